@@ -1,0 +1,73 @@
+//! Calling conventions, variable arguments and the stack frame.
+
+use crate::{Reg, Requires, Ty, TypeSet};
+
+data! {
+    pub struct Convention {
+        pub name: &'static str,
+        /// Its names in IR, such as `ccc`.
+        pub keywords: &'static [&'static str],
+        pub requires: Requires,
+        pub arguments: &'static [Rule],
+        pub results: &'static [Rule],
+        /// In the order in which they are saved, lowest address first.
+        pub callee_saved: &'static [Reg],
+        /// A function gives back the address of its struct result.
+        pub returns_struct_address: bool,
+        pub save_areas: &'static [SaveArea],
+        pub va_list: &'static [VaField],
+    }
+
+    /// Rules are tried in order until one finds a place for the value.
+    pub enum Rule {
+        If(Condition, &'static Rule),
+        /// Widens an integer, and goes on to the next rule.
+        Promote(Ty),
+        /// A value in several parts gets neighbouring registers, or else none and uses them all up.
+        /// With `aligned`, one that is aligned to twice their size starts at an even place in the list.
+        Registers { registers: &'static [Reg], aligned: bool },
+        /// The value is also put in this register.
+        Also(Reg, &'static Rule),
+        /// Slots are multiples of `slot` bytes, and aligned as the value is, up to `max_alignment`.
+        Stack { slot: u32, max_alignment: u32 },
+    }
+
+    pub enum Condition {
+        Type(TypeSet),
+        Pointer,
+        ByValue,
+        StructResult,
+        Variadic,
+    }
+
+    /// Argument registers that a variadic function stores on entry, if its named arguments left them.
+    pub struct SaveArea {
+        pub registers: &'static [Reg],
+        pub ty: Ty,
+    }
+
+    pub struct VaField {
+        pub offset: u32,
+        pub ty: Ty,
+        pub value: VaValue,
+    }
+
+    pub enum VaValue {
+        NextStackArgument,
+        AreaEnd(u8),
+        /// Minus the number of bytes that were stored.
+        AreaOffset(u8),
+    }
+
+    pub struct Frame {
+        pub stack_pointer: Reg,
+        pub frame_pointer: Reg,
+        /// The register that a call writes. Without one, a call pushes the return address.
+        pub return_address: Option<Reg>,
+        pub alignment: u32,
+        /// Every offset up to this is within reach of any instruction that can address the frame.
+        pub reach: u32,
+        /// Kept free in larger frames, to compute addresses in.
+        pub scratch: &'static [Reg],
+    }
+}

@@ -1,0 +1,58 @@
+//! Features, processors and their schedule models.
+
+use crate::ModelId;
+
+data! {
+    /// A condition on the features in force, with one bit for each feature.
+    #[derive(Default)]
+    pub struct Requires {
+        pub all: u64,
+        pub none: u64,
+    }
+
+    pub struct Feature {
+        pub name: &'static str,
+        /// Itself and everything that it implies.
+        pub bits: u64,
+    }
+
+    pub struct Processor {
+        pub names: &'static [&'static str],
+        pub features: u64,
+        pub model: ModelId,
+        /// An access needs an address that is a multiple of this or of its own size.
+        pub alignment: u32,
+    }
+
+    pub struct Model {
+        pub name: &'static str,
+        pub issue_width: u8,
+        pub resources: &'static [Resource],
+        /// One for each schedule class.
+        pub timings: &'static [Timing],
+    }
+
+    pub struct Resource {
+        pub name: &'static str,
+        pub count: u8,
+    }
+
+    pub struct Timing {
+        /// Cycles from issue until the result can be used.
+        pub latency: u8,
+        /// Indices into the model's resources. One of each is taken.
+        pub resources: &'static [u8],
+        /// Cycles for which they stay taken.
+        pub occupancy: u8,
+    }
+}
+
+impl Requires {
+    pub fn holds(self, features: u64) -> bool {
+        features & self.all == self.all && features & self.none == 0
+    }
+
+    pub fn and(self, other: Requires) -> Requires {
+        Requires { all: self.all | other.all, none: self.none | other.none }
+    }
+}

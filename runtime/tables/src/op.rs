@@ -1,0 +1,203 @@
+//! The operations of the DAG, and their meaning on constants.
+
+use crate::Ty;
+
+/// How an operation's operands and result are typed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// No operands and no place in a block: it is made afresh wherever it is used.
+    Leaf,
+    /// This many integers of the result's type.
+    Int(u8),
+    /// This many floats of the result's type.
+    Float(u8),
+    IntCompare,
+    FloatCompare,
+    Convert,
+    /// A condition and two values.
+    Select,
+    /// An address.
+    Load,
+    /// A value and an address.
+    Store,
+    /// An address, the expected value and the new one.
+    Exchange,
+    /// This many operands, and no result.
+    Effect(u8),
+    /// Made and consumed by the runtime. Patterns cannot name it.
+    Internal,
+}
+
+macro_rules! ops {
+    ($($shape:expr => { $($op:ident $name:literal)* })*) => {
+        data! {
+            /// The prelude's `Nodes.td` says what each means.
+            #[derive(PartialOrd, Ord)]
+            #[non_exhaustive]
+            pub enum Op { $($($op,)*)* }
+        }
+
+        impl Op {
+            pub const ALL: &[Op] = &[$($(Op::$op,)*)*];
+
+            pub fn name(self) -> &'static str {
+                match self { $($(Op::$op => $name,)*)* }
+            }
+
+            pub fn shape(self) -> Shape {
+                match self { $($(Op::$op)|* => $shape,)* }
+            }
+        }
+    };
+}
+
+ops! {
+    Shape::Leaf => {
+        Const "imm" FloatConst "fpimm" Global "global" GotGlobal "got_global"
+        TlsOffset "tls_offset" GotTlsOffset "got_tls_offset" ThreadPointer "thread_pointer"
+        Frame "frame" Undef "undef"
+    }
+    Shape::Int(1) => { Abs "abs" Ctlz "ctlz" Cttz "cttz" Ctpop "ctpop" Bswap "bswap" BitReverse "bitreverse" }
+    Shape::Int(2) => {
+        Add "add" Sub "sub" Mul "mul" SDiv "sdiv" UDiv "udiv" SRem "srem" URem "urem"
+        MulHs "mulhs" MulHu "mulhu" And "and" Or "or" Xor "xor" Shl "shl" Srl "srl" Sra "sra"
+        Rotl "rotl" Rotr "rotr" SMin "smin" SMax "smax" UMin "umin" UMax "umax"
+        SAddSat "saddsat" UAddSat "uaddsat" SSubSat "ssubsat" USubSat "usubsat"
+    }
+    Shape::Int(3) => { Fshl "fshl" Fshr "fshr" }
+    Shape::Float(1) => {
+        FNeg "fneg" FAbs "fabs" FSqrt "fsqrt" FFloor "ffloor" FCeil "fceil" FTrunc "ftrunc"
+        FRound "fround" FRoundEven "froundeven" FRint "frint" FNearbyInt "fnearbyint"
+    }
+    Shape::Float(2) => {
+        FAdd "fadd" FSub "fsub" FMul "fmul" FDiv "fdiv" FRem "frem" FCopySign "fcopysign"
+        FMinNum "fminnum" FMaxNum "fmaxnum"
+    }
+    Shape::Float(3) => { Fma "fma" }
+    Shape::IntCompare => {
+        Eq "seteq" Ne "setne" Lt "setlt" Ge "setge" Gt "setgt" Le "setle"
+        Ult "setult" Uge "setuge" Ugt "setugt" Ule "setule"
+    }
+    Shape::FloatCompare => {
+        FOeq "setfoeq" FUne "setfune" FOlt "setfolt" FUge "setfuge" FOgt "setfogt" FUle "setfule"
+        FOle "setfole" FUgt "setfugt" FOge "setfoge" FUlt "setfult" FOne "setfone" FUeq "setfueq"
+        FOrd "setford" FUno "setfuno"
+    }
+    Shape::Convert => {
+        Trunc "trunc" ZExt "zext" SExt "sext" AnyExt "anyext" FpExt "fpextend" FpTrunc "fpround"
+        SIntToFp "sint_to_fp" UIntToFp "uint_to_fp" FpToSInt "fp_to_sint" FpToUInt "fp_to_uint"
+        Bitcast "bitconvert"
+    }
+    Shape::Select => { Select "select" }
+    Shape::Load => { Load "load" ZExtLoad "zextload" SExtLoad "sextload" AtomicLoad "atomic_load" }
+    Shape::Store => { Store "store" AtomicStore "atomic_store" }
+    Shape::Exchange => { CmpXchg "atomic_cmp_swap" }
+    Shape::Effect(0) => { Fence "atomic_fence" Trap "trap" Return "ret" Jump "br" }
+    Shape::Effect(1) => { Call "call" Branch "brcond" JumpIndirect "brind" }
+    Shape::Internal => {
+        Nop "nop" Forward "forward" Param "param" Result "result" ReadReg "read_reg" WriteReg "write_reg"
+        Switch "switch" Unreachable "unreachable" AtomicRmw "atomicrmw" Barrier "barrier"
+        MemCopy "memcpy" MemMove "memmove" MemSet "memset" Alloca "alloca" FrameAddress "frameaddress"
+        VaStart "va_start" VaArg "va_arg" VaCopy "va_copy"
+    }
+}
+
+impl Shape {
+    /// The number of value operands.
+    pub fn arity(self) -> usize {
+        match self {
+            Shape::Leaf | Shape::Internal => 0,
+            Shape::Convert | Shape::Load => 1,
+            Shape::IntCompare | Shape::FloatCompare | Shape::Store => 2,
+            Shape::Select | Shape::Exchange => 3,
+            Shape::Int(count) | Shape::Float(count) | Shape::Effect(count) => count.into(),
+        }
+    }
+}
+
+impl Op {
+    pub fn parse(name: &str) -> Option<Op> {
+        Op::ALL.iter().copied().find(|op| op.name() == name)
+    }
+
+    pub fn is_compare(self) -> bool {
+        matches!(self.shape(), Shape::IntCompare | Shape::FloatCompare)
+    }
+
+    pub fn accesses_memory(self) -> bool {
+        matches!(self.shape(), Shape::Load | Shape::Store | Shape::Exchange)
+    }
+
+    /// The operation that gives the same result with its two operands exchanged.
+    pub fn swapped(self) -> Option<Op> {
+        use Op::*;
+        const MIRRORS: [(Op, Op); 8] =
+            [(Lt, Gt), (Le, Ge), (Ult, Ugt), (Ule, Uge), (FOlt, FOgt), (FOle, FOge), (FUlt, FUgt), (FUle, FUge)];
+        match self {
+            Add | Mul | MulHs | MulHu | And | Or | Xor | SMin | SMax | UMin | UMax | FAdd | FMul => Some(self),
+            Eq | Ne | FOeq | FUne | FOne | FUeq | FOrd | FUno => Some(self),
+            _ if !self.is_compare() => None,
+            _ => MIRRORS.iter().find_map(|&(a, b)| (self == a).then_some(b).or((self == b).then_some(a))),
+        }
+    }
+
+    /// The comparison with the opposite result. Comparisons are declared in such pairs.
+    pub fn inverse(self) -> Option<Op> {
+        let first = Op::Eq as usize;
+        self.is_compare().then(|| Op::ALL[first + ((self as usize - first) ^ 1)])
+    }
+
+    /// The result on constant operands of type `ty`, which has at most 64 bits, before it is wrapped
+    /// to the result's type. `None` if it is undefined or not an integer operation.
+    pub fn fold(self, ty: Ty, operands: &[i64]) -> Option<i64> {
+        use Op::*;
+        let bits = ty.bits();
+        let (a, b) = (*operands.first()?, operands.get(1).copied().unwrap_or(0));
+        let (ua, ub) = (a as u64 & ty.mask(), b as u64 & ty.mask());
+        let rotate = |left: u64| ((u128::from(ua) << bits | u128::from(ua)) >> (u64::from(bits) - left)) as i64;
+        Some(match self {
+            Add => a.wrapping_add(b),
+            Sub => a.wrapping_sub(b),
+            Mul => a.wrapping_mul(b),
+            SDiv => a.checked_div(b)?,
+            SRem => a.checked_rem(b)?,
+            UDiv => ua.checked_div(ub)? as i64,
+            URem => ua.checked_rem(ub)? as i64,
+            MulHs => ((i128::from(a) * i128::from(b)) >> bits) as i64,
+            MulHu => ((u128::from(ua) * u128::from(ub)) >> bits) as i64,
+            And => a & b,
+            Or => a | b,
+            Xor => a ^ b,
+            Shl | Srl | Sra if ub >= bits.into() => return None,
+            Shl => a << ub,
+            Srl => (ua >> ub) as i64,
+            Sra => a >> ub,
+            Rotl => rotate(ub % u64::from(bits)),
+            Rotr => rotate(u64::from(bits) - ub % u64::from(bits)),
+            SMin => a.min(b),
+            SMax => a.max(b),
+            UMin => ua.min(ub) as i64,
+            UMax => ua.max(ub) as i64,
+            Abs => a.wrapping_abs(),
+            Ctlz => (ua.leading_zeros() - (64 - bits)).into(),
+            Cttz => ua.trailing_zeros().min(bits).into(),
+            Ctpop => ua.count_ones().into(),
+            Bswap => (ua.swap_bytes() >> (64 - bits)) as i64,
+            BitReverse => (ua.reverse_bits() >> (64 - bits)) as i64,
+            Eq => (a == b).into(),
+            Ne => (a != b).into(),
+            Lt => (a < b).into(),
+            Le => (a <= b).into(),
+            Gt => (a > b).into(),
+            Ge => (a >= b).into(),
+            Ult => (ua < ub).into(),
+            Ule => (ua <= ub).into(),
+            Ugt => (ua > ub).into(),
+            Uge => (ua >= ub).into(),
+            Trunc | SExt | AnyExt => a,
+            ZExt => ua as i64,
+            Select => operands[if a != 0 { 1 } else { 2 }],
+            _ => return None,
+        })
+    }
+}

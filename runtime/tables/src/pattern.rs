@@ -1,0 +1,192 @@
+//! Patterns: what they match, what they produce, and the tree that finds them.
+//!
+//! A name in a pattern, such as `$x`, is a slot: a small number under which a match is captured.
+
+use crate::{AlternativeId, ComplexId, DecisionId, InstructionId, Op, OperandId, PatternId, Reg, Requires, Ty, TypeSet};
+
+data! {
+    pub struct Pattern {
+        /// `file:line`, and the pattern as it was written.
+        pub origin: &'static str,
+        pub matches: Match,
+        pub guards: &'static [Guard],
+        pub emits: Emit,
+        pub slots: u8,
+        /// What its instructions cost, where an ordinary one costs [`INSTRUCTION_COST`].
+        pub cost: i32,
+        pub requires: Requires,
+    }
+
+    pub enum Match {
+        /// An operation that the pattern's instructions perform. `memory` is what a load or store
+        /// moves, or `Void` if that is the whole value.
+        Node { op: Op, types: TypeSet, memory: Ty, operands: &'static [Match] },
+        /// Any value.
+        Any { slot: u8, types: TypeSet },
+        /// A value that this kind of operand can hold.
+        Operand { slot: u8, types: TypeSet, operand: OperandId },
+        /// A value of this shape, which is computed by other instructions.
+        Named { slot: u8, shape: &'static Match },
+        /// The value that is in the slot already.
+        Same(u8),
+        Constant { value: i64, types: TypeSet },
+        /// A register or frame object, plus a constant that may be zero.
+        Displace { base: u8, offset: u8, range: OperandId },
+        /// Whatever a hook accepts. Its results go to these slots.
+        Complex { pattern: ComplexId, types: TypeSet, slots: &'static [u8] },
+        /// The block that a branch goes to when it is taken.
+        Target(u8),
+    }
+
+    pub enum Guard {
+        NonZero(Expr),
+        Fits(Expr, OperandId),
+    }
+
+    /// A computation: on captured constants in a pattern, and on any values in an expansion.
+    pub enum Expr {
+        Constant(i64),
+        Slot(u8),
+        /// The width in bits of the operands that are being expanded.
+        Width,
+        Apply(Op, &'static [Expr]),
+        Typed(TypeRef, &'static Expr),
+    }
+
+    /// A type, or one that follows from the operands that are being expanded.
+    pub enum TypeRef {
+        Fixed(Ty),
+        SameInt,
+        DoubleInt,
+    }
+
+    pub enum Emit {
+        Slot(u8),
+        /// An immediate, or a constant that is put in a register.
+        Value(Expr),
+        Register(Reg),
+        /// In a pattern, its results are new registers. Elsewhere they are listed first.
+        Instruction(InstructionId, &'static [Emit]),
+        Alternative(AlternativeId, &'static [Emit]),
+        /// Steps with nothing between them. The value is that of the last.
+        Sequence(&'static [Emit]),
+        /// Names the result of a step.
+        Let(u8, &'static Emit),
+    }
+
+    pub struct ComplexPattern {
+        pub name: &'static str,
+        /// The Rust function.
+        pub hook: &'static str,
+        pub results: u8,
+        /// Whether it may add nodes to the DAG.
+        pub mutating: bool,
+    }
+
+    /// A node of the decision tree, which narrows the patterns down to a few that are then tried.
+    pub enum Decision {
+        /// `path` leads from the root through operands. The cases are sorted.
+        ByOp { path: &'static [u8], cases: &'static [(Op, DecisionId)], otherwise: DecisionId },
+        ByType { path: &'static [u8], cases: &'static [(Ty, DecisionId)], otherwise: DecisionId },
+        Try(&'static [PatternId]),
+    }
+
+    /// An operation on particular types. `from` is the type in memory for a load or store, that of
+    /// the operands for a conversion or comparison, and otherwise the same as `ty`.
+    #[derive(PartialOrd, Ord)]
+    pub struct Signature {
+        pub op: Op,
+        /// `Void` for a comparison. That of the value for a store.
+        pub ty: Ty,
+        pub from: Ty,
+    }
+
+    pub struct Legal {
+        pub signature: Signature,
+        pub requires: Requires,
+    }
+
+    /// Rewrites an operation that no pattern covers. Slot N is operand N.
+    pub struct Expansion {
+        pub origin: &'static str,
+        pub op: Op,
+        pub types: TypeSet,
+        pub from: TypeSet,
+        /// It applies only if these are legal on the type of the operands.
+        pub if_legal: &'static [Op],
+        pub result: Expr,
+        pub requires: Requires,
+    }
+
+    pub struct Libcall {
+        pub signature: Signature,
+        pub name: &'static str,
+        /// For a comparison: how the function's result is compared with zero.
+        pub test: Option<Op>,
+    }
+
+    /// Instructions for a job that comes after register allocation. The first whose operands fit is used.
+    pub struct Recipe {
+        pub job: Job,
+        pub emits: Emit,
+        pub requires: Requires,
+    }
+
+    pub enum Job {
+        Copy,
+        AddOffset,
+        Spill,
+        Reload,
+        Save,
+        Restore,
+        SaveMultiple,
+        RestoreMultiple,
+    }
+
+    /// Replaces neighbouring instructions after register allocation, if the new operands fit.
+    pub struct Peephole {
+        pub origin: &'static str,
+        pub matches: &'static [Emit],
+        pub guards: &'static [Expr],
+        pub emits: Emit,
+        pub slots: u8,
+        pub requires: Requires,
+    }
+}
+
+/// Leaves room for smaller amounts, such as size, to break ties.
+pub const INSTRUCTION_COST: i32 = 64;
+
+impl Job {
+    /// The names of its slots.
+    pub fn parameters(self) -> &'static [&'static str] {
+        match self {
+            Job::Copy => &["dst", "src"],
+            Job::AddOffset => &["dst", "src", "offset"],
+            Job::Spill | Job::Reload | Job::Save | Job::Restore => &["reg", "base", "offset"],
+            Job::SaveMultiple | Job::RestoreMultiple => &["regs", "base", "offset"],
+        }
+    }
+}
+
+impl Expr {
+    /// The value in 64-bit arithmetic, or `None` if it is undefined.
+    pub fn evaluate(&self, slot: &impl Fn(u8) -> Option<i64>) -> Option<i64> {
+        match *self {
+            Expr::Constant(value) => Some(value),
+            Expr::Slot(index) => slot(index),
+            Expr::Typed(TypeRef::Fixed(ty), inner) => Some(ty.wrap(inner.evaluate(slot)?)),
+            Expr::Width | Expr::Typed(..) => None,
+            Expr::Apply(Op::Select, [test, yes, no]) => {
+                if test.evaluate(slot)? != 0 { yes } else { no }.evaluate(slot)
+            }
+            Expr::Apply(op, operands) => {
+                let mut values = [0; 3];
+                for (value, operand) in values.iter_mut().zip(operands) {
+                    *value = operand.evaluate(slot)?;
+                }
+                op.fold(Ty::Int(64), &values)
+            }
+        }
+    }
+}

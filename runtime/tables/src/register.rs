@@ -1,0 +1,49 @@
+//! Registers, the units that say how they overlap, and the sets that operands choose from.
+//!
+//! Two registers overlap when they share a unit. Registers with the very same units are views of one
+//! storage: machine code holds only the widest, and an operand's class picks the view that is written.
+
+use crate::{ClassId, PoolId, Reg, Requires, TypeSet};
+
+data! {
+    pub struct RegisterInfo {
+        pub registers: &'static [Register],
+        pub units: u16,
+        pub classes: &'static [RegisterClass],
+        pub pools: &'static [Pool],
+        /// The class that holds values of its types unless an instruction wants another.
+        pub homes: &'static [ClassId],
+    }
+
+    pub struct Register {
+        pub name: &'static str,
+        pub encoding: u16,
+        pub units: &'static [u16],
+        /// The widest register with the same units.
+        pub storage: Reg,
+        pub reserved: bool,
+        /// What it always reads as, if anything.
+        pub constant: Option<i64>,
+    }
+
+    pub struct RegisterClass {
+        pub name: &'static str,
+        pub types: TypeSet,
+        pub members: &'static [Reg],
+        /// `None` if all its members are reserved.
+        pub pool: Option<PoolId>,
+        pub requires: Requires,
+    }
+
+    /// What the allocator may choose from for one or more classes.
+    pub struct Pool {
+        pub name: &'static str,
+        /// Storage registers, most preferred first.
+        pub order: &'static [Reg],
+        pub spill_size: u32,
+        /// The size that preserves a register for the caller.
+        pub save_size: u32,
+        /// For each pool, the largest one that lies within both it and this.
+        pub meets: &'static [Option<PoolId>],
+    }
+}

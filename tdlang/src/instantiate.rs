@@ -1,0 +1,181 @@
+//! Inheritance, and the completion of defs.
+
+use std::sync::Arc;
+
+use crate::record::{Check, Field, Record, RecordId, Symbol, Template};
+use crate::resolve::{Bindings, OwnFields};
+use crate::types::Type;
+use crate::value::{Argument, ExprKind, Value};
+use crate::{Diagnostic, Records, Span, limits};
+
+impl Records {
+    /// Gives every parameter of `template`, and `NAME`, a value.
+    pub(crate) fn bind(
+        &mut self,
+        template: &Template,
+        arguments: &[Argument],
+        name: Value,
+    ) -> Result<Vec<(Symbol, Value)>, Diagnostic> {
+        let mut bindings = Vec::with_capacity(template.parameters.len() + 1);
+        bindings.push((template.name, name));
+        for (position, parameter) in template.parameters.iter().enumerate() {
+            let value = match arguments.iter().find(|argument| argument.position == position) {
+                Some(argument) => argument.value.clone(),
+                None => self.resolve(&parameter.value, &mut Bindings(&bindings))?,
+            };
+            bindings.push((parameter.name, value));
+        }
+        Ok(bindings)
+    }
+
+    pub(crate) fn inherit(
+        &mut self,
+        record: &mut Record,
+        class: RecordId,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Result<(), Diagnostic> {
+        if record.ancestors.contains(&class) {
+            return Err(Diagnostic::new(
+                span,
+                format!("`{}` is inherited twice", self.name(class)),
+            ));
+        }
+        let name = match &record.template {
+            Some(own) => Value::variable(own.name, Type::String),
+            None => record.name.clone(),
+        };
+        let template = self[class].template.clone().expect("classes have templates");
+        let bindings = self.bind(&template, arguments, name)?;
+        let first_parent = record.fields.is_empty();
+        record.fields.reserve(self[class].fields.len());
+        for index in 0..self[class].fields.len() {
+            let mut field = self[class].fields[index].clone();
+            self.resolve_field(&mut field, &mut Bindings(&bindings))?;
+            if first_parent {
+                record.fields.push(field);
+            } else {
+                self.declare(record, field)?;
+            }
+        }
+        for check in self[class].checks.clone() {
+            record.checks.push(self.resolve_check(&check, &mut Bindings(&bindings))?);
+        }
+        record.parents = record.parents.iter().copied().chain([class]).collect();
+        let inherited = self[class].ancestors.iter().copied().chain([class]);
+        record.ancestors = record.ancestors.iter().copied().chain(inherited).collect();
+        Ok(())
+    }
+
+    /// Adds `field`. One that exists already keeps its place and type, and takes the new value.
+    pub(crate) fn declare(&self, record: &mut Record, field: Field) -> Result<(), Diagnostic> {
+        match record.fields.iter_mut().find(|old| old.name == field.name) {
+            Some(old) => self.assign(old, None, &field.value, field.span)?,
+            None => record.fields.push(field),
+        }
+        Ok(())
+    }
+
+    /// `Class<arguments>`: a shared anonymous def once the arguments are known.
+    pub(crate) fn instance(
+        &mut self,
+        class: RecordId,
+        arguments: Vec<Argument>,
+        span: Span,
+    ) -> Result<Value, Diagnostic> {
+        if arguments.iter().any(|argument| argument.value.has_free_variable(&mut Vec::new())) {
+            return Ok(Value::expr(
+                Type::Record([class].into()),
+                ExprKind::Instance(class, arguments, span),
+            ));
+        }
+        let key = (class, arguments);
+        if let Some(&id) = self.instances.get(&key) {
+            return Ok(Value::Def(id));
+        }
+        let mut record = Record::new(self.anonymous_name(), span);
+        record.anonymous = true;
+        self.inherit(&mut record, class, &key.1, span)?;
+        let id = self.complete(record)?;
+        self.instances.insert(key, id);
+        Ok(Value::Def(id))
+    }
+
+    /// Resolves the fields of a def against each other, checks it and makes it visible.
+    pub(crate) fn complete(&mut self, mut record: Record) -> Result<RecordId, Diagnostic> {
+        let outer_blame = std::mem::replace(&mut self.blame, record.places.clone());
+        if self.order.len() >= limits::RECORDS {
+            return Err(self.error(format!("there are more than {} records", limits::RECORDS)));
+        }
+        let Some(name) = record.name.as_str() else {
+            return Err(
+                self.error(format!("the name `{}` is not resolved", self.show(&record.name)))
+            );
+        };
+        if let Some(&first) = self.defs.get(name) {
+            if !record.anonymous {
+                let error = self.error(format!("`{name}` is defined twice"));
+                return Err(error.note(self[first].places[0], "the first definition"));
+            }
+            record.name = self.anonymous_name();
+        }
+        let checks = std::mem::take(&mut record.checks);
+        let id = self.push(record);
+        let outer = self.completing.replace(id);
+        let mut own = OwnFields { record: id, seen: Default::default() };
+        for index in 0..self[id].fields.len() {
+            if !self[id].fields[index].value.is_concrete() {
+                let mut field = self[id].fields[index].clone();
+                self.resolve_field(&mut field, &mut own)?;
+                self[id].fields[index] = field;
+            }
+        }
+        self.require_resolved(&self[id])?;
+        for check in &checks {
+            let check = self.resolve_check(check, &mut own)?;
+            self.run_check(&check).map_err(|error| error.note(self.blame[0], "in this record"))?;
+        }
+        self.defs.insert(Arc::from(self.name(id)), id);
+        self.order.push(id);
+        (self.completing, self.blame) = (outer, outer_blame);
+        Ok(id)
+    }
+
+    fn require_resolved(&self, record: &Record) -> Result<(), Diagnostic> {
+        let names_own_field = |bit: &Value| match bit.kind() {
+            Some(ExprKind::BitOf(whole, _)) => {
+                whole.as_variable().is_some_and(|n| record.field(n).is_some())
+            }
+            _ => bit.as_variable().is_some_and(|name| record.field(name).is_some()),
+        };
+        let resolved = |field: &Field| match &field.value {
+            Value::Bits(bits) => bits.iter().all(|bit| bit.is_concrete() || names_own_field(bit)),
+            value => value.is_concrete(),
+        };
+        match record.fields.iter().find(|field| !field.marked && !resolved(field)) {
+            Some(field) => {
+                let (name, value) = (self.spelling(field.name), self.show(&field.value));
+                Err(self.error(format!("`{name}` cannot be resolved: it is still `{value}`")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn run_check(&mut self, check: &Check) -> Result<(), Diagnostic> {
+        let message = match check.message.as_str() {
+            Some(text) => text.to_owned(),
+            None => self.show(&check.message).to_string(),
+        };
+        match check.condition.as_ref().map(Value::as_int) {
+            None => self.dumps.push(Diagnostic::new(check.span, message)),
+            Some(Some(0)) => {
+                return Err(Diagnostic::new(check.span, format!("assertion failed: {message}")));
+            }
+            Some(None) => {
+                return Err(Diagnostic::new(check.span, "the condition is not a known number"));
+            }
+            Some(Some(_)) => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,125 @@
+//! The TableGen language: text to records, with source spans.
+//!
+//! ```
+//! let text = "class Reg<int n> { int Number = n; }  foreach i = 0...1 in def R#i : Reg<i>;";
+//! let records = tdlang::Loader::new().load_text("regs.td", text)?;
+//! let numbers: Vec<i64> =
+//!     records.defs_of("Reg").map(|reg| reg.get("Number").unwrap()).collect();
+//! assert_eq!(numbers, [0, 1]);
+//! # Ok::<(), tdlang::Error>(())
+//! ```
+
+mod bang;
+mod convert;
+mod diagnostic;
+mod eval;
+mod fold;
+mod instantiate;
+#[cfg(feature = "cli")]
+mod json;
+mod preprocess;
+mod print;
+mod record;
+mod resolve;
+mod source;
+mod syntax;
+mod types;
+mod value;
+mod view;
+
+use std::path::{Path, PathBuf};
+
+pub use diagnostic::{Diagnostic, Error};
+pub use record::Records;
+pub use source::{Location, Sources, Span};
+pub use view::{Bit, Dag, Def, FromValue, ValueRef};
+
+use source::File;
+
+/// Bounds, far above real use, that turn runaway input into an error with a place.
+mod limits {
+    pub(crate) const NESTING: usize = 1_000;
+    pub(crate) const INCLUDES: usize = 100;
+    pub(crate) const RECURSION: usize = 20_000;
+    pub(crate) const ELEMENTS: usize = 1 << 24;
+    pub(crate) const RECORDS: usize = 1 << 22;
+    pub(crate) const TEXT_BYTES: usize = 1 << 30;
+    /// Enough stack for `NESTING` and `RECURSION`. Only the part that is used costs memory.
+    pub(crate) const STACK_BYTES: usize = 512 << 20;
+}
+
+/// Says where included files are found and which macros are defined, and then loads.
+#[derive(Clone, Debug, Default)]
+pub struct Loader {
+    folders: Vec<PathBuf>,
+    macros: Vec<String>,
+    provided: Vec<(PathBuf, String)>,
+}
+
+impl Loader {
+    pub fn new() -> Loader {
+        Loader::default()
+    }
+
+    /// Adds a folder to search for includes, after the working folder.
+    pub fn include(&mut self, folder: impl Into<PathBuf>) -> &mut Loader {
+        self.folders.push(folder.into());
+        self
+    }
+
+    /// Defines a macro for `#ifdef`.
+    pub fn define(&mut self, name: impl Into<String>) -> &mut Loader {
+        self.macros.push(name.into());
+        self
+    }
+
+    /// Makes `include "path"` read `text`, whatever is on disk.
+    pub fn provide(&mut self, path: impl Into<PathBuf>, text: impl Into<String>) -> &mut Loader {
+        self.provided.push((path.into(), text.into()));
+        self
+    }
+
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Records, Error> {
+        let root = read(path.as_ref().to_owned(), None);
+        self.evaluate(root.map_err(|message| Error(format!("error: {message}")))?)
+    }
+
+    /// Loads `text`. Diagnostics call it `name`.
+    pub fn load_text(&self, name: impl Into<PathBuf>, text: &str) -> Result<Records, Error> {
+        self.evaluate(File::new(name.into(), text, false, None))
+    }
+
+    fn evaluate(&self, root: File) -> Result<Records, Error> {
+        let work = || {
+            let mut records = Records::default();
+            let result = preprocess::run(self, root, &mut records.sources)
+                .and_then(|text| eval::run(syntax::parse(&text)?, &mut records));
+            match result {
+                Ok(()) => Ok(records),
+                Err(error) => Err(Error(error.render(&records.sources))),
+            }
+        };
+        std::thread::scope(|scope| {
+            let builder = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
+            let thread = builder.spawn_scoped(scope, work);
+            let thread = thread.map_err(|why| Error(format!("error: cannot start: {why}")))?;
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    fn find(&self, name: &Path, at: Option<Span>) -> Result<File, String> {
+        if let Some((path, text)) = self.provided.iter().find(|(path, _)| path == name) {
+            return Ok(File::new(path.clone(), text, false, at));
+        }
+        let elsewhere = self.folders.iter().map(|folder| folder.join(name));
+        let path = std::iter::once(name.to_owned()).chain(elsewhere).find(|path| path.is_file());
+        read(path.ok_or_else(|| format!("cannot find the included file `{}`", name.display()))?, at)
+    }
+}
+
+fn read(path: PathBuf, at: Option<Span>) -> Result<File, String> {
+    match std::fs::read_to_string(&path) {
+        Ok(text) => Ok(File::new(path, &text, true, at)),
+        Err(why) => Err(format!("cannot read `{}`: {why}", path.display())),
+    }
+}

@@ -1,0 +1,164 @@
+//! Records, and the store that owns them.
+//!
+//! A class is a record whose fields may still hold expressions. A def in the store is final.
+
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::types::Type;
+use crate::value::{Argument, Value};
+use crate::{Diagnostic, Sources, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct RecordId(u32);
+
+/// An interned name of a field or variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Symbol(u32);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    pub(crate) name: Symbol,
+    pub(crate) ty: Type,
+    pub(crate) value: Value,
+    /// Declared with the `field` keyword, so it may stay unresolved.
+    pub(crate) marked: bool,
+    /// Where it was last given a value.
+    pub(crate) span: Span,
+}
+
+/// An `assert`, or a `dump` if there is no condition.
+#[derive(Clone, Debug)]
+pub(crate) struct Check {
+    pub(crate) span: Span,
+    pub(crate) condition: Option<Value>,
+    pub(crate) message: Value,
+}
+
+/// What a class or multiclass takes. Names are qualified, as in `Class:width`.
+#[derive(Clone, Debug)]
+pub(crate) struct Template {
+    pub(crate) parameters: Vec<Field>,
+    /// The variable that `NAME` stands for.
+    pub(crate) name: Symbol,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Record {
+    pub(crate) name: Value,
+    /// The definition, then each `defm` outwards.
+    pub(crate) places: Vec<Span>,
+    pub(crate) anonymous: bool,
+    /// Only a class has one.
+    pub(crate) template: Option<Arc<Template>>,
+    pub(crate) fields: Vec<Field>,
+    pub(crate) checks: Vec<Check>,
+    pub(crate) parents: Arc<[RecordId]>,
+    /// Each ancestor comes after its own parents.
+    pub(crate) ancestors: Arc<[RecordId]>,
+}
+
+impl Record {
+    pub(crate) fn new(name: Value, span: Span) -> Record {
+        Record {
+            name,
+            places: vec![span],
+            anonymous: false,
+            template: None,
+            fields: Vec::new(),
+            checks: Vec::new(),
+            parents: Arc::new([]),
+            ancestors: Arc::new([]),
+        }
+    }
+
+    pub(crate) fn field(&self, name: Symbol) -> Option<&Field> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+
+    pub(crate) fn parameters(&self) -> &[Field] {
+        self.template.as_ref().map_or(&[], |template| &template.parameters)
+    }
+}
+
+/// Everything that a TableGen input defines.
+#[derive(Debug, Default)]
+pub struct Records {
+    pub(crate) sources: Sources,
+    records: Vec<Record>,
+    pub(crate) classes: FxHashMap<Arc<str>, RecordId>,
+    pub(crate) defs: FxHashMap<Arc<str>, RecordId>,
+    /// Defs in the order in which they were completed.
+    pub(crate) order: Vec<RecordId>,
+    pub(crate) dumps: Vec<Diagnostic>,
+    symbols: FxHashMap<Arc<str>, Symbol>,
+    spellings: Vec<Arc<str>>,
+    pub(crate) instances: FxHashMap<(RecordId, Vec<Argument>), RecordId>,
+    anonymous: usize,
+    /// The def that is being completed, which may name itself.
+    pub(crate) completing: Option<RecordId>,
+    /// The record or statement that an error found while folding belongs to.
+    pub(crate) blame: Vec<Span>,
+    pub(crate) depth: usize,
+}
+
+impl Records {
+    pub(crate) fn intern(&mut self, name: &str) -> Symbol {
+        self.symbol(name).unwrap_or_else(|| {
+            let symbol = Symbol(self.spellings.len() as u32);
+            let name: Arc<str> = name.into();
+            self.spellings.push(name.clone());
+            self.symbols.insert(name, symbol);
+            symbol
+        })
+    }
+
+    pub(crate) fn symbol(&self, name: &str) -> Option<Symbol> {
+        self.symbols.get(name).copied()
+    }
+
+    pub(crate) fn spelling(&self, symbol: Symbol) -> &str {
+        &self.spellings[symbol.0 as usize]
+    }
+
+    pub(crate) fn name(&self, id: RecordId) -> &str {
+        self[id].name.as_str().expect("stored records have resolved names")
+    }
+
+    pub(crate) fn push(&mut self, record: Record) -> RecordId {
+        self.records.push(record);
+        RecordId(self.records.len() as u32 - 1)
+    }
+
+    pub(crate) fn anonymous_name(&mut self) -> Value {
+        self.anonymous += 1;
+        Value::string(format!("anonymous_{}", self.anonymous - 1))
+    }
+
+    pub(crate) fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::chain(&self.blame, message)
+    }
+
+    /// The records of `map`, sorted by name.
+    pub(crate) fn sorted(map: &FxHashMap<Arc<str>, RecordId>) -> Vec<RecordId> {
+        let mut entries: Vec<_> = map.iter().collect();
+        entries.sort_unstable();
+        entries.into_iter().map(|(_, &id)| id).collect()
+    }
+}
+
+impl Index<RecordId> for Records {
+    type Output = Record;
+
+    fn index(&self, id: RecordId) -> &Record {
+        &self.records[id.0 as usize]
+    }
+}
+
+impl IndexMut<RecordId> for Records {
+    fn index_mut(&mut self, id: RecordId) -> &mut Record {
+        &mut self.records[id.0 as usize]
+    }
+}

@@ -1,0 +1,100 @@
+//! Source files, and the map from the preprocessed text back to them.
+//!
+//! The parser sees one text with every include spliced in. A [`Span`] is a range of that text.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+/// A place in the input. [`Sources::locate`] turns it into a file and line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    pub(crate) fn new(start: usize, end: usize) -> Span {
+        Span { start: start as u32, end: end as u32 }
+    }
+}
+
+/// A file and a line, counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Location<'a> {
+    pub path: &'a Path,
+    pub line: usize,
+}
+
+impl fmt::Display for Location<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}", self.path.display(), self.line)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct File {
+    pub(crate) path: PathBuf,
+    pub(crate) text: String,
+    pub(crate) on_disk: bool,
+    pub(crate) included_at: Option<Span>,
+    line_starts: Vec<usize>,
+}
+
+impl File {
+    pub(crate) fn new(path: PathBuf, text: &str, on_disk: bool, at: Option<Span>) -> File {
+        let text = text.trim_start_matches('\u{feff}').to_owned();
+        let line_starts = text.match_indices('\n').map(|(at, _)| at + 1).collect();
+        File { path, text, on_disk, included_at: at, line_starts }
+    }
+}
+
+/// A run of the preprocessed text that corresponds byte for byte to part of one file.
+#[derive(Debug)]
+struct Segment {
+    start: usize,
+    file: usize,
+    offset: usize,
+}
+
+/// Every file that was read.
+#[derive(Debug, Default)]
+pub struct Sources {
+    pub(crate) files: Vec<File>,
+    segments: Vec<Segment>,
+}
+
+impl Sources {
+    /// The files that were read from disk, in order of first use.
+    pub fn paths(&self) -> Vec<&Path> {
+        let mut paths = Vec::new();
+        for file in self.files.iter().filter(|file| file.on_disk) {
+            if !paths.contains(&file.path.as_path()) {
+                paths.push(file.path.as_path());
+            }
+        }
+        paths
+    }
+
+    /// Where `span` starts.
+    pub fn locate(&self, span: Span) -> Location<'_> {
+        let (file, range) = self.origin(span);
+        let line = file.line_starts.partition_point(|&start| start <= range.start) + 1;
+        Location { path: &file.path, line }
+    }
+
+    pub(crate) fn origin(&self, span: Span) -> (&File, Range<usize>) {
+        let start = span.start as usize;
+        let segment = &self.segments[self.segments.partition_point(|s| s.start <= start) - 1];
+        let file = &self.files[segment.file];
+        let place =
+            |at: u32| file.text.floor_char_boundary(segment.offset + at as usize - segment.start);
+        (file, place(span.start)..place(span.end))
+    }
+
+    /// Notes that the preprocessed text from `start` on is `file` from `offset` on.
+    pub(crate) fn resume(&mut self, start: usize, file: usize, offset: usize) {
+        self.segments.push(Segment { start, file, offset });
+    }
+}

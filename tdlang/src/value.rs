@@ -1,0 +1,194 @@
+//! Values, and the expressions that stand for values not yet known.
+//!
+//! Values are immutable and shared. Lists and dags remember whether they are concrete (hold no
+//! expression), so that resolving a record does not walk data that cannot change.
+
+use std::sync::Arc;
+
+use crate::Span;
+use crate::bang::Bang;
+use crate::record::{RecordId, Symbol};
+use crate::types::Type;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Value {
+    Unset,
+    Bit(bool),
+    Int(i64),
+    String(Arc<str>),
+    Code(Arc<str>),
+    /// Lowest bit first.
+    Bits(Arc<[Value]>),
+    List(Arc<List>),
+    Dag(Arc<Dag>),
+    Def(RecordId),
+    Expr(Arc<Expr>),
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct List {
+    pub(crate) element: Type,
+    pub(crate) items: Vec<Value>,
+    concrete: bool,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Dag {
+    pub(crate) operator: Labelled,
+    pub(crate) arguments: Vec<Labelled>,
+    concrete: bool,
+}
+
+/// `value:$label`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Labelled {
+    pub(crate) value: Value,
+    pub(crate) label: Option<Arc<str>>,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Expr {
+    pub(crate) ty: Type,
+    pub(crate) kind: ExprKind,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ExprKind {
+    Variable(Symbol),
+    BitOf(Value, u32),
+    Member(Value, Symbol),
+    /// An operator, the type in its angle brackets, and its operands.
+    Bang(Bang, Option<Type>, Vec<Value>),
+    /// `Class<arguments>`.
+    Instance(RecordId, Vec<Argument>, Span),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Argument {
+    pub(crate) position: usize,
+    pub(crate) named: bool,
+    pub(crate) value: Value,
+}
+
+impl Value {
+    pub(crate) fn string(text: impl Into<Arc<str>>) -> Value {
+        Value::String(text.into())
+    }
+
+    pub(crate) fn list(element: Type, items: Vec<Value>) -> Value {
+        let concrete = items.iter().all(Value::is_concrete);
+        Value::List(Arc::new(List { element, items, concrete }))
+    }
+
+    pub(crate) fn dag(operator: Labelled, arguments: Vec<Labelled>) -> Value {
+        let concrete = arguments.iter().chain([&operator]).all(|item| item.value.is_concrete());
+        Value::Dag(Arc::new(Dag { operator, arguments, concrete }))
+    }
+
+    pub(crate) fn expr(ty: Type, kind: ExprKind) -> Value {
+        Value::Expr(Arc::new(Expr { ty, kind }))
+    }
+
+    pub(crate) fn variable(name: Symbol, ty: Type) -> Value {
+        Value::expr(ty, ExprKind::Variable(name))
+    }
+
+    pub(crate) fn is_concrete(&self) -> bool {
+        match self {
+            Value::Expr(_) => false,
+            Value::Bits(bits) => bits.iter().all(Value::is_concrete),
+            Value::List(list) => list.concrete,
+            Value::Dag(dag) => dag.concrete,
+            _ => true,
+        }
+    }
+
+    pub(crate) fn kind(&self) -> Option<&ExprKind> {
+        match self {
+            Value::Expr(expr) => Some(&expr.kind),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn as_variable(&self) -> Option<Symbol> {
+        match self.kind()? {
+            ExprKind::Variable(name) => Some(*name),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn as_str(&self) -> Option<&str> {
+        match self {
+            Value::String(text) | Value::Code(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn as_list(&self) -> Option<&[Value]> {
+        match self {
+            Value::List(list) => Some(&list.items),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn as_dag(&self) -> Option<&Dag> {
+        match self {
+            Value::Dag(dag) => Some(dag),
+            _ => None,
+        }
+    }
+
+    /// The number that a bit, an integer or fully known bits stand for.
+    pub(crate) fn as_int(&self) -> Option<i64> {
+        match self {
+            Value::Int(value) => Some(*value),
+            Value::Bit(bit) => Some(i64::from(*bit)),
+            Value::Bits(bits) => bits.iter().rev().try_fold(0, |high: i64, bit| match bit {
+                Value::Bit(bit) => Some(high << 1 | i64::from(*bit)),
+                _ => None,
+            }),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn bit(&self, index: u32) -> Value {
+        match self {
+            Value::Int(value) => Value::Bit(index < 64 && value >> index & 1 == 1),
+            Value::Bits(bits) => bits.get(index as usize).cloned().unwrap_or(Value::Unset),
+            Value::Expr(expr) if expr.ty != Type::Bit => {
+                Value::expr(Type::Bit, ExprKind::BitOf(self.clone(), index))
+            }
+            _ => self.clone(),
+        }
+    }
+
+    /// Whether any variable other than the `bound` ones occurs in this value.
+    pub(crate) fn has_free_variable(&self, bound: &mut Vec<Symbol>) -> bool {
+        let mut any = |values: &mut dyn Iterator<Item = &Value>| {
+            values.fold(false, |found, value| found || value.has_free_variable(bound))
+        };
+        match self {
+            _ if self.is_concrete() => false,
+            Value::Bits(bits) => any(&mut bits.iter()),
+            Value::List(list) => any(&mut list.items.iter()),
+            Value::Dag(dag) => {
+                any(&mut dag.arguments.iter().chain([&dag.operator]).map(|a| &a.value))
+            }
+            Value::Expr(expr) => match &expr.kind {
+                ExprKind::Variable(name) => !bound.contains(name),
+                ExprKind::BitOf(value, _) | ExprKind::Member(value, _) => {
+                    value.has_free_variable(bound)
+                }
+                ExprKind::Instance(_, arguments, _) => any(&mut arguments.iter().map(|a| &a.value)),
+                ExprKind::Bang(bang, _, operands) => {
+                    let depth = bound.len();
+                    bound.extend(operands[bang.binders()].iter().filter_map(Value::as_variable));
+                    let found = operands.iter().any(|value| value.has_free_variable(bound));
+                    bound.truncate(depth);
+                    found
+                }
+            },
+            _ => false,
+        }
+    }
+}
