@@ -52,6 +52,10 @@ impl<'a> Def<'a> {
         class.is_some_and(|class| self.records[self.id].ancestors.contains(class))
     }
 
+    pub fn has(self, field: &str) -> bool {
+        self.field(field).is_some()
+    }
+
     /// Its `def`, then each `defm` that led to it, outwards.
     pub fn spans(self) -> &'a [Span] {
         &self.records[self.id].places

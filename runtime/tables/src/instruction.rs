@@ -1,6 +1,6 @@
 //! Instructions and their operands: syntax, bits and effects.
 
-use crate::{AlternativeId, ClassId, DecisionId, InstructionId, OperandId, Reg, Requires};
+use crate::{AlternativeId, ClassId, DecisionId, InstructionId, Op, OperandId, Reg, Requires};
 
 data! {
     /// What an instruction and an operand's alternative have in common.
@@ -94,10 +94,10 @@ data! {
     pub enum OperandKind {
         Register(ClassId),
         /// A set of registers: bit N stands for the class's Nth member.
-        RegisterList(ClassId),
+        RegisterList { class: ClassId, separator: &'static str },
         Immediate(Immediate),
-        /// A symbol plus an offset, whose sum is a multiple of `alignment`.
-        Symbol { alignment: u32 },
+        /// The symbol and offset of an `op` leaf, whose sum is a multiple of `alignment`.
+        Symbol { op: Op, alignment: u32 },
         /// A block, or a distance in bytes from the instruction's start.
         Target(Immediate),
         Choice { alternatives: &'static [AlternativeId], matcher: DecisionId },

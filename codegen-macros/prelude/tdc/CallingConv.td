@@ -1,0 +1,87 @@
+// Calling conventions.
+//
+// Actions are tried in order until one finds a place for the value. They see legal types: a narrow
+// integer has been widened, and a wide one or a float without registers is several words, in memory
+// order. An array is also one value in several parts. Results that find no place go through memory.
+
+class CCAction;
+
+class CCIf<string condition, CCAction action> : CCAction {
+  string Condition = condition;
+  CCAction Action = action;
+}
+
+class CCIfType<list<ValueType> types, CCAction action> : CCIf<"type", action> {
+  list<ValueType> Types = types;
+}
+
+class CCIfPtr<CCAction action> : CCIf<"pointer", action>;
+class CCIfByVal<CCAction action> : CCIf<"byval", action>;
+class CCIfSRet<CCAction action> : CCIf<"sret", action>;
+// An argument after the named ones.
+class CCIfVarArg<CCAction action> : CCIf<"variadic", action>;
+
+// Widens an integer, and goes on to the next action.
+class CCPromoteToType<ValueType type> : CCAction {
+  ValueType Type = type;
+}
+
+// A value in several parts gets neighbouring registers, or else none and uses them all up. With
+// `aligned`, one that is aligned to twice their size starts at an even place in the list.
+class CCAssignToReg<list<Register> registers, bit aligned = false> : CCAction {
+  list<Register> Registers = registers;
+  bit Aligned = aligned;
+}
+
+// The value is put in `register` as well as where `action` puts it, which is where it is read from.
+class CCAlsoInReg<Register register, CCAction action> : CCAction {
+  Register Also = register;
+  CCAction Action = action;
+}
+
+// The value takes a multiple of `slot` bytes, and is aligned as its type is, up to `maxAlignment`.
+// On a big-endian target, one that is smaller than a slot is at its end.
+class CCAssignToStack<int slot, int maxAlignment = slot> : CCAction {
+  int Slot = slot;
+  int MaxAlignment = maxAlignment;
+}
+
+// Argument registers that a variadic function stores on entry, if its named arguments left them.
+class VaSaveArea<list<Register> registers, ValueType type> {
+  list<Register> Registers = registers;
+  ValueType Type = type;
+}
+
+// A field of `va_list`, and what `va_start` puts there.
+class VaField<int offset, ValueType type, string value> {
+  int Offset = offset;
+  ValueType Type = type;
+  string Value = value;
+  VaSaveArea Area = ?;
+}
+
+// The address of the first unnamed argument on the stack.
+class VaNextStackArgument<int offset, ValueType type> : VaField<offset, type, "stack">;
+
+// The address just past an area.
+class VaAreaEnd<int offset, ValueType type, VaSaveArea area> : VaField<offset, type, "end"> {
+  let Area = area;
+}
+
+// Minus the number of bytes stored in an area.
+class VaAreaOffset<int offset, ValueType type, VaSaveArea area> : VaField<offset, type, "offset"> {
+  let Area = area;
+}
+
+class CallingConv : Conditional {
+  // Its names in IR. Library calls use `ccc`.
+  list<string> Keywords = ["ccc", "fastcc", "coldcc"];
+  list<CCAction> Arguments;
+  list<CCAction> Results;
+  // In the order in which they are saved, lowest address first. Include the frame pointer, and the
+  // return address if it is in a register.
+  dag CalleeSaved;
+  // A function with an `sret` parameter returns that pointer.
+  bit ReturnsStructAddress = false;
+  list<VaField> VaList = [];
+}

@@ -1,0 +1,97 @@
+// Instructions and their operands.
+
+def outs;
+def ins;
+
+// An immediate whose field of `width` bits stands for `(field << shift) + bias`.
+class Imm<int width, bit signed, int shift = 0, int bias = 0> : Operand {
+  int Width = width;
+  bit Signed = signed;
+  int Shift = shift;
+  int Bias = bias;
+}
+
+class UImm<int width, int shift = 0> : Imm<width, false, shift>;
+class SImm<int width, int shift = 0> : Imm<width, true, shift>;
+
+// An immediate with an irregular field of at most 16 bits. `value` says what `$field` stands for, in
+// 64-bit arithmetic. The generator tabulates and inverts it.
+class TabulatedImm<int width, dag value> : Operand {
+  int Width = width;
+  dag Value = value;
+  // Fields for which one of these is 0 stand for nothing.
+  list<dag> When = [];
+  // Set this for a float constant. `value` then gives its bits.
+  ValueType FloatType = ?;
+}
+
+// A block to branch to. The field holds its distance from `origin` bytes into the instruction.
+// In the result of a pattern, it may be a number: a distance from the start of the instruction.
+class BranchTarget<int width, int shift = 0, int origin = 0> : Imm<width, true, shift, origin>;
+
+// The symbol and offset of a `leaf`, if their sum is known to be a multiple of `alignment`.
+class Symbol<SDNode leaf = global, int alignment = 1> : Operand {
+  SDNode Leaf = leaf;
+  int Alignment = alignment;
+}
+
+// A set of registers. Bit N of its field stands for the Nth member of the class.
+class RegisterList<RegisterClass registers, string separator> : Operand {
+  RegisterClass Registers = registers;
+  string Separator = separator;
+}
+
+// What instructions and alternatives share. In `AsmString`, `$name` or `${name}` is an operand and
+// `$$` a dollar sign. An operand's bits are those of a `bits` field with the same name.
+class Form<dag operands, string syntax> : Conditional {
+  dag InOperandList = operands;
+  string AsmString = syntax;
+  // Any of `$result = $operand`, `@earlyclobber $result` and `@update $operand`, with commas between.
+  string Constraints = "";
+}
+
+// A subclass or the def itself declares the encoding: `bits<N> Inst`, for N up to 128.
+class Instruction<dag results, dag operands, string syntax, list<dag> pattern = []>
+    : Form<operands, syntax> {
+  dag OutOperandList = results;
+  // Each is `(set $result, ...)` or an operation without a result.
+  list<dag> Pattern = pattern;
+  // Registers that it writes and reads without naming them.
+  list<Register> Defs = [];
+  list<Register> Uses = [];
+  SchedWrite Sched;
+  // How many ordinary instructions it is worth, when patterns are compared.
+  int Cost = 1;
+
+  // These two are also inferred from `Pattern`.
+  bit mayLoad = false;
+  bit mayStore = false;
+  // It is never moved or shared.
+  bit hasSideEffects = false;
+
+  bit isCall = false;
+  bit isReturn = false;
+  bit isBranch = false;
+  // A branch that is always taken.
+  bit isBarrier = false;
+  // The same branch with more reach. Without one, a far conditional branch skips over a jump.
+  Instruction Longer = ?;
+}
+
+// One way to write an operand, such as an addressing mode or a condition. A subclass or the def may
+// declare `bits<N> Bits`, which is what an instruction takes its field from, and `bits<N> Extension`,
+// which follows the instruction.
+class Alternative<dag operands, string syntax, list<dag> pattern = []> : Form<operands, syntax> {
+  list<dag> Pattern = pattern;
+}
+
+// An operand with alternatives. An alternative may belong to several, and may have one as an operand.
+class OneOf<list<Alternative> alternatives> : Operand {
+  list<Alternative> Alternatives = alternatives;
+}
+
+// Two branches, or two conditions, of which exactly one is taken. Their operands are the same.
+class Opposites<Form first, Form second> {
+  Form First = first;
+  Form Second = second;
+}

@@ -1,0 +1,79 @@
+// The types and operations that patterns are written in.
+
+// As an operator, a type says what its operand's type is: `(i32 (fp_to_sint $x))`.
+class ValueType<int size, bit isFloat = false> {
+  int Size = size;
+  bit IsFloat = isFloat;
+}
+
+foreach size = [1, 8, 16, 32, 64, 128] in def i#size : ValueType<size>;
+foreach size = [16, 32, 64, 128] in def f#size : ValueType<size, true>;
+
+class SDNode {
+  string Operation = NAME;
+  // For a load or store of part of a register: the type in memory.
+  ValueType MemoryType = ?;
+}
+
+// Leaves: an integer, a float, and the address of a symbol plus an offset.
+def imm : SDNode;
+def fpimm : SDNode;
+def global : SDNode;
+// The address of a symbol that may be absent or in another module, loaded from the offset table.
+// Without a pattern for it, `global` is used.
+def got_global : SDNode;
+// A thread-local variable is at `thread_pointer` plus its offset.
+def thread_pointer : SDNode;
+def tls_offset : SDNode;
+def got_tls_offset : SDNode;
+
+// Integers. Both operands of a shift have one type, and a shift by the width or more is undefined.
+// Rotates and funnel shifts take their amount modulo the width. `ctlz` and `cttz` of 0 are the width.
+foreach name = ["add", "sub", "mul", "sdiv", "udiv", "srem", "urem", "mulhs", "mulhu",
+                "and", "or", "xor", "shl", "srl", "sra", "rotl", "rotr", "fshl", "fshr",
+                "smin", "smax", "umin", "umax", "saddsat", "uaddsat", "ssubsat", "usubsat",
+                "abs", "ctlz", "cttz", "ctpop", "bswap", "bitreverse"] in
+  def name : SDNode;
+
+foreach name = ["fadd", "fsub", "fmul", "fdiv", "frem", "fma", "fneg", "fabs", "fsqrt",
+                "fcopysign", "fminnum", "fmaxnum", "ffloor", "fceil", "ftrunc", "fround",
+                "froundeven", "frint", "fnearbyint"] in
+  def name : SDNode;
+
+// Comparisons give 0 or 1. Those of floats are ordered (`setfolt`) or unordered (`setfult`).
+foreach test = ["eq", "ne", "lt", "le", "gt", "ge", "ult", "ule", "ugt", "uge"] in
+  def "set"#test : SDNode;
+foreach test = ["oeq", "one", "olt", "ole", "ogt", "oge", "ord",
+                "ueq", "une", "ult", "ule", "ugt", "uge", "uno"] in
+  def "setf"#test : SDNode;
+
+// `(select $condition, $ifTrue, $ifFalse)`.
+def select : SDNode;
+
+// `anyext` leaves the new bits unspecified.
+foreach name = ["trunc", "zext", "sext", "anyext", "fpextend", "fpround", "bitconvert",
+                "sint_to_fp", "uint_to_fp", "fp_to_sint", "fp_to_uint"] in
+  def name : SDNode;
+
+// `(load $address)`, `(store $value, $address)` and `(atomic_cmp_swap $address, $expected, $new)`,
+// which gives the old value. Atomic operations are sequentially consistent.
+foreach name = ["load", "store", "atomic_load", "atomic_store", "atomic_cmp_swap", "atomic_fence"] in
+  def name : SDNode;
+
+// The same on the low bits of a register. Except after `zextload` and `sextload`, the other bits of a
+// result are unspecified. Those of an expected value are zero.
+foreach vt = [i8, i16, i32] in
+  let MemoryType = vt in {
+    let Operation = "load" in def "extload"#vt : SDNode;
+    let Operation = "zextload" in def "zextload"#vt : SDNode;
+    let Operation = "sextload" in def "sextload"#vt : SDNode;
+    let Operation = "store" in def "truncstore"#vt : SDNode;
+    let Operation = "atomic_load" in def "atomic_load_"#vt : SDNode;
+    let Operation = "atomic_store" in def "atomic_store_"#vt : SDNode;
+    let Operation = "atomic_cmp_swap" in def "atomic_cmp_swap_"#vt : SDNode;
+  }
+
+// `(br $target)`, `(brcond $condition, $target)`, `(brind $address)` and `(call $address)`.
+// The calling convention adds the operands of `call` and `ret`.
+foreach name = ["br", "brcond", "brind", "call", "ret", "trap"] in
+  def name : SDNode;

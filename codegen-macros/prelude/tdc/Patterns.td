@@ -1,0 +1,95 @@
+// Patterns, which choose instructions for operations.
+//
+// In what a pattern matches:
+//   Class:$x, operand:$x   a value that fits the operand
+//   $x, i32:$x             any value; a name that comes again is the same value
+//   imm:$x, global:$x      any constant or symbol
+//   (add ?, ?):$x          a value of this shape, computed by other instructions
+// Commutative operations match either way round, and constants are always on the right.
+//
+// In its result:
+//   (Instruction $x, ...), (Alternative $x, ...), Register, a number
+//   (srl $x, 16)           arithmetic on matched constants, in 64 bits
+// A pattern applies only if such numbers fit their operands. Where a register is wanted, they are
+// put in one.
+//
+// Of the patterns that match, the one that saves the most instructions wins, and then the first.
+
+def set;
+
+// `(displace Class:$base, offset:$n)` matches `base + n`, where n may be 0 and the base may be in the
+// frame. An alternative with this pattern has just these two operands, in this order.
+def displace;
+
+// `(seq a, b, c)` keeps instructions together, so that one may read the flags of another. Its value is
+// that of the last step. `(set $t, a)` names a step's result. Steps may branch among themselves.
+def seq;
+
+// `(COPY $x)` is the register that holds `$x`, for a conversion that needs no instruction.
+def COPY;
+
+class Pattern<dag from, dag to> : Conditional {
+  dag PatternToMatch = from;
+  dag Result = to;
+  // Arithmetic on matched constants. The pattern applies only if none of these is 0.
+  list<dag> When = [];
+  // Makes it look better by this many instructions.
+  int AddedComplexity = 0;
+}
+
+class Pat<dag from, dag to> : Pattern<from, to>;
+
+// A pattern for every `OneOf` that has the alternative in its result. In `(seq ..., Alternative)`, the
+// steps come directly before the instruction that has the operand.
+class OperandPat<dag from, dag to> : Pattern<from, to>;
+
+def ops;
+def node;
+
+// A name for part of a pattern: `PatFrag<(ops node:$x), (xor $x, -1)>`.
+class PatFrag<dag operands, dag fragment> {
+  dag Operands = operands;
+  dag Fragment = fragment;
+}
+
+def not : PatFrag<(ops node:$x), (xor $x, -1)>;
+def ineg : PatFrag<(ops node:$x), (sub 0, $x)>;
+
+// The low `size` bits of a value of type `vt`, extended in place.
+class SExtInReg<ValueType vt, int size>
+    : PatFrag<(ops node:$x), (vt (sra (shl $x, !sub(vt.Size, size)), !sub(vt.Size, size)))>;
+class ZExtInReg<ValueType vt, int size>
+    : PatFrag<(ops node:$x), (vt (and $x, !sub(!shl(1, size), 1)))>;
+
+// A match that a Rust function marked `#[hook]` decides. `(Name $a, $b)` names its results.
+class ComplexPattern<ValueType vt, int results, string hook> {
+  ValueType Type = vt;
+  int NumResults = results;
+  string Hook = hook;
+  // The hook takes an `Edit` and may add nodes, which stay only if the whole pattern is chosen.
+  bit Mutating = false;
+}
+
+// Rewrites an operation that no pattern covers: `Expand<(abs $a), (smax $a, (ineg $a))>`.
+// Later rules are tried first, so a target's own come before the prelude's.
+class Expand<dag from, dag to, list<SDNode> ifLegal = []> : Conditional {
+  dag PatternToMatch = from;
+  dag Result = to;
+  // It applies only if patterns cover these, on the type of the operands.
+  list<SDNode> IfLegal = ifLegal;
+}
+
+// In an expansion: the operands' width in bits, and the integer types of that width and of twice it.
+def type_width;
+def same_int;
+def double_int;
+
+// A function that does what neither a pattern nor an expansion can. Later ones are preferred.
+class Libcall<SDNode operation, ValueType result, ValueType operand, string name> {
+  SDNode Operation = operation;
+  ValueType ResultType = result;
+  ValueType OperandType = operand;
+  string Name = name;
+  // For a comparison: how the function's result is compared with 0.
+  SDNode Test = ?;
+}

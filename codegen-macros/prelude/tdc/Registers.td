@@ -1,0 +1,31 @@
+// Registers and register classes.
+
+class Register<string name, int encoding = 0> {
+  string AsmName = name;
+  int HWEncoding = encoding;
+  // The registers that it is made of. A register with one of these and no `SeparateRest` is a wider
+  // view of the same storage, and writing either replaces both.
+  list<Register> SubRegs = [];
+  // Its other bits can be lost while its `SubRegs` survive, as when a call preserves only those.
+  bit SeparateRest = false;
+  // The allocator leaves it, and whatever overlaps it, alone.
+  bit Reserved = false;
+  // The value that it always reads as. It is then used in place of that constant.
+  int Constant = ?;
+}
+
+// What an instruction's operand may be.
+class Operand;
+
+// Members are written `(add R0, OtherClass, (sequence "R%u", 1, 7))` or `(sub Class, R0)`.
+// The allocator prefers earlier ones.
+def sequence;
+
+// The types of all classes are the legal types. A value lives in the first class of its type, unless
+// its instructions need another.
+class RegisterClass<list<ValueType> types, dag members> : Operand, Conditional {
+  list<ValueType> RegTypes = types;
+  dag MemberList = members;
+  // The bytes that preserve a register for the caller, if that is more than its widest type has.
+  int SaveSize = 0;
+}

@@ -1,0 +1,42 @@
+// The prelude. A description starts with `include "tdc/Target.td"`, and has one def of `Target`.
+
+include "tdc/Processors.td"
+include "tdc/Nodes.td"
+include "tdc/Registers.td"
+include "tdc/Instructions.td"
+include "tdc/Patterns.td"
+include "tdc/Recipes.td"
+include "tdc/CallingConv.td"
+include "tdc/Expansions.td"
+include "tdc/Libcalls.td"
+
+class Target {
+  // The first parts of the triples that mean this target. These are its `-march` names too.
+  list<string> Architectures;
+  // In LLVM's notation. It gives the byte order and the size of a pointer.
+  string DataLayout;
+  // The type of a comparison's result, which is 0 or 1.
+  ValueType BooleanType;
+
+  // What stands before `function` and `progbits` in directives.
+  string TypePrefix = "@";
+  // Lines that open every assembly file.
+  list<string> AsmHeader = [];
+  int FunctionAlignment = 1;
+}
+
+// The stack grows down. From the top, a frame holds the saved registers, the function's own objects,
+// the spilled values and the arguments of its calls.
+class Frame {
+  Register StackPointer;
+  // Set aside only in functions that need one, where it points at its own saved value.
+  Register FramePointer;
+  // The register that a call writes. Leave it unset if a call pushes the return address.
+  Register ReturnAddress = ?;
+  int Alignment;
+  // Every offset up to this is within reach of each operand that has a `displace` alternative.
+  int Reach;
+  // In larger frames these are kept free to compute addresses in: one for each address that an
+  // instruction can have.
+  list<Register> Scratch;
+}

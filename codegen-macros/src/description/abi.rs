@@ -1,0 +1,90 @@
+//! Calling conventions and the frame.
+
+use tdc_tables::*;
+use tdlang::Def;
+
+use super::*;
+
+impl<'a> Description<'a> {
+    pub(super) fn convention(&self, def: Def<'a>) -> Checked<Convention> {
+        let mut areas: Vec<Def> = Vec::new();
+        let va_list = list(def, "VaList", |field| {
+            let mut area = || {
+                let area = field.get("Area")?;
+                if !areas.contains(&area) {
+                    areas.push(area);
+                }
+                Ok(areas.iter().take_while(|&&other| other != area).count() as u8)
+            };
+            let value = match field.get("Value")? {
+                "stack" => VaValue::NextStackArgument,
+                "end" => VaValue::AreaEnd(area()?),
+                "offset" => VaValue::AreaOffset(area()?),
+                other => return Err(field.error(format!("a field of `va_list` cannot hold `{other}`"))),
+            };
+            Ok(VaField { offset: field.get("Offset")?, ty: value_type(field.get("Type")?)?, value })
+        })?;
+        let save_areas = areas.into_iter().map(|area| {
+            Ok(SaveArea { registers: self.passing(area)?, ty: value_type(area.get("Type")?)? })
+        });
+        let saved = self.register_set(def, def.get("CalleeSaved")?)?;
+        Ok(Convention {
+            name: keep_str(def.name()),
+            keywords: strings(def, "Keywords")?,
+            requires: self.requires(def)?,
+            arguments: list(def, "Arguments", |action| self.rule(action))?,
+            results: list(def, "Results", |action| self.rule(action))?,
+            callee_saved: keep(saved.into_iter().map(|reg| self.registers[reg.index()].storage).collect()),
+            returns_struct_address: def.get("ReturnsStructAddress")?,
+            save_areas: keep(save_areas.collect::<Checked<_>>()?),
+            va_list,
+        })
+    }
+
+    /// The `Registers` of `def`, in which values are passed.
+    fn passing(&self, def: Def) -> Checked<&'static [Reg]> {
+        let registers = self.storage_list(def, "Registers")?;
+        match registers.iter().map(|reg| &self.registers[reg.index()]).find(|register| register.reserved) {
+            Some(register) => Err(def.error(format!("`{}` is reserved, so it cannot pass values", register.name))),
+            None => Ok(registers),
+        }
+    }
+
+    fn rule(&self, def: Def<'a>) -> Checked<Rule> {
+        let action = || self.rule(def.get("Action")?).map(keep_one);
+        Ok(if def.is_a("CCIf") {
+            let condition = match def.get("Condition")? {
+                "type" => Condition::Type(type_set(def, "Types")?),
+                "pointer" => Condition::Pointer,
+                "byval" => Condition::ByValue,
+                "sret" => Condition::StructResult,
+                "variadic" => Condition::Variadic,
+                other => return Err(def.error(format!("there is no condition `{other}`"))),
+            };
+            Rule::If(condition, action()?)
+        } else if def.is_a("CCPromoteToType") {
+            Rule::Promote(value_type(def.get("Type")?)?)
+        } else if def.is_a("CCAssignToReg") {
+            Rule::Registers { registers: self.passing(def)?, aligned: def.get("Aligned")? }
+        } else if def.is_a("CCAlsoInReg") {
+            Rule::Also(self.storage(def.get("Also")?), action()?)
+        } else {
+            Rule::Stack { slot: alignment(def, "Slot")?, max_alignment: alignment(def, "MaxAlignment")? }
+        })
+    }
+
+    pub(super) fn frame(&self, def: Def<'a>) -> Checked<Frame> {
+        let stack_pointer = self.storage(def.get("StackPointer")?);
+        if !self.registers[stack_pointer.index()].reserved {
+            return Err(def.error("the stack pointer must be `Reserved`"));
+        }
+        Ok(Frame {
+            stack_pointer,
+            frame_pointer: self.storage(def.get("FramePointer")?),
+            return_address: def.get::<Option<Def>>("ReturnAddress")?.map(|register| self.storage(register)),
+            alignment: alignment(def, "Alignment")?,
+            reach: def.get("Reach")?,
+            scratch: self.storage_list(def, "Scratch")?,
+        })
+    }
+}

@@ -1,0 +1,82 @@
+//! Features, processors and schedule models.
+
+use tdc_tables::*;
+use tdlang::Def;
+
+use super::*;
+
+impl<'a> Description<'a> {
+    pub(super) fn read_features(&mut self) -> Stage<()> {
+        for def in self.records.defs_of("Feature") {
+            let own = 1u64.checked_shl(self.index(def).into());
+            let own = one(own.ok_or_else(|| def.error("there may be at most 64 features")))?;
+            let bits = own | one(self.feature_bits(def, "Implies"))?;
+            self.features.push(Feature { name: keep_str(one(def.get("Name"))?), bits });
+        }
+        Ok(())
+    }
+
+    fn feature_bits(&self, def: Def, field: &str) -> Checked<u64> {
+        let known = |feature| self.features.get(usize::from(self.index(feature))).map_or(0, |f| f.bits);
+        Ok(def.get::<Vec<Def>>(field)?.into_iter().fold(0, |bits, feature| bits | known(feature)))
+    }
+
+    pub(super) fn requires(&self, def: Def) -> Checked<Requires> {
+        let mut requires = Requires::default();
+        for predicate in def.get::<Vec<Def>>("Predicates")? {
+            if predicate.is_a("Feature") {
+                requires.all |= 1 << self.index(predicate);
+            } else {
+                requires.none |= 1 << self.index(predicate.get("Absent")?);
+            }
+        }
+        Ok(requires)
+    }
+
+    pub(super) fn processor(&self, def: Def<'a>) -> Checked<Processor> {
+        let names = strings(def, "Names")?;
+        if names.is_empty() {
+            return Err(def.error("a processor needs a name"));
+        }
+        Ok(Processor {
+            names,
+            features: self.feature_bits(def, "Features")?,
+            model: ModelId(self.index(def.get("Model")?)),
+            alignment: alignment(def, "Alignment")?,
+        })
+    }
+
+    pub(super) fn model(&self, def: Def<'a>) -> Checked<Model> {
+        let mut timings = vec![None; self.records.defs_of("SchedWrite").count()];
+        let mut used: Vec<Def> = Vec::new();
+        for entry in self.records.defs_of("WriteRes") {
+            if entry.get::<Def>("SchedModel")? != def {
+                continue;
+            }
+            let resources = list(entry, "Resources", |resource| {
+                if !used.contains(&resource) {
+                    used.push(resource);
+                }
+                Ok(used.iter().take_while(|&&other| other != resource).count() as u8)
+            })?;
+            let timing = Timing { latency: entry.get("Latency")?, resources, occupancy: entry.get("Occupancy")? };
+            if timings[usize::from(self.index(entry.get("Write")?))].replace(timing).is_some() {
+                return Err(entry.error("this class has a timing in this model already"));
+            }
+        }
+        let timings = timings.into_iter().zip(self.records.defs_of("SchedWrite")).map(|(timing, class)| {
+            timing.ok_or_else(|| def.error(format!("the model has no `WriteRes` for `{}`", class.name())))
+        });
+        let positive = |def: Def, field| match def.get(field)? {
+            0 => Err(def.error(format!("`{field}` must be at least 1"))),
+            count => Ok(count),
+        };
+        let resources = used.into_iter().map(|r| Ok(Resource { name: keep_str(r.name()), count: positive(r, "Count")? }));
+        Ok(Model {
+            name: keep_str(def.name()),
+            issue_width: positive(def, "IssueWidth")?,
+            resources: keep(resources.collect::<Checked<_>>()?),
+            timings: keep(timings.collect::<Checked<_>>()?),
+        })
+    }
+}

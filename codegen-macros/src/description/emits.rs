@@ -1,0 +1,212 @@
+//! The producing side of patterns, recipes and peepholes, checked against the instructions' operands.
+
+use tdc_tables::*;
+use tdlang::Def;
+
+use super::tree::{Head, Tree};
+use super::*;
+
+/// What is known about the contents of a slot.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Holds {
+    Value,
+    Operand(OperandId),
+}
+
+/// The names of one rule. A name's slot is its place in the list.
+pub(super) struct Names<'a> {
+    pub(super) owner: Def<'a>,
+    slots: Vec<(Option<&'a str>, Holds)>,
+}
+
+impl<'a> Names<'a> {
+    pub(super) fn fixed(owner: Def<'a>, names: &[&'a str]) -> Names<'a> {
+        Names { owner, slots: names.iter().map(|&name| (Some(name), Holds::Value)).collect() }
+    }
+
+    pub(super) fn count(&self) -> u8 {
+        self.slots.len() as u8
+    }
+
+    pub(super) fn find(&self, name: &str) -> Option<u8> {
+        self.slots.iter().position(|slot| slot.0 == Some(name)).map(|index| index as u8)
+    }
+
+    pub(super) fn bind(&mut self, name: Option<&'a str>, holds: Holds) -> Checked<u8> {
+        if let Some(name) = name.filter(|name| self.find(name).is_some()) {
+            return Err(self.owner.error(format!("`${name}` is bound twice")));
+        } else if self.count() == u8::MAX {
+            return Err(self.owner.error("a pattern can have at most 255 names"));
+        }
+        self.slots.push((name, holds));
+        Ok(self.count() - 1)
+    }
+
+    fn slot(&self, name: &str) -> Checked<u8> {
+        self.find(name).ok_or_else(|| {
+            let error = self.owner.error(format!("`${name}` is used, but nothing binds it"));
+            error.suggest(name, self.slots.iter().filter_map(|slot| slot.0))
+        })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mode {
+    /// Results are new registers, and are not listed.
+    Select,
+    /// Results are listed first.
+    Allocated,
+    /// The same, and a name that is new is bound.
+    Recognise,
+}
+
+/// One result as it is read, with what follows from the instructions in it.
+pub(super) struct Emitter<'d, 'a> {
+    description: &'d Description<'a>,
+    mode: Mode,
+    pub(super) names: Names<'a>,
+    pub(super) guards: Vec<Guard>,
+    pub(super) requires: Requires,
+    pub(super) cost: i32,
+    pub(super) instructions: Vec<InstructionId>,
+}
+
+impl<'d, 'a> Emitter<'d, 'a> {
+    pub(super) fn new(description: &'d Description<'a>, names: Names<'a>, mode: Mode) -> Checked<Self> {
+        let requires = description.requires(names.owner)?;
+        Ok(Emitter { description, mode, names, guards: Vec::new(), requires, cost: 0, instructions: Vec::new() })
+    }
+
+    /// Reads `tree` where an operand of type `wanted` belongs, or else an instruction.
+    pub(super) fn emit(&mut self, tree: &Tree<'a>, wanted: Option<OperandId>) -> Checked<Emit> {
+        let (d, owner) = (self.description, self.names.owner);
+        let kind = wanted.map(|operand| d.kind(operand));
+        let takes_register = self.mode == Mode::Select && matches!(kind, None | Some(OperandKind::Register(_)));
+        let misfit = || match wanted {
+            Some(operand) => owner.error(format!("`{tree}` does not fit the operand type `{}`", d.operands[operand.index()].name)),
+            None => owner.error(format!("`{tree}` must be an instruction")),
+        };
+        if let Some(name) = tree.name.filter(|_| tree.children.is_empty()) {
+            if self.mode == Mode::Recognise && self.names.find(name).is_none() {
+                self.names.bind(Some(name), wanted.map_or(Holds::Value, Holds::Operand))?;
+            }
+            let slot = self.names.slot(name)?;
+            return self.pass_on(slot, wanted).then_some(Emit::Slot(slot)).ok_or_else(misfit);
+        }
+        if tree.is("seq") && !tree.children.is_empty() {
+            let last = tree.children.len() - 1;
+            let steps = tree.children.iter().enumerate().map(|(n, step)| self.emit(step, wanted.filter(|_| n == last)));
+            return Ok(Emit::Sequence(keep(steps.collect::<Checked<_>>()?)));
+        } else if let ([name, step], true) = (&tree.children[..], tree.is("set") && takes_register) {
+            let step = keep_one(self.emit(step, None)?);
+            return Ok(Emit::Let(self.names.bind(name.name, Holds::Value)?, step));
+        } else if let ([source], true) = (&tree.children[..], tree.is("COPY") && takes_register) {
+            return self.emit(source, wanted);
+        } else if let Some(def) = tree.def("Instruction").filter(|_| takes_register || wanted.is_none()) {
+            let id = InstructionId(d.index(def));
+            let form = d.form_of(def);
+            if wanted.is_some() && form.results() == 0 {
+                return Err(owner.error(format!("`{}` has no result to use as an operand", form.name)));
+            }
+            self.cost += INSTRUCTION_COST * i32::from(def.get::<u8>("Cost")?) + i32::from(form.bits.width / 8);
+            self.instructions.push(id);
+            return Ok(Emit::Instruction(id, self.arguments(tree, form)?));
+        } else if let Some(def) = tree.def("Alternative") {
+            let id = AlternativeId(d.index(def));
+            if kind.is_some_and(|kind| !matches!(kind, OperandKind::Choice { alternatives, .. } if alternatives.contains(&id))) {
+                return Err(misfit());
+            }
+            self.cost += i32::from(d.alternatives[id.index()].extension.width / 8);
+            return Ok(Emit::Alternative(id, self.arguments(tree, d.form_of(def))?));
+        } else if let Some(def) = tree.def("Register") {
+            let register = d.storage(def);
+            let holds = |class: ClassId| d.classes[class.index()].members.iter().any(|m| d.registers[m.index()].storage == register);
+            let fits = matches!(kind, Some(OperandKind::Register(class)) if holds(class));
+            return fits.then_some(Emit::Register(register)).ok_or_else(misfit);
+        } else if tree.def("Form").is_some() {
+            return Err(misfit());
+        }
+        let expr = d.expr(&self.names, tree)?;
+        match (kind, expr, wanted) {
+            (Some(OperandKind::Immediate(range) | OperandKind::Target(range)), Expr::Constant(value), _) if range.fits(value) => {}
+            (Some(OperandKind::Immediate(_)), Expr::Apply(..) | Expr::Typed(..), Some(operand)) => {
+                self.guards.push(Guard::Fits(expr, operand));
+            }
+            (Some(_), ..) if takes_register => self.cost += INSTRUCTION_COST,
+            _ => return Err(misfit()),
+        }
+        Ok(Emit::Value(expr))
+    }
+
+    /// Whether what `slot` holds can be an operand of type `wanted`, with a guard if it only may be.
+    fn pass_on(&mut self, slot: u8, wanted: Option<OperandId>) -> bool {
+        use OperandKind::*;
+        let held = match self.names.slots[usize::from(slot)].1 {
+            Holds::Operand(operand) if Some(operand) == wanted => return true,
+            Holds::Operand(operand) => Some(self.description.kind(operand)),
+            Holds::Value => None,
+        };
+        match (held, wanted.map(|operand| (operand, self.description.kind(operand)))) {
+            (None | Some(Immediate(_)), Some((operand, Immediate(_)))) => {
+                self.guards.push(Guard::Fits(Expr::Slot(slot), operand));
+                true
+            }
+            (Some(Choice { alternatives: held, .. }), Some((_, Choice { alternatives, .. }))) => {
+                self.mode != Mode::Select || held.iter().all(|one| alternatives.contains(one))
+            }
+            (Some(Immediate(_) | Symbol { .. }), Some((_, Register(_)))) => {
+                self.cost += INSTRUCTION_COST;
+                self.mode == Mode::Select
+            }
+            (None | Some(Register(_)), None | Some((_, Register(_)))) => true,
+            (None | Some(Symbol { .. }), Some((_, Symbol { .. }))) => true,
+            (None | Some(RegisterList { .. }), Some((_, RegisterList { .. }))) => self.mode != Mode::Select,
+            (Some(Target(_)), Some((_, Target(_)))) => true,
+            _ => false,
+        }
+    }
+
+    fn arguments(&mut self, tree: &Tree<'a>, form: Form) -> Checked<&'static [Emit]> {
+        self.requires = self.requires.and(form.requires);
+        let specs = &form.operands[if self.mode == Mode::Select { form.results() } else { 0 }..];
+        if self.mode == Mode::Select && specs.iter().any(|spec| spec.role == Role::Update) {
+            return Err(self.names.owner.error(format!("only a peephole or recipe can use `{}`, which updates a register", form.name)));
+        }
+        tree.expect_children(self.names.owner, specs.len())?;
+        let arguments = tree.children.iter().zip(specs).map(|(child, spec)| self.emit(child, Some(spec.ty)));
+        Ok(keep(arguments.collect::<Checked<_>>()?))
+    }
+}
+
+impl<'a> Description<'a> {
+    pub(super) fn expr(&self, names: &Names<'a>, tree: &Tree<'a>) -> Checked<Expr> {
+        let typed = |ty| {
+            tree.expect_children(names.owner, 1)?;
+            Ok(Expr::Typed(ty, keep_one(self.expr(names, &tree.children[0])?)))
+        };
+        match (tree.head, tree.name) {
+            (_, Some(name)) if tree.children.is_empty() => Ok(Expr::Slot(names.slot(name)?)),
+            (Head::Int(value), _) => Ok(Expr::Constant(value)),
+            _ if tree.is("type_width") => Ok(Expr::Width),
+            _ if tree.is("same_int") => typed(TypeRef::SameInt),
+            _ if tree.is("double_int") => typed(TypeRef::DoubleInt),
+            _ if let Some(def) = tree.def("ValueType") => typed(TypeRef::Fixed(value_type(def)?)),
+            _ if let Some(def) = tree.def("SDNode")
+                && let op = operation(def)?
+                && !op.accesses_memory()
+                && !matches!(op.shape(), Shape::Leaf | Shape::Effect(_)) =>
+            {
+                tree.expect_children(names.owner, op.shape().arity())?;
+                let operands = tree.children.iter().map(|child| self.expr(names, child));
+                Ok(Expr::Apply(op, keep(operands.collect::<Checked<_>>()?)))
+            }
+            _ => Err(names.owner.error(format!("`{tree}` is not a computation"))),
+        }
+    }
+
+    /// The owner's `When` field, if it has one.
+    pub(super) fn conditions(&self, names: &Names<'a>) -> Checked<Vec<Expr>> {
+        let trees = if names.owner.has("When") { Tree::list(names.owner, "When")? } else { Vec::new() };
+        trees.iter().map(|tree| self.expr(names, tree)).collect()
+    }
+}

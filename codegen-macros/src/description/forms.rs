@@ -1,0 +1,176 @@
+//! Instructions and alternatives: their operands, syntax and bits, which must all agree.
+
+use tdc_tables::*;
+use tdlang::{Bit, Dag, Def};
+
+use super::tree::Tree;
+use super::*;
+
+impl<'a> Description<'a> {
+    pub(super) fn read_forms(&mut self) -> Stage<()> {
+        self.alternatives = self.each("Alternative", Description::alternative)?;
+        self.instructions = self.each("Instruction", Description::instruction)?;
+        for pair in self.each("Opposites", Description::opposites)? {
+            for (this, other) in [(pair[0], pair[1]), (pair[1], pair[0])] {
+                let (index, other) = (usize::from(self.index(this)), self.index(other));
+                if this.is_a("Instruction") {
+                    self.instructions[index].opposite = Some(InstructionId(other));
+                } else {
+                    self.alternatives[index].opposite = Some(AlternativeId(other));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn form_of(&self, def: Def) -> Form {
+        let index = usize::from(self.index(def));
+        if def.is_a("Instruction") { self.instructions[index].form } else { self.alternatives[index].form }
+    }
+
+    fn opposites(&self, def: Def<'a>) -> Checked<[Def<'a>; 2]> {
+        let pair: [Def; 2] = [def.get("First")?, def.get("Second")?];
+        let shapes = pair.map(|def| (def.is_a("Instruction"), self.form_of(def).operands));
+        if shapes[0] == shapes[1] { Ok(pair) } else { Err(def.error("opposites must have the same operands")) }
+    }
+
+    fn alternative(&self, def: Def<'a>) -> Checked<Alternative> {
+        let form = self.form(def, "Bits")?;
+        let displaces = Tree::list(def, "Pattern")?.iter().any(|tree| tree.is("displace"));
+        let kinds: Vec<_> = form.operands.iter().map(|operand| self.kind(operand.ty)).collect();
+        if displaces && !matches!(kinds[..], [OperandKind::Register(_), OperandKind::Immediate(_)]) {
+            return Err(def.error("an alternative that matches `displace` has a register and then an offset"));
+        }
+        Ok(Alternative { form, extension: encoding(def, "Extension", form.operands)?, opposite: None, displaces })
+    }
+
+    fn instruction(&self, def: Def<'a>) -> Checked<Instruction> {
+        let form = self.form(def, "Inst")?;
+        if form.bits.width == 0 || form.bits.width % 8 != 0 {
+            return Err(def.error("an instruction needs a field `bits<N> Inst` of whole bytes"));
+        }
+        let kind = match (def.get("isCall")?, def.get("isReturn")?, def.get("isBranch")?) {
+            (true, ..) => Kind::Call,
+            (_, true, _) => Kind::Return,
+            (.., true) if def.get("isBarrier")? => Kind::Jump,
+            (.., true) => Kind::Branch,
+            _ => Kind::Plain,
+        };
+        Ok(Instruction {
+            form,
+            defs: self.storage_list(def, "Defs")?,
+            uses: self.storage_list(def, "Uses")?,
+            kind,
+            may_load: def.get("mayLoad")?,
+            may_store: def.get("mayStore")?,
+            side_effects: def.get("hasSideEffects")?,
+            schedule_class: self.index(def.get("Sched")?),
+            opposite: None,
+            longer: def.get::<Option<Def>>("Longer")?.map(|longer| InstructionId(self.index(longer))),
+        })
+    }
+
+    fn form(&self, def: Def<'a>, bits: &str) -> Checked<Form> {
+        let mut operands = Vec::new();
+        if def.is_a("Instruction") {
+            self.operand_list(def, def.get("OutOperandList")?, Role::Def, &mut operands)?;
+        }
+        self.operand_list(def, def.get("InOperandList")?, Role::Use, &mut operands)?;
+        self.constrain(def, &mut operands)?;
+        Ok(Form {
+            name: keep_str(def.name()),
+            origin: self.origin(def).leak(),
+            syntax: keep(syntax(def, &operands)?),
+            bits: encoding(def, bits, &operands)?,
+            operands: keep(operands),
+            requires: self.requires(def)?,
+        })
+    }
+
+    fn operand_list(&self, def: Def, list: Dag, role: Role, operands: &mut Vec<OperandSpec>) -> Checked<()> {
+        for (value, name) in list.arguments() {
+            let wanted = if role == Role::Def { "RegisterClass" } else { "Operand" };
+            let (Some(ty), Some(name)) = (value.to::<Def>().filter(|ty| ty.is_a(wanted)), name) else {
+                return Err(def.error(format!("`{value}` must have the form `{wanted}:$name`")));
+            };
+            if operands.iter().any(|operand| operand.name == name) {
+                return Err(def.error(format!("there are two operands named `${name}`")));
+            }
+            operands.push(OperandSpec { name: keep_str(name), ty: OperandId(self.index(ty)), role });
+        }
+        Ok(())
+    }
+
+    fn constrain(&self, def: Def, operands: &mut [OperandSpec]) -> Checked<()> {
+        let text: &str = def.get("Constraints")?;
+        for constraint in text.split(',').map(str::trim).filter(|part| !part.is_empty()) {
+            let find = |name: &str, role: Role| {
+                let index = position(def, operands, name.trim().trim_start_matches('$'))?;
+                let operand = operands[usize::from(index)];
+                let fits = operand.role == role && matches!(self.kind(operand.ty), OperandKind::Register(_));
+                fits.then_some(index).ok_or_else(|| def.error(format!("`{constraint}` cannot apply to `${}`", operand.name)))
+            };
+            let (index, role) = if let Some(name) = constraint.strip_prefix("@earlyclobber") {
+                (find(name, Role::Def)?, Role::EarlyDef)
+            } else if let Some(name) = constraint.strip_prefix("@update") {
+                (find(name, Role::Use)?, Role::Update)
+            } else if let Some((left, right)) = constraint.split_once('=') {
+                let (result, operand) = if find(left, Role::Def).is_ok() { (left, right) } else { (right, left) };
+                (find(operand, Role::Use)?, Role::Tied(find(result, Role::Def)?))
+            } else {
+                return Err(def.error(format!("`{constraint}` is not a constraint")));
+            };
+            operands[usize::from(index)].role = role;
+        }
+        Ok(())
+    }
+}
+
+fn position(def: Def, operands: &[OperandSpec], name: &str) -> Checked<u8> {
+    let index = operands.iter().position(|operand| operand.name == name);
+    let unknown = || def.error(format!("there is no operand `${name}`")).suggest(name, operands.iter().map(|o| o.name));
+    Ok(index.ok_or_else(unknown)? as u8)
+}
+
+fn syntax(def: Def, operands: &[OperandSpec]) -> Checked<Vec<Piece>> {
+    let (mut rest, mut pieces): (&str, _) = (def.get("AsmString")?, Vec::new());
+    while let Some((text, after)) = rest.split_once('$') {
+        pieces.push(Piece::Text(keep_str(text)));
+        let end = after.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(after.len());
+        let (name, after) = after.strip_prefix('{').and_then(|inner| inner.split_once('}')).unwrap_or(after.split_at(end));
+        match after.strip_prefix('$').filter(|_| name.is_empty()) {
+            Some(after) => (rest, _) = (after, pieces.push(Piece::Text("$"))),
+            None => (rest, _) = (after, pieces.push(Piece::Operand(position(def, operands, name)?))),
+        }
+    }
+    pieces.push(Piece::Text(keep_str(rest)));
+    pieces.retain(|piece| *piece != Piece::Text(""));
+    for (operand, index) in operands.iter().zip(0..) {
+        if !matches!(operand.role, Role::Tied(_)) && !pieces.contains(&Piece::Operand(index)) {
+            return Err(def.error(format!("the syntax does not show `${}`", operand.name)));
+        }
+    }
+    Ok(pieces)
+}
+
+fn encoding(def: Def, field: &str, operands: &[OperandSpec]) -> Checked<Encoding> {
+    let bits: Vec<Bit> = if def.has(field) { def.get(field)? } else { Vec::new() };
+    if bits.len() > 128 {
+        return Err(def.error(format!("`{field}` has more than 128 bits")));
+    }
+    let (mut fixed, mut fields) = (0, Vec::<Field>::new());
+    for (&bit, to) in bits.iter().zip(0..) {
+        match bit {
+            Bit::Known(bit) => fixed |= u128::from(bit) << to,
+            Bit::Of { field, index } => {
+                let (operand, from) = (position(def, operands, field)?, index as u8);
+                match fields.last_mut() {
+                    Some(run) if (run.operand, run.from + run.width, run.to + run.width) == (operand, from, to) => run.width += 1,
+                    _ => fields.push(Field { operand, from, to, width: 1 }),
+                }
+            }
+            _ => return Err(def.error(format!("bit {to} of `{field}` is not set"))),
+        }
+    }
+    Ok(Encoding { width: bits.len() as u8, fixed, fields: keep(fields) })
+}

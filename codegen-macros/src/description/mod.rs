@@ -1,0 +1,213 @@
+//! Reads the records of a description, checks them, and builds the tables.
+//!
+//! The work goes in stages, each of which needs only those before it. Every mistake of a stage is
+//! reported, and the later stages then do not run, so that no message is a mere consequence of another.
+//! Tables hold `&'static` data, as the generated Rust does, so what goes into them is leaked.
+
+mod abi;
+mod cpu;
+mod emits;
+mod forms;
+mod matches;
+mod operands;
+mod patterns;
+mod registers;
+mod rewrites;
+mod tree;
+
+use rustc_hash::FxHashMap;
+use tdc_tables::*;
+use tdlang::{Def, Diagnostic, Records};
+
+use crate::decision;
+
+type Checked<T> = Result<T, Diagnostic>;
+type Stage<T> = Result<T, Vec<Diagnostic>>;
+
+pub(crate) struct Description<'a> {
+    records: &'a Records,
+    /// The place of each record in the table of its kind.
+    indices: FxHashMap<Def<'a>, u16>,
+    pub(crate) pointer: Ty,
+    pub(crate) boolean: Ty,
+    features: Vec<Feature>,
+    registers: Vec<Register>,
+    classes: Vec<RegisterClass>,
+    pub(crate) operands: Vec<OperandType>,
+    alternatives: Vec<Alternative>,
+    instructions: Vec<Instruction>,
+    pub(crate) patterns: Vec<Pattern>,
+    /// The alternative that each pattern yields, if it is a pattern for an operand.
+    yields: Vec<Option<AlternativeId>>,
+}
+
+pub(crate) fn check(name: &str, records: &Records) -> Stage<Tables> {
+    let target = only(records, "Target")?;
+    let data_layout: &str = one(target.get("DataLayout"))?;
+    let mut d = Description {
+        records,
+        indices: FxHashMap::default(),
+        pointer: one(pointer_type(target, data_layout))?,
+        boolean: one(target.get("BooleanType").and_then(value_type))?,
+        features: Vec::new(),
+        registers: Vec::new(),
+        classes: Vec::new(),
+        operands: Vec::new(),
+        alternatives: Vec::new(),
+        instructions: Vec::new(),
+        patterns: Vec::new(),
+        yields: Vec::new(),
+    };
+    for class in ["Feature", "SchedWrite", "SchedMachineModel", "Register", "Operand", "Alternative", "Instruction", "ComplexPattern"] {
+        d.indices.extend(records.defs_of(class).zip(0..));
+    }
+    d.read_features()?;
+    let models = d.each("SchedMachineModel", Description::model)?;
+    let processors = d.each("Processor", Description::processor)?;
+    if processors.is_empty() {
+        return Err(vec![target.error("the description has no `Processor`")]);
+    }
+    let registers = d.read_registers()?;
+    d.operands = d.each("Operand", Description::operand)?;
+    d.read_forms()?;
+    let complex_patterns = d.each("ComplexPattern", Description::complex_pattern)?;
+    let roots = d.read_patterns()?;
+
+    let mut trees = decision::Builder::new(&d);
+    let (selector, mut operands) = (trees.tree(&roots, true), d.operands.clone());
+    for (operand, id) in operands.iter_mut().zip(0..) {
+        if let OperandKind::Choice { matcher, .. } = &mut operand.kind {
+            *matcher = trees.tree(&d.choice_patterns(OperandId(id)).collect::<Vec<_>>(), false);
+        }
+    }
+    Ok(Tables {
+        name: keep_str(name),
+        architectures: one(strings(target, "Architectures"))?,
+        data_layout: keep_str(data_layout),
+        big_endian: data_layout.split('-').any(|part| part == "E"),
+        pointer: d.pointer,
+        boolean: d.boolean,
+        assembly: one(assembly(target))?,
+        features: keep(d.features.clone()),
+        processors: keep(processors),
+        models: keep(models),
+        schedule_classes: keep(records.defs_of("SchedWrite").map(|def| keep_str(def.name())).collect()),
+        registers,
+        operands: keep(operands),
+        alternatives: keep(d.alternatives.clone()),
+        instructions: keep(d.instructions.clone()),
+        patterns: keep(d.patterns.clone()),
+        complex_patterns: keep(complex_patterns),
+        decisions: keep(trees.decisions),
+        selector,
+        legal: keep(d.legal(&roots)),
+        expansions: keep(d.each("Expand", Description::expansion)?.into_iter().rev().collect()),
+        libcalls: keep(d.each("Libcall", Description::libcall)?.into_iter().rev().collect()),
+        recipes: keep(d.each("Recipe", Description::recipe)?),
+        peepholes: keep(d.each("Peephole", Description::peephole)?),
+        conventions: keep(d.each("CallingConv", Description::convention)?),
+        frame: one(d.frame(only(records, "Frame")?))?,
+    })
+}
+
+impl<'a> Description<'a> {
+    /// Reads every def of a class, and gathers all their mistakes.
+    fn each<T>(&self, class: &str, read: impl Fn(&Self, Def<'a>) -> Checked<T>) -> Stage<Vec<T>> {
+        let (mut items, mut mistakes) = (Vec::new(), Vec::new());
+        for def in self.records.defs_of(class) {
+            match read(self, def) {
+                Ok(_) if items.len() == usize::from(u16::MAX) => {
+                    return Err(vec![def.error(format!("there are too many defs of `{class}`"))]);
+                }
+                Ok(item) => items.push(item),
+                Err(mistake) => mistakes.push(mistake),
+            }
+        }
+        if mistakes.is_empty() { Ok(items) } else { Err(mistakes) }
+    }
+
+    fn index(&self, def: Def) -> u16 {
+        self.indices[&def]
+    }
+
+    /// `file:line` of a def, then of each `defm` that made it. Folders are left out, so that the
+    /// tables are the same wherever they are built.
+    fn origin(&self, def: Def) -> String {
+        let places = def.spans().iter().map(|&span| {
+            let place = self.records.sources().locate(span);
+            format!("{}:{}", place.path.file_name().unwrap_or_default().display(), place.line)
+        });
+        places.collect::<Vec<_>>().join(" < ")
+    }
+}
+
+fn one<T>(result: Checked<T>) -> Stage<T> {
+    result.map_err(|mistake| vec![mistake])
+}
+
+fn only<'a>(records: &'a Records, class: &str) -> Stage<Def<'a>> {
+    let mut defs = records.defs_of(class);
+    match (defs.next(), defs.next()) {
+        (Some(def), None) => Ok(def),
+        (_, Some(second)) => Err(vec![second.error(format!("there may be only one `{class}`"))]),
+        _ => Err(vec![Diagnostic::new(Default::default(), format!("the description has no def of `{class}`"))]),
+    }
+}
+
+fn assembly(target: Def) -> Checked<Assembly> {
+    Ok(Assembly {
+        type_prefix: keep_str(target.get("TypePrefix")?),
+        header: strings(target, "AsmHeader")?,
+        function_alignment: alignment(target, "FunctionAlignment")?,
+    })
+}
+
+fn pointer_type(target: Def, layout: &str) -> Checked<Ty> {
+    let spec = layout.split('-').find_map(|part| part.strip_prefix("p:").or(part.strip_prefix("p0:")));
+    match spec.and_then(|spec| spec.split(':').next()).unwrap_or("64").parse() {
+        Ok(bits @ (16 | 32 | 64)) => Ok(Ty::Int(bits)),
+        _ => Err(target.error("the data layout must give pointers of 16, 32 or 64 bits")),
+    }
+}
+
+fn alignment(def: Def, field: &str) -> Checked<u32> {
+    let value = def.get(field).ok().filter(|value: &u32| value.is_power_of_two());
+    value.ok_or_else(|| def.error(format!("`{field}` must be set to a power of two")))
+}
+
+fn value_type(def: Def) -> Checked<Ty> {
+    let bits = def.get("Size")?;
+    let ty = if def.get("IsFloat")? { Ty::Float(bits) } else { Ty::Int(bits) };
+    if TypeSet::NAMED.contains(&ty) { Ok(ty) } else { Err(def.error("only the prelude's types are supported")) }
+}
+
+fn type_set(def: Def, field: &str) -> Checked<TypeSet> {
+    def.get::<Vec<Def>>(field)?.into_iter().map(value_type).collect()
+}
+
+fn operation(def: Def) -> Checked<Op> {
+    let name = def.get("Operation")?;
+    let op = Op::parse(name).filter(|op| op.shape() != Shape::Internal);
+    op.ok_or_else(|| def.error(format!("there is no operation `{name}`")))
+}
+
+fn strings(def: Def, field: &str) -> Checked<&'static [&'static str]> {
+    Ok(keep(def.get::<Vec<&str>>(field)?.into_iter().map(keep_str).collect()))
+}
+
+/// Maps each element of a list field.
+fn list<'a, T>(def: Def<'a>, field: &str, read: impl FnMut(Def<'a>) -> Checked<T>) -> Checked<&'static [T]> {
+    def.get::<Vec<Def>>(field)?.into_iter().map(read).collect::<Checked<_>>().map(keep)
+}
+
+pub(crate) fn keep<T>(items: Vec<T>) -> &'static [T] {
+    items.leak()
+}
+
+pub(crate) fn keep_one<T>(item: T) -> &'static T {
+    Box::leak(Box::new(item))
+}
+
+fn keep_str(text: &str) -> &'static str {
+    text.to_owned().leak()
+}

@@ -1,0 +1,72 @@
+//! Operand types: immediates, symbols, targets and choices.
+
+use tdc_tables::*;
+use tdlang::Def;
+
+use super::emits::Names;
+use super::tree::Tree;
+use super::*;
+
+impl<'a> Description<'a> {
+    pub(super) fn operand(&self, def: Def<'a>) -> Checked<OperandType> {
+        let kind = if def.is_a("RegisterClass") {
+            OperandKind::Register(self.class_id(def))
+        } else if def.is_a("RegisterList") {
+            let class = self.class_id(def.get("Registers")?);
+            if self.classes[class.index()].members.len() > 64 {
+                return Err(def.error("a register list can choose from at most 64 registers"));
+            }
+            OperandKind::RegisterList { class, separator: keep_str(def.get("Separator")?) }
+        } else if def.is_a("BranchTarget") {
+            OperandKind::Target(linear(def)?)
+        } else if def.is_a("Imm") {
+            OperandKind::Immediate(linear(def)?)
+        } else if def.is_a("TabulatedImm") {
+            OperandKind::Immediate(self.tabulate(def)?)
+        } else if def.is_a("Symbol") {
+            OperandKind::Symbol { op: operation(def.get("Leaf")?)?, alignment: alignment(def, "Alignment")? }
+        } else if def.is_a("OneOf") {
+            let alternatives = list(def, "Alternatives", |alternative| Ok(AlternativeId(self.index(alternative))))?;
+            OperandKind::Choice { alternatives, matcher: DecisionId(0) }
+        } else {
+            return Err(def.error("an operand must derive from one of the prelude's subclasses of `Operand`"));
+        };
+        Ok(OperandType { name: keep_str(def.name()), kind })
+    }
+
+    pub(super) fn kind(&self, operand: OperandId) -> OperandKind {
+        self.operands[operand.index()].kind
+    }
+
+    fn tabulate(&self, def: Def<'a>) -> Checked<Immediate> {
+        let width: u8 = def.get("Width")?;
+        if width > 16 {
+            return Err(def.error("a tabulated immediate has at most 16 bits"));
+        }
+        let names = Names::fixed(def, &["field"]);
+        let value = self.expr(&names, &Tree::field(def, "Value")?)?;
+        let conditions = self.conditions(&names)?;
+        let mut entries: Vec<(i64, u32)> = Vec::new();
+        for field in 0..1u32 << width {
+            let evaluate = |expr: &Expr| expr.evaluate(&|_| Some(field.into()));
+            if conditions.iter().all(|condition| evaluate(condition).is_some_and(|truth| truth != 0)) {
+                entries.extend(evaluate(&value).map(|value| (value, field)));
+            }
+        }
+        entries.sort_unstable();
+        entries.dedup_by_key(|entry| entry.0);
+        if entries.is_empty() {
+            return Err(def.error("no field of this immediate stands for a value"));
+        }
+        let float = def.get::<Option<Def>>("FloatType")?.map(value_type).transpose()?;
+        Ok(Immediate::Table { entries: keep(entries), float_bits: float.map_or(0, |ty| ty.bits() as u8) })
+    }
+}
+
+fn linear(def: Def) -> Checked<Immediate> {
+    let (bits, shift): (u8, u8) = (def.get("Width")?, def.get("Shift")?);
+    if bits == 0 || u32::from(bits) + u32::from(shift) > 64 {
+        return Err(def.error("an immediate needs a width of at least 1, and with its shift at most 64"));
+    }
+    Ok(Immediate::Linear { bits, signed: def.get("Signed")?, shift, bias: def.get("Bias")? })
+}

@@ -1,0 +1,150 @@
+//! Registers with their units, classes, and the pools that the allocator chooses from.
+
+use tdc_tables::*;
+use tdlang::{Dag, Def, ValueRef};
+
+use super::*;
+
+impl<'a> Description<'a> {
+    pub(super) fn read_registers(&mut self) -> Stage<RegisterInfo> {
+        let mut units = 0;
+        for def in self.records.defs_of("Register") {
+            let register = one(self.register(def, &mut units))?;
+            self.registers.push(register);
+        }
+        let declared = self.registers.clone();
+        for register in &mut self.registers {
+            let overlaps = |other: &Register| other.units.iter().any(|unit| register.units.contains(unit));
+            register.reserved = declared.iter().any(|other| other.reserved && overlaps(other));
+            // A register is defined after its sub-registers, so the last view is the widest.
+            let widest = declared.iter().rfind(|other| other.units == register.units);
+            register.storage = widest.map_or(register.storage, |other| other.storage);
+        }
+        self.classes = self.each("RegisterClass", Description::class)?;
+        let pools = one(self.pools())?;
+        let homes = (0..).zip(&self.classes).filter(|(_, class)| class.pool.is_some());
+        Ok(RegisterInfo {
+            registers: keep(self.registers.clone()),
+            units,
+            homes: keep(homes.map(|(index, _)| ClassId(index)).collect()),
+            classes: keep(self.classes.clone()),
+            pools: keep(pools),
+        })
+    }
+
+    fn register(&self, def: Def, next_unit: &mut u16) -> Checked<Register> {
+        let mut units = Vec::new();
+        for part in def.get::<Vec<Def>>("SubRegs")? {
+            let part = self.registers.get(usize::from(self.index(part)));
+            units.extend(part.ok_or_else(|| def.error("a register cannot be part of itself"))?.units);
+        }
+        if units.is_empty() || def.get("SeparateRest")? {
+            units.push(*next_unit);
+            *next_unit += 1;
+        }
+        units.sort_unstable();
+        units.dedup();
+        let constant: Option<i64> = def.get("Constant")?;
+        Ok(Register {
+            name: keep_str(def.get("AsmName")?),
+            encoding: def.get("HWEncoding")?,
+            units: keep(units),
+            storage: Reg(self.index(def)),
+            reserved: def.get("Reserved")? || constant.is_some(),
+            constant,
+        })
+    }
+
+    /// The register that stands for `def` in machine code.
+    pub(super) fn storage(&self, def: Def) -> Reg {
+        self.registers[usize::from(self.index(def))].storage
+    }
+
+    pub(super) fn storage_list(&self, def: Def, field: &str) -> Checked<&'static [Reg]> {
+        list(def, field, |register| Ok(self.storage(register)))
+    }
+
+    pub(super) fn class_id(&self, def: Def) -> ClassId {
+        ClassId(self.records.defs_of("RegisterClass").take_while(|&class| class != def).count() as u16)
+    }
+
+    fn class(&self, def: Def<'a>) -> Checked<RegisterClass> {
+        let members = self.register_set(def, def.get("MemberList")?)?;
+        let types = type_set(def, "RegTypes")?;
+        if members.is_empty() || types == TypeSet::NONE {
+            return Err(def.error("a register class needs members and a type"));
+        }
+        Ok(RegisterClass { name: keep_str(def.name()), types, members: keep(members), pool: None, requires: self.requires(def)? })
+    }
+
+    pub(super) fn register_set(&self, owner: Def, set: ValueRef) -> Checked<Vec<Reg>> {
+        let malformed = || owner.error(format!("`{set}` is not a set of registers"));
+        match set.to::<Def>() {
+            Some(def) if def.is_a("Register") => return Ok(vec![Reg(self.index(def))]),
+            Some(def) if def.is_a("RegisterClass") && def != owner => return self.register_set(def, def.get("MemberList")?),
+            _ => {}
+        }
+        let dag: Dag = set.to().ok_or_else(malformed)?;
+        let arguments: Vec<ValueRef> = dag.arguments().map(|(value, _)| value).collect();
+        let mut members = Vec::new();
+        match (dag.operator().to::<Def>().map(Def::name), &arguments[..]) {
+            (Some("sequence"), [format, first, last]) => {
+                let format: &str = format.to().ok_or_else(malformed)?;
+                let (first, last) = first.to::<u16>().zip(last.to()).ok_or_else(malformed)?;
+                for number in first..=last {
+                    let name = format.replace("%u", &number.to_string());
+                    let def = self.records.def(&name).filter(|def| def.is_a("Register"));
+                    let def = def.ok_or_else(|| owner.error(format!("there is no register `{name}`")))?;
+                    members.push(Reg(self.index(def)));
+                }
+            }
+            (Some(operator @ ("add" | "sub")), _) => {
+                for (index, &argument) in arguments.iter().enumerate() {
+                    let mut operand = self.register_set(owner, argument)?;
+                    if operator == "sub" && index > 0 {
+                        members.retain(|member| !operand.contains(member));
+                    } else {
+                        operand.retain(|register| !members.contains(register));
+                        members.extend(operand);
+                    }
+                }
+            }
+            _ => return Err(malformed()),
+        }
+        Ok(members)
+    }
+
+    /// Gives classes with the same allocatable storage one pool.
+    fn pools(&mut self) -> Checked<Vec<Pool>> {
+        let within = |a: &[Reg], b: &[Reg]| a.iter().all(|register| b.contains(register));
+        let mut pools: Vec<Pool> = Vec::new();
+        let mut sizes = vec![(0, 0); self.registers.len()];
+        for (class, def) in self.classes.iter_mut().zip(self.records.defs_of("RegisterClass")) {
+            let members = class.members.iter().map(|member| &self.registers[member.index()]);
+            let order: Vec<Reg> = members.filter(|member| !member.reserved).map(|member| member.storage).collect();
+            let widest = class.types.iter().map(Ty::bytes).max().unwrap_or(0);
+            for register in &order {
+                let (spill, save) = &mut sizes[register.index()];
+                (*spill, *save) = (widest.max(*spill), widest.max(*save).max(def.get("SaveSize")?));
+            }
+            if order.is_empty() {
+                continue;
+            }
+            let index = pools.iter().take_while(|pool| !(within(pool.order, &order) && within(&order, pool.order))).count();
+            if index == pools.len() {
+                pools.push(Pool { name: class.name, order: keep(order), spill_size: 0, save_size: 0, meets: &[] });
+            }
+            class.pool = Some(PoolId(index as u16));
+        }
+        let orders: Vec<&[Reg]> = pools.iter().map(|pool| pool.order).collect();
+        for pool in &mut pools {
+            (pool.spill_size, pool.save_size) = pool.order.iter().map(|r| sizes[r.index()]).max().unwrap_or_default();
+            let meet = |other: &&[Reg]| {
+                let common = (0..).zip(&orders).filter(|(_, order)| within(order, pool.order) && within(order, other));
+                common.max_by_key(|(_, order)| order.len()).map(|(index, _)| PoolId(index))
+            };
+            pool.meets = keep(orders.iter().map(meet).collect());
+        }
+        Ok(pools)
+    }
+}

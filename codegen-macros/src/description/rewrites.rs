@@ -1,0 +1,86 @@
+//! Rules other than patterns: expansions, library calls, recipes and peepholes.
+
+use tdc_tables::*;
+use tdlang::Def;
+
+use super::emits::{Emitter, Holds, Mode, Names};
+use super::tree::Tree;
+use super::*;
+
+impl<'a> Description<'a> {
+    pub(super) fn expansion(&self, def: Def<'a>) -> Checked<Expansion> {
+        let types = |tree: &Tree| tree.def("ValueType").map_or(Ok(TypeSet::VALUES), |ty| value_type(ty).map(TypeSet::of));
+        let whole = Tree::field(def, "PatternToMatch")?;
+        let root = whole.def("ValueType").and(whole.children.first()).unwrap_or(&whole);
+        let plain = root.children.iter().all(|child| child.children.is_empty() && child.name.is_some());
+        let (Some(node), Some(first), true) = (root.def("SDNode"), root.children.first(), plain) else {
+            return Err(def.error("an expansion matches one operation on named operands"));
+        };
+        let op = operation(node)?;
+        root.expect_children(def, op.shape().arity())?;
+        let mut names = Names::fixed(def, &[]);
+        for child in &root.children {
+            names.bind(child.name, Holds::Value)?;
+        }
+        Ok(Expansion {
+            origin: self.origin(def).leak(),
+            op,
+            types: types(&whole)?,
+            from: types(first)?,
+            if_legal: list(def, "IfLegal", operation)?,
+            result: self.expr(&names, &Tree::field(def, "Result")?)?,
+            requires: self.requires(def)?,
+        })
+    }
+
+    pub(super) fn libcall(&self, def: Def<'a>) -> Checked<Libcall> {
+        let op = operation(def.get("Operation")?)?;
+        let test = def.get::<Option<Def>>("Test")?.map(operation).transpose()?;
+        if op.is_compare() != test.is_some_and(|test| test.shape() == Shape::IntCompare) {
+            return Err(def.error("a comparison, and nothing else, needs an integer comparison as its `Test`"));
+        }
+        let ty = if op.is_compare() { Ty::Void } else { value_type(def.get("ResultType")?)? };
+        let signature = Signature { op, ty, from: value_type(def.get("OperandType")?)? };
+        Ok(Libcall { signature, name: keep_str(def.get("Name")?), test })
+    }
+
+    pub(super) fn recipe(&self, def: Def<'a>) -> Checked<Recipe> {
+        let job = match def.get("Job")? {
+            "copy" => Job::Copy,
+            "add-offset" => Job::AddOffset,
+            "spill" => Job::Spill,
+            "reload" => Job::Reload,
+            "save" => Job::Save,
+            "restore" => Job::Restore,
+            "save-multiple" => Job::SaveMultiple,
+            "restore-multiple" => Job::RestoreMultiple,
+            other => return Err(def.error(format!("there is no job `{other}`"))),
+        };
+        let mut emitter = Emitter::new(self, Names::fixed(def, job.parameters()), Mode::Allocated)?;
+        let emits = emitter.emit(&Tree::field(def, "Result")?, None)?;
+        Ok(Recipe { job, emits, requires: emitter.requires })
+    }
+
+    pub(super) fn peephole(&self, def: Def<'a>) -> Checked<Peephole> {
+        let mut old = Emitter::new(self, Names::fixed(def, &[]), Mode::Recognise)?;
+        let matches = match old.emit(&Tree::field(def, "PatternToMatch")?, None)? {
+            Emit::Sequence(steps) => steps,
+            single => keep(vec![single]),
+        };
+        let mut new = Emitter::new(self, old.names, Mode::Allocated)?;
+        let emits = new.emit(&Tree::field(def, "Result")?, None)?;
+        let defs = |ids: &[InstructionId]| ids.iter().flat_map(|id| self.instructions[id.index()].defs).collect::<Vec<_>>();
+        if let Some(extra) = defs(&new.instructions).into_iter().find(|reg| !defs(&old.instructions).contains(reg)) {
+            let name = self.registers[extra.index()].name;
+            return Err(def.error(format!("the result writes `{name}`, which the matched instructions preserve")));
+        }
+        Ok(Peephole {
+            origin: self.origin(def).leak(),
+            matches,
+            guards: keep(self.conditions(&new.names)?),
+            emits,
+            slots: new.names.count(),
+            requires: new.requires,
+        })
+    }
+}
