@@ -28,6 +28,9 @@ def seq;
 // `(COPY $x)` is the register that holds `$x`, for a conversion that needs no instruction.
 def COPY;
 
+// A register with no particular value, for an instruction that writes only part of its result.
+def IMPLICIT_DEF;
+
 class Pattern<dag from, dag to> : Conditional {
   dag PatternToMatch = from;
   dag Result = to;
@@ -44,6 +47,7 @@ class Pat<dag from, dag to> : Pattern<from, to>;
 class OperandPat<dag from, dag to> : Pattern<from, to>;
 
 def ops;
+// `(node $x)` is just `$x`, for places where TableGen needs a dag.
 def node;
 
 // A name for part of a pattern: `PatFrag<(ops node:$x), (xor $x, -1)>`.

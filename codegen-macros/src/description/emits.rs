@@ -102,6 +102,8 @@ impl<'d, 'a> Emitter<'d, 'a> {
             return Ok(Emit::Let(self.names.bind(name.name, Holds::Value)?, step));
         } else if let ([source], true) = (&tree.children[..], tree.is("COPY") && takes_register) {
             return self.emit(source, wanted);
+        } else if tree.is("IMPLICIT_DEF") && takes_register && wanted.is_some() {
+            return Ok(Emit::Undefined);
         } else if let Some(def) = tree.def("Instruction").filter(|_| takes_register || wanted.is_none()) {
             let id = InstructionId(d.index(def));
             let form = d.form_of(def);

@@ -51,6 +51,9 @@ impl<'a> Tree<'a> {
         };
         let children = dag.into_iter().flat_map(Dag::arguments).map(|(value, name)| Tree::read(owner, value, name, depth + 1));
         let tree = Tree { head, name, children: children.collect::<Checked<_>>()? };
+        if let ([only], true) = (&tree.children[..], tree.is("node")) {
+            return Ok(only.clone());
+        }
         let Some(fragment) = tree.def("PatFrag") else { return Ok(tree) };
         let parameters: Vec<_> = fragment.get::<Dag>("Operands")?.arguments().map(|(_, name)| name).collect();
         tree.expect_children(owner, parameters.len())?;

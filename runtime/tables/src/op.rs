@@ -96,7 +96,7 @@ ops! {
     Shape::Effect(1) => { Call "call" Branch "brcond" JumpIndirect "brind" }
     Shape::Internal => {
         Nop "nop" Forward "forward" Param "param" Result "result" ReadReg "read_reg" WriteReg "write_reg"
-        Switch "switch" Unreachable "unreachable" AtomicRmw "atomicrmw" Barrier "barrier"
+        Switch "switch" Unreachable "unreachable" AtomicRmw "atomicrmw" Barrier "barrier" Freeze "freeze"
         MemCopy "memcpy" MemMove "memmove" MemSet "memset" Alloca "alloca" FrameAddress "frameaddress"
         VaStart "va_start" VaArg "va_arg" VaCopy "va_copy"
     }

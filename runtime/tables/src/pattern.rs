@@ -65,6 +65,8 @@ data! {
         /// An immediate, or a constant that is put in a register.
         Value(Expr),
         Register(Reg),
+        /// A register with no particular value.
+        Undefined,
         /// In a pattern, its results are new registers. Elsewhere they are listed first.
         Instruction(InstructionId, &'static [Emit]),
         Alternative(AlternativeId, &'static [Emit]),

@@ -1,0 +1,59 @@
+//! How symbols are spelt in assembly. A name from the input never becomes anything but a name.
+
+use std::fmt::{self, Display};
+
+use cranelift_entity::PrimaryMap;
+use tdc_tables::Tables;
+
+use crate::error::{Fault, Result};
+use crate::graph::BlockId;
+use crate::ir::{Global, Linkage, Module};
+use crate::objects::{GlobalId, Objects, Symbol};
+
+pub(crate) type Spellings = PrimaryMap<GlobalId, String>;
+
+/// The symbols of one function.
+pub(crate) struct Names<'a> {
+    pub(crate) tables: &'static Tables,
+    pub(crate) spellings: &'a Spellings,
+    pub(crate) function: GlobalId,
+    pub(crate) objects: &'a Objects,
+}
+
+impl Module<'_> {
+    pub(crate) fn spellings(&self) -> Result<Spellings> {
+        let spelling = |global: &Global| {
+            let prefix = if global.linkage == Linkage::Private { ".L." } else { "" };
+            let is_numbered = global.name.bytes().all(|byte| byte.is_ascii_digit());
+            let stem = if is_numbered { "__unnamed_" } else { "" };
+            spell(&[prefix.as_bytes(), stem.as_bytes(), &Global::symbol_name(global.name)].concat()).map_err(|why| Fault::new(global.offset, why))
+        };
+        self.globals.values().map(spelling).collect()
+    }
+}
+
+/// `name`, in quotes unless it is an identifier. Assemblers disagree about escapes in quoted names.
+pub(super) fn spell(name: &[u8]) -> Result<String, String> {
+    let text = str::from_utf8(name).ok().filter(|text| !text.is_empty() && !text.contains(|c: char| c.is_control() || c == '"' || c == '\\'));
+    let text = text.ok_or_else(|| format!("the name \"{}\" cannot be written in assembly", name.escape_ascii()))?;
+    let is_plain = text != "." && !name[0].is_ascii_digit() && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(byte));
+    Ok(if is_plain { text.to_owned() } else { format!("\"{text}\"") })
+}
+
+impl Names<'_> {
+    pub(crate) fn address(&self, symbol: Symbol, offset: i32) -> impl Display {
+        fmt::from_fn(move |f| {
+            match symbol {
+                Symbol::Global(id) => f.write_str(&self.spellings[id])?,
+                Symbol::Named(index) => f.write_str(&self.objects.names[index as usize])?,
+                Symbol::Table(index) => write!(f, ".LJ{}_{index}", self.function.as_u32())?,
+                Symbol::Constant(index) => write!(f, ".LC{}_{index}", self.function.as_u32())?,
+            }
+            if offset == 0 { Ok(()) } else { write!(f, "{offset:+}") }
+        })
+    }
+
+    pub(super) fn label(&self, block: BlockId) -> impl Display {
+        fmt::from_fn(move |f| write!(f, ".LB{}_{}", self.function.as_u32(), block.as_u32()))
+    }
+}

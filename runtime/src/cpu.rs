@@ -1,0 +1,142 @@
+//! A target with one processor and set of features, and the lookups that follow from its tables.
+
+use rustc_hash::FxHashSet;
+use tdc_tables::*;
+
+use crate::Target;
+
+pub(crate) struct Cpu {
+    pub(crate) target: &'static Target,
+    pub(crate) tables: &'static Tables,
+    pub(crate) processor: &'static Processor,
+    features: u64,
+    legal: FxHashSet<Signature>,
+    /// The pool of each legal type, narrowest first.
+    homes: Vec<(Ty, PoolId)>,
+    /// The widest legal integer type.
+    pub(crate) word: Ty,
+    /// For each class and storage register, the member that is a view of it.
+    views: Vec<Option<Reg>>,
+    /// For each convention, the units that a call may change.
+    clobbers: Vec<Vec<u16>>,
+    /// Storage registers that always hold one value.
+    pub(crate) constant_registers: Vec<(Reg, i64)>,
+    /// For each unit, whether some pool has a register with it.
+    pub(crate) is_allocatable: Vec<bool>,
+    /// For each instruction, the peepholes that end with it.
+    pub(crate) peepholes: Vec<Vec<&'static Peephole>>,
+    /// The instruction that jumps to a block.
+    pub(crate) jump: InstructionId,
+    pub(crate) moves_memory_to_memory: bool,
+}
+
+impl Cpu {
+    pub(crate) fn new(target: &'static Target, processor: &'static Processor, features: u64) -> Result<Cpu, String> {
+        let (tables, info) = (target.tables, &target.tables.registers);
+        let classes = info.homes.iter().map(|&id| &tables[id]).filter(|class| class.requires.holds(features));
+        let mut homes: Vec<_> = classes.flat_map(|class| class.types.iter().zip(class.pool.into_iter().cycle())).collect();
+        homes.sort_by_key(|home| home.0);
+        homes.dedup_by_key(|home| home.0);
+        let mut views = vec![None; info.classes.len() * info.registers.len()];
+        for (class, row) in info.classes.iter().zip(views.chunks_mut(info.registers.len())) {
+            class.members.iter().for_each(|&member| row[tables[member].storage.index()] = Some(member));
+        }
+        let lacks = |what: &str| format!("the description of `{}` has no {what} for this processor", tables.name);
+        if [tables.pointer, tables.boolean].iter().any(|ty| homes.iter().all(|home| home.0 != *ty)) {
+            return Err(lacks("register class for pointers or booleans"));
+        }
+        let jump = tables.patterns.iter().find_map(|pattern| match (pattern.matches, pattern.emits) {
+            (Match::Node { op: Op::Jump, .. }, Emit::Instruction(id, [_])) if pattern.requires.holds(features) => Some(id),
+            _ => None,
+        });
+        let addresses = |i: &Instruction| i.form.operands.iter().filter(|o| matches!(tables[o.ty].kind, OperandKind::Choice { .. })).count();
+        let mut is_allocatable = vec![false; info.units.into()];
+        for &unit in info.pools.iter().flat_map(|pool| pool.order).flat_map(|&reg| tables[reg].units) {
+            is_allocatable[usize::from(unit)] = true;
+        }
+        let mut peepholes = vec![Vec::new(); tables.instructions.len()];
+        for rule in tables.peepholes.iter().filter(|rule| rule.requires.holds(features)) {
+            if let Some(Emit::Instruction(last, _)) = rule.matches.last() {
+                peepholes[last.index()].push(rule);
+            }
+        }
+        Ok(Cpu {
+            target,
+            tables,
+            processor,
+            features,
+            legal: tables.legal.iter().filter(|legal| legal.requires.holds(features)).map(|legal| legal.signature).collect(),
+            word: homes.iter().map(|home| home.0).rfind(|ty| !ty.is_float()).unwrap_or(tables.pointer),
+            homes,
+            views,
+            is_allocatable,
+            peepholes,
+            constant_registers: info.registers.iter().filter_map(|register| Some((register.storage, register.constant?))).collect(),
+            clobbers: tables.conventions.iter().map(|convention| clobbered_units(tables, convention)).collect(),
+            jump: jump.ok_or_else(|| lacks("instruction with the pattern `(br $target)`"))?,
+            moves_memory_to_memory: tables.instructions.iter().any(|i| i.may_load && i.may_store && addresses(i) > 1),
+        })
+    }
+
+    pub(crate) fn has(&self, requires: Requires) -> bool {
+        requires.holds(self.features)
+    }
+
+    pub(crate) fn is_legal(&self, op: Op, ty: Ty, from: Ty) -> bool {
+        self.legal.contains(&Signature { op, ty: if op.is_compare() { Ty::Void } else { ty }, from })
+    }
+
+    pub(crate) fn home(&self, ty: Ty) -> Option<PoolId> {
+        self.homes.iter().find(|home| home.0 == ty).map(|home| home.1)
+    }
+
+    pub(crate) fn holds(&self, ty: Ty) -> bool {
+        self.home(ty).is_some()
+    }
+
+    /// The legal type, and how many values of it, that stand for a value of type `ty`.
+    pub(crate) fn parts(&self, ty: Ty) -> (Ty, usize) {
+        if self.holds(ty) {
+            return (ty, 1);
+        }
+        match self.homes.iter().find(|home| !home.0.is_float() && home.0.bits() >= ty.bits()) {
+            Some(home) => (home.0, 1),
+            None => (self.word, ty.bits().div_ceil(self.word.bits()) as usize),
+        }
+    }
+
+    pub(crate) fn view(&self, class: ClassId, storage: Reg) -> Option<Reg> {
+        self.views[class.index() * self.tables.registers.registers.len() + storage.index()]
+    }
+
+    pub(crate) fn meet(&self, a: PoolId, b: PoolId) -> Option<PoolId> {
+        self.tables[a].meets[b.index()]
+    }
+
+    pub(crate) fn convention(&self, keyword: &str) -> Option<ConventionId> {
+        let suits = |c: &Convention| c.keywords.contains(&keyword) && self.has(c.requires);
+        self.tables.conventions.iter().position(suits).map(|index| ConventionId(index as u16))
+    }
+
+    pub(crate) fn clobbers(&self, convention: ConventionId) -> &[u16] {
+        &self.clobbers[convention.index()]
+    }
+
+    /// Whether one access can move `bytes` at an address with this alignment.
+    pub(crate) fn can_access(&self, bytes: u32, alignment: u32) -> bool {
+        alignment >= bytes.min(self.processor.alignment)
+    }
+
+    pub(crate) fn timing(&self, id: InstructionId) -> &'static Timing {
+        &self.tables[self.processor.model].timings[usize::from(self.tables[id].schedule_class)]
+    }
+}
+
+fn clobbered_units(tables: &Tables, convention: &Convention) -> Vec<u16> {
+    let frame = &tables.frame;
+    let saved = convention.callee_saved.iter().filter(|&&reg| Some(reg) != frame.return_address);
+    let constants = tables.registers.registers.iter().filter(|register| register.constant.is_some());
+    let kept = saved.chain([&frame.stack_pointer]).map(|&reg| &tables[reg]).chain(constants);
+    let kept: Vec<u16> = kept.flat_map(|register| register.units).copied().collect();
+    (0..tables.registers.units).filter(|unit| !kept.contains(unit)).collect()
+}

@@ -1,0 +1,83 @@
+//! The DAG verifier: every use follows its definition, which rules out cycles, and types agree.
+
+use cranelift_entity::SecondaryMap;
+use tdc_tables::{Op, Shape, Ty};
+
+use super::{Dag, NodeId};
+use crate::graph::{BlockId, Dominators};
+
+impl Dag {
+    /// The first use that its definition does not dominate, as the user and the value.
+    pub(crate) fn undominated_use(&self) -> Option<(NodeId, NodeId)> {
+        let graph = self.graph();
+        let dominators = Dominators::new(&graph);
+        // A node gets its block only once it has been passed.
+        let mut homes = SecondaryMap::<NodeId, Option<BlockId>>::with_capacity(self.nodes.len());
+        for &block in &graph.order {
+            self.blocks[block].params.iter().for_each(|&param| homes[param] = Some(block));
+            for node in self.body(block) {
+                let edges = if self[node].ends_block() { &self.blocks[block].edges[..] } else { &[] };
+                let mut inputs = self.inputs(node).chain(edges.iter().flat_map(|edge| edge.args.iter().copied()));
+                let available = |input: NodeId| self[input].floating || homes[input].is_some_and(|home| dominators.dominates(home, block));
+                if let Some(input) = inputs.find(|&input| !available(input)) {
+                    return Some((node, input));
+                }
+                homes[node] = Some(block);
+            }
+        }
+        None
+    }
+
+    pub(crate) fn verify(&self) -> Result<(), String> {
+        if let Some((node, input)) = self.undominated_use() {
+            return Err(format!("{node} uses {input}, which does not come before it"));
+        }
+        for block in self.graph().order {
+            let mut body = self.body(block).rev();
+            let last = body.next().filter(|&last| self[last].ends_block());
+            let last = last.filter(|_| body.all(|node| !self[node].ends_block()));
+            let last = last.ok_or_else(|| format!("{block} does not have exactly one terminator, at its end"))?;
+            let edges = &self.blocks[block].edges;
+            let edges_suit = match self[last].op {
+                Op::Jump => edges.len() == 1,
+                Op::Branch => edges.len() == 2,
+                Op::Return | Op::Unreachable => edges.is_empty(),
+                _ => true,
+            };
+            let types = |nodes: &[NodeId]| nodes.iter().map(|&node| self[node].ty).collect::<Vec<_>>();
+            if !edges_suit || edges.iter().any(|edge| types(&edge.args) != types(&self.blocks[edge.to].params)) {
+                return Err(format!("the edges of {block} do not suit {last} or their targets' parameters"));
+            }
+            if let Some(node) = self.body(block).find(|&node| !self.is_well_typed(node)) {
+                return Err(format!("the operands of {node} do not suit it"));
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn is_well_typed(&self, id: NodeId) -> bool {
+        let (node, shape) = (&self[id], self[id].op.shape());
+        if shape != Shape::Internal && node.args().len() != shape.arity() {
+            return false;
+        }
+        let ty = |index: usize| self[node.args()[index]].ty;
+        let is_int = |ty| matches!(ty, Ty::Int(_));
+        let all_from = |first: usize, wanted| (first..node.args().len()).all(|index| ty(index) == wanted);
+        match shape {
+            Shape::Int(_) => is_int(node.ty) && all_from(0, node.ty),
+            Shape::Float(_) => node.ty.is_float() && all_from(0, node.ty),
+            Shape::IntCompare => is_int(ty(0)) && ty(0) == ty(1),
+            Shape::FloatCompare => ty(0).is_float() && ty(0) == ty(1),
+            Shape::Select | Shape::Exchange => is_int(ty(0)) && all_from(1, node.ty),
+            Shape::Load => node.access().is_some_and(|access| access.ty.bits() <= node.ty.bits()),
+            Shape::Store => node.access().is_some_and(|access| access.ty.bits() <= ty(0).bits()),
+            Shape::Convert => match (node.op, ty(0), node.ty) {
+                (Op::Trunc, Ty::Int(from), Ty::Int(to)) | (Op::FpTrunc, Ty::Float(from), Ty::Float(to)) => from > to,
+                (Op::ZExt | Op::SExt | Op::AnyExt, Ty::Int(from), Ty::Int(to)) | (Op::FpExt, Ty::Float(from), Ty::Float(to)) => from < to,
+                (Op::SIntToFp | Op::UIntToFp, Ty::Int(_), Ty::Float(_)) | (Op::FpToSInt | Op::FpToUInt, Ty::Float(_), Ty::Int(_)) => true,
+                (op, from, to) => op == Op::Bitcast && from.bits() == to.bits(),
+            },
+            _ => true,
+        }
+    }
+}

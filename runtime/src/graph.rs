@@ -1,0 +1,201 @@
+//! Order, dominators and loops of a control-flow graph, for both the DAG and machine code.
+//!
+//! Only blocks that the entry reaches take part. A cycle with two ways in is not seen as a loop, which
+//! costs quality and never correctness.
+
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct BlockId(u32);
+entity_impl!(BlockId, "b");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct LoopId(u32);
+entity_impl!(LoopId, "loop");
+
+pub(crate) const ENTRY: BlockId = BlockId(0);
+
+pub(crate) struct Graph {
+    /// Reverse postorder: apart from loops, every block comes after its predecessors.
+    pub(crate) order: Vec<BlockId>,
+    /// One entry for each edge.
+    pub(crate) predecessors: SecondaryMap<BlockId, SmallVec<[BlockId; 4]>>,
+}
+
+impl Graph {
+    pub(crate) fn new<I>(count: usize, successors: impl Fn(BlockId) -> I) -> Graph
+    where
+        I: DoubleEndedIterator<Item = BlockId>,
+    {
+        let mut graph = Graph { order: Vec::with_capacity(count), predecessors: SecondaryMap::with_capacity(count) };
+        let mut seen = vec![false; count];
+        seen[ENTRY.index()] = true;
+        let mut stack = vec![(ENTRY, successors(ENTRY))];
+        while let Some((block, rest)) = stack.last_mut() {
+            // Visiting the last successor first puts the first one earliest in the order.
+            let Some(next) = rest.next_back() else {
+                graph.order.push(*block);
+                stack.pop();
+                continue;
+            };
+            graph.predecessors[next].push(*block);
+            if !std::mem::replace(&mut seen[next.index()], true) {
+                stack.push((next, successors(next)));
+            }
+        }
+        graph.order.reverse();
+        graph
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct TreeNode {
+    parent: Option<BlockId>,
+    depth: u32,
+    /// Its subtree is `first..first + size` of a preorder walk. The size is 0 if it is unreachable.
+    first: u32,
+    size: u32,
+}
+
+pub(crate) struct Dominators(SecondaryMap<BlockId, TreeNode>);
+
+impl Dominators {
+    /// The iteration of Cooper, Harvey and Kennedy, on places in the order.
+    pub(crate) fn new(graph: &Graph) -> Dominators {
+        const UNKNOWN: usize = usize::MAX;
+        let order = &graph.order;
+        let mut place = SecondaryMap::<BlockId, usize>::with_capacity(order.len());
+        order.iter().enumerate().for_each(|(index, &block)| place[block] = index);
+        let mut parents = vec![UNKNOWN; order.len()];
+        parents[0] = 0;
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for (index, &block) in order.iter().enumerate().skip(1) {
+                let known = graph.predecessors[block].iter().map(|&p| place[p]).filter(|&p| parents[p] != UNKNOWN);
+                let common = known.reduce(|mut a, mut b| {
+                    while a != b {
+                        if a > b { a = parents[a] } else { b = parents[b] }
+                    }
+                    a
+                });
+                let parent = common.expect("a block comes after one of its predecessors");
+                changed |= std::mem::replace(&mut parents[index], parent) != parent;
+            }
+        }
+        let mut sizes = vec![1; order.len()];
+        (1..order.len()).rev().for_each(|index| sizes[parents[index]] += sizes[index]);
+        let mut tree = SecondaryMap::<BlockId, TreeNode>::with_capacity(order.len());
+        let mut next_free = vec![1; order.len()];
+        tree[ENTRY].size = sizes[0];
+        for (index, &parent) in parents.iter().enumerate().skip(1) {
+            let (first, size) = (next_free[parent], sizes[index]);
+            (next_free[parent], next_free[index]) = (first + size, first + 1);
+            tree[order[index]] = TreeNode { parent: Some(order[parent]), depth: tree[order[parent]].depth + 1, first, size };
+        }
+        Dominators(tree)
+    }
+
+    pub(crate) fn parent(&self, block: BlockId) -> Option<BlockId> {
+        self.0[block].parent
+    }
+
+    pub(crate) fn depth(&self, block: BlockId) -> u32 {
+        self.0[block].depth
+    }
+
+    pub(crate) fn dominates(&self, a: BlockId, b: BlockId) -> bool {
+        self.0[b].first.wrapping_sub(self.0[a].first) < self.0[a].size
+    }
+
+    /// The nearest block that dominates both.
+    pub(crate) fn common(&self, mut a: BlockId, b: BlockId) -> BlockId {
+        if self.dominates(b, a) {
+            return b;
+        }
+        while !self.dominates(a, b) {
+            a = self.parent(a).unwrap_or(ENTRY);
+        }
+        a
+    }
+}
+
+pub(crate) struct Loop {
+    pub(crate) header: BlockId,
+    pub(crate) parent: Option<LoopId>,
+    pub(crate) depth: u32,
+}
+
+pub(crate) struct Loops {
+    /// A loop comes before the one that contains it.
+    pub(crate) all: PrimaryMap<LoopId, Loop>,
+    pub(crate) innermost: SecondaryMap<BlockId, Option<LoopId>>,
+}
+
+impl Loops {
+    pub(crate) fn new(graph: &Graph, dominators: &Dominators) -> Loops {
+        let mut loops = Loops { all: PrimaryMap::new(), innermost: SecondaryMap::new() };
+        let mut work = Vec::new();
+        for &header in graph.order.iter().rev() {
+            work.extend(graph.predecessors[header].iter().filter(|&&latch| dominators.dominates(header, latch)));
+            if work.is_empty() {
+                continue;
+            }
+            let id = loops.all.push(Loop { header, parent: None, depth: 1 });
+            loops.innermost[header] = Some(id);
+            while let Some(block) = work.pop() {
+                match loops.around(block).last() {
+                    None => {
+                        loops.innermost[block] = Some(id);
+                        work.extend(&graph.predecessors[block]);
+                    }
+                    Some(inner) if inner != id => {
+                        loops.all[inner].parent = Some(id);
+                        work.extend(&graph.predecessors[loops.all[inner].header]);
+                    }
+                    Some(_) => {}
+                }
+            }
+        }
+        for id in loops.all.keys().rev() {
+            loops.all[id].depth += loops.all[id].parent.map_or(0, |parent| loops.all[parent].depth);
+        }
+        loops
+    }
+
+    /// The loops that contain `block`, innermost first.
+    pub(crate) fn around(&self, block: BlockId) -> impl Iterator<Item = LoopId> {
+        std::iter::successors(self.innermost[block], |&id| self.all[id].parent)
+    }
+
+    pub(crate) fn contains(&self, id: LoopId, block: BlockId) -> bool {
+        self.around(block).find(|&outer| outer >= id) == Some(id)
+    }
+
+    /// How many loops an edge leaves.
+    pub(crate) fn exits(&self, from: BlockId, to: BlockId) -> usize {
+        self.around(from).take_while(|&id| !self.contains(id, to)).count()
+    }
+
+    /// The graph's order, rearranged so that the blocks of each loop are together.
+    pub(crate) fn contiguous(&self, graph: &Graph) -> Vec<BlockId> {
+        // A header is listed in the loop around its own, where it stands for the whole loop.
+        let heads = |block| self.innermost[block].filter(|&id| self.all[id].header == block);
+        let mut members = vec![Vec::new(); self.all.len() + 1];
+        for &block in &graph.order {
+            let home = heads(block).map_or(self.innermost[block], |id| self.all[id].parent);
+            members[home.map_or(0, |id| id.index() + 1)].push(block);
+        }
+        let (mut order, mut stack) = (Vec::with_capacity(graph.order.len()), vec![members[0].iter()]);
+        while let Some(rest) = stack.last_mut() {
+            match rest.next() {
+                Some(&block) => {
+                    order.push(block);
+                    stack.extend(heads(block).map(|id| members[id.index() + 1].iter()));
+                }
+                None => drop(stack.pop()),
+            }
+        }
+        order
+    }
+}

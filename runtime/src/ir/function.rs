@@ -1,0 +1,464 @@
+//! Reads one function into a DAG: its header, its blocks, and the names of its values.
+//!
+//! A value may be used before the text defines it. It then gets `Forward` nodes, which are replaced
+//! at the end. Phis become block parameters, and their inputs go onto the edges at the end too.
+
+use std::ops::Range;
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use rustc_hash::FxHashMap;
+use smallvec::smallvec;
+use tdc_tables::{ConventionId, Op, Ty};
+
+use super::attributes::Attributes;
+use super::lexer::{Cursor, Token, bare, unquote};
+use super::{Constant, Definition, Global, Linkage, Module, Type};
+use crate::cpu::Cpu;
+use crate::dag::{Alignment, Block, Dag, Data, Node, NodeId, Nodes, Passed};
+use crate::error::{Fault, Result};
+use crate::graph::{BlockId, ENTRY};
+use crate::objects::{GlobalId, Objects, SlotId, Symbol};
+
+pub(crate) fn read_function(module: &Module, id: GlobalId, text: &Range<usize>, cpu: &Cpu) -> Result<(Dag, Objects)> {
+    let attributes = module.globals[id].attributes;
+    let mut reader = Reader {
+        module,
+        cpu,
+        id,
+        cursor: module.cursor(text),
+        dag: Dag::default(),
+        objects: Objects::new(ConventionId(0), attributes.frame_pointer),
+        pointer: module.layout().pointer,
+        result: Type::Void,
+        numbered: Vec::new(),
+        named: FxHashMap::default(),
+        next_number: 0,
+        block: ENTRY,
+        forwards: FxHashMap::default(),
+        phi_inputs: Vec::new(),
+        offsets: Vec::new(),
+        block_names: SecondaryMap::new(),
+        aligned_areas: Vec::new(),
+        text_length: text.len(),
+    };
+    if let Some(attribute) = attributes.unsupported {
+        return Err(reader.fault(format!("the attribute `{attribute}` is not supported")));
+    }
+    reader.dag.nodes.reserve(text.len() / 24);
+    reader.header()?;
+    reader.body()?;
+    reader.finish()
+}
+
+pub(super) struct Reader<'m, 'a> {
+    pub(super) module: &'m Module<'a>,
+    pub(super) cpu: &'m Cpu,
+    pub(super) id: GlobalId,
+    pub(super) cursor: Cursor<'a>,
+    pub(super) dag: Dag,
+    pub(super) objects: Objects,
+    pub(super) pointer: Ty,
+    pub(super) result: Type,
+    pub(super) block: BlockId,
+    /// The block of a phi, a predecessor, and the value that one parameter gets from there.
+    pub(super) phi_inputs: Vec<(BlockId, BlockId, usize, NodeId)>,
+    /// For objects that are more aligned than the stack: an alignment, its slot and its base.
+    pub(super) aligned_areas: Vec<(u32, SlotId, NodeId)>,
+    numbered: Vec<Local>,
+    named: FxHashMap<&'a str, Local>,
+    next_number: usize,
+    forwards: FxHashMap<NodeId, NodeId>,
+    /// The first node of each instruction, and the instruction's place in the text.
+    offsets: Vec<(NodeId, usize)>,
+    block_names: SecondaryMap<BlockId, (&'a str, usize)>,
+    text_length: usize,
+}
+
+#[derive(Clone, Default)]
+enum Local {
+    #[default]
+    Unknown,
+    Used(Nodes),
+    Defined(Nodes),
+    Block(BlockId),
+}
+
+impl<'a> Reader<'_, 'a> {
+    fn header(&mut self) -> Result<()> {
+        let attributes = self.module.attributes(&mut self.cursor)?;
+        self.result = self.read_type()?;
+        self.dag.prototype.convention = self.convention(&attributes)?;
+        self.objects.convention = self.dag.prototype.convention;
+        self.module.passed(&self.result, &attributes, &mut self.dag.prototype.results).map_err(|why| self.fault(why))?;
+        self.cursor.take(Token::Global, "the function's name")?;
+        self.cursor.expect("(")?;
+        self.dag.blocks.push(Block::default());
+        while !self.cursor.eat(")") {
+            if self.cursor.eat("...") {
+                self.dag.prototype.variadic = true;
+                continue;
+            }
+            let ty = self.read_type()?;
+            let attributes = self.module.attributes(&mut self.cursor)?;
+            self.module.passed(&ty, &attributes, &mut self.dag.prototype.parameters).map_err(|why| self.fault(why))?;
+            let name = (self.cursor.token == Token::Local).then(|| bare(self.cursor.advance()));
+            let params = self.params(&ty)?;
+            self.define(name, params)?;
+            if self.cursor.text != ")" {
+                self.cursor.expect(",")?;
+            }
+        }
+        while !self.cursor.eat("{") {
+            self.module.suffix(&mut self.cursor, &mut Global::default())?;
+        }
+        Ok(())
+    }
+
+    fn body(&mut self) -> Result<()> {
+        let mut is_entry = true;
+        while is_entry || !self.cursor.eat("}") {
+            let label = (self.cursor.token == Token::Label).then(|| self.cursor.advance());
+            let name = label.map(|label| unquote(&label[..label.len() - 1]));
+            if std::mem::take(&mut is_entry) {
+                *self.local(name)? = Local::Block(ENTRY);
+            } else {
+                self.block = self.block_named(name)?;
+            }
+            self.count(name);
+            if !self.dag.blocks[self.block].range.is_empty() {
+                return Err(self.fault(format!("the block `%{}` is defined twice", name.unwrap_or_default())));
+            }
+            let start = self.dag.nodes.len();
+            while !self.statement()? {}
+            self.dag.blocks[self.block].range = start..self.dag.nodes.len();
+        }
+        self.cursor.finish()
+    }
+
+    /// Reads an instruction, and says whether it ends the block.
+    fn statement(&mut self) -> Result<bool> {
+        while self.cursor.token == Token::Hash {
+            self.cursor.skip_with_arguments()?;
+        }
+        let (first, offset) = (self.dag.nodes.next_key(), self.cursor.offset());
+        self.offsets.push((first, offset));
+        let mut name = None;
+        if self.cursor.token == Token::Local {
+            name = Some(bare(self.cursor.advance()));
+            self.cursor.expect("=")?;
+        }
+        let value = self.instruction()?;
+        let new = first.index()..self.dag.nodes.len();
+        if new.clone().any(|node| !self.dag.is_well_typed(NodeId::new(node))) {
+            return Err(Fault::new(offset, "the types do not suit this instruction"));
+        }
+        match value {
+            Some(value) => self.define(name, value).map_err(|fault| fault.at(offset))?,
+            None if name.is_some() => return Err(Fault::new(offset, "this instruction has no value to name")),
+            None => {}
+        }
+        while self.cursor.token == Token::Metadata || self.cursor.eat(",") {
+            if self.cursor.token != Token::Metadata {
+                return Err(self.cursor.expected("metadata"));
+            }
+            let edges = &mut self.dag.blocks[self.block].edges;
+            if let ("!prof", node) = self.cursor.attachment()?
+                && let Some(weights) = self.module.branch_weights(node).filter(|weights| weights.len() == 2 && edges.len() == 2)
+            {
+                edges.iter_mut().zip(weights).for_each(|(edge, weight)| edge.weight = Some(weight));
+            }
+        }
+        Ok(new.last().is_some_and(|last| self.dag[NodeId::new(last)].ends_block()))
+    }
+
+    fn finish(mut self) -> Result<(Dag, Objects)> {
+        if let Some((block, _)) = self.dag.blocks.iter().find(|(_, block)| block.range.is_empty()) {
+            let (name, offset) = self.block_names[block];
+            return Err(Fault::new(offset, format!("the block `%{name}` is not defined")));
+        }
+        self.connect_phis()?;
+        self.replace_forwards()?;
+        match self.dag.undominated_use() {
+            Some((user, _)) => Err(self.fault_at(user, "a value is used here, but is not defined on every path to here")),
+            None => Ok((self.dag, self.objects)),
+        }
+    }
+
+    fn connect_phis(&mut self) -> Result<()> {
+        self.phi_inputs.sort_unstable();
+        self.phi_inputs.dedup_by_key(|input| (input.0, input.1, input.2));
+        for from in self.dag.blocks.keys() {
+            for index in 0..self.dag.blocks[from].edges.len() {
+                let to = self.dag.blocks[from].edges[index].to;
+                let params = &self.dag.blocks[to].params;
+                if to == ENTRY {
+                    let last = NodeId::new(self.dag.blocks[from].range.end - 1);
+                    return Err(self.fault_at(last, "the entry block cannot be branched to"));
+                } else if params.is_empty() {
+                    continue;
+                }
+                let inputs = &self.phi_inputs[self.phi_inputs.partition_point(|input| (input.0, input.1) < (to, from))..];
+                let input = |(index, &param): (usize, &NodeId)| match inputs.get(index) {
+                    Some(input) if (input.0, input.1, input.2) == (to, from, index) => Ok(input.3),
+                    _ => Err(self.fault_at(param, "this phi has no value for one of its block's predecessors")),
+                };
+                self.dag.blocks[from].edges[index].args = params.iter().enumerate().map(input).collect::<Result<_>>()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn replace_forwards(&mut self) -> Result<()> {
+        let mut resolved = SecondaryMap::<NodeId, Option<NodeId>>::new();
+        for forward in self.dag.nodes.keys().filter(|&node| self.dag[node].op == Op::Forward) {
+            // A cast that changes nothing makes one name stand for another.
+            let chain = std::iter::successors(Some(forward), |node| resolved[*node].or(self.forwards.get(node).copied()));
+            let value = chain.take(self.forwards.len() + 1).find(|&node| self.dag[node].op != Op::Forward);
+            resolved[forward] = Some(value.ok_or_else(|| self.fault_at(forward, "a value is used here, but is never defined"))?);
+        }
+        let Dag { nodes, blocks, sites, .. } = &mut self.dag;
+        let edges = blocks.values_mut().flat_map(|block| &mut block.edges).flat_map(|edge| &mut edge.args);
+        let uses = nodes.values_mut().flat_map(Node::args_mut).chain(edges).chain(sites.iter_mut().flat_map(|site| &mut site.values));
+        uses.for_each(|value| *value = resolved[*value].unwrap_or(*value));
+        Ok(())
+    }
+
+    /// The entry for a name, or for the next number if there is none.
+    fn local(&mut self, name: Option<&'a str>) -> Result<&mut Local> {
+        let number = match name {
+            None => self.next_number,
+            Some(name) => match number(name) {
+                // Numbers may skip, so a large one is kept as a name.
+                Some(number) if number < self.text_length => number,
+                _ => return Ok(self.named.entry(name).or_default()),
+            },
+        };
+        if number >= self.text_length {
+            return Err(self.fault("this value or block needs a name"));
+        } else if number >= self.numbered.len() {
+            self.numbered.resize(number + 16, Local::Unknown);
+        }
+        Ok(&mut self.numbered[number])
+    }
+
+    fn count(&mut self, name: Option<&str>) {
+        self.next_number = name.map_or(Some(self.next_number), number).map_or(self.next_number, |number| number.saturating_add(1));
+    }
+
+    fn define(&mut self, name: Option<&'a str>, value: Nodes) -> Result<()> {
+        let old = std::mem::replace(self.local(name)?, Local::Defined(value.clone()));
+        self.count(name);
+        let types = |nodes: &Nodes| nodes.iter().map(|&node| self.dag[node].ty).collect::<Vec<_>>();
+        match old {
+            Local::Unknown => {}
+            Local::Used(forwards) if types(&forwards) == types(&value) => self.forwards.extend(forwards.into_iter().zip(value)),
+            Local::Used(_) => return Err(self.fault("this value was used with another type")),
+            _ => return Err(self.fault(format!("`%{}` is defined twice", name.unwrap_or_default()))),
+        }
+        Ok(())
+    }
+
+    pub(super) fn block_named(&mut self, name: Option<&'a str>) -> Result<BlockId> {
+        let new = self.dag.blocks.next_key();
+        match self.local(name)? {
+            Local::Block(block) => return Ok(*block),
+            local @ Local::Unknown => *local = Local::Block(new),
+            _ => return Err(self.fault(format!("`%{}` is a value and not a block", name.unwrap_or_default()))),
+        }
+        self.block_names[new] = (name.unwrap_or_default(), self.offsets.last().map_or(0, |last| last.1));
+        Ok(self.dag.blocks.push(Block::default()))
+    }
+
+    /// Gives the current block a parameter for each scalar of `ty`.
+    pub(super) fn params(&mut self, ty: &Type) -> Result<Nodes> {
+        let params = self.each_scalar(ty, |dag, ty, _| dag.nodes.push(Node::new(Op::Param, ty, &[], Data::None)))?;
+        self.dag.blocks[self.block].params.extend_from_slice(&params);
+        Ok(params)
+    }
+
+    /// Makes a node for each scalar of `ty`, from its type and offset.
+    pub(super) fn each_scalar(&mut self, ty: &Type, mut make: impl FnMut(&mut Dag, Ty, i64) -> NodeId) -> Result<Nodes> {
+        let mut nodes = Nodes::new();
+        let visit = &mut |_: &Type, ty, offset| nodes.push(make(&mut self.dag, ty, offset as i64));
+        self.module.layout().flatten(ty, 0, visit).map_err(|why| self.fault(why))?;
+        Ok(nodes)
+    }
+
+    pub(super) fn read_type(&mut self) -> Result<Type> {
+        self.module.types.read(&mut self.cursor)
+    }
+
+    pub(super) fn scalar_type(&self, ty: &Type) -> Result<Ty> {
+        self.module.layout().scalar(ty).ok_or_else(|| self.fault(ty.not_a_value()))
+    }
+
+    pub(super) fn convention(&self, attributes: &Attributes) -> Result<ConventionId> {
+        let keyword = attributes.convention.unwrap_or("ccc");
+        self.cpu.convention(keyword).ok_or_else(|| self.fault(format!("the target has no calling convention `{keyword}`")))
+    }
+
+    /// Reads a value of type `ty`, as its scalars.
+    pub(super) fn value(&mut self, ty: &Type) -> Result<Nodes> {
+        let mut nodes = Nodes::new();
+        if self.cursor.token != Token::Local {
+            let constant = self.module.constant(&mut self.cursor, ty)?;
+            self.aggregate_constant(&constant, ty, &mut nodes)?;
+            return Ok(nodes);
+        }
+        let name = Some(bare(self.cursor.text));
+        nodes = match self.local(name)? {
+            Local::Defined(nodes) | Local::Used(nodes) => Nodes::from_slice(nodes),
+            Local::Block(_) => return Err(self.cursor.expected("a value")),
+            Local::Unknown => {
+                let nodes = self.each_scalar(ty, |dag, ty, _| dag.nodes.push(Node::new(Op::Forward, ty, &[], Data::None)))?;
+                *self.local(name)? = Local::Used(nodes.clone());
+                nodes
+            }
+        };
+        let (mut rest, mut agrees) = (nodes.iter(), true);
+        let check = &mut |_: &Type, ty, _| agrees &= rest.next().is_some_and(|&node| self.dag[node].ty == ty);
+        self.module.layout().flatten(ty, 0, check).map_err(|why| self.fault(why))?;
+        if !agrees || rest.next().is_some() {
+            return Err(self.fault(format!("`{}` does not have the given type", self.cursor.text)));
+        }
+        self.cursor.advance();
+        Ok(nodes)
+    }
+
+    pub(super) fn scalar(&mut self, ty: &Type) -> Result<NodeId> {
+        self.scalar_type(ty)?;
+        Ok(self.value(ty)?[0])
+    }
+
+    /// Reads a type and then a value of it.
+    pub(super) fn typed_scalar(&mut self) -> Result<NodeId> {
+        let ty = self.read_type()?;
+        self.scalar(&ty)
+    }
+
+    fn aggregate_constant(&mut self, constant: &Constant, ty: &Type, nodes: &mut Nodes) -> Result<()> {
+        let layout = self.module.layout();
+        if let Some(ty) = layout.scalar(ty) {
+            nodes.push(self.scalar_constant(constant, ty));
+            return Ok(());
+        }
+        let mut types = Vec::new();
+        layout.flatten(ty, 0, &mut |_, ty, _| types.push(ty)).map_err(|why| self.fault(why))?;
+        match constant {
+            Constant::Aggregate(members) => {
+                for (member, (ty, _)) in members.iter().zip((0..).map_while(|index| layout.member(ty, index))) {
+                    self.aggregate_constant(member, ty, nodes)?;
+                }
+            }
+            Constant::Bytes(bytes) => nodes.extend(bytes.iter().map(|&byte| self.int(Ty::Int(8), byte.into()))),
+            _ => nodes.extend(types.into_iter().map(|ty| self.scalar_constant(constant, ty))),
+        }
+        Ok(())
+    }
+
+    fn scalar_constant(&mut self, constant: &Constant, ty: Ty) -> NodeId {
+        match constant {
+            Constant::Zero => self.scalar_constant(&Constant::Bits(0), ty),
+            Constant::Bits(_) | Constant::Words(_) if ty.is_float() => {
+                let bits = self.scalar_constant(constant, ty.to_int());
+                self.floating(Op::Bitcast, ty, &[bits], Data::None)
+            }
+            Constant::Bits(value) => self.int(ty, *value),
+            Constant::Words(words) => {
+                let (zero, shift) = (self.int(ty, 0), self.int(ty, 64));
+                words.iter().rfold(zero, |high, &word| {
+                    let word = self.int(Ty::Int(64), word as i64);
+                    let parts = [self.floating(Op::Shl, ty, &[high, shift], Data::None), self.floating(Op::ZExt, ty, &[word], Data::None)];
+                    self.floating(Op::Or, ty, &parts, Data::None)
+                })
+            }
+            Constant::Global(id) => self.global_address(*id),
+            Constant::Label(label) => self.named_address(label),
+            Constant::Binary(op, operands) => {
+                let operands = [0, 1].map(|index| self.scalar_constant(&operands[index], ty));
+                self.floating(*op, ty, &operands, Data::None)
+            }
+            Constant::Cast(op, from, value) => {
+                let value = self.scalar_constant(value, *from);
+                self.floating(*op, ty, &[value], Data::None)
+            }
+            Constant::Undef | Constant::Bytes(_) | Constant::Aggregate(_) => self.floating(Op::Undef, ty, &[], Data::None),
+        }
+    }
+
+    fn global_address(&mut self, id: GlobalId) -> NodeId {
+        let (global, pointer) = (&self.module.globals[id], self.pointer);
+        let alignment = Alignment::of(global.alignment.into());
+        let data = Data::Symbol { symbol: Symbol::Global(id), offset: 0, alignment };
+        let outside = !global.is_local && matches!(global.definition, Definition::Elsewhere);
+        let through_table = |op| (outside || global.linkage == Linkage::ExternalWeak) && self.cpu.is_legal(op, pointer, pointer);
+        if !global.is_thread_local {
+            return self.floating(if through_table(Op::GotGlobal) { Op::GotGlobal } else { Op::Global }, pointer, &[], data);
+        }
+        let op = if through_table(Op::GotTlsOffset) { Op::GotTlsOffset } else { Op::TlsOffset };
+        let operands = [self.floating(Op::ThreadPointer, pointer, &[], Data::None), self.floating(op, pointer, &[], data)];
+        self.floating(Op::Add, pointer, &operands, Data::None)
+    }
+
+    pub(super) fn named_address(&mut self, name: &str) -> NodeId {
+        let data = Data::Symbol { symbol: self.objects.named(name), offset: 0, alignment: Alignment::of(1) };
+        self.floating(Op::Global, self.pointer, &[], data)
+    }
+
+    pub(super) fn floating(&mut self, op: Op, ty: Ty, operands: &[NodeId], data: Data) -> NodeId {
+        let node = self.node(op, ty, operands, data);
+        self.dag.nodes[node].floating = true;
+        node
+    }
+
+    pub(super) fn node(&mut self, op: Op, ty: Ty, operands: &[NodeId], data: Data) -> NodeId {
+        self.dag.nodes.push(Node::new(op, ty, operands, data))
+    }
+
+    /// An operation whose type is that of its last operand, or `i1` for a comparison.
+    pub(super) fn op(&mut self, op: Op, operands: &[NodeId]) -> NodeId {
+        let ty = if op.is_compare() { Ty::Int(1) } else { self.dag[operands[operands.len() - 1]].ty };
+        self.node(op, ty, operands, Data::None)
+    }
+
+    pub(super) fn op_int(&mut self, op: Op, left: NodeId, right: i64) -> NodeId {
+        let right = self.int(self.dag[left].ty, right);
+        self.op(op, &[left, right])
+    }
+
+    pub(super) fn int(&mut self, ty: Ty, value: i64) -> NodeId {
+        self.dag.push_constant(ty, value)
+    }
+
+    /// `value` as a `ty`, truncated or else extended by `extension`.
+    pub(super) fn resize(&mut self, value: NodeId, ty: Ty, extension: Op) -> NodeId {
+        match self.dag[value].ty {
+            from if from == ty => value,
+            from => self.node(if from < ty { extension } else { Op::Trunc }, ty, &[value], Data::None),
+        }
+    }
+
+    pub(super) fn results(&mut self, results: &[Passed], call: NodeId) -> Nodes {
+        let mut nodes = smallvec![];
+        for (ty, index) in Passed::elements(results).zip(0..) {
+            nodes.push(self.node(Op::Result, ty, &[call], Data::Index(index)));
+        }
+        nodes
+    }
+
+    /// An error in the instruction that is being read.
+    pub(super) fn fault(&self, message: impl Into<String>) -> Fault {
+        Fault::new(self.offsets.last().map_or(self.cursor.offset(), |last| last.1), message)
+    }
+
+    fn fault_at(&self, node: NodeId, message: &str) -> Fault {
+        let index = self.offsets.partition_point(|entry| entry.0 <= node);
+        Fault::new(self.offsets[index.saturating_sub(1)].1, message)
+    }
+}
+
+fn number(name: &str) -> Option<usize> {
+    name.bytes().try_fold(0usize, |number, digit| {
+        digit.is_ascii_digit().then(|| number.saturating_mul(10).saturating_add(usize::from(digit - b'0')))
+    })
+}

@@ -1,0 +1,103 @@
+//! Splits a module into its top-level entities without parsing them.
+//!
+//! This is the one pass over the whole text that is not parallel, so it looks only for brackets,
+//! quotes and comments. An entity runs until a line outside all brackets that starts another.
+
+use std::ops::Range;
+
+use memchr::{memchr, memchr_iter, memchr3};
+
+use super::lexer::Cursor;
+use crate::error::Result;
+
+pub(crate) struct Outline<'a> {
+    pub(super) source: &'a str,
+    pub(super) entities: Vec<Range<usize>>,
+    pub(crate) triple: Option<&'a str>,
+    /// The text and its offset.
+    pub(super) data_layout: Option<(&'a str, usize)>,
+}
+
+impl<'a> Outline<'a> {
+    pub(crate) fn read(source: &'a str) -> Result<Outline<'a>> {
+        let mut outline = Outline { source, entities: Vec::new(), triple: None, data_layout: None };
+        for range in split(source.as_bytes()) {
+            if !source[range.clone()].starts_with("target") {
+                outline.entities.push(range);
+                continue;
+            }
+            let mut cursor = Cursor::new(source, range.clone());
+            cursor.expect("target")?;
+            let is_triple = cursor.eat("triple");
+            if !is_triple {
+                cursor.expect("datalayout")?;
+            }
+            cursor.expect("=")?;
+            let text = Some(cursor.string()?).filter(|text| !text.is_empty());
+            if is_triple {
+                outline.triple = text;
+            } else {
+                outline.data_layout = text.map(|text| (text, range.start));
+            }
+            cursor.finish()?;
+        }
+        Ok(outline)
+    }
+}
+
+impl Cursor<'_> {
+    pub(super) fn finish(&self) -> Result<()> {
+        if self.text.is_empty() { Ok(()) } else { Err(self.expected("a new top-level entity")) }
+    }
+}
+
+fn split(text: &[u8]) -> Vec<Range<usize>> {
+    let (mut entities, mut start) = (Vec::new(), 0);
+    let (mut at, mut depth, mut line_start) = (0, 0i64, true);
+    while let Some(&byte) = text.get(at) {
+        if line_start && !byte.is_ascii_whitespace() {
+            line_start = false;
+            if depth <= 0 && starts_entity(&text[at..]) {
+                entities.push(std::mem::replace(&mut start, at)..at);
+            }
+        }
+        match byte {
+            b'\n' => line_start = true,
+            b'(' | b'[' => depth += 1,
+            b')' | b']' => depth -= 1,
+            b'{' => at = closing_brace(text, at),
+            b'"' | b';' => at = last_of_quote_or_comment(text, at),
+            _ => {}
+        }
+        at += 1;
+    }
+    entities.push(start..text.len());
+    entities
+}
+
+fn starts_entity(text: &[u8]) -> bool {
+    const KEYWORDS: [&[u8]; 7] = [b"define", b"declare", b"attributes", b"target", b"source_filename", b"module", b"uselistorder"];
+    b"@%!$^".contains(&text[0]) || KEYWORDS.iter().any(|keyword| text.starts_with(keyword))
+}
+
+fn last_of_quote_or_comment(text: &[u8], at: usize) -> usize {
+    let (end, inclusive) = if text[at] == b'"' { (b'"', 1) } else { (b'\n', 0) };
+    memchr(end, &text[at + 1..]).map_or(text.len() - 1, |length| at + length + inclusive)
+}
+
+fn closing_brace(text: &[u8], mut at: usize) -> usize {
+    let mut depth = 0;
+    while let Some(length) = memchr3(b'}', b'"', b';', &text[at..]) {
+        depth += memchr_iter(b'{', &text[at..at + length]).count();
+        at += length;
+        if text[at] != b'}' {
+            at = last_of_quote_or_comment(text, at);
+        } else if depth == 1 {
+            return at;
+        } else {
+            depth -= 1;
+        }
+        at += 1;
+    }
+    text.len()
+}

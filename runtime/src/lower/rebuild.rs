@@ -1,0 +1,215 @@
+//! The walk that copies a DAG into a builder: blocks, parameters, edges and the map of values.
+//!
+//! It drops what is unreachable or unused, joins a block to its only predecessor, and replaces the
+//! parameters of a block with one way in by their arguments.
+
+use cranelift_entity::SecondaryMap;
+use tdc_tables::{Op, Ty};
+
+use super::builder::{Builder, Stage};
+use super::calls::Entry;
+use crate::cpu::Cpu;
+use crate::dag::{Dag, Data, Exit, NodeId, Nodes, count_uses};
+use crate::graph::{BlockId, ENTRY, Graph};
+use crate::objects::Objects;
+
+pub(crate) fn expand(dag: &Dag, objects: &mut Objects, cpu: &Cpu) -> Result<Dag, String> {
+    Rebuild::new(dag, objects, cpu, Stage::Expand).run()
+}
+
+pub(crate) fn legalise(dag: &Dag, objects: &mut Objects, cpu: &Cpu) -> Result<Dag, String> {
+    Rebuild::new(dag, objects, cpu, Stage::Legalise).run()
+}
+
+pub(super) struct Rebuild<'a> {
+    pub(super) old: &'a Dag,
+    pub(super) new: Builder<'a>,
+    pub(super) graph: Graph,
+    pub(super) uses: SecondaryMap<NodeId, u32>,
+    /// For each old load, how much its users prefer a sign extension to a zero extension.
+    pub(super) votes: SecondaryMap<NodeId, Option<i32>>,
+    pub(super) entry: Entry,
+    /// Labels of blocks that some indirect jump has been given.
+    pub(super) placed_labels: Vec<String>,
+    /// The range of `parts` that stands for each old node.
+    values: SecondaryMap<NodeId, (u32, u32)>,
+    parts: Vec<NodeId>,
+    blocks: SecondaryMap<BlockId, Option<BlockId>>,
+}
+
+/// The edges that can be taken.
+fn live_edges(dag: &Dag, block: BlockId) -> &[Exit] {
+    let edges = &dag.blocks[block].edges;
+    let condition = dag.body(block).next_back().and_then(|last| dag.unpack(last, Op::Branch));
+    match condition.and_then(|[condition]| dag.constant(condition)) {
+        Some(0) => &edges[1..],
+        Some(_) => &edges[..1],
+        None => edges,
+    }
+}
+
+impl<'a> Rebuild<'a> {
+    fn new(old: &'a Dag, objects: &'a mut Objects, cpu: &'a Cpu, stage: Stage) -> Rebuild<'a> {
+        let graph = Graph::new(old.blocks.len(), |block| live_edges(old, block).iter().map(|edge| edge.to));
+        Rebuild {
+            old,
+            new: Builder::new(cpu, objects, stage, old),
+            uses: count_uses(old, &graph),
+            graph,
+            votes: SecondaryMap::new(),
+            entry: Entry::default(),
+            placed_labels: Vec::new(),
+            values: SecondaryMap::with_capacity(old.nodes.len()),
+            parts: Vec::with_capacity(old.nodes.len()),
+            blocks: SecondaryMap::new(),
+        }
+    }
+
+    fn run(mut self) -> Result<Dag, String> {
+        let old = self.old;
+        let params = &old.blocks[ENTRY].params;
+        let arguments = match self.new.stage {
+            Stage::Expand => params.iter().map(|&param| self.new.add_param(ENTRY, old[param].ty)).collect(),
+            Stage::Legalise => {
+                self.count_votes();
+                self.new.expand_entry(&mut self.entry)
+            }
+        };
+        self.set_each(params.iter().copied(), &arguments);
+        let mut is_open = true;
+        for block in std::mem::take(&mut self.graph.order) {
+            match self.blocks[block] {
+                _ if is_open => {}
+                Some(new) => drop(self.new.start(new)),
+                None => continue,
+            }
+            for node in old.body(block) {
+                if old[node].ends_block() {
+                    is_open = self.terminator(block, node);
+                } else if old[node].op != Op::Result && (self.uses[node] > 0 || old[node].has_effect()) {
+                    let parts = self.translate(node);
+                    self.set(node, &parts);
+                } else if old[node].op == Op::Result {
+                    self.take_result(node);
+                }
+            }
+        }
+        self.new.failure.map_or(Ok(self.new.dag), Err)
+    }
+
+    fn translate(&mut self, node: NodeId) -> Nodes {
+        match self.new.stage {
+            Stage::Expand => self.expand_node(node),
+            Stage::Legalise => self.legalise_node(node),
+        }
+    }
+
+    /// A call's value is all its results. Each `Result` node follows it in turn, and takes its share.
+    fn take_result(&mut self, node: NodeId) {
+        let (call, count) = (self.old[node].args()[0], self.layout(self.old[node].ty).1 as u32);
+        let (start, length) = self.values[call];
+        (self.values[node], self.values[call]) = ((start, count), (start + count, length - count));
+    }
+
+    /// The type and number of the new values that stand for an old one.
+    pub(super) fn layout(&self, ty: Ty) -> (Ty, usize) {
+        if self.new.stage == Stage::Expand { (ty, 1) } else { self.new.cpu.parts(ty) }
+    }
+
+    /// The new values for an old one, lowest first.
+    pub(super) fn parts(&mut self, node: NodeId) -> Nodes {
+        if self.old[node].floating {
+            return self.translate(node);
+        }
+        let (start, length) = self.values[node];
+        Nodes::from_slice(&self.parts[start as usize..][..length as usize])
+    }
+
+    pub(super) fn all_parts(&mut self, nodes: &[NodeId]) -> Nodes {
+        let mut parts = Nodes::new();
+        nodes.iter().for_each(|&node| parts.extend_from_slice(&self.parts(node)));
+        parts
+    }
+
+    pub(super) fn single(&mut self, node: NodeId) -> NodeId {
+        if self.old[node].floating { self.translate(node)[0] } else { self.parts[self.values[node].0 as usize] }
+    }
+
+    fn set(&mut self, node: NodeId, parts: &[NodeId]) {
+        self.values[node] = (self.parts.len() as u32, parts.len() as u32);
+        self.parts.extend_from_slice(parts);
+    }
+
+    fn set_each(&mut self, nodes: impl Iterator<Item = NodeId>, mut parts: &[NodeId]) {
+        for node in nodes {
+            let (own, rest) = parts.split_at(self.layout(self.old[node].ty).1);
+            self.set(node, own);
+            parts = rest;
+        }
+    }
+
+    /// Passes the arguments of `edge`, and gives those that the new edge must carry.
+    fn arguments(&mut self, edge: &Exit) -> Nodes {
+        let (mut arguments, is_only_edge) = (Nodes::new(), self.graph.predecessors[edge.to].len() == 1);
+        for (&param, &argument) in self.old.blocks[edge.to].params.iter().zip(&edge.args) {
+            if self.uses[param] > 0 {
+                let parts = self.parts(argument);
+                if is_only_edge { self.set(param, &parts) } else { arguments.extend(parts) }
+            }
+        }
+        arguments
+    }
+
+    pub(super) fn exit(&mut self, edge: &Exit) -> Exit {
+        let args = self.arguments(edge);
+        let to = self.blocks[edge.to].unwrap_or_else(|| {
+            let block = self.new.new_block(&[]);
+            let params: Nodes = args.iter().map(|&argument| self.new.add_param(block, self.new.ty(argument))).collect();
+            let old_params = self.old.blocks[edge.to].params.iter().copied();
+            let kept: Nodes = old_params.filter(|&param| self.uses[param] > 0 && !params.is_empty()).collect();
+            self.set_each(kept.iter().copied(), &params);
+            for param in kept.into_iter().filter(|&param| self.old[param].ty == Ty::Int(1)) {
+                self.new.assume_boolean(self.parts[self.values[param].0 as usize]);
+            }
+            block
+        });
+        self.blocks[edge.to] = Some(to);
+        Exit { to, args, weight: edge.weight }
+    }
+
+    /// Ends the block, unless the next one can continue it. Says which.
+    fn terminator(&mut self, block: BlockId, id: NodeId) -> bool {
+        let (node, expanding) = (self.old[id], self.new.stage == Stage::Expand);
+        match (node.op, live_edges(self.old, block)) {
+            (Op::Jump | Op::Branch, [edge]) if self.graph.predecessors[edge.to].len() == 1 => {
+                self.arguments(edge);
+                return true;
+            }
+            (Op::Jump | Op::Branch, [edge]) => {
+                let exit = self.exit(edge);
+                self.new.jump(exit);
+            }
+            (Op::Branch, [yes, no]) => {
+                let exits = [self.exit(yes), self.exit(no)];
+                self.branch(node.args()[0], exits, 0);
+            }
+            (Op::Switch, edges) => self.switch(id, edges),
+            (Op::JumpIndirect, edges) if expanding => self.indirect_jump(id, edges),
+            (Op::Return, _) => {
+                let values = self.all_parts(&self.old.sites[node.index()].values);
+                if expanding {
+                    self.new.push_site(Op::Return, &[], crate::dag::Site { values, ..Default::default() });
+                } else {
+                    self.new.expand_return(&values, &self.entry);
+                }
+                self.new.close([]);
+            }
+            (op, edges) => {
+                let (operands, exits) = (self.all_parts(node.args()), edges.iter().map(|edge| self.exit(edge)).collect::<Vec<_>>());
+                self.new.push(op, Ty::Void, &operands, if edges.is_empty() { Data::None } else { node.data });
+                self.new.close(exits);
+            }
+        }
+        false
+    }
+}

@@ -1,0 +1,310 @@
+//! Machine code: a function's instructions, from selection to printing.
+//!
+//! Until registers are allocated it is in SSA form, with block parameters, and a physical register is
+//! live only within a block. Until layout, a block that ends in no jump goes to its last successor.
+//!
+//! An instruction's operands are flat: an alternative is followed by its own operands. Instructions
+//! that are *glued* form a group that nothing may enter or split. Flags are live only within a group,
+//! which is why copies and spills are free to overwrite them.
+
+mod cfg;
+mod dependence;
+mod effects;
+mod flow;
+pub(crate) mod frame;
+pub(crate) mod layout;
+pub(crate) mod motion;
+pub(crate) mod peephole;
+mod print;
+mod recipe;
+pub(crate) mod relax;
+pub(crate) mod schedule;
+mod verify;
+
+use std::ops::Range;
+
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{PrimaryMap, entity_impl};
+use smallvec::SmallVec;
+use tdc_tables::{AlternativeId, ConventionId, InstructionId, Kind, OperandKind, OperandSpec, PoolId, Reg, Role};
+
+use crate::cpu::Cpu;
+use crate::graph::BlockId;
+use crate::objects::{SlotId, Symbol};
+pub(crate) use cfg::split_critical_edges;
+pub(crate) use effects::{Memory, Resource};
+pub(crate) use flow::Flow;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct VReg(u32);
+entity_impl!(VReg, "%");
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct MemoryId(u32);
+entity_impl!(MemoryId);
+
+#[derive(Default)]
+pub(crate) struct Function {
+    pub(crate) blocks: PrimaryMap<BlockId, Block>,
+    pub(crate) operands: Vec<Operand>,
+    /// The registers that each virtual one may get.
+    pub(crate) pools: PrimaryMap<VReg, PoolId>,
+    pub(crate) accesses: PrimaryMap<MemoryId, Memory>,
+    /// The blocks as they are printed, once that is decided.
+    pub(crate) layout: Vec<BlockId>,
+    /// The frame's scratch registers were kept free.
+    pub(crate) reserves_scratch: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Block {
+    pub(crate) params: SmallVec<[VReg; 4]>,
+    pub(crate) insts: Vec<Inst>,
+    pub(crate) successors: SmallVec<[Successor; 2]>,
+    /// The table of the indirect jump that ends it.
+    pub(crate) table: Option<u32>,
+    /// Control never reaches its end.
+    pub(crate) is_dead_end: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Successor {
+    pub(crate) to: BlockId,
+    pub(crate) args: SmallVec<[VReg; 4]>,
+    pub(crate) weight: Option<f32>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Inst {
+    pub(crate) opcode: Opcode,
+    start: u32,
+    length: u16,
+    pub(crate) memory: PackedOption<MemoryId>,
+    /// It is in one group with the instruction before it.
+    pub(crate) is_glued: bool,
+    /// It is pure, but right or safe only where it is.
+    pub(crate) is_pinned: bool,
+    /// Hoisting or sharing it would only turn it into a copy.
+    pub(crate) stays_near_use: bool,
+    /// The register allocator added it.
+    pub(crate) is_inserted: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Opcode {
+    Real(InstructionId),
+    /// A result and a source.
+    Copy,
+    /// A result, with no particular value.
+    Undef,
+    /// A result, a slot and an offset.
+    FrameAddress,
+    /// A register and a slot.
+    Spill,
+    Reload,
+    /// Reads registers, so that they live until here.
+    Keep,
+    /// Nothing moves across it.
+    Barrier,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Operand {
+    Reg(RegOperand),
+    Imm(i64),
+    Symbol(Symbol, i32),
+    /// In place of a base register, until the frame is laid out.
+    Slot(SlotId),
+    /// The block's first successor, until layout.
+    Taken,
+    Block(BlockId),
+    Alternative(AlternativeId),
+    /// Members of a class. Each is also an implicit operand.
+    Registers(u64),
+    /// Every register that a call with this convention may change.
+    Clobbers(ConventionId),
+}
+
+/// A virtual register, a physical one, or after allocation both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct RegOperand {
+    virt: PackedOption<VReg>,
+    phys: Option<Reg>,
+    pub(crate) role: Role,
+    /// It is not among the operands that the description lists.
+    pub(crate) is_implicit: bool,
+}
+
+impl RegOperand {
+    pub(crate) fn new(virt: VReg, role: Role) -> RegOperand {
+        RegOperand { virt: virt.into(), phys: None, role, is_implicit: false }
+    }
+
+    pub(crate) fn read(virt: VReg) -> RegOperand {
+        RegOperand::new(virt, Role::Use)
+    }
+
+    pub(crate) fn fixed(phys: Reg) -> RegOperand {
+        RegOperand { virt: None.into(), phys: Some(phys), role: Role::Use, is_implicit: false }
+    }
+
+    pub(crate) fn with_role(self, role: Role) -> RegOperand {
+        RegOperand { role, ..self }
+    }
+
+    pub(crate) fn virt(self) -> Option<VReg> {
+        self.virt.expand()
+    }
+
+    pub(crate) fn phys(self) -> Option<Reg> {
+        self.phys
+    }
+
+    pub(crate) fn rename(&mut self, virt: VReg) {
+        self.virt = virt.into();
+    }
+
+    pub(crate) fn assign(&mut self, phys: Option<Reg>) {
+        self.phys = phys;
+    }
+}
+
+impl Operand {
+    pub(crate) fn def(virt: VReg) -> Operand {
+        Operand::Reg(RegOperand::new(virt, Role::Def))
+    }
+
+    pub(crate) fn read(virt: VReg) -> Operand {
+        Operand::Reg(RegOperand::read(virt))
+    }
+
+    pub(crate) fn physical(reg: Reg, role: Role) -> Operand {
+        Operand::Reg(RegOperand::fixed(reg).with_role(role))
+    }
+
+    pub(crate) fn implicit(reg: Reg, role: Role) -> Operand {
+        Operand::Reg(RegOperand { is_implicit: true, role, ..RegOperand::fixed(reg) })
+    }
+
+    pub(crate) fn register(self) -> Option<RegOperand> {
+        if let Operand::Reg(register) = self { Some(register) } else { None }
+    }
+}
+
+impl Successor {
+    pub(crate) fn new(to: BlockId, weight: Option<f32>) -> Successor {
+        Successor { to, args: SmallVec::new(), weight }
+    }
+}
+
+impl Inst {
+    fn range(&self) -> Range<usize> {
+        self.start as usize..self.start as usize + usize::from(self.length)
+    }
+
+    pub(crate) fn real(&self) -> Option<InstructionId> {
+        if let Opcode::Real(id) = self.opcode { Some(id) } else { None }
+    }
+
+    pub(crate) fn kind(&self, cpu: &Cpu) -> Kind {
+        self.real().map_or(Kind::Plain, |id| cpu.tables[id].kind)
+    }
+}
+
+/// The glued groups of `insts`.
+pub(crate) fn groups(insts: &[Inst]) -> impl DoubleEndedIterator<Item = &[Inst]> {
+    insts.chunk_by(|_, next| next.is_glued)
+}
+
+impl Function {
+    /// An instruction that is in no block yet.
+    pub(crate) fn inst(&mut self, opcode: Opcode, operands: &[Operand]) -> Inst {
+        let (start, length) = (self.operands.len() as u32, operands.len() as u16);
+        self.operands.extend_from_slice(operands);
+        Inst { opcode, start, length, memory: None.into(), is_glued: false, is_pinned: false, stays_near_use: false, is_inserted: false }
+    }
+
+    /// Gives `inst` operands of its own: those that it has, and `more`.
+    pub(crate) fn add_operands(&mut self, inst: &mut Inst, more: impl IntoIterator<Item = Operand>) {
+        let start = self.operands.len();
+        self.operands.extend_from_within(inst.range());
+        self.operands.extend(more);
+        (inst.start, inst.length) = (start as u32, (self.operands.len() - start) as u16);
+    }
+
+    pub(crate) fn operands(&self, inst: &Inst) -> &[Operand] {
+        &self.operands[inst.range()]
+    }
+
+    pub(crate) fn operands_mut(&mut self, inst: &Inst) -> &mut [Operand] {
+        &mut self.operands[inst.range()]
+    }
+
+    pub(crate) fn registers(&self, inst: &Inst) -> impl Iterator<Item = RegOperand> + use<'_> {
+        self.operands(inst).iter().filter_map(|operand| operand.register())
+    }
+
+    pub(crate) fn registers_mut(&mut self, inst: &Inst) -> impl Iterator<Item = &mut RegOperand> + use<'_> {
+        self.operands_mut(inst).iter_mut().filter_map(|operand| if let Operand::Reg(register) = operand { Some(register) } else { None })
+    }
+
+    /// The result and the source, if `inst` is a copy.
+    pub(crate) fn as_copy(&self, inst: &Inst) -> Option<(RegOperand, RegOperand)> {
+        match (inst.opcode, self.operands(inst)) {
+            (Opcode::Copy, &[Operand::Reg(to), Operand::Reg(from)]) => Some((to, from)),
+            _ => None,
+        }
+    }
+
+    /// Narrows the pool of `virt` to fit within `pool`, and says whether that was possible.
+    pub(crate) fn constrain(&mut self, cpu: &Cpu, virt: VReg, pool: PoolId) -> bool {
+        cpu.meet(self.pools[virt], pool).map(|meet| self.pools[virt] = meet).is_some()
+    }
+
+    /// Each listed operand with what the description says of it, those of alternatives included.
+    pub(crate) fn described(&self, cpu: &Cpu, inst: &Inst) -> impl Iterator<Item = (Operand, &'static OperandSpec)> + use<'_> {
+        let tables = cpu.tables;
+        let mut stack = SmallVec::<[_; 4]>::from_iter(inst.real().map(|id| tables[id].form.operands.iter()));
+        self.operands(inst).iter().map_while(move |&operand| {
+            let spec = loop {
+                match stack.last_mut()?.next() {
+                    Some(spec) => break spec,
+                    None => drop(stack.pop()),
+                }
+            };
+            if let Operand::Alternative(id) = operand {
+                stack.push(tables[id].form.operands.iter());
+            }
+            Some((operand, spec))
+        })
+    }
+
+    /// How far `inst` branches, if it does so within its group.
+    pub(crate) fn inner_distance(&self, cpu: &Cpu, inst: &Inst) -> Option<i64> {
+        if !matches!(inst.kind(cpu), Kind::Branch | Kind::Jump) {
+            return None;
+        }
+        self.described(cpu, inst).find_map(|(operand, spec)| match (operand, cpu.tables[spec.ty].kind) {
+            (Operand::Imm(distance), OperandKind::Target(_)) => Some(distance),
+            _ => None,
+        })
+    }
+
+    /// Where the group that leaves the block starts, or else the end of the block.
+    pub(crate) fn terminator_start(&self, cpu: &Cpu, insts: &[Inst]) -> usize {
+        let leaves = |last: &Inst| !matches!(last.kind(cpu), Kind::Plain | Kind::Call) && self.inner_distance(cpu, last).is_none();
+        insts.len() - groups(insts).next_back().filter(|group| group.last().is_some_and(leaves)).map_or(0, <[Inst]>::len)
+    }
+}
+
+/// How many of `operands` the first takes up: one, or an alternative with all of its own.
+pub(crate) fn operand_length(cpu: &Cpu, operands: &[Operand]) -> usize {
+    let (mut length, mut missing) = (0, 1);
+    while missing > 0 {
+        if let Operand::Alternative(id) = operands[length] {
+            missing += cpu.tables[id].form.operands.len();
+        }
+        (length, missing) = (length + 1, missing - 1);
+    }
+    length
+}

@@ -1,0 +1,75 @@
+//! Replaces branches that cannot reach their targets by ones that can.
+//!
+//! Every branch starts in its shortest form and only ever grows, so the iteration ends.
+
+use cranelift_entity::SecondaryMap;
+use tdc_tables::{InstructionId, Kind, OperandKind};
+
+use super::{Function, Inst, Opcode, Operand};
+use crate::cpu::Cpu;
+use crate::graph::BlockId;
+
+pub(crate) fn relax(function: &mut Function, cpu: &Cpu) -> Result<(), String> {
+    let block_size = |function: &Function, block: BlockId| function.blocks[block].insts.iter().map(|inst| function.size(cpu, inst)).sum::<i64>();
+    let mut sizes: Vec<i64> = function.layout.iter().map(|&block| block_size(function, block)).collect();
+    let (mut starts, mut changed) = (SecondaryMap::<BlockId, i64>::new(), true);
+    while std::mem::take(&mut changed) {
+        function.layout.iter().zip(&sizes).fold(0, |start, (&block, size)| {
+            starts[block] = start;
+            start + size
+        });
+        for (place, size) in sizes.iter_mut().enumerate() {
+            let block = function.layout[place];
+            let (mut at, mut grew) = (starts[block] + *size, false);
+            // Only a conditional branch and a jump, at the end of a block, have a block as their target.
+            for index in (0..function.blocks[block].insts.len()).rev().take(2) {
+                let inst = function.blocks[block].insts[index];
+                at -= function.size(cpu, &inst);
+                if let Some(target) = function.unreachable_target(cpu, &inst, |target| starts[target] - at) {
+                    let longer = function.lengthen(cpu, inst, target)?;
+                    function.blocks[block].insts.splice(index..=index, longer);
+                    grew = true;
+                }
+            }
+            if grew {
+                (*size, changed) = (block_size(function, block), true);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn longer(cpu: &Cpu, id: InstructionId) -> Option<InstructionId> {
+    cpu.tables[id].longer.filter(|&longer| cpu.has(cpu.tables[longer].form.requires))
+}
+
+impl Function {
+    fn size(&self, cpu: &Cpu, inst: &Inst) -> i64 {
+        let extensions = self.operands(inst).iter().map(|operand| if let Operand::Alternative(id) = operand { cpu.tables[*id].extension.width } else { 0 });
+        inst.real().map(|id| cpu.tables[id].form.bits.width).into_iter().chain(extensions).map(|bits| i64::from(bits / 8)).sum()
+    }
+
+    fn unreachable_target(&self, cpu: &Cpu, inst: &Inst, distance: impl Fn(BlockId) -> i64) -> Option<BlockId> {
+        if inst.kind(cpu) == Kind::Plain {
+            return None;
+        }
+        self.described(cpu, inst).find_map(|(operand, spec)| match (operand, cpu.tables[spec.ty].kind) {
+            (Operand::Block(target), OperandKind::Target(range)) if !range.fits(distance(target)) => Some(target),
+            _ => None,
+        })
+    }
+
+    fn lengthen(&mut self, cpu: &Cpu, mut branch: Inst, target: BlockId) -> Result<Vec<Inst>, String> {
+        if let Some(longer) = branch.real().and_then(|id| longer(cpu, id)) {
+            branch.opcode = Opcode::Real(longer);
+            return Ok(vec![branch]);
+        } else if branch.kind(cpu) != Kind::Branch || !self.invert(cpu, &mut branch) {
+            return Err("a branch is too far for every form that the target has".to_owned());
+        }
+        // The opposite branch skips a jump, which is as long as any so that the distance is final.
+        let longest = std::iter::successors(Some(cpu.jump), |&id| longer(cpu, id)).last().unwrap_or(cpu.jump);
+        let jump = Inst { is_glued: true, ..self.inst(Opcode::Real(longest), &[Operand::Block(target)]) };
+        self.set_target(&branch, Operand::Imm(self.size(cpu, &branch) + self.size(cpu, &jump)));
+        Ok(vec![branch, jump])
+    }
+}

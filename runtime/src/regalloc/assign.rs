@@ -1,0 +1,210 @@
+//! Gives registers to pieces, longest first. A piece may evict lighter ones, which ends because
+//! weights never change. The pieces around single uses are infinitely heavy.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+use std::ops::Range;
+
+use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
+use tdc_tables::{ConventionId, Reg};
+
+use super::live::{Hint, Liveness, Point, Span};
+use super::split::{Scope, split};
+use super::units::Points;
+use crate::cpu::Cpu;
+use crate::machine::{Flow, VReg};
+
+/// What saving and restoring a register costs, in runs of an instruction for each call.
+const COST_OF_SAVING: f32 = 1.6;
+/// Keeps very short pieces from outweighing everything.
+const LENGTH_BIAS: f32 = 50.0;
+
+/// The part of a variable within `span`.
+pub(super) struct Piece {
+    pub(super) variable: VReg,
+    pub(super) span: Span,
+    pub(super) uses: Range<usize>,
+    pub(super) scope: Scope,
+    pub(super) register: Option<Reg>,
+    /// What leaving it in memory would cost.
+    benefit: f32,
+    weight: f32,
+}
+
+pub(super) struct Assignment {
+    /// Those that have a register, sorted by variable and then by position.
+    pub(super) pieces: Vec<Piece>,
+    /// Where the pieces of each variable start, and then the end.
+    firsts: Vec<u32>,
+    /// Where each unit is taken, by a piece or a fixed register.
+    pub(super) taken: Points,
+    pub(super) reserved: Vec<Reg>,
+}
+
+impl Assignment {
+    pub(super) fn pieces_of(&self, variable: VReg) -> Range<usize> {
+        self.firsts[variable.index()] as usize..self.firsts[variable.index() + 1] as usize
+    }
+
+    /// The index of the piece that holds `variable` at `point`.
+    pub(super) fn piece_at(&self, variable: VReg, point: Point) -> Option<usize> {
+        let range = self.pieces_of(variable);
+        let index = range.start + self.pieces[range.clone()].partition_point(|piece| piece.span.to <= point);
+        (index < range.end && self.pieces[index].span.from <= point).then_some(index)
+    }
+}
+
+pub(super) fn assign(liveness: &Liveness, flow: &Flow, cpu: &Cpu, convention: ConventionId, reserved: &[Reg]) -> Result<Assignment, String> {
+    let mut is_unsaved = vec![false; cpu.tables.registers.units.into()];
+    let saved_units = cpu.tables[convention].callee_saved.iter().flat_map(|&reg| cpu.tables[reg].units);
+    saved_units.for_each(|&unit| is_unsaved[usize::from(unit)] = true);
+    let mut state = Assigner {
+        liveness,
+        cpu,
+        reserved,
+        pieces: Vec::with_capacity(liveness.variables.len()),
+        queue: BinaryHeap::with_capacity(liveness.variables.len()),
+        taken: liveness.fixed.clone(),
+        owners: vec![BTreeMap::new(); is_unsaved.len()],
+        is_unsaved,
+        latest: vec![None; liveness.variables.len()],
+        spans: Vec::new(),
+    };
+    for (index, variable) in liveness.variables.iter().enumerate() {
+        if let (Some(first), Some(last)) = (variable.spans.first(), variable.spans.last()) {
+            state.add(VReg::new(index), Span { from: first.from, to: last.to }, 0..variable.uses.len(), Scope::Whole);
+        }
+    }
+    while let Some((_, Reverse(id))) = state.queue.pop() {
+        let piece = &state.pieces[id];
+        state.spans.clear();
+        state.spans.extend(liveness.variable(piece.variable).spans_in(piece.span));
+        if let Some(reg) = state.free_register(piece).or_else(|| state.evict_for(id)) {
+            state.occupy(id, reg);
+            continue;
+        }
+        let piece = &state.pieces[id];
+        if piece.scope == Scope::Use {
+            return Err(format!("an instruction needs more registers of `{}` than there are", cpu.tables[liveness.variable(piece.variable).pool].name));
+        }
+        let variable = piece.variable;
+        split(piece, liveness, flow).into_iter().for_each(|(span, uses, scope)| state.add(variable, span, uses, scope));
+    }
+    let mut pieces = state.pieces;
+    pieces.retain(|piece| piece.register.is_some());
+    pieces.sort_by_key(|piece| (piece.variable, piece.span));
+    let mut firsts = vec![0; liveness.variables.len() + 1];
+    pieces.iter().for_each(|piece| firsts[piece.variable.index() + 1] += 1);
+    (1..firsts.len()).for_each(|index| firsts[index] += firsts[index - 1]);
+    Ok(Assignment { pieces, firsts, taken: state.taken, reserved: reserved.to_vec() })
+}
+
+struct Assigner<'a> {
+    liveness: &'a Liveness,
+    cpu: &'a Cpu,
+    reserved: &'a [Reg],
+    pieces: Vec<Piece>,
+    queue: BinaryHeap<(Point, Reverse<usize>)>,
+    taken: Points,
+    /// For each unit: the end and the piece of each span that has it, by the span's start.
+    owners: Vec<BTreeMap<Point, (Point, u32)>>,
+    /// Units that would have to be saved, and that nothing uses yet.
+    is_unsaved: Vec<bool>,
+    /// The register that each variable got last.
+    latest: Vec<Option<Reg>>,
+    /// The spans of the piece in hand.
+    spans: Vec<Span>,
+}
+
+impl Assigner<'_> {
+    fn add(&mut self, id: VReg, span: Span, uses: Range<usize>, scope: Scope) {
+        let variable = self.liveness.variable(id);
+        let length: Point = variable.spans_in(span).map(|span| span.to - span.from).sum();
+        let needed = variable.uses[uses.clone()].iter().filter(|each| !(each.writes && variable.remake.is_some()));
+        let benefit = needed.map(|each| each.frequency).sum::<f32>() * if variable.remake.is_some() { 0.5 } else { 1.0 };
+        let weight = if scope == Scope::Use { f32::INFINITY } else { benefit / (length as f32 + LENGTH_BIAS) };
+        self.queue.push((length, Reverse(self.pieces.len())));
+        self.pieces.push(Piece { variable: id, span, uses, scope, register: None, benefit, weight });
+    }
+
+    fn candidates(&self, piece: &Piece) -> impl Iterator<Item = Reg> + Clone {
+        let order = self.cpu.tables[self.liveness.variable(piece.variable).pool].order;
+        order.iter().copied().filter(|reg| !self.reserved.contains(reg))
+    }
+
+    fn is_clear(&self, points: &Points, reg: Reg) -> bool {
+        self.cpu.tables[reg].units.iter().all(|&unit| self.spans.iter().all(|&span| !points.meets(unit, span)))
+    }
+
+    fn free_register(&self, piece: &Piece) -> Option<Reg> {
+        let mut hints = SmallVec::<[(f32, Reg); 8]>::from_iter(self.latest[piece.variable.index()].map(|reg| (0.0, reg)));
+        for &(frequency, hint) in &self.liveness.variable(piece.variable).hints {
+            let reg = match hint {
+                Hint::Fixed(reg) => Some(reg),
+                Hint::Virtual(other) => self.latest[self.liveness.leader(other).index()],
+            };
+            match hints.iter_mut().find(|entry| Some(entry.1) == reg) {
+                Some(entry) => entry.0 += frequency,
+                None => hints.extend(reg.map(|reg| (frequency, reg))),
+            }
+        }
+        hints.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let needs_saving = |reg: Reg| self.cpu.tables[reg].units.iter().any(|&unit| self.is_unsaved[usize::from(unit)]);
+        let is_free = |reg: &Reg| self.is_clear(&self.taken, *reg);
+        let hinted = hints.iter().map(|entry| entry.1).filter(|&reg| self.candidates(piece).any(|other| other == reg));
+        let without_saving = hinted.chain(self.candidates(piece)).filter(|&reg| !needs_saving(reg)).find(is_free);
+        let is_worth_saving = piece.scope == Scope::Use || piece.benefit > COST_OF_SAVING;
+        without_saving.or_else(|| self.candidates(piece).filter(|&reg| is_worth_saving && needs_saving(reg)).find(is_free))
+    }
+
+    /// The pieces in the way, and the greatest of their weights, if that is below `limit`.
+    fn rivals(&self, reg: Reg, limit: f32) -> Option<(f32, SmallVec<[u32; 8]>)> {
+        let (mut heaviest, mut rivals) = (0.0f32, SmallVec::new());
+        for &unit in self.cpu.tables[reg].units {
+            for &span in self.spans.iter().filter(|&&span| self.taken.meets(unit, span)) {
+                let before = self.owners[usize::from(unit)].range(..span.to).rev();
+                for (_, &(_, rival)) in before.take_while(|(_, owner)| owner.0 > span.from) {
+                    heaviest = Some(heaviest.max(self.pieces[rival as usize].weight)).filter(|&weight| weight < limit)?;
+                    rivals.push(rival);
+                }
+            }
+        }
+        Some((heaviest, rivals))
+    }
+
+    fn evict_for(&mut self, id: usize) -> Option<Reg> {
+        let (mut limit, mut best) = (self.pieces[id].weight, None);
+        for reg in self.candidates(&self.pieces[id]).filter(|&reg| self.is_clear(&self.liveness.fixed, reg)) {
+            if let Some((weight, rivals)) = self.rivals(reg, limit).filter(|found| !found.1.is_empty()) {
+                (limit, best) = (weight, Some((reg, rivals)));
+            }
+        }
+        let (reg, rivals) = best?;
+        for rival in rivals.into_iter().map(|rival| rival as usize) {
+            let Some(held) = self.pieces[rival].register.take() else { continue };
+            let mut length = 0;
+            for span in self.liveness.variable(self.pieces[rival].variable).spans_in(self.pieces[rival].span) {
+                length += span.to - span.from;
+                for &unit in self.cpu.tables[held].units {
+                    self.taken.remove(unit, span);
+                    self.owners[usize::from(unit)].remove(&span.from);
+                }
+            }
+            self.queue.push((length, Reverse(rival)));
+        }
+        Some(reg)
+    }
+
+    fn occupy(&mut self, id: usize, reg: Reg) {
+        for &unit in self.cpu.tables[reg].units {
+            self.is_unsaved[usize::from(unit)] = false;
+            for &span in &self.spans {
+                self.taken.insert(unit, span);
+                self.owners[usize::from(unit)].insert(span.from, (span.to, id as u32));
+            }
+        }
+        self.pieces[id].register = Some(reg);
+        self.latest[self.pieces[id].variable.index()] = Some(reg);
+    }
+}

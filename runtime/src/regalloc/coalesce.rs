@@ -1,0 +1,84 @@
+//! Joins registers that a copy or an edge connects, if they are never live together.
+//!
+//! The most frequent copies go first. One that cannot be removed leaves a hint.
+
+use cranelift_entity::EntityRef;
+
+use super::live::{Hint, Liveness, Point, Variable};
+use crate::cpu::Cpu;
+use crate::machine::{Flow, Function, VReg};
+
+struct Link {
+    frequency: f32,
+    ends: [VReg; 2],
+    /// The point of the copy, unless it is an edge or inside a group.
+    point: Option<Point>,
+}
+
+pub(super) fn coalesce(liveness: &mut Liveness, function: &Function, flow: &Flow, cpu: &Cpu) {
+    let mut links = Vec::new();
+    for &id in &flow.graph.order {
+        let (block, frequency) = (&function.blocks[id], flow.frequency[id]);
+        for (inst, point) in block.insts.iter().zip((liveness.block_span(id).from + 2..).step_by(2)) {
+            let Some((to, from)) = function.as_copy(inst) else { continue };
+            match (to.virt().zip(from.virt()), to.virt().or(from.virt()).zip(to.phys().or(from.phys()))) {
+                (Some((to, from)), _) => links.push(Link { frequency, ends: [to, from], point: Some(point).filter(|_| !inst.is_glued) }),
+                (_, Some((virt, reg))) => liveness.variables[virt.index()].hints.push((frequency, Hint::Fixed(reg))),
+                _ => {}
+            }
+        }
+        for successor in &block.successors {
+            let pairs = function.blocks[successor.to].params.iter().zip(&successor.args);
+            links.extend(pairs.map(|(&param, &argument)| Link { frequency, ends: [param, argument], point: None }));
+        }
+    }
+    links.sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
+    let mut joined = Vec::new();
+    for link in links {
+        let mut ends = link.ends.map(|end| find(&mut liveness.leaders, end));
+        ends.sort_by_key(|end| liveness.variables[end.index()].spans.len());
+        if let Ok([small, large]) = liveness.variables.get_disjoint_mut(ends.map(VReg::index)) {
+            let overlaps = || small.spans.iter().any(|&span| large.spans_in(span).next().is_some());
+            let Some(pool) = cpu.meet(small.pool, large.pool).filter(|_| !overlaps()) else {
+                small.hints.push((link.frequency, Hint::Virtual(ends[1])));
+                large.hints.push((link.frequency, Hint::Virtual(ends[0])));
+                continue;
+            };
+            large.pool = pool;
+            absorb(large, small);
+            liveness.leaders[ends[0].index()] = ends[1];
+            joined.push(ends[1]);
+        }
+        if let Some(point) = link.point {
+            liveness.is_coalesced[point as usize / 2] = true;
+        }
+    }
+    for index in 0..liveness.leaders.len() {
+        liveness.leaders[index] = find(&mut liveness.leaders, VReg::new(index));
+    }
+    joined.sort_unstable();
+    joined.dedup();
+    for leader in joined {
+        let variable = &mut liveness.variables[leader.index()];
+        let mut uses = std::mem::take(&mut variable.uses);
+        uses.sort_unstable_by_key(|each| each.span);
+        uses.into_iter().filter(|each| !liveness.is_coalesced[each.span.from as usize / 2]).for_each(|each| variable.add_use(each));
+    }
+}
+
+fn find(leaders: &mut [VReg], mut virt: VReg) -> VReg {
+    while leaders[virt.index()] != virt {
+        leaders[virt.index()] = leaders[leaders[virt.index()].index()];
+        virt = leaders[virt.index()];
+    }
+    virt
+}
+
+fn absorb(large: &mut Variable, small: &mut Variable) {
+    for span in std::mem::take(&mut small.spans) {
+        large.spans.insert(large.spans.partition_point(|other| other.from < span.from), span);
+    }
+    large.uses.append(&mut small.uses);
+    large.hints.append(&mut small.hints);
+    (large.remake, large.has_one_definition) = (None, false);
+}

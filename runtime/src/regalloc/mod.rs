@@ -1,0 +1,79 @@
+//! The register allocator.
+//!
+//! Virtual registers that copies and block parameters connect are joined into *variables*. A variable's
+//! home is a stack slot, or the instruction that remakes it. Wherever possible it is held in a
+//! register instead, in one or more *pieces*: stretches of the numbered code. Pieces compete for
+//! register units by weight, and a loser is split: by loops, then by blocks, then around each use.
+//! Code changes only at the end, when moves are added where a variable's place changes.
+
+mod assign;
+mod check;
+mod coalesce;
+mod live;
+mod moves;
+mod parallel;
+mod rewrite;
+mod split;
+mod units;
+
+use tdc_tables::Role;
+
+use crate::cpu::Cpu;
+use crate::machine::{Flow, Function, Inst, Opcode, Operand, frame, groups};
+use crate::objects::Objects;
+pub(crate) use check::check;
+
+pub(crate) fn allocate(function: &mut Function, objects: &mut Objects, flow: &Flow, cpu: &Cpu) -> Result<(), String> {
+    untie(function);
+    let mut liveness = live::Liveness::new(function, flow, cpu);
+    coalesce::coalesce(&mut liveness, function, flow, cpu);
+    let frame = &cpu.tables.frame;
+    let needs_reserving = frame.scratch.iter().any(|&reg| !cpu.tables[reg].reserved);
+    let mut reserved = Vec::from_iter(objects.uses_frame_pointer().then_some(frame.frame_pointer));
+    let slots = objects.slots.clone();
+    loop {
+        let assignment = assign::assign(&liveness, flow, cpu, objects.convention, &reserved)?;
+        let inserted = moves::plan(&liveness, &assignment, function, objects, flow, cpu);
+        // Only now is it known how large the frame is.
+        if function.reserves_scratch || !needs_reserving || !frame::may_need_scratch(objects, cpu) {
+            rewrite::rewrite(function, &liveness, &assignment, inserted, flow);
+            return Ok(());
+        }
+        (function.reserves_scratch, objects.slots) = (true, slots.clone());
+        reserved.extend(frame.scratch);
+    }
+}
+
+/// Copies each tied operand into its result first. Coalescing removes most of the copies again.
+fn untie(function: &mut Function) {
+    let is_tied = |function: &Function, inst: &Inst| function.registers(inst).any(|register| matches!(register.role, Role::Tied(_)));
+    for block in function.blocks.keys() {
+        if !function.blocks[block].insts.iter().any(|inst| is_tied(function, inst)) {
+            continue;
+        }
+        let (old, mut new) = (std::mem::take(&mut function.blocks[block].insts), Vec::<Inst>::new());
+        for group in groups(&old) {
+            let mut start = new.len();
+            for inst in group {
+                for index in 0..function.operands(inst).len() {
+                    let Operand::Reg(source) = function.operands(inst)[index] else { continue };
+                    let Role::Tied(result) = source.role else { continue };
+                    let Some(result) = function.operands(inst)[usize::from(result)].register() else { continue };
+                    function.operands_mut(inst)[index] = Operand::Reg(result.with_role(source.role));
+                    let copy = function.inst(Opcode::Copy, &[result.with_role(Role::Def), source.with_role(Role::Use)].map(Operand::Reg));
+                    // Before the group if possible, where it cannot overwrite flags.
+                    let mut written = new[start..].iter().flat_map(|earlier| function.registers(earlier)).filter(|other| other.role.writes());
+                    if written.any(|other| other.virt() == source.virt()) {
+                        new.push(copy);
+                        new.last_mut().expect("pushed above").is_glued = true;
+                    } else {
+                        new.insert(start, copy);
+                        start += 1;
+                    }
+                }
+                new.push(*inst);
+            }
+        }
+        function.blocks[block].insts = new;
+    }
+}

@@ -1,0 +1,60 @@
+//! Splits a piece that found no register into smaller ones around its uses.
+//!
+//! A piece starts and ends at the edge of a block or of a glued group, so that moves can go there.
+
+use std::ops::Range;
+
+use super::assign::Piece;
+use super::live::{Liveness, Span, Use};
+use crate::machine::Flow;
+
+/// How much a piece covers. Each split gives pieces of a later kind, or of a deeper loop.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scope {
+    Whole,
+    /// A loop at this depth.
+    Loop(u32),
+    /// Uses with no call and no join between them.
+    Run,
+    Use,
+}
+
+pub(super) fn split(piece: &Piece, liveness: &Liveness, flow: &Flow) -> Vec<(Span, Range<usize>, Scope)> {
+    let variable = liveness.variable(piece.variable);
+    let uses = &variable.uses[..piece.uses.end];
+    let depth = match piece.scope {
+        Scope::Whole => Some(1),
+        Scope::Loop(depth) => Some(depth + 1),
+        _ => None,
+    };
+    let loop_around = |each: &Use| {
+        let block = flow.graph.order[liveness.place_of(each.span.from)];
+        flow.loops.around(block).find(|&id| Some(flow.loops.all[id].depth) == depth)
+    };
+    let (mut parts, mut first) = (Vec::new(), piece.uses.start);
+    while let Some(each) = uses.get(first) {
+        let (span, count, scope) = if let Some(id) = loop_around(each) {
+            let span = Span { from: liveness.starts[flow.extents[id].start], to: liveness.starts[flow.extents[id].end] };
+            (span, uses[first..].partition_point(|each| each.span.from < span.to), Scope::Loop(flow.loops.all[id].depth))
+        } else if each.writes && variable.remake.is_some() {
+            // It is made where it is needed instead.
+            first += 1;
+            continue;
+        } else {
+            let joins = |pair: &&[Use]| depth.is_some() && loop_around(&pair[1]).is_none() && runs_straight(liveness, flow, pair[0].span, pair[1].span);
+            let count = 1 + uses[first..].windows(2).take_while(joins).count();
+            (Span { to: uses[first + count - 1].span.to, ..each.span }, count, if count == 1 { Scope::Use } else { Scope::Run })
+        };
+        parts.push((span, first..first + count, scope));
+        first += count;
+    }
+    parts
+}
+
+/// Whether the only way to `later` is from `earlier`, through the code between them and no call.
+fn runs_straight(liveness: &Liveness, flow: &Flow, earlier: Span, later: Span) -> bool {
+    let next_call = liveness.calls.get(liveness.calls.partition_point(|&call| call < earlier.from));
+    let places = liveness.place_of(earlier.from)..=liveness.place_of(later.from);
+    let follows = |pair: &[_]| flow.graph.predecessors[pair[1]][..] == [pair[0]];
+    next_call.is_none_or(|&call| call >= later.from) && flow.graph.order[places].windows(2).all(follows)
+}

@@ -1,0 +1,229 @@
+//! Instruction selection.
+//!
+//! Blocks and nodes are visited last to first, so every user of a value is seen before the value. A
+//! node gets instructions only if it has an effect or some instruction asked for it in a register: one
+//! that every user folded costs nothing. Pure nodes may be folded across blocks. A load is folded only
+//! if no effect lies between it and its user.
+
+mod emit;
+mod matcher;
+
+use cranelift_entity::SecondaryMap;
+use tdc_tables::{Op, PoolId, Role};
+
+use crate::cpu::Cpu;
+use crate::dag::{Dag, Data, NodeId, count_uses};
+use crate::graph::BlockId;
+use crate::machine::{Block, Function, Inst, Opcode, Operand, RegOperand, Successor, VReg};
+use crate::objects::{DYNAMIC, OUTGOING};
+use matcher::{Facts, Matcher, Scratch};
+
+pub(crate) fn select(dag: &mut Dag, cpu: &Cpu) -> Result<Function, String> {
+    let graph = dag.graph();
+    let mut facts = Facts { uses: count_uses(dag, &graph), ..Facts::default() };
+    let mut epoch = 0;
+    for node in graph.order.iter().flat_map(|&block| dag.body(block)) {
+        facts.epochs[node] = epoch;
+        epoch += u32::from(dag[node].has_effect());
+    }
+    let mut selector = Selector {
+        cpu,
+        function: Function::default(),
+        facts,
+        scratch: Scratch::default(),
+        registers: SecondaryMap::with_capacity(dag.nodes.len()),
+        out: Vec::new(),
+        held: Vec::new(),
+        operands: Vec::new(),
+        dag,
+        nesting: 0,
+    };
+    selector.function.operands.reserve(2 * selector.dag.nodes.len());
+    selector.function.blocks.extend((0..selector.dag.blocks.len()).map(|_| Block::default()));
+    graph.order.iter().rev().try_for_each(|&block| selector.block(block))?;
+    Ok(selector.function)
+}
+
+/// Whether some pattern makes the floating `node`.
+pub(crate) fn has_pattern(cpu: &Cpu, dag: &Dag, node: NodeId) -> bool {
+    Matcher::new(cpu, dag, &Facts::default(), &mut Scratch::default(), node).select(None).is_some()
+}
+
+struct Selector<'a> {
+    cpu: &'a Cpu,
+    dag: &'a mut Dag,
+    function: Function,
+    facts: Facts,
+    scratch: Scratch,
+    /// The register of each node that some instruction uses.
+    registers: SecondaryMap<NodeId, Option<VReg>>,
+    /// The instructions of the node that is being selected.
+    out: Vec<Inst>,
+    /// Instructions that must directly precede one that is not yet complete.
+    held: Vec<Inst>,
+    /// The operands so far of the instructions that are not yet complete.
+    operands: Vec<Operand>,
+    /// How many floating nodes are being made for one another.
+    nesting: usize,
+}
+
+impl Selector<'_> {
+    fn block(&mut self, block: BlockId) -> Result<(), String> {
+        let range = self.dag.blocks[block].range.clone();
+        let mut reversed = Vec::with_capacity(range.len());
+        for node in range.rev().map(|index| NodeId::from_u32(index as u32)) {
+            if self.dag.is_placed(node) && (self.dag[node].has_effect() || self.registers[node].is_some()) {
+                if self.dag[node].ends_block() {
+                    self.edges(block, node)?;
+                }
+                self.node(node)?;
+                reversed.extend(self.out.drain(..).rev());
+                self.scratch.captures.clear();
+            }
+        }
+        reversed.reverse();
+        self.function.blocks[block].insts = reversed;
+        for param in self.dag.blocks[block].params.clone() {
+            if self.facts.uses[param] > 0 {
+                let register = self.register(param)?;
+                self.function.blocks[block].params.push(register);
+            }
+        }
+        Ok(())
+    }
+
+    fn edges(&mut self, block: BlockId, terminator: NodeId) -> Result<(), String> {
+        for edge in std::mem::take(&mut self.dag.blocks[block].edges) {
+            let mut successor = Successor::new(edge.to, edge.weight);
+            for (index, &argument) in edge.args.iter().enumerate() {
+                if self.facts.uses[self.dag.blocks[edge.to].params[index]] > 0 {
+                    successor.args.push(self.copy_source(argument, None)?);
+                }
+            }
+            self.function.blocks[block].successors.push(successor);
+        }
+        if let (Op::JumpIndirect, Data::Index(table)) = (self.dag[terminator].op, self.dag[terminator].data) {
+            self.function.blocks[block].table = Some(table);
+        }
+        self.function.blocks[block].is_dead_end = self.dag[terminator].op == Op::Unreachable;
+        Ok(())
+    }
+
+    fn node(&mut self, id: NodeId) -> Result<(), String> {
+        let node = self.dag[id];
+        match (node.op, node.data) {
+            // Layout adds the jumps that turn out to be needed.
+            (Op::Jump | Op::Unreachable, _) => {}
+            (Op::Barrier, _) => self.pseudo(Opcode::Barrier, &[]),
+            (Op::ReadReg, Data::Reg(reg)) => {
+                let result = self.register(id)?;
+                self.pseudo(Opcode::Copy, &[Operand::def(result), Operand::physical(reg, Role::Use)]);
+            }
+            (Op::WriteReg, Data::Reg(reg)) => self.write(reg, node.args()[0])?,
+            (Op::Alloca, _) => {
+                let result = self.register(id)?;
+                self.pseudo(Opcode::FrameAddress, &[Operand::def(result), Operand::Slot(DYNAMIC), Operand::Imm(0)]);
+            }
+            (Op::Call | Op::Return, _) => self.transfer(id)?,
+            _ => {
+                let (first_new, first_inst) = (self.function.pools.next_key(), self.out.len());
+                let result = self.compute(id, self.facts.wanted[id])?;
+                // Division may trap, so it must stay behind the test that guards it.
+                if matches!(node.op, Op::SDiv | Op::UDiv | Op::SRem | Op::URem) {
+                    for inst in &mut self.out[first_inst..] {
+                        inst.is_pinned = self.function.registers(inst).any(|register| register.role.reads());
+                    }
+                }
+                if let (Some(result), Some(own)) = (result, self.registers[id]) {
+                    self.deliver(result, own, first_new, first_inst);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes `own` hold `result`: by renaming, if an instruction has just made that, or else by a copy.
+    fn deliver(&mut self, result: RegOperand, own: VReg, first_new: VReg, first_inst: usize) {
+        match result.virt() {
+            Some(made) if made >= first_new && self.function.constrain(self.cpu, own, self.function.pools[made]) => {
+                for inst in &self.out[first_inst..] {
+                    self.function.registers_mut(inst).filter(|reg| reg.virt() == Some(made)).for_each(|reg| reg.rename(own));
+                }
+            }
+            _ => self.pseudo(Opcode::Copy, &[Operand::def(own), Operand::Reg(result)]),
+        }
+    }
+
+    /// A call or return, with the registers that its convention passes.
+    fn transfer(&mut self, id: NodeId) -> Result<(), String> {
+        let index = self.dag[id].index();
+        let site = std::mem::take(&mut self.dag.sites[index]);
+        site.registers.iter().zip(&site.values).try_for_each(|(&reg, &value)| self.write(reg, value))?;
+        self.compute(id, None)?;
+        let is_call = self.dag[id].op == Op::Call;
+        let reads = site.registers.iter().map(|&reg| Operand::implicit(reg, Role::Use));
+        let writes = site.result_registers.iter().map(|&reg| Operand::implicit(reg, Role::Def));
+        let more = reads.chain(writes).chain(is_call.then_some(Operand::Clobbers(site.prototype.convention)));
+        let last = self.out.last_mut().expect("the generator checks that the pattern has an instruction");
+        self.function.add_operands(last, more);
+        Ok(())
+    }
+
+    fn write(&mut self, reg: tdc_tables::Reg, value: NodeId) -> Result<(), String> {
+        let pools = (0..).zip(self.cpu.tables.registers.pools).filter(|(_, pool)| pool.order.contains(&reg));
+        let narrowest = pools.min_by_key(|(_, pool)| pool.order.len()).map(|(index, _)| PoolId(index));
+        let source = self.copy_source(value, narrowest)?;
+        self.pseudo(Opcode::Copy, &[Operand::physical(reg, Role::Def), Operand::read(source)]);
+        Ok(())
+    }
+
+    /// A register with `node`, which is only going to be copied. Making a constant is as cheap as
+    /// copying it, so that one stays here.
+    fn copy_source(&mut self, node: NodeId, wanted: Option<PoolId>) -> Result<VReg, String> {
+        if !self.dag[node].floating {
+            return self.register(node);
+        }
+        let first = self.out.len();
+        let register = self.materialise(node, wanted)?;
+        if let [only] = &mut self.out[first..] {
+            only.stays_near_use = true;
+        }
+        Ok(register)
+    }
+
+    fn home(&self, node: NodeId) -> Result<PoolId, String> {
+        let ty = self.dag[node].ty;
+        self.cpu.home(ty).ok_or_else(|| format!("no register class holds `{ty}`"))
+    }
+
+    /// The register of a placed node, which now has to be computed.
+    fn register(&mut self, node: NodeId) -> Result<VReg, String> {
+        if self.registers[node].is_none() {
+            self.registers[node] = Some(self.function.pools.push(self.home(node)?));
+        }
+        Ok(self.registers[node].expect("set above"))
+    }
+
+    /// A new register with the value of a floating node.
+    fn materialise(&mut self, node: NodeId, wanted: Option<PoolId>) -> Result<VReg, String> {
+        let (opcode, more) = match self.dag[node].data {
+            Data::Slot(slot, offset) => (Opcode::FrameAddress, &[Operand::Slot(slot), Operand::Imm(offset.into())][..]),
+            _ if self.dag[node].op == Op::Undef => (Opcode::Undef, &[][..]),
+            _ => match self.compute(node, wanted)? {
+                Some(result) if let Some(register) = result.virt() => return Ok(register),
+                result => (Opcode::Copy, &[Operand::Reg(result.ok_or("a pattern for a value has no result")?)][..]),
+            },
+        };
+        let register = self.function.pools.push(self.home(node)?);
+        self.pseudo(opcode, &[&[Operand::def(register)], more].concat());
+        self.out.last_mut().expect("pushed above").stays_near_use = opcode == Opcode::Undef;
+        Ok(register)
+    }
+
+    fn pseudo(&mut self, opcode: Opcode, operands: &[Operand]) {
+        let mut inst = self.function.inst(opcode, operands);
+        // These addresses change with the stack pointer.
+        inst.is_pinned = matches!(operands, [_, Operand::Slot(OUTGOING | DYNAMIC), _]);
+        self.out.push(inst);
+    }
+}

@@ -1,0 +1,75 @@
+// Addition, subtraction, multiplication and division.
+
+// `code` is op:S, as in the instruction's bits 30 and 29.
+multiclass AddSub<Width w, string name, bits<2> opcode, SDNode op> {
+  def rs#w.Suffix : A64<(outs w.GPR:$d), (ins w.GPR:$n, OperandOf<"shifted", w>.O:$m),
+                        name#"\t$d, $n, $m", [(set $d, (op $n, $m))]> {
+    bits<13> m;
+    let Inst = {w.sf, opcode, 0b01011, m{12-11}, 0, m{10-0}, n, d};
+  }
+  def ri#w.Suffix : A64<(outs w.GPRsp:$d), (ins w.GPRsp:$n, arith_imm:$v),
+                        name#"\t$d, $n, $v", [(set $d, (op $n, $v))]> {
+    bits<13> v;
+    let Inst = {w.sf, opcode, 0b100010, v, n, d};
+  }
+  def rx#w.Suffix : A64<(outs w.GPRsp:$d), (ins w.GPRsp:$n, OperandOf<"extended", w>.O:$m),
+                        name#"\t$d, $n, $m", [(set $d, (op $n, $m))]> {
+    bits<11> m;
+    let Inst = {w.sf, opcode, 0b01011001, m, n, d};
+    let Sched = WriteShift;
+  }
+}
+
+// Operations on two registers that have no other form.
+class TwoSource<Width w, string name, bits<6> opcode, SDNode op>
+    : A64<(outs w.GPR:$d), (ins w.GPR:$n, w.GPR:$m), name#"\t$d, $n, $m", [(set $d, (op $n, $m))]> {
+  bits<5> m;
+  let Inst = {w.sf, 0b0011010110, m, opcode, n, d};
+}
+
+// `$a` plus or minus `product`.
+class MultiplyAdd<Width w, RegisterClass factors, string name, bits<3> kind, bit subtracts, dag product>
+    : A64<(outs w.GPR:$d), (ins factors:$n, factors:$m, w.GPR:$a), name#"\t$d, $n, $m, $a",
+          [(set $d, (!if(subtracts, sub, add) $a, product))]> {
+  bits<5> m;
+  bits<5> a;
+  let Inst = {w.sf, 0b0011011, kind, m, subtracts, a, n, d};
+  let Sched = WriteMul;
+}
+
+class Multiply<Width w, RegisterClass factors, string name, bits<3> kind, dag product>
+    : A64<(outs w.GPR:$d), (ins factors:$n, factors:$m), name#"\t$d, $n, $m", [(set $d, product)]> {
+  bits<5> m;
+  let Inst = {w.sf, 0b0011011, kind, m, 0b011111, n, d};
+  let Sched = WriteMul;
+}
+
+foreach w = Widths in {
+  defm ADD : AddSub<w, "add", 0b00, add>;
+  defm SUB : AddSub<w, "sub", 0b10, sub>;
+  foreach range = [Low12, High12] in
+    def : Pat<(add w.GPR:$n, imm:$v), (Of<"SUBri", w>.I $n, (range (ineg $v)))>;
+
+  def MUL#w.Suffix : Multiply<w, w.GPR, "mul", 0b000, (mul $n, $m)>;
+  def MADD#w.Suffix : MultiplyAdd<w, w.GPR, "madd", 0b000, 0, (mul $n, $m)>;
+  def MSUB#w.Suffix : MultiplyAdd<w, w.GPR, "msub", 0b000, 1, (mul $n, $m)>;
+  let When = [(seteq (ctpop (sub $v, 1)), 1), (setgt $v, 0)] in
+    def : Pat<(mul w.GPR:$n, imm:$v),
+              (Of<"ADDrs", w>.I $n, (AlternativeOf<"Lsl", w>.A $n, (cttz (sub $v, 1))))>;
+
+  let Sched = WriteDiv in {
+    def UDIV#w.Suffix : TwoSource<w, "udiv", 0b000010, udiv>;
+    def SDIV#w.Suffix : TwoSource<w, "sdiv", 0b000011, sdiv>;
+  }
+}
+
+def SMULH : Multiply<DoubleWord, GPR64, "smulh", 0b010, (mulhs $n, $m)>;
+def UMULH : Multiply<DoubleWord, GPR64, "umulh", 0b110, (mulhu $n, $m)>;
+def SMULL : Multiply<DoubleWord, GPR32, "smull", 0b001, (mul (sext $n), (sext $m))>;
+def UMULL : Multiply<DoubleWord, GPR32, "umull", 0b101, (mul (zext $n), (zext $m))>;
+def SMADDL : MultiplyAdd<DoubleWord, GPR32, "smaddl", 0b001, 0, (mul (sext $n), (sext $m))>;
+def UMADDL : MultiplyAdd<DoubleWord, GPR32, "umaddl", 0b101, 0, (mul (zext $n), (zext $m))>;
+
+// Indexing an array of structs by an `int`.
+def : Pat<(add GPR64:$a, (mul (sext GPR32:$n), uimm16:$size)), (SMADDL $n, $size, $a)>;
+def : Pat<(add GPR64:$a, (mul (zext GPR32:$n), uimm16:$size)), (UMADDL $n, $size, $a)>;

@@ -1,0 +1,85 @@
+// Integer constants and the addresses of symbols.
+
+// Sixteen bits, at a multiple of sixteen.
+class MoveWide<Width w, string name, bits<2> opcode, dag kept>
+    : A64<(outs w.GPR:$d), !con(kept, (ins uimm16:$v, OperandOf<"position", w>.O:$at)),
+          name#"\t$d, #$v, lsl #$at"> {
+  bits<16> v;
+  bits<2> at;
+  let Inst = {w.sf, opcode, 0b100101, at, v, d};
+}
+
+def positionW : UImm<1, 4>;
+def positionX : UImm<2, 4>;
+
+foreach w = Widths in {
+  def MOVN#w.Suffix : MoveWide<w, "movn", 0b00, (ins)>;
+  def MOVZ#w.Suffix : MoveWide<w, "movz", 0b10, (ins)>;
+  let Constraints = "$d = $old" in def MOVK#w.Suffix : MoveWide<w, "movk", 0b11, (ins w.GPR:$old)>;
+
+  defvar all = !srl(-1, !sub(64, w.Size));
+  foreach at = !range(0, w.Size, 16) in {
+    defvar others = !and(all, !xor(!shl(0xffff, at), -1));
+    defvar piece = (and (srl $v, at), 0xffff);
+    let When = [(seteq (and $v, others), 0)] in
+      def : Pat<(w.Type imm:$v), (Of<"MOVZ", w>.I piece, at)>;
+    let When = [(seteq (and $v, others), others)] in
+      def : Pat<(w.Type imm:$v), (Of<"MOVN", w>.I (xor piece, 0xffff), at)>;
+
+    // Any other constant is a simpler one with its highest piece replaced. The simpler one has zeros
+    // there, or ones if the constant is a negative number of up to 48 bits.
+    if at then {
+      defvar above = !and(all, !shl(!shl(-1, at), 16));
+      defvar isNegative = !if(w.sf, (seteq (sra $v, 48), -1), (seteq 0, 1));
+      let When = [(setne piece, 0), (seteq (and $v, above), 0), (seteq isNegative, 0)] in
+        def : Pat<(w.Type imm:$v), (Of<"MOVK", w>.I (w.Type (and $v, others)), piece, at)>;
+      let When = [(setne piece, 0xffff), (seteq (and $v, above), above), isNegative] in
+        def : Pat<(w.Type imm:$v), (Of<"MOVK", w>.I (w.Type (or $v, !shl(0xffff, at))), piece, at)>;
+    }
+  }
+  def : Pat<(w.Type w.Mask:$v), (Of<"ORRri", w>.I !if(w.sf, XZR, WZR), $v)>;
+}
+
+// A symbol's address is made of its 4 KiB page and its low twelve bits. The linker fills in both.
+class Page<Operand kind, string modifier> : A64<(outs GPR64:$d), (ins kind:$s), "adrp\t$d, "#modifier#"$s"> {
+  bits<21> s;
+  let Inst = {1, s{1-0}, 0b10000, s{20-2}, d};
+}
+
+class AddSymbol<Operand kind, string modifier, bit high = 0>
+    : A64<(outs GPR64sp:$d), (ins GPR64sp:$n, kind:$s),
+          "add\t$d, $n, "#modifier#"$s"#!if(high, ", lsl #12", "")> {
+  bits<12> s;
+  let Inst = {0b100100010, high, s, n, d};
+}
+
+// The offset table never changes, so this does not count as a load.
+class LoadEntry<Operand kind, string modifier>
+    : A64<(outs GPR64:$d), (ins GPR64sp:$n, kind:$s), "ldr\t$d, [$n, "#modifier#"$s]"> {
+  bits<12> s;
+  let Inst = {0b1111100101, s, n, d};
+  let Sched = WriteLoad;
+}
+
+def ADRP : Page<symbol, "">;
+def ADDlow : AddSymbol<symbol, ":lo12:">;
+def : Pat<(i64 symbol:$s), (ADDlow (ADRP $s), $s)>;
+
+def got_symbol : Symbol<got_global>;
+def ADRPgot : Page<got_symbol, ":got:">;
+def LDRgot : LoadEntry<got_symbol, ":got_lo12:">;
+def : Pat<(i64 got_symbol:$s), (LDRgot (ADRPgot $s), $s)>;
+
+def MRSthread : A64<(outs GPR64:$d), (ins), "mrs\t$d, tpidr_el0", [(set $d, thread_pointer)]> {
+  let Inst = {0b110101010011101111010000010, d};
+}
+
+def tls_symbol : Symbol<tls_offset>;
+def ADDtlsHigh : AddSymbol<tls_symbol, ":tprel_hi12:", 1>;
+def ADDtlsLow : AddSymbol<tls_symbol, ":tprel_lo12_nc:">;
+def : Pat<(add GPR64:$n, tls_symbol:$s), (ADDtlsLow (ADDtlsHigh $n, $s), $s)>;
+
+def got_tls_symbol : Symbol<got_tls_offset>;
+def ADRPtls : Page<got_tls_symbol, ":gottprel:">;
+def LDRtls : LoadEntry<got_tls_symbol, ":gottprel_lo12:">;
+def : Pat<(i64 got_tls_symbol:$s), (LDRtls (ADRPtls $s), $s)>;

@@ -1,0 +1,38 @@
+// The frame, and the code that register allocation needs.
+
+def : Frame {
+  let StackPointer = SP;
+  let FramePointer = X29;
+  let ReturnAddress = X30;
+  let Alignment = 16;
+  let Reach = 255;
+  let Scratch = [X16];
+}
+
+def : Copy<(MOVX $dst, $src)>;
+def : Copy<(ADDriX $dst, $src, (Low12 0))>;
+def : Copy<(FMOVD $dst, $src)>;
+def : Copy<(MOVV $dst, $src)>;
+
+foreach way = [(ADDriX (node $offset)), (SUBriX (ineg $offset))] in {
+  defvar step = !getdagop<Instruction>(way);
+  defvar amount = !getdagarg<dag>(way, 0);
+  def : AddOffset<(step $dst, $src, (Low12 amount))>;
+  def : AddOffset<(step $dst, $src, (High12 amount))>;
+  def : AddOffset<(seq (step $dst, $src, (High12 (and amount, -4096))),
+                       (step $dst, $dst, (Low12 (and amount, 4095))))>;
+}
+def : AddOffset<(seq (MOVZW W16, (and $offset, 0xffff), 0),
+                     (MOVKW W16, W16, (and (srl $offset, 16), 0xffff), 16),
+                     (ADDrxX $dst, $src, (SxtwX W16, 0)))>;
+
+multiclass SpillWith<Instruction save, Instruction restore, Alternative scaled> {
+  foreach mode = [scaled, Unscaled] in {
+    def : Spill<(save $reg, (mode $base, $offset))>;
+    def : Reload<(restore $reg, (mode $base, $offset))>;
+  }
+}
+
+defm : SpillWith<STRX, LDRX, Scaled3>;
+defm : SpillWith<STRD, LDRD, Scaled3>;
+defm : SpillWith<STRQ, LDRQ, Scaled4>;

@@ -1,0 +1,105 @@
+// The base of all instructions, and the operands of data processing.
+
+// Every instruction is one word. Most have a result `$d` and a first operand `$n`.
+class A64<dag results, dag operands, string syntax, list<dag> pattern = []>
+    : Instruction<results, operands, syntax, pattern> {
+  bits<32> Inst;
+  bits<5> d;
+  bits<5> n;
+  let Sched = WriteALU;
+}
+
+foreach width = [2, 4, 5, 6, 12, 16, 32] in def "uimm"#width : UImm<width>;
+def uimm12_high : UImm<12, 12>;
+def symbol : Symbol;
+
+// Twelve bits, which may be shifted left by twelve.
+class TwelveBits<Operand range, bit high> : Alternative<(ins range:$v), "#$v", [(node $v)]> {
+  bits<12> v;
+  bits<13> Bits = {high, v};
+}
+def Low12 : TwelveBits<uimm12, 0>;
+def High12 : TwelveBits<uimm12_high, 1>;
+def arith_imm : OneOf<[Low12, High12]>;
+
+// A run of ones, rotated within an element of 2 to 64 bits that is then repeated.
+// The field is N:immr:imms, where the leading ones of !N:imms give the element's size.
+defvar SizeBits = (or (and (srl $field, 6), 64), (and (not $field), 63));
+defvar ElementMask = (srl -1, (add (ctlz SizeBits), 1));
+defvar Run = (sub (shl 2, (and $field, ElementMask)), 1);
+defvar Repeat = (udiv -1, (srl -1, (sub 63, ElementMask)));
+defvar BitMask = (rotr (mul Run, Repeat), (and (srl $field, 6), ElementMask));
+let When = [(setugt SizeBits, 1), (setne (and $field, ElementMask), ElementMask)] in {
+  def bit_mask32 : TabulatedImm<12, (and BitMask, 0xffffffff)>;
+  def bit_mask64 : TabulatedImm<13, BitMask>;
+}
+
+// What differs between the W and the X form of an instruction.
+class Width<ValueType type, RegisterClass gpr, RegisterClass gprsp, Operand amount, Operand mask> {
+  ValueType Type = type;
+  int Size = type.Size;
+  int Top = !sub(type.Size, 1);
+  bit sf = !eq(type.Size, 64);
+  string Suffix = !if(sf, "X", "W");
+  RegisterClass GPR = gpr;
+  RegisterClass GPRsp = gprsp;
+  Operand Amount = amount;
+  Operand Mask = mask;
+}
+def Word : Width<i32, GPR32, GPR32sp, uimm5, bit_mask32>;
+def DoubleWord : Width<i64, GPR64, GPR64sp, uimm6, bit_mask64>;
+defvar Widths = [Word, DoubleWord];
+
+// The form of an instruction, an alternative or an operand for one width.
+class Of<string name, Width w> { Instruction I = !cast<Instruction>(name # w.Suffix); }
+class AlternativeOf<string name, Width w> { Alternative A = !cast<Alternative>(name # w.Suffix); }
+class OperandOf<string name, Width w> { Operand O = !cast<Operand>(name # w.Suffix); }
+
+// A register that is shifted by a constant. The bits are shift:Rm:imm6.
+class Shifted<Width w, string name, bits<2> kind, SDNode op>
+    : Alternative<(ins w.GPR:$m, w.Amount:$by), "$m, "#name#" #$by", [(op $m, $by)]> {
+  bits<5> m;
+  bits<6> by;
+  bits<13> Bits = {kind, m, by};
+}
+
+// A register that is extended and then shifted. The bits are Rm:option:imm3.
+class Extended<string name, bits<3> option>
+    : Alternative<(ins GPR32:$m, uimm2:$by), "$m, "#name#" #$by"> {
+  bits<5> m;
+  bits<2> by;
+  bits<11> Bits = {m, option, 0, by};
+}
+
+multiclass Extension<string name, bits<3> option, dag value> {
+  def NAME : Extended<name, option>;
+  def : OperandPat<value, (!cast<Alternative>(NAME) $m, 0)>;
+  def : OperandPat<(shl value, uimm2:$by), (!cast<Alternative>(NAME) $m, $by)>;
+}
+
+// The low word of an X register, or a W register, extended with zeros.
+def zext32 : ZExtInReg<i64, 32>;
+defm UxtwX : Extension<"uxtw", 0b010, (i64 (zext GPR32:$m))>;
+defm SxtwX : Extension<"sxtw", 0b110, (i64 (sext GPR32:$m))>;
+
+foreach w = Widths in {
+  def "Plain"#w.Suffix : Alternative<(ins w.GPR:$m), "$m", [(node $m)]> {
+    bits<5> m;
+    bits<13> Bits = {0b00, m, 0b000000};
+  }
+  def "Lsl"#w.Suffix : Shifted<w, "lsl", 0b00, shl>;
+  def "Lsr"#w.Suffix : Shifted<w, "lsr", 0b01, srl>;
+  def "Asr"#w.Suffix : Shifted<w, "asr", 0b10, sra>;
+  def "Ror"#w.Suffix : Shifted<w, "ror", 0b11, rotr>;
+  defvar shifts = !foreach(name, ["Plain", "Lsl", "Lsr", "Asr"], AlternativeOf<name, w>.A);
+  def "shifted"#w.Suffix : OneOf<shifts>;
+  def "rotated"#w.Suffix : OneOf<shifts # [AlternativeOf<"Ror", w>.A]>;
+
+  defm "Uxtb"#w.Suffix : Extension<"uxtb", 0b000, (ZExtInReg<w.Type, 8> w.GPR:$m)>;
+  defm "Uxth"#w.Suffix : Extension<"uxth", 0b001, (ZExtInReg<w.Type, 16> w.GPR:$m)>;
+  defm "Sxtb"#w.Suffix : Extension<"sxtb", 0b100, (SExtInReg<w.Type, 8> w.GPR:$m)>;
+  defm "Sxth"#w.Suffix : Extension<"sxth", 0b101, (SExtInReg<w.Type, 16> w.GPR:$m)>;
+  defvar names = ["Uxtb", "Uxth", "Sxtb", "Sxth"] # !if(w.sf, ["Uxtw", "Sxtw"], []<string>);
+  def "extended"#w.Suffix : OneOf<!foreach(name, names, AlternativeOf<name, w>.A)>;
+}
+def : OperandPat<(zext32 GPR64:$m), (UxtwX $m, 0)>;

@@ -1,0 +1,42 @@
+// Registers. Writing a W register clears the rest of its X register, so the two are one storage.
+
+foreach n = 0...30 in {
+  // X16 is the frame's scratch register, and X30 holds the return address.
+  let Reserved = !or(!eq(n, 16), !eq(n, 30)) in def W#n : Register<"w"#n, n>;
+  let SubRegs = [!cast<Register>("W"#n)] in def X#n : Register<"x"#n, n>;
+}
+
+// Number 31 is the stack pointer in some operands, and zero in the others.
+let Reserved = true in def WSP : Register<"wsp", 31>;
+let SubRegs = [WSP] in def SP : Register<"sp", 31>;
+let Constant = 0 in {
+  def WZR : Register<"wzr", 31>;
+  let SubRegs = [WZR] in def XZR : Register<"xzr", 31>;
+}
+
+foreach n = 0...31 in {
+  def S#n : Register<"s"#n, n>;
+  let SubRegs = [!cast<Register>("S"#n)] in def D#n : Register<"d"#n, n>;
+  // A call preserves D8 to D15, but not the upper halves of their Q registers.
+  let SubRegs = [!cast<Register>("D"#n)], SeparateRest = true in def V#n : Register<"v"#n, n>;
+  let SubRegs = [!cast<Register>("V"#n)] in def Q#n : Register<"q"#n, n>;
+}
+
+let Reserved = true in def NZCV : Register<"nzcv">;
+
+// Temporaries first, then argument registers, then those that must be saved.
+class IntegerOrder<string name> {
+  dag Members = (add (sequence name, 8, 18), (sequence name, 0, 7), (sequence name, 19, 30));
+}
+class FloatOrder<string name> {
+  dag Members = (add (sequence name, 16, 31), (sequence name, 0, 15));
+}
+
+def GPR32 : RegisterClass<[i32], (add IntegerOrder<"W%u">.Members, WZR)>;
+def GPR64 : RegisterClass<[i64], (add IntegerOrder<"X%u">.Members, XZR)>;
+def GPR32sp : RegisterClass<[i32], (add IntegerOrder<"W%u">.Members, WSP)>;
+def GPR64sp : RegisterClass<[i64], (add IntegerOrder<"X%u">.Members, SP)>;
+def FPR32 : RegisterClass<[f32], FloatOrder<"S%u">.Members>;
+def FPR64 : RegisterClass<[f64], FloatOrder<"D%u">.Members>;
+def FPR128 : RegisterClass<[f128], FloatOrder<"Q%u">.Members>;
+def Vector : RegisterClass<[f128], FloatOrder<"V%u">.Members>;

@@ -1,0 +1,14 @@
+// The Linux calling convention, as GCC has it. Without an FPU, a float is an integer to these rules.
+
+def Linux : CallingConv {
+  let Arguments = [CCIfSRet<CCAssignToReg<[A1]>>, CCAssignToStack<4>];
+  let Results = [
+    CCIfPtr<CCAlsoInReg<D0, CCAssignToReg<[A0]>>>,
+    CCIfType<[i32], CCAssignToReg<[D0, D1]>>,
+    CCIfType<[f32, f64], CCAssignToReg<[FP0]>>,
+  ];
+  // A6 is last, so that as the frame pointer it is next to the return address.
+  let CalleeSaved = (add (sequence "FP%u", 2, 7), (sequence "D%u", 2, 7), (sequence "A%u", 2, 6));
+  let ReturnsStructAddress = true;
+  let VaList = [VaNextStackArgument<0, i32>];
+}

@@ -1,0 +1,23 @@
+// The Motorola 68000 family, with the Linux ABI.
+
+include "tdc/Target.td"
+
+include "Processors.td"
+include "Registers.td"
+include "Addressing.td"
+include "Moves.td"
+include "Arithmetic.td"
+include "Bits.td"
+include "Conditions.td"
+include "Branches.td"
+include "Float.td"
+include "Atomics.td"
+include "Frame.td"
+include "CallingConv.td"
+
+def M68k : Target {
+  let Architectures = ["m68k"];
+  let DataLayout = "E-m:e-p:32:16:32-i8:8:8-i16:16:16-i32:16:32-n8:16:32-a:0:16-S16";
+  let BooleanType = i32;
+  let FunctionAlignment = 2;
+}

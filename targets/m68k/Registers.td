@@ -1,0 +1,23 @@
+// Registers. Bit 3 of a number tells an address register from a data register, as it does in the
+// mode field of an effective address.
+
+foreach n = 0...7 in {
+  def D#n : Register<"%d"#n, n>;
+  def FP#n : Register<"%fp"#n, n>;
+}
+foreach n = 0...6 in def A#n : Register<"%a"#n, !add(n, 8)>;
+
+let Reserved = true in {
+  def SP : Register<"%sp", 15>;
+  def CCR : Register<"%ccr">;
+  def FPSR : Register<"%fpsr">;
+}
+
+def XR : RegisterClass<[i32], (add D0, D1, A0, A1, (sequence "D%u", 2, 7), (sequence "A%u", 2, 6), SP)>;
+def DR : RegisterClass<[i32], (sequence "D%u", 0, 7)>;
+def AR : RegisterClass<[i32], (add (sequence "A%u", 0, 6), SP)>;
+// In the order of `movem`.
+def Listed : RegisterClass<[i32], (add DR, AR)>;
+
+// They hold extended precision, all of which a caller may rely on.
+let Predicates = [HasFPU], SaveSize = 12 in def FPR : RegisterClass<[f32, f64], (sequence "FP%u", 0, 7)>;
