@@ -84,11 +84,15 @@ impl<'a> Builder<'a> {
     ) -> (&'static [(K, DecisionId)], DecisionId) {
         let wanted: Vec<_> = patterns.iter().map(|&id| (id, keys(id))).collect();
         let mut subtree = |key: Option<K>| {
-            let accepts = |keys: &Option<Vec<K>>| keys.as_ref().is_none_or(|keys| key.is_some_and(|key| keys.contains(&key)));
-            let survivors: Vec<_> = wanted.iter().filter(|(_, keys)| accepts(keys)).map(|(id, _)| *id).collect();
+            let accepts = |keys: &Option<Vec<K>>| {
+                keys.as_ref().is_none_or(|keys| key.is_some_and(|key| keys.contains(&key)))
+            };
+            let survivors: Vec<_> =
+                wanted.iter().filter(|(_, keys)| accepts(keys)).map(|(id, _)| *id).collect();
             self.branch(&survivors, tests, computes)
         };
-        let all: BTreeSet<K> = wanted.iter().flat_map(|(_, keys)| keys.iter().flatten().copied()).collect();
+        let all: BTreeSet<K> =
+            wanted.iter().flat_map(|(_, keys)| keys.iter().flatten().copied()).collect();
         (keep(all.into_iter().map(|key| (key, subtree(Some(key)))).collect()), subtree(None))
     }
 }
@@ -105,11 +109,15 @@ impl Description<'_> {
             Match::Named { shape, .. } => self.ops_at(shape, path, computes),
             Match::Constant { .. } => leaf(Op::Const),
             Match::Operand { operand, .. } => match self.operands[operand.index()].kind {
-                OperandKind::Immediate(Immediate::Table { float_bits: 1.., .. }) => leaf(Op::FloatConst),
+                OperandKind::Immediate(Immediate::Table { float_bits: 1.., .. }) => {
+                    leaf(Op::FloatConst)
+                }
                 OperandKind::Immediate(_) => leaf(Op::Const),
                 OperandKind::Symbol { op, .. } => leaf(op),
                 OperandKind::Choice { .. } => {
-                    let each = self.choice_patterns(operand).map(|id| self.ops_at(&self.patterns[id.index()].matches, path, computes));
+                    let each = self
+                        .choice_patterns(operand)
+                        .map(|id| self.ops_at(&self.patterns[id.index()].matches, path, computes));
                     Some(each.collect::<Option<Vec<_>>>()?.concat())
                 }
                 _ => computes.then(Vec::new),
@@ -122,7 +130,9 @@ impl Description<'_> {
 fn types_at(pattern: &Match, path: &[u8]) -> Option<Vec<Ty>> {
     match (*pattern, path.split_first()) {
         (Match::Named { shape, .. }, _) => types_at(shape, path),
-        (Match::Node { operands, .. }, Some((&index, rest))) => types_at(operands.get(usize::from(index))?, rest),
+        (Match::Node { operands, .. }, Some((&index, rest))) => {
+            types_at(operands.get(usize::from(index))?, rest)
+        }
         (Match::Node { types, .. } | Match::Operand { types, .. }, None) => {
             Some(types.iter().collect::<Vec<_>>()).filter(|types| types.len() <= FEW)
         }

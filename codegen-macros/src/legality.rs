@@ -15,14 +15,21 @@ impl Description<'_> {
         legal
     }
 
-    fn covered(&self, pattern: &Pattern, allowed: TypeSet, requires: Requires, legal: &mut Vec<Legal>) {
+    fn covered(
+        &self,
+        pattern: &Pattern,
+        allowed: TypeSet,
+        requires: Requires,
+        legal: &mut Vec<Legal>,
+    ) {
         let requires = requires.and(pattern.requires);
         let shape = match pattern.matches {
             _ if !pattern.guards.is_empty() => return,
             Match::Named { shape, .. } => *shape,
             other => other,
         };
-        let mut add = |op, ty, from| legal.push(Legal { signature: Signature { op, ty, from }, requires });
+        let mut add =
+            |op, ty, from| legal.push(Legal { signature: Signature { op, ty, from }, requires });
         match shape {
             Match::Operand { operand, types, .. } => match self.operands[operand.index()].kind {
                 OperandKind::Symbol { op, alignment: 1 } => add(op, self.pointer, self.pointer),
@@ -33,21 +40,31 @@ impl Description<'_> {
                 }
             },
             Match::Node { op, types, memory, operands } => {
-                let takes = |wanted: &[Ty]| operands.iter().zip(wanted).all(|(m, &ty)| self.takes_any(m, ty));
+                let takes = |wanted: &[Ty]| {
+                    operands.iter().zip(wanted).all(|(m, &ty)| self.takes_any(m, ty))
+                };
                 for ty in (types & allowed).iter() {
                     let moved = |ty| if memory == Ty::Void { ty } else { memory };
                     match op.shape() {
-                        Shape::Leaf | Shape::Int(_) | Shape::Float(_) if takes(&[ty; 3]) => add(op, ty, ty),
+                        Shape::Leaf | Shape::Int(_) | Shape::Float(_) if takes(&[ty; 3]) => {
+                            add(op, ty, ty)
+                        }
                         Shape::Select if takes(&[self.boolean, ty, ty]) => add(op, ty, ty),
-                        Shape::Load | Shape::Exchange if takes(&[self.pointer, ty, ty]) => add(op, ty, moved(ty)),
+                        Shape::Load | Shape::Exchange if takes(&[self.pointer, ty, ty]) => {
+                            add(op, ty, moved(ty))
+                        }
                         Shape::Effect(0) => add(op, ty, ty),
                         _ => {}
                     }
                     for from in TypeSet::VALUES.iter() {
                         match op.shape() {
-                            Shape::IntCompare | Shape::FloatCompare if takes(&[from; 2]) => add(op, Ty::Void, from),
+                            Shape::IntCompare | Shape::FloatCompare if takes(&[from; 2]) => {
+                                add(op, Ty::Void, from)
+                            }
                             Shape::Convert if takes(&[from]) => add(op, ty, from),
-                            Shape::Store if takes(&[from, self.pointer]) => add(op, from, moved(from)),
+                            Shape::Store if takes(&[from, self.pointer]) => {
+                                add(op, from, moved(from))
+                            }
                             _ => {}
                         }
                     }

@@ -25,8 +25,16 @@ macro_rules! prelude {
 }
 
 const PRELUDE: [(&str, &str); 10] = prelude![
-    "Target", "Processors", "Nodes", "Registers", "Instructions", "Patterns", "Recipes",
-    "CallingConv", "Expansions", "Libcalls"
+    "Target",
+    "Processors",
+    "Nodes",
+    "Registers",
+    "Instructions",
+    "Patterns",
+    "Recipes",
+    "CallingConv",
+    "Expansions",
+    "Libcalls"
 ];
 
 /// A description, and where to find the files that it includes.
@@ -91,7 +99,8 @@ impl Target {
             println!("cargo::rerun-if-changed={}", path.display());
         }
         let folder = std::env::var_os("OUT_DIR");
-        let folder = folder.ok_or_else(|| Error("error: `build` must run in a build script".into()))?;
+        let folder =
+            folder.ok_or_else(|| Error("error: `build` must run in a build script".into()))?;
         let path = Path::new(&folder).join(format!("{}.rs", self.name));
         std::fs::write(&path, rust::generate(self.check(&records)?))
             .map_err(|why| Error(format!("error: cannot write `{}`: {why}", path.display())))

@@ -62,7 +62,11 @@ pub struct Output {
 }
 
 /// Compiles LLVM IR text for whichever of `targets` its triple names.
-pub fn compile(targets: &[&'static Target], source: &str, options: &Options) -> Result<Output, Error> {
+pub fn compile(
+    targets: &[&'static Target],
+    source: &str,
+    options: &Options,
+) -> Result<Output, Error> {
     let mut named = options.print_after.iter().chain(&options.stop_after);
     if let Some(name) = named.find(|name| pass_names().all(|known| known != *name)) {
         return Err(Error::unknown("pass", name, pass_names()));
@@ -74,20 +78,37 @@ pub fn compile(targets: &[&'static Target], source: &str, options: &Options) -> 
     choose_cpu(target, options, None, "").map_err(Error::new)?;
     let module = Module::read(&outline, target.tables).map_err(locate)?;
     let mut cpus = FxHashMap::default();
-    for global in module.globals.values().filter(|global| matches!(global.definition, Definition::Function(_))) {
+    for global in module
+        .globals
+        .values()
+        .filter(|global| matches!(global.definition, Definition::Function(_)))
+    {
         let key @ (processor, features) = (global.attributes.processor, global.attributes.features);
         if let std::collections::hash_map::Entry::Vacant(entry) = cpus.entry(key) {
-            entry.insert(choose_cpu(target, options, processor, features).map_err(|why| locate(Fault::new(global.offset, why)))?);
+            entry.insert(
+                choose_cpu(target, options, processor, features)
+                    .map_err(|why| locate(Fault::new(global.offset, why)))?,
+            );
         }
     }
-    let printer = Printer { module: &module, tables: target.tables, spellings: module.spellings().map_err(locate)? };
+    let printer = Printer {
+        module: &module,
+        tables: target.tables,
+        spellings: module.spellings().map_err(locate)?,
+    };
     let outline_time = start.elapsed();
 
     let compile_global = |&id: &GlobalId| {
         let global = &module.globals[id];
         let text = match &global.definition {
             Definition::Function(text) => {
-                return compile_function(&printer, id, text, &cpus[&(global.attributes.processor, global.attributes.features)], options);
+                return compile_function(
+                    &printer,
+                    id,
+                    text,
+                    &cpus[&(global.attributes.processor, global.attributes.features)],
+                    options,
+                );
             }
             _ if options.stop_after.is_some() => String::new(),
             Definition::Variable(ty, text) => printer.variable(id, ty, text)?,
@@ -107,13 +128,29 @@ pub fn compile(targets: &[&'static Target], source: &str, options: &Options) -> 
     // The first error in the text is the one reported, whichever thread found which.
     let products = products.into_iter().collect::<Result<Vec<Product>, _>>().map_err(locate)?;
 
-    let ends = if options.stop_after.is_some() { Default::default() } else { [printer.header().map_err(locate)?, printer.footer()] };
-    let texts: Vec<&str> = [&ends[0]].into_iter().chain(products.iter().map(|product| &product.text)).chain([&ends[1]]).map(String::as_str).collect();
-    let total = |index: usize| products.iter().filter_map(|product| Some(product.times.as_ref()?[index])).sum();
-    let passes = pass_names().chain(["print"]).enumerate().map(|(index, name)| (name, total(index)));
+    let ends = if options.stop_after.is_some() {
+        Default::default()
+    } else {
+        [printer.header().map_err(locate)?, printer.footer()]
+    };
+    let texts: Vec<&str> = [&ends[0]]
+        .into_iter()
+        .chain(products.iter().map(|product| &product.text))
+        .chain([&ends[1]])
+        .map(String::as_str)
+        .collect();
+    let total = |index: usize| {
+        products.iter().filter_map(|product| Some(product.times.as_ref()?[index])).sum()
+    };
+    let passes =
+        pass_names().chain(["print"]).enumerate().map(|(index, name)| (name, total(index)));
     Ok(Output {
         assembly: texts.concat(),
         dumps: products.iter().map(|product| &*product.dumps).collect(),
-        times: if options.time_passes { [("outline", outline_time)].into_iter().chain(passes).collect() } else { Vec::new() },
+        times: if options.time_passes {
+            [("outline", outline_time)].into_iter().chain(passes).collect()
+        } else {
+            Vec::new()
+        },
     })
 }

@@ -31,27 +31,53 @@ pub(crate) struct Cpu {
 }
 
 impl Cpu {
-    pub(crate) fn new(target: &'static Target, processor: &'static Processor, features: u64) -> Result<Cpu, String> {
+    pub(crate) fn new(
+        target: &'static Target,
+        processor: &'static Processor,
+        features: u64,
+    ) -> Result<Cpu, String> {
         let (tables, info) = (target.tables, &target.tables.registers);
-        let classes = info.homes.iter().map(|&id| &tables[id]).filter(|class| class.requires.holds(features));
-        let mut homes: Vec<_> = classes.flat_map(|class| class.types.iter().zip(class.pool.into_iter().cycle())).collect();
+        let classes =
+            info.homes.iter().map(|&id| &tables[id]).filter(|class| class.requires.holds(features));
+        let mut homes: Vec<_> = classes
+            .flat_map(|class| class.types.iter().zip(class.pool.into_iter().cycle()))
+            .collect();
         homes.sort_by_key(|home| home.0);
         homes.dedup_by_key(|home| home.0);
         let mut views = vec![None; info.classes.len() * info.registers.len()];
         for (class, row) in info.classes.iter().zip(views.chunks_mut(info.registers.len())) {
-            class.members.iter().for_each(|&member| row[tables[member].storage.index()] = Some(member));
+            class
+                .members
+                .iter()
+                .for_each(|&member| row[tables[member].storage.index()] = Some(member));
         }
-        let lacks = |what: &str| format!("the description of `{}` has no {what} for this processor", tables.name);
-        if [tables.pointer, tables.boolean].iter().any(|ty| homes.iter().all(|home| home.0 != *ty)) {
+        let lacks = |what: &str| {
+            format!("the description of `{}` has no {what} for this processor", tables.name)
+        };
+        if [tables.pointer, tables.boolean].iter().any(|ty| homes.iter().all(|home| home.0 != *ty))
+        {
             return Err(lacks("register class for pointers or booleans"));
         }
-        let jump = tables.patterns.iter().find_map(|pattern| match (pattern.matches, pattern.emits) {
-            (Match::Node { op: Op::Jump, .. }, Emit::Instruction(id, [_])) if pattern.requires.holds(features) => Some(id),
-            _ => None,
-        });
-        let addresses = |i: &Instruction| i.form.operands.iter().filter(|o| matches!(tables[o.ty].kind, OperandKind::Choice { .. })).count();
+        let jump =
+            tables.patterns.iter().find_map(|pattern| match (pattern.matches, pattern.emits) {
+                (Match::Node { op: Op::Jump, .. }, Emit::Instruction(id, [_]))
+                    if pattern.requires.holds(features) =>
+                {
+                    Some(id)
+                }
+                _ => None,
+            });
+        let addresses = |i: &Instruction| {
+            i.form
+                .operands
+                .iter()
+                .filter(|o| matches!(tables[o.ty].kind, OperandKind::Choice { .. }))
+                .count()
+        };
         let mut is_allocatable = vec![false; info.units.into()];
-        for &unit in info.pools.iter().flat_map(|pool| pool.order).flat_map(|&reg| tables[reg].units) {
+        for &unit in
+            info.pools.iter().flat_map(|pool| pool.order).flat_map(|&reg| tables[reg].units)
+        {
             is_allocatable[usize::from(unit)] = true;
         }
         let mut peepholes = vec![Vec::new(); tables.instructions.len()];
@@ -65,16 +91,36 @@ impl Cpu {
             tables,
             processor,
             features,
-            legal: tables.legal.iter().filter(|legal| legal.requires.holds(features)).map(|legal| legal.signature).collect(),
-            word: homes.iter().map(|home| home.0).rfind(|ty| !ty.is_float()).unwrap_or(tables.pointer),
+            legal: tables
+                .legal
+                .iter()
+                .filter(|legal| legal.requires.holds(features))
+                .map(|legal| legal.signature)
+                .collect(),
+            word: homes
+                .iter()
+                .map(|home| home.0)
+                .rfind(|ty| !ty.is_float())
+                .unwrap_or(tables.pointer),
             homes,
             views,
             is_allocatable,
             peepholes,
-            constant_registers: info.registers.iter().filter_map(|register| Some((register.storage, register.constant?))).collect(),
-            clobbers: tables.conventions.iter().map(|convention| clobbered_units(tables, convention)).collect(),
+            constant_registers: info
+                .registers
+                .iter()
+                .filter_map(|register| Some((register.storage, register.constant?)))
+                .collect(),
+            clobbers: tables
+                .conventions
+                .iter()
+                .map(|convention| clobbered_units(tables, convention))
+                .collect(),
             jump: jump.ok_or_else(|| lacks("instruction with the pattern `(br $target)`"))?,
-            moves_memory_to_memory: tables.instructions.iter().any(|i| i.may_load && i.may_store && addresses(i) > 1),
+            moves_memory_to_memory: tables
+                .instructions
+                .iter()
+                .any(|i| i.may_load && i.may_store && addresses(i) > 1),
         })
     }
 
@@ -83,7 +129,11 @@ impl Cpu {
     }
 
     pub(crate) fn is_legal(&self, op: Op, ty: Ty, from: Ty) -> bool {
-        self.legal.contains(&Signature { op, ty: if op.is_compare() { Ty::Void } else { ty }, from })
+        self.legal.contains(&Signature {
+            op,
+            ty: if op.is_compare() { Ty::Void } else { ty },
+            from,
+        })
     }
 
     pub(crate) fn home(&self, ty: Ty) -> Option<PoolId> {
@@ -135,7 +185,8 @@ impl Cpu {
 fn clobbered_units(tables: &Tables, convention: &Convention) -> Vec<u16> {
     let frame = &tables.frame;
     let saved = convention.callee_saved.iter().filter(|&&reg| Some(reg) != frame.return_address);
-    let constants = tables.registers.registers.iter().filter(|register| register.constant.is_some());
+    let constants =
+        tables.registers.registers.iter().filter(|register| register.constant.is_some());
     let kept = saved.chain([&frame.stack_pointer]).map(|&reg| &tables[reg]).chain(constants);
     let kept: Vec<u16> = kept.flat_map(|register| register.units).copied().collect();
     (0..tables.registers.units).filter(|unit| !kept.contains(unit)).collect()

@@ -33,8 +33,12 @@ impl Fault {
     pub(crate) fn locate(self, source: &str) -> Error {
         let (offset, message) = *self.0;
         let before = &source[..source.floor_char_boundary(offset)];
-        let text = source[before.rfind('\n').map_or(0, |at| at + 1)..].lines().next().unwrap_or_default();
-        let line = (before.matches('\n').count() + 1, text.trim().chars().take(EXCERPT_CHARACTERS).collect());
+        let text =
+            source[before.rfind('\n').map_or(0, |at| at + 1)..].lines().next().unwrap_or_default();
+        let line = (
+            before.matches('\n').count() + 1,
+            text.trim().chars().take(EXCERPT_CHARACTERS).collect(),
+        );
         Error { message, line: Some(line) }
     }
 }
@@ -44,8 +48,15 @@ impl Error {
         Error { message: message.into(), line: None }
     }
 
-    pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Error {
-        Error::new(format!("there is no {what} `{name}`; the choices are: {}", known.collect::<Vec<_>>().join(", ")))
+    pub(crate) fn unknown<'a>(
+        what: &str,
+        name: &str,
+        known: impl Iterator<Item = &'a str>,
+    ) -> Error {
+        Error::new(format!(
+            "there is no {what} `{name}`; the choices are: {}",
+            known.collect::<Vec<_>>().join(", ")
+        ))
     }
 
     /// The line of the IR, counted from 1, unless the error is about the options.

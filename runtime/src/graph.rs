@@ -28,7 +28,10 @@ impl Graph {
     where
         I: DoubleEndedIterator<Item = BlockId>,
     {
-        let mut graph = Graph { order: Vec::with_capacity(count), predecessors: SecondaryMap::with_capacity(count) };
+        let mut graph = Graph {
+            order: Vec::with_capacity(count),
+            predecessors: SecondaryMap::with_capacity(count),
+        };
         let mut seen = vec![false; count];
         seen[ENTRY.index()] = true;
         let mut stack = vec![(ENTRY, successors(ENTRY))];
@@ -72,7 +75,10 @@ impl Dominators {
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for (index, &block) in order.iter().enumerate().skip(1) {
-                let known = graph.predecessors[block].iter().map(|&p| place[p]).filter(|&p| parents[p] != UNKNOWN);
+                let known = graph.predecessors[block]
+                    .iter()
+                    .map(|&p| place[p])
+                    .filter(|&p| parents[p] != UNKNOWN);
                 let common = known.reduce(|mut a, mut b| {
                     while a != b {
                         if a > b { a = parents[a] } else { b = parents[b] }
@@ -91,7 +97,12 @@ impl Dominators {
         for (index, &parent) in parents.iter().enumerate().skip(1) {
             let (first, size) = (next_free[parent], sizes[index]);
             (next_free[parent], next_free[index]) = (first + size, first + 1);
-            tree[order[index]] = TreeNode { parent: Some(order[parent]), depth: tree[order[parent]].depth + 1, first, size };
+            tree[order[index]] = TreeNode {
+                parent: Some(order[parent]),
+                depth: tree[order[parent]].depth + 1,
+                first,
+                size,
+            };
         }
         Dominators(tree)
     }
@@ -137,7 +148,11 @@ impl Loops {
         let mut loops = Loops { all: PrimaryMap::new(), innermost: SecondaryMap::new() };
         let mut work = Vec::new();
         for &header in graph.order.iter().rev() {
-            work.extend(graph.predecessors[header].iter().filter(|&&latch| dominators.dominates(header, latch)));
+            work.extend(
+                graph.predecessors[header]
+                    .iter()
+                    .filter(|&&latch| dominators.dominates(header, latch)),
+            );
             if work.is_empty() {
                 continue;
             }
@@ -186,7 +201,8 @@ impl Loops {
             let home = heads(block).map_or(self.innermost[block], |id| self.all[id].parent);
             members[home.map_or(0, |id| id.index() + 1)].push(block);
         }
-        let (mut order, mut stack) = (Vec::with_capacity(graph.order.len()), vec![members[0].iter()]);
+        let (mut order, mut stack) =
+            (Vec::with_capacity(graph.order.len()), vec![members[0].iter()]);
         while let Some(rest) = stack.last_mut() {
             match rest.next() {
                 Some(&block) => {

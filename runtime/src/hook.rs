@@ -41,7 +41,11 @@ impl<'a> Edit<'a> {
     /// A new pure operation, which must be one that the target has a pattern for.
     pub fn operation(&mut self, op: Op, ty: Ty, operands: &[NodeId]) -> NodeId {
         let node = Node::new(op, ty, operands, Data::None);
-        assert!(node.is_pure() && operands.len() == op.shape().arity(), "a hook made a malformed `{}`", op.name());
+        assert!(
+            node.is_pure() && operands.len() == op.shape().arity(),
+            "a hook made a malformed `{}`",
+            op.name()
+        );
         self.add(node)
     }
 

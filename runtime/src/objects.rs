@@ -80,7 +80,10 @@ impl Objects {
     pub(crate) fn new(convention: ConventionId, frame_pointer: FramePointer) -> Objects {
         Objects {
             convention,
-            slots: [Area::Outgoing, Area::Dynamic].map(|area| Slot { size: 0, alignment: 1, area }).into_iter().collect(),
+            slots: [Area::Outgoing, Area::Dynamic]
+                .map(|area| Slot { size: 0, alignment: 1, area })
+                .into_iter()
+                .collect(),
             names: Vec::new(),
             tables: Vec::new(),
             constants: Vec::new(),

@@ -28,11 +28,19 @@ enum Form {
     Final,
 }
 
-const fn required(name: &'static str, leaves: Form, run: fn(&mut Unit, &Cpu) -> Result<(), String>) -> Pass {
+const fn required(
+    name: &'static str,
+    leaves: Form,
+    run: fn(&mut Unit, &Cpu) -> Result<(), String>,
+) -> Pass {
     Pass { name, run, is_required: true, leaves }
 }
 
-const fn optional(name: &'static str, leaves: Form, run: fn(&mut Unit, &Cpu) -> Result<(), String>) -> Pass {
+const fn optional(
+    name: &'static str,
+    leaves: Form,
+    run: fn(&mut Unit, &Cpu) -> Result<(), String>,
+) -> Pass {
     Pass { name, run, is_required: false, leaves }
 }
 
@@ -40,18 +48,32 @@ const fn optional(name: &'static str, leaves: Form, run: fn(&mut Unit, &Cpu) -> 
 const PASSES: [Pass; 14] = [
     // Reading makes the unit, so its row only stands for its time, dump and check.
     required("read", Form::Dag, |_, _| Ok(())),
-    required("expand", Form::Dag, |u, cpu| lower::expand(&u.dag, &mut u.objects, cpu).map(|dag| u.dag = dag)),
-    required("legalise", Form::Dag, |u, cpu| lower::legalise(&u.dag, &mut u.objects, cpu).map(|dag| u.dag = dag)),
+    required("expand", Form::Dag, |u, cpu| {
+        lower::expand(&u.dag, &mut u.objects, cpu).map(|dag| u.dag = dag)
+    }),
+    required("legalise", Form::Dag, |u, cpu| {
+        lower::legalise(&u.dag, &mut u.objects, cpu).map(|dag| u.dag = dag)
+    }),
     optional("merge-stores", Form::Dag, |u, cpu| Ok(lower::merge_stores(&mut u.dag, cpu))),
-    required("select", Form::Ssa, |u, cpu| select::select(&mut std::mem::take(&mut u.dag), cpu).map(|code| u.code = code)),
+    required("select", Form::Ssa, |u, cpu| {
+        select::select(&mut std::mem::take(&mut u.dag), cpu).map(|code| u.code = code)
+    }),
     required("split-edges", Form::Ssa, |u, _| Ok(machine::split_critical_edges(&mut u.code))),
-    optional("hoist", Form::Ssa, |u, cpu| Ok(u.with_flow(|code, _, flow| motion::hoist(code, flow, cpu)))),
-    optional("sink", Form::Ssa, |u, cpu| Ok(u.with_flow(|code, _, flow| motion::sink(code, flow, cpu)))),
+    optional("hoist", Form::Ssa, |u, cpu| {
+        Ok(u.with_flow(|code, _, flow| motion::hoist(code, flow, cpu)))
+    }),
+    optional("sink", Form::Ssa, |u, cpu| {
+        Ok(u.with_flow(|code, _, flow| motion::sink(code, flow, cpu)))
+    }),
     optional("schedule", Form::Ssa, |u, cpu| Ok(schedule::schedule(&mut u.code, cpu))),
-    required("regalloc", Form::Allocated, |u, cpu| u.with_flow(|code, objects, flow| regalloc::allocate(code, objects, flow, cpu))),
+    required("regalloc", Form::Allocated, |u, cpu| {
+        u.with_flow(|code, objects, flow| regalloc::allocate(code, objects, flow, cpu))
+    }),
     required("frame", Form::Final, |u, cpu| frame::build_frame(&mut u.code, &u.objects, cpu)),
     optional("peephole", Form::Final, |u, cpu| Ok(peephole::peephole(&mut u.code, cpu))),
-    required("layout", Form::Final, |u, cpu| Ok(u.with_flow(|code, _, flow| layout::lay_out(code, flow, cpu)))),
+    required("layout", Form::Final, |u, cpu| {
+        Ok(u.with_flow(|code, _, flow| layout::lay_out(code, flow, cpu)))
+    }),
     required("relax", Form::Final, |u, cpu| relax::relax(&mut u.code, cpu)),
 ];
 
@@ -90,15 +112,27 @@ impl Unit {
         match form {
             Form::Dag => self.dag.verify(),
             Form::Ssa => self.code.verify(cpu).and_then(|()| self.code.verify_ssa(cpu)),
-            Form::Allocated => self.code.verify(cpu).and_then(|()| regalloc::check(&self.code, cpu)),
+            Form::Allocated => {
+                self.code.verify(cpu).and_then(|()| regalloc::check(&self.code, cpu))
+            }
             Form::Final => self.code.verify(cpu),
         }
     }
 }
 
-pub(crate) fn compile_function(printer: &Printer, id: GlobalId, text: &Range<usize>, cpu: &Cpu, options: &Options) -> Result<Product> {
-    let (global, mut product) = (&printer.module.globals[id], Product { times: options.time_passes.then(Box::default), ..Product::default() });
-    let fault = |message: String| Fault::new(global.offset, format!("in `@{}`: {message}", global.name));
+pub(crate) fn compile_function(
+    printer: &Printer,
+    id: GlobalId,
+    text: &Range<usize>,
+    cpu: &Cpu,
+    options: &Options,
+) -> Result<Product> {
+    let (global, mut product) = (
+        &printer.module.globals[id],
+        Product { times: options.time_passes.then(Box::default), ..Product::default() },
+    );
+    let fault =
+        |message: String| Fault::new(global.offset, format!("in `@{}`: {message}", global.name));
     let now = || options.time_passes.then(Instant::now);
     let mut record = |index: usize, start: Option<Instant>| {
         if let Some((times, start)) = product.times.as_mut().zip(start) {
@@ -108,7 +142,12 @@ pub(crate) fn compile_function(printer: &Printer, id: GlobalId, text: &Range<usi
     let mut start = now();
     let (dag, objects) = ir::read_function(printer.module, id, text, cpu)?;
     let mut unit = Unit { dag, code: Function::default(), objects, flow: None };
-    let names = |objects| Names { tables: cpu.tables, spellings: &printer.spellings, function: id, objects };
+    let names = |objects| Names {
+        tables: cpu.tables,
+        spellings: &printer.spellings,
+        function: id,
+        objects,
+    };
     for (index, pass) in PASSES.iter().enumerate() {
         let runs = pass.is_required || options.optimise;
         if runs {
@@ -116,12 +155,22 @@ pub(crate) fn compile_function(printer: &Printer, id: GlobalId, text: &Range<usi
             record(index, start);
         }
         let dump = || {
-            let names = Names { tables: cpu.tables, spellings: &printer.spellings, function: id, objects: &unit.objects };
-            let body = if pass.leaves == Form::Dag { unit.dag.dump(&names) } else { unit.code.dump(&names) };
+            let names = Names {
+                tables: cpu.tables,
+                spellings: &printer.spellings,
+                function: id,
+                objects: &unit.objects,
+            };
+            let body = if pass.leaves == Form::Dag {
+                unit.dag.dump(&names)
+            } else {
+                unit.code.dump(&names)
+            };
             format!("# @{} after {}\n{body}\n", global.name, pass.name)
         };
         if runs && options.verify {
-            unit.verify(pass.leaves, cpu).map_err(|why| fault(format!("the code is wrong after `{}`: {why}", pass.name)))?;
+            unit.verify(pass.leaves, cpu)
+                .map_err(|why| fault(format!("the code is wrong after `{}`: {why}", pass.name)))?;
         }
         if runs && options.print_after.iter().any(|name| name == pass.name) {
             product.dumps += &dump();

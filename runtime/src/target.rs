@@ -16,13 +16,19 @@ impl Target {
     /// A target from tables that were built in memory, which can have no hooks.
     pub fn from_tables(tables: &'static Tables) -> Result<Target, Error> {
         match tables.complex_patterns.first() {
-            Some(pattern) => Err(Error::new(format!("`{}` needs the hook `{}`, which is not built into this program", pattern.name, pattern.hook))),
+            Some(pattern) => Err(Error::new(format!(
+                "`{}` needs the hook `{}`, which is not built into this program",
+                pattern.name, pattern.hook
+            ))),
             None => Ok(Target { tables, hooks: &[] }),
         }
     }
 
     #[doc(hidden)]
-    pub const fn with_hooks(tables: &'static Tables, hooks: &'static [&'static dyn Hook]) -> Target {
+    pub const fn with_hooks(
+        tables: &'static Tables,
+        hooks: &'static [&'static dyn Hook],
+    ) -> Target {
         Target { tables, hooks }
     }
 
@@ -40,7 +46,10 @@ impl Target {
     }
 }
 
-pub(crate) fn choose_target(targets: &[&'static Target], triple: Option<&str>) -> Result<&'static Target, Error> {
+pub(crate) fn choose_target(
+    targets: &[&'static Target],
+    triple: Option<&str>,
+) -> Result<&'static Target, Error> {
     let known = || targets.iter().flat_map(|target| target.tables.architectures).copied();
     match (triple.and_then(|triple| triple.split('-').next()), targets) {
         (Some(name), _) => {
@@ -48,31 +57,56 @@ pub(crate) fn choose_target(targets: &[&'static Target], triple: Option<&str>) -
             found.copied().ok_or_else(|| Error::unknown("architecture", name, known()))
         }
         (None, [only]) => Ok(only),
-        (None, _) => Err(Error::new(format!("the module names no target; choose one with -mtriple: {}", known().collect::<Vec<_>>().join(", ")))),
+        (None, _) => Err(Error::new(format!(
+            "the module names no target; choose one with -mtriple: {}",
+            known().collect::<Vec<_>>().join(", ")
+        ))),
     }
 }
 
 /// The processor and features for a function that asks for these.
-pub(crate) fn choose_cpu(target: &'static Target, options: &Options, processor: Option<&str>, features: &str) -> Result<Cpu, String> {
+pub(crate) fn choose_cpu(
+    target: &'static Target,
+    options: &Options,
+    processor: Option<&str>,
+    features: &str,
+) -> Result<Cpu, String> {
     let tables = target.tables;
     let processor = match options.cpu.as_deref().or(processor).filter(|name| !name.is_empty()) {
-        Some(name) => tables.processors.iter().find(|known| known.names.contains(&name)).ok_or_else(|| {
-            Error::unknown("processor", name, tables.processors.iter().map(|known| known.names[0])).to_string()
-        })?,
+        Some(name) => {
+            tables.processors.iter().find(|known| known.names.contains(&name)).ok_or_else(|| {
+                Error::unknown(
+                    "processor",
+                    name,
+                    tables.processors.iter().map(|known| known.names[0]),
+                )
+                .to_string()
+            })?
+        }
         None => &tables.processors[0],
     };
     let mut bits = processor.features;
     // Front ends name many features that make no difference here, so only the user's must be known.
-    let from_function = features.split(',').filter(|_| options.cpu.is_none()).map(|change| (change, false));
-    for (change, must_exist) in from_function.chain(options.features.split(',').map(|change| (change, true))) {
+    let from_function =
+        features.split(',').filter(|_| options.cpu.is_none()).map(|change| (change, false));
+    for (change, must_exist) in
+        from_function.chain(options.features.split(',').map(|change| (change, true)))
+    {
         let name = change.trim_start_matches(['+', '-']);
         match tables.features.iter().position(|feature| feature.name == name) {
             Some(index) if change.starts_with('-') => {
-                let dependents = tables.features.iter().enumerate().filter(|(_, feature)| feature.bits >> index & 1 == 1);
+                let dependents = tables
+                    .features
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, feature)| feature.bits >> index & 1 == 1);
                 dependents.for_each(|(dependent, _)| bits &= !(1 << dependent));
             }
             Some(index) => bits |= tables.features[index].bits,
-            None if must_exist && !change.is_empty() => return Err(Error::unknown("feature", name, tables.features.iter().map(|f| f.name)).to_string()),
+            None if must_exist && !change.is_empty() => {
+                return Err(Error::unknown("feature", name, tables.features.iter().map(|f| f.name))
+                    .to_string());
+            }
             None => {}
         }
     }

@@ -78,6 +78,7 @@ def tls_symbol : Symbol<tls_offset>;
 def ADDtlsHigh : AddSymbol<tls_symbol, ":tprel_hi12:", 1>;
 def ADDtlsLow : AddSymbol<tls_symbol, ":tprel_lo12_nc:">;
 def : Pat<(add GPR64:$n, tls_symbol:$s), (ADDtlsLow (ADDtlsHigh $n, $s), $s)>;
+def : Pat<(i64 tls_symbol:$s), (ADDtlsLow (ADDtlsHigh (i64 0), $s), $s)>;
 
 def got_tls_symbol : Symbol<got_tls_offset>;
 def ADRPtls : Page<got_tls_symbol, ":gottprel:">;

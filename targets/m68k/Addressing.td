@@ -78,7 +78,7 @@ let Predicates = [Has68020] in {
     bits<32> offset;
     bits<48> Extension = {0b0000000101110000, offset};
   }
-  def InTable : EA<(ins symbol:$table, XR:$index, scale:$scale), "$table(,$index.l*$scale)"> {
+  def InTable : EA<(ins symbol:$table, XR:$index, scale:$scale), "($table,$index.l*$scale)"> {
     bits<32> table;
     bits<4> index;
     bits<2> scale;

@@ -5,6 +5,8 @@ def Linux : CallingConv {
   let Results = [
     CCIfPtr<CCAlsoInReg<D0, CCAssignToReg<[A0]>>>,
     CCIfType<[i32], CCAssignToReg<[D0, D1]>>,
+    // The C library returns results in extended precision.
+    CCIfType<[f32, f64], CCRoundToType<>>,
     CCIfType<[f32, f64], CCAssignToReg<[FP0]>>,
   ];
   // A6 is last, so that as the frame pointer it is next to the return address.

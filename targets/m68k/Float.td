@@ -106,12 +106,14 @@ defm FDIV : Arithmetic<"div", 0x20, 0x60, fdiv>;
 let Sched = WriteFloatDiv in def FSQRT : Unary<"fsqrt", 0x04>;
 defm : Rounded<(fsqrt float:$x), (FSQRT $x)>;
 let Predicates = [HasFPU, Has68040] in {
-  def FSMOVE : Unary<"fsmove", 0x40, [(f32 (fpround $from))]>;
+  def FSMOVE : Unary<"fsmove", 0x40, [(f32 (fpround $from)), (f32 (fcanonicalize $from))]>;
+  def FDMOVE : Unary<"fdmove", 0x44, [(f64 (fcanonicalize $from))]>;
   let Sched = WriteFloatDiv in {
     def FSSQRT : Unary<"fssqrt", 0x41, [(f32 (fsqrt $from))]>;
     def FDSQRT : Unary<"fdsqrt", 0x45, [(f64 (fsqrt $from))]>;
   }
 }
+defm : Rounded<(fcanonicalize FPR:$x), (node $x)>;
 def : Pat<(f32 (fpround FPR:$x)), (to_single $x)>;
 
 // A double holds every 32-bit integer exactly. Unsigned ones are moved into the signed range and back.

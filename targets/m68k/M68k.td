@@ -19,5 +19,6 @@ def M68k : Target {
   let Architectures = ["m68k"];
   let DataLayout = "E-m:e-p:32:16:32-i8:8:8-i16:16:16-i32:16:32-n8:16:32-a:0:16-S16";
   let BooleanType = i32;
+  let OperandSuffixes = [".b", ".w", ".l", ".s", ".B", ".W", ".L", ".S"];
   let FunctionAlignment = 2;
 }

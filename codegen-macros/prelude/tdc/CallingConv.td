@@ -26,6 +26,10 @@ class CCPromoteToType<ValueType type> : CCAction {
   ValueType Type = type;
 }
 
+// The float may arrive with more precision than its type has, so the receiver applies `fcanonicalize`.
+// Goes on to the next action.
+class CCRoundToType : CCAction;
+
 // A value in several parts gets neighbouring registers, or else none and uses them all up. With
 // `aligned`, one that is aligned to twice their size starts at an even place in the list.
 class CCAssignToReg<list<Register> registers, bit aligned = false> : CCAction {

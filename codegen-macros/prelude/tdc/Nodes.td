@@ -40,6 +40,9 @@ foreach name = ["fadd", "fsub", "fmul", "fdiv", "frem", "fma", "fneg", "fabs", "
                 "froundeven", "frint", "fnearbyint"] in
   def name : SDNode;
 
+// Rounds a float that has more precision than its type.
+def fcanonicalize : SDNode;
+
 // Comparisons give 0 or 1. Those of floats are ordered (`setfolt`) or unordered (`setfult`).
 foreach test = ["eq", "ne", "lt", "le", "gt", "ge", "ult", "ule", "ugt", "uge"] in
   def "set"#test : SDNode;

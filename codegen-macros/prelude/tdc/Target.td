@@ -22,6 +22,8 @@ class Target {
   string TypePrefix = "@";
   // Lines that open every assembly file.
   list<string> AsmHeader = [];
+  // Endings that the assembler would take off a symbol in an operand. Such a symbol gets `+0`.
+  list<string> OperandSuffixes = [];
   int FunctionAlignment = 1;
 }
 

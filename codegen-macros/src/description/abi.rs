@@ -20,7 +20,9 @@ impl<'a> Description<'a> {
                 "stack" => VaValue::NextStackArgument,
                 "end" => VaValue::AreaEnd(area()?),
                 "offset" => VaValue::AreaOffset(area()?),
-                other => return Err(field.error(format!("a field of `va_list` cannot hold `{other}`"))),
+                other => {
+                    return Err(field.error(format!("a field of `va_list` cannot hold `{other}`")));
+                }
             };
             Ok(VaField { offset: field.get("Offset")?, ty: value_type(field.get("Type")?)?, value })
         })?;
@@ -34,7 +36,9 @@ impl<'a> Description<'a> {
             requires: self.requires(def)?,
             arguments: list(def, "Arguments", |action| self.rule(action))?,
             results: list(def, "Results", |action| self.rule(action))?,
-            callee_saved: keep(saved.into_iter().map(|reg| self.registers[reg.index()].storage).collect()),
+            callee_saved: keep(
+                saved.into_iter().map(|reg| self.registers[reg.index()].storage).collect(),
+            ),
             returns_struct_address: def.get("ReturnsStructAddress")?,
             save_areas: keep(save_areas.collect::<Checked<_>>()?),
             va_list,
@@ -44,8 +48,14 @@ impl<'a> Description<'a> {
     /// The `Registers` of `def`, in which values are passed.
     fn passing(&self, def: Def) -> Checked<&'static [Reg]> {
         let registers = self.storage_list(def, "Registers")?;
-        match registers.iter().map(|reg| &self.registers[reg.index()]).find(|register| register.reserved) {
-            Some(register) => Err(def.error(format!("`{}` is reserved, so it cannot pass values", register.name))),
+        match registers
+            .iter()
+            .map(|reg| &self.registers[reg.index()])
+            .find(|register| register.reserved)
+        {
+            Some(register) => {
+                Err(def.error(format!("`{}` is reserved, so it cannot pass values", register.name)))
+            }
             None => Ok(registers),
         }
     }
@@ -64,12 +74,17 @@ impl<'a> Description<'a> {
             Rule::If(condition, action()?)
         } else if def.is_a("CCPromoteToType") {
             Rule::Promote(value_type(def.get("Type")?)?)
+        } else if def.is_a("CCRoundToType") {
+            Rule::Round
         } else if def.is_a("CCAssignToReg") {
             Rule::Registers { registers: self.passing(def)?, aligned: def.get("Aligned")? }
         } else if def.is_a("CCAlsoInReg") {
             Rule::Also(self.storage(def.get("Also")?), action()?)
         } else {
-            Rule::Stack { slot: alignment(def, "Slot")?, max_alignment: alignment(def, "MaxAlignment")? }
+            Rule::Stack {
+                slot: alignment(def, "Slot")?,
+                max_alignment: alignment(def, "MaxAlignment")?,
+            }
         })
     }
 
@@ -81,7 +96,9 @@ impl<'a> Description<'a> {
         Ok(Frame {
             stack_pointer,
             frame_pointer: self.storage(def.get("FramePointer")?),
-            return_address: def.get::<Option<Def>>("ReturnAddress")?.map(|register| self.storage(register)),
+            return_address: def
+                .get::<Option<Def>>("ReturnAddress")?
+                .map(|register| self.storage(register)),
             alignment: alignment(def, "Alignment")?,
             reach: def.get("Reach")?,
             scratch: self.storage_list(def, "Scratch")?,

@@ -17,7 +17,8 @@ impl<'a> Description<'a> {
     }
 
     fn feature_bits(&self, def: Def, field: &str) -> Checked<u64> {
-        let known = |feature| self.features.get(usize::from(self.index(feature))).map_or(0, |f| f.bits);
+        let known =
+            |feature| self.features.get(usize::from(self.index(feature))).map_or(0, |f| f.bits);
         Ok(def.get::<Vec<Def>>(field)?.into_iter().fold(0, |bits, feature| bits | known(feature)))
     }
 
@@ -59,19 +60,28 @@ impl<'a> Description<'a> {
                 }
                 Ok(used.iter().take_while(|&&other| other != resource).count() as u8)
             })?;
-            let timing = Timing { latency: entry.get("Latency")?, resources, occupancy: entry.get("Occupancy")? };
+            let timing = Timing {
+                latency: entry.get("Latency")?,
+                resources,
+                occupancy: entry.get("Occupancy")?,
+            };
             if timings[usize::from(self.index(entry.get("Write")?))].replace(timing).is_some() {
                 return Err(entry.error("this class has a timing in this model already"));
             }
         }
-        let timings = timings.into_iter().zip(self.records.defs_of("SchedWrite")).map(|(timing, class)| {
-            timing.ok_or_else(|| def.error(format!("the model has no `WriteRes` for `{}`", class.name())))
-        });
+        let timings =
+            timings.into_iter().zip(self.records.defs_of("SchedWrite")).map(|(timing, class)| {
+                timing.ok_or_else(|| {
+                    def.error(format!("the model has no `WriteRes` for `{}`", class.name()))
+                })
+            });
         let positive = |def: Def, field| match def.get(field)? {
             0 => Err(def.error(format!("`{field}` must be at least 1"))),
             count => Ok(count),
         };
-        let resources = used.into_iter().map(|r| Ok(Resource { name: keep_str(r.name()), count: positive(r, "Count")? }));
+        let resources = used
+            .into_iter()
+            .map(|r| Ok(Resource { name: keep_str(r.name()), count: positive(r, "Count")? }));
         Ok(Model {
             name: keep_str(def.name()),
             issue_width: positive(def, "IssueWidth")?,

@@ -72,18 +72,34 @@ pub(super) struct Emitter<'d, 'a> {
 }
 
 impl<'d, 'a> Emitter<'d, 'a> {
-    pub(super) fn new(description: &'d Description<'a>, names: Names<'a>, mode: Mode) -> Checked<Self> {
+    pub(super) fn new(
+        description: &'d Description<'a>,
+        names: Names<'a>,
+        mode: Mode,
+    ) -> Checked<Self> {
         let requires = description.requires(names.owner)?;
-        Ok(Emitter { description, mode, names, guards: Vec::new(), requires, cost: 0, instructions: Vec::new() })
+        Ok(Emitter {
+            description,
+            mode,
+            names,
+            guards: Vec::new(),
+            requires,
+            cost: 0,
+            instructions: Vec::new(),
+        })
     }
 
     /// Reads `tree` where an operand of type `wanted` belongs, or else an instruction.
     pub(super) fn emit(&mut self, tree: &Tree<'a>, wanted: Option<OperandId>) -> Checked<Emit> {
         let (d, owner) = (self.description, self.names.owner);
         let kind = wanted.map(|operand| d.kind(operand));
-        let takes_register = self.mode == Mode::Select && matches!(kind, None | Some(OperandKind::Register(_)));
+        let takes_register =
+            self.mode == Mode::Select && matches!(kind, None | Some(OperandKind::Register(_)));
         let misfit = || match wanted {
-            Some(operand) => owner.error(format!("`{tree}` does not fit the operand type `{}`", d.operands[operand.index()].name)),
+            Some(operand) => owner.error(format!(
+                "`{tree}` does not fit the operand type `{}`",
+                d.operands[operand.index()].name
+            )),
             None => owner.error(format!("`{tree}` must be an instruction")),
         };
         if let Some(name) = tree.name.filter(|_| tree.children.is_empty()) {
@@ -95,22 +111,32 @@ impl<'d, 'a> Emitter<'d, 'a> {
         }
         if tree.is("seq") && !tree.children.is_empty() {
             let last = tree.children.len() - 1;
-            let steps = tree.children.iter().enumerate().map(|(n, step)| self.emit(step, wanted.filter(|_| n == last)));
+            let steps = tree
+                .children
+                .iter()
+                .enumerate()
+                .map(|(n, step)| self.emit(step, wanted.filter(|_| n == last)));
             return Ok(Emit::Sequence(keep(steps.collect::<Checked<_>>()?)));
-        } else if let ([name, step], true) = (&tree.children[..], tree.is("set") && takes_register) {
+        } else if let ([name, step], true) = (&tree.children[..], tree.is("set") && takes_register)
+        {
             let step = keep_one(self.emit(step, None)?);
             return Ok(Emit::Let(self.names.bind(name.name, Holds::Value)?, step));
         } else if let ([source], true) = (&tree.children[..], tree.is("COPY") && takes_register) {
             return self.emit(source, wanted);
         } else if tree.is("IMPLICIT_DEF") && takes_register && wanted.is_some() {
             return Ok(Emit::Undefined);
-        } else if let Some(def) = tree.def("Instruction").filter(|_| takes_register || wanted.is_none()) {
+        } else if let Some(def) =
+            tree.def("Instruction").filter(|_| takes_register || wanted.is_none())
+        {
             let id = InstructionId(d.index(def));
             let form = d.form_of(def);
             if wanted.is_some() && form.results() == 0 {
-                return Err(owner.error(format!("`{}` has no result to use as an operand", form.name)));
+                return Err(
+                    owner.error(format!("`{}` has no result to use as an operand", form.name))
+                );
             }
-            self.cost += INSTRUCTION_COST * i32::from(def.get::<u8>("Cost")?) + i32::from(form.bits.width / 8);
+            self.cost += INSTRUCTION_COST * i32::from(def.get::<u8>("Cost")?)
+                + i32::from(form.bits.width / 8);
             self.instructions.push(id);
             return Ok(Emit::Instruction(id, self.arguments(tree, form)?));
         } else if let Some(def) = tree.def("Alternative") {
@@ -122,7 +148,12 @@ impl<'d, 'a> Emitter<'d, 'a> {
             return Ok(Emit::Alternative(id, self.arguments(tree, d.form_of(def))?));
         } else if let Some(def) = tree.def("Register") {
             let register = d.storage(def);
-            let holds = |class: ClassId| d.classes[class.index()].members.iter().any(|m| d.registers[m.index()].storage == register);
+            let holds = |class: ClassId| {
+                d.classes[class.index()]
+                    .members
+                    .iter()
+                    .any(|m| d.registers[m.index()].storage == register)
+            };
             let fits = matches!(kind, Some(OperandKind::Register(class)) if holds(class));
             return fits.then_some(Emit::Register(register)).ok_or_else(misfit);
         } else if tree.def("Form").is_some() {
@@ -130,7 +161,11 @@ impl<'d, 'a> Emitter<'d, 'a> {
         }
         let expr = d.expr(&self.names, tree)?;
         match (kind, expr, wanted) {
-            (Some(OperandKind::Immediate(range) | OperandKind::Target(range)), Expr::Constant(value), _) if range.fits(value) => {}
+            (
+                Some(OperandKind::Immediate(range) | OperandKind::Target(range)),
+                Expr::Constant(value),
+                _,
+            ) if range.fits(value) => {}
             (Some(OperandKind::Immediate(_)), Expr::Apply(..) | Expr::Typed(..), Some(operand)) => {
                 self.guards.push(Guard::Fits(expr, operand));
             }
@@ -162,7 +197,9 @@ impl<'d, 'a> Emitter<'d, 'a> {
             }
             (None | Some(Register(_)), None | Some((_, Register(_)))) => true,
             (None | Some(Symbol { .. }), Some((_, Symbol { .. }))) => true,
-            (None | Some(RegisterList { .. }), Some((_, RegisterList { .. }))) => self.mode != Mode::Select,
+            (None | Some(RegisterList { .. }), Some((_, RegisterList { .. }))) => {
+                self.mode != Mode::Select
+            }
             (Some(Target(_)), Some((_, Target(_)))) => true,
             _ => false,
         }
@@ -172,10 +209,14 @@ impl<'d, 'a> Emitter<'d, 'a> {
         self.requires = self.requires.and(form.requires);
         let specs = &form.operands[if self.mode == Mode::Select { form.results() } else { 0 }..];
         if self.mode == Mode::Select && specs.iter().any(|spec| spec.role == Role::Update) {
-            return Err(self.names.owner.error(format!("only a peephole or recipe can use `{}`, which updates a register", form.name)));
+            return Err(self.names.owner.error(format!(
+                "only a peephole or recipe can use `{}`, which updates a register",
+                form.name
+            )));
         }
         tree.expect_children(self.names.owner, specs.len())?;
-        let arguments = tree.children.iter().zip(specs).map(|(child, spec)| self.emit(child, Some(spec.ty)));
+        let arguments =
+            tree.children.iter().zip(specs).map(|(child, spec)| self.emit(child, Some(spec.ty)));
         Ok(keep(arguments.collect::<Checked<_>>()?))
     }
 }
@@ -208,7 +249,8 @@ impl<'a> Description<'a> {
 
     /// The owner's `When` field, if it has one.
     pub(super) fn conditions(&self, names: &Names<'a>) -> Checked<Vec<Expr>> {
-        let trees = if names.owner.has("When") { Tree::list(names.owner, "When")? } else { Vec::new() };
+        let trees =
+            if names.owner.has("When") { Tree::list(names.owner, "When")? } else { Vec::new() };
         trees.iter().map(|tree| self.expr(names, tree)).collect()
     }
 }

@@ -25,23 +25,39 @@ impl<'a> Description<'a> {
 
     pub(super) fn form_of(&self, def: Def) -> Form {
         let index = usize::from(self.index(def));
-        if def.is_a("Instruction") { self.instructions[index].form } else { self.alternatives[index].form }
+        if def.is_a("Instruction") {
+            self.instructions[index].form
+        } else {
+            self.alternatives[index].form
+        }
     }
 
     fn opposites(&self, def: Def<'a>) -> Checked<[Def<'a>; 2]> {
         let pair: [Def; 2] = [def.get("First")?, def.get("Second")?];
         let shapes = pair.map(|def| (def.is_a("Instruction"), self.form_of(def).operands));
-        if shapes[0] == shapes[1] { Ok(pair) } else { Err(def.error("opposites must have the same operands")) }
+        if shapes[0] == shapes[1] {
+            Ok(pair)
+        } else {
+            Err(def.error("opposites must have the same operands"))
+        }
     }
 
     fn alternative(&self, def: Def<'a>) -> Checked<Alternative> {
         let form = self.form(def, "Bits")?;
         let displaces = Tree::list(def, "Pattern")?.iter().any(|tree| tree.is("displace"));
         let kinds: Vec<_> = form.operands.iter().map(|operand| self.kind(operand.ty)).collect();
-        if displaces && !matches!(kinds[..], [OperandKind::Register(_), OperandKind::Immediate(_)]) {
-            return Err(def.error("an alternative that matches `displace` has a register and then an offset"));
+        if displaces && !matches!(kinds[..], [OperandKind::Register(_), OperandKind::Immediate(_)])
+        {
+            return Err(def.error(
+                "an alternative that matches `displace` has a register and then an offset",
+            ));
         }
-        Ok(Alternative { form, extension: encoding(def, "Extension", form.operands)?, opposite: None, displaces })
+        Ok(Alternative {
+            form,
+            extension: encoding(def, "Extension", form.operands)?,
+            opposite: None,
+            displaces,
+        })
     }
 
     fn instruction(&self, def: Def<'a>) -> Checked<Instruction> {
@@ -66,7 +82,9 @@ impl<'a> Description<'a> {
             side_effects: def.get("hasSideEffects")?,
             schedule_class: self.index(def.get("Sched")?),
             opposite: None,
-            longer: def.get::<Option<Def>>("Longer")?.map(|longer| InstructionId(self.index(longer))),
+            longer: def
+                .get::<Option<Def>>("Longer")?
+                .map(|longer| InstructionId(self.index(longer))),
         })
     }
 
@@ -87,16 +105,27 @@ impl<'a> Description<'a> {
         })
     }
 
-    fn operand_list(&self, def: Def, list: Dag, role: Role, operands: &mut Vec<OperandSpec>) -> Checked<()> {
+    fn operand_list(
+        &self,
+        def: Def,
+        list: Dag,
+        role: Role,
+        operands: &mut Vec<OperandSpec>,
+    ) -> Checked<()> {
         for (value, name) in list.arguments() {
             let wanted = if role == Role::Def { "RegisterClass" } else { "Operand" };
-            let (Some(ty), Some(name)) = (value.to::<Def>().filter(|ty| ty.is_a(wanted)), name) else {
+            let (Some(ty), Some(name)) = (value.to::<Def>().filter(|ty| ty.is_a(wanted)), name)
+            else {
                 return Err(def.error(format!("`{value}` must have the form `{wanted}:$name`")));
             };
             if operands.iter().any(|operand| operand.name == name) {
                 return Err(def.error(format!("there are two operands named `${name}`")));
             }
-            operands.push(OperandSpec { name: keep_str(name), ty: OperandId(self.index(ty)), role });
+            operands.push(OperandSpec {
+                name: keep_str(name),
+                ty: OperandId(self.index(ty)),
+                role,
+            });
         }
         Ok(())
     }
@@ -107,15 +136,19 @@ impl<'a> Description<'a> {
             let find = |name: &str, role: Role| {
                 let index = position(def, operands, name.trim().trim_start_matches('$'))?;
                 let operand = operands[usize::from(index)];
-                let fits = operand.role == role && matches!(self.kind(operand.ty), OperandKind::Register(_));
-                fits.then_some(index).ok_or_else(|| def.error(format!("`{constraint}` cannot apply to `${}`", operand.name)))
+                let fits = operand.role == role
+                    && matches!(self.kind(operand.ty), OperandKind::Register(_));
+                fits.then_some(index).ok_or_else(|| {
+                    def.error(format!("`{constraint}` cannot apply to `${}`", operand.name))
+                })
             };
             let (index, role) = if let Some(name) = constraint.strip_prefix("@earlyclobber") {
                 (find(name, Role::Def)?, Role::EarlyDef)
             } else if let Some(name) = constraint.strip_prefix("@update") {
                 (find(name, Role::Use)?, Role::Update)
             } else if let Some((left, right)) = constraint.split_once('=') {
-                let (result, operand) = if find(left, Role::Def).is_ok() { (left, right) } else { (right, left) };
+                let (result, operand) =
+                    if find(left, Role::Def).is_ok() { (left, right) } else { (right, left) };
                 (find(operand, Role::Use)?, Role::Tied(find(result, Role::Def)?))
             } else {
                 return Err(def.error(format!("`{constraint}` is not a constraint")));
@@ -128,7 +161,10 @@ impl<'a> Description<'a> {
 
 fn position(def: Def, operands: &[OperandSpec], name: &str) -> Checked<u8> {
     let index = operands.iter().position(|operand| operand.name == name);
-    let unknown = || def.error(format!("there is no operand `${name}`")).suggest(name, operands.iter().map(|o| o.name));
+    let unknown = || {
+        def.error(format!("there is no operand `${name}`"))
+            .suggest(name, operands.iter().map(|o| o.name))
+    };
     Ok(index.ok_or_else(unknown)? as u8)
 }
 
@@ -136,11 +172,17 @@ fn syntax(def: Def, operands: &[OperandSpec]) -> Checked<Vec<Piece>> {
     let (mut rest, mut pieces): (&str, _) = (def.get("AsmString")?, Vec::new());
     while let Some((text, after)) = rest.split_once('$') {
         pieces.push(Piece::Text(keep_str(text)));
-        let end = after.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(after.len());
-        let (name, after) = after.strip_prefix('{').and_then(|inner| inner.split_once('}')).unwrap_or(after.split_at(end));
+        let end =
+            after.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(after.len());
+        let (name, after) = after
+            .strip_prefix('{')
+            .and_then(|inner| inner.split_once('}'))
+            .unwrap_or(after.split_at(end));
         match after.strip_prefix('$').filter(|_| name.is_empty()) {
             Some(after) => (rest, _) = (after, pieces.push(Piece::Text("$"))),
-            None => (rest, _) = (after, pieces.push(Piece::Operand(position(def, operands, name)?))),
+            None => {
+                (rest, _) = (after, pieces.push(Piece::Operand(position(def, operands, name)?)))
+            }
         }
     }
     pieces.push(Piece::Text(keep_str(rest)));
@@ -165,7 +207,12 @@ fn encoding(def: Def, field: &str, operands: &[OperandSpec]) -> Checked<Encoding
             Bit::Of { field, index } => {
                 let (operand, from) = (position(def, operands, field)?, index as u8);
                 match fields.last_mut() {
-                    Some(run) if (run.operand, run.from + run.width, run.to + run.width) == (operand, from, to) => run.width += 1,
+                    Some(run)
+                        if (run.operand, run.from + run.width, run.to + run.width)
+                            == (operand, from, to) =>
+                    {
+                        run.width += 1
+                    }
                     _ => fields.push(Field { operand, from, to, width: 1 }),
                 }
             }

@@ -12,11 +12,15 @@ impl<'a> Description<'a> {
     pub(super) fn commuted(&self, tree: &Tree<'a>) -> Vec<Tree<'a>> {
         let mut forms = vec![Tree { children: Vec::new(), ..*tree }];
         for child in &tree.children {
-            let extended = |form: &Tree<'a>, child: &Tree<'a>| {
-                Tree { children: [&form.children[..], std::slice::from_ref(child)].concat(), ..*form }
+            let extended = |form: &Tree<'a>, child: &Tree<'a>| Tree {
+                children: [&form.children[..], std::slice::from_ref(child)].concat(),
+                ..*form
             };
             let choices = self.commuted(child);
-            forms = forms.iter().flat_map(|form| choices.iter().map(move |choice| extended(form, choice))).collect();
+            forms = forms
+                .iter()
+                .flat_map(|form| choices.iter().map(move |choice| extended(form, choice)))
+                .collect();
         }
         let op = tree.def("SDNode").and_then(|def| operation(def).ok());
         if let [left, right] = &tree.children[..]
@@ -24,20 +28,27 @@ impl<'a> Description<'a> {
             && left != right
             && !self.is_constant(right)
         {
-            let reversed = |form: &Tree<'a>| Tree { children: form.children.iter().rev().cloned().collect(), ..*form };
+            let reversed = |form: &Tree<'a>| Tree {
+                children: form.children.iter().rev().cloned().collect(),
+                ..*form
+            };
             forms.extend(forms.iter().map(reversed).collect::<Vec<_>>());
         }
         forms
     }
 
     fn is_constant(&self, tree: &Tree) -> bool {
-        matches!(tree.head, Head::Int(_)) || tree.is("imm") || tree.def("Imm").or(tree.def("TabulatedImm")).is_some()
+        matches!(tree.head, Head::Int(_))
+            || tree.is("imm")
+            || tree.def("Imm").or(tree.def("TabulatedImm")).is_some()
     }
 
     pub(super) fn operand_types(&self, operand: OperandId) -> TypeSet {
         match self.kind(operand) {
             OperandKind::Register(class) => self.classes[class.index()].types,
-            OperandKind::Immediate(Immediate::Table { float_bits: bits @ 1.., .. }) => TypeSet::of(Ty::Float(bits.into())),
+            OperandKind::Immediate(Immediate::Table { float_bits: bits @ 1.., .. }) => {
+                TypeSet::of(Ty::Float(bits.into()))
+            }
             OperandKind::Immediate(_) => TypeSet::INTS,
             OperandKind::Symbol { .. } => TypeSet::of(self.pointer),
             _ => TypeSet::VALUES,
@@ -46,7 +57,9 @@ impl<'a> Description<'a> {
 
     /// The types that `tree` can have, going only by what is inside it.
     fn types(&self, tree: &Tree) -> Checked<TypeSet> {
-        let shared = |start: TypeSet, trees: &[Tree]| trees.iter().try_fold(start, |set, tree| Ok(set & self.types(tree)?));
+        let shared = |start: TypeSet, trees: &[Tree]| {
+            trees.iter().try_fold(start, |set, tree| Ok(set & self.types(tree)?))
+        };
         Ok(if let Some(def) = tree.def("ValueType") {
             TypeSet::of(value_type(def)?)
         } else if let Some(def) = tree.def("Operand") {
@@ -56,7 +69,9 @@ impl<'a> Description<'a> {
             match op.shape() {
                 Shape::Int(_) => shared(TypeSet::INTS, &tree.children)?,
                 Shape::Float(_) => shared(TypeSet::FLOATS, &tree.children)?,
-                Shape::Select | Shape::Exchange => shared(TypeSet::VALUES, tree.children.get(1..).unwrap_or_default())?,
+                Shape::Select | Shape::Exchange => {
+                    shared(TypeSet::VALUES, tree.children.get(1..).unwrap_or_default())?
+                }
                 Shape::IntCompare | Shape::FloatCompare => TypeSet::of(self.boolean),
                 Shape::Store | Shape::Effect(_) => TypeSet::of(Ty::Void),
                 Shape::Convert => conversion(op).0,
@@ -69,10 +84,17 @@ impl<'a> Description<'a> {
         })
     }
 
-    pub(super) fn matcher(&self, names: &mut Names<'a>, tree: &Tree<'a>, allowed: TypeSet) -> Checked<Match> {
+    pub(super) fn matcher(
+        &self,
+        names: &mut Names<'a>,
+        tree: &Tree<'a>,
+        allowed: TypeSet,
+    ) -> Checked<Match> {
         let owner = names.owner;
         if let Some(def) = tree.def("BranchTarget") {
-            return Ok(Match::Target(names.bind(tree.name, Holds::Operand(OperandId(self.index(def))))?));
+            return Ok(Match::Target(
+                names.bind(tree.name, Holds::Operand(OperandId(self.index(def))))?,
+            ));
         }
         let types = allowed & self.types(tree)?;
         if types == TypeSet::NONE {
@@ -84,7 +106,11 @@ impl<'a> Description<'a> {
         if let Some(def) = tree.def("Operand") {
             tree.expect_children(owner, 0)?;
             let operand = OperandId(self.index(def));
-            return Ok(Match::Operand { slot: names.bind(tree.name, Holds::Operand(operand))?, types, operand });
+            return Ok(Match::Operand {
+                slot: names.bind(tree.name, Holds::Operand(operand))?,
+                types,
+                operand,
+            });
         }
         let is_cast = tree.def("ValueType").is_some();
         if tree.children.is_empty() && (is_cast || tree.head == Head::Unset || tree.is("node")) {
@@ -101,7 +127,11 @@ impl<'a> Description<'a> {
             tree.expect_children(owner, def.get::<u8>("NumResults")?.into())?;
             let slots = tree.children.iter().map(|child| names.bind(child.name, Holds::Value));
             let types = types & TypeSet::of(value_type(def.get("Type")?)?);
-            Match::Complex { pattern: ComplexId(self.index(def)), types, slots: keep(slots.collect::<Checked<_>>()?) }
+            Match::Complex {
+                pattern: ComplexId(self.index(def)),
+                types,
+                slots: keep(slots.collect::<Checked<_>>()?),
+            }
         } else if let ([base, offset], true) = (&tree.children[..], tree.is("displace"))
             && let Some(range) = offset.def("Imm").map(|def| OperandId(self.index(def)))
         {
@@ -111,20 +141,38 @@ impl<'a> Description<'a> {
             return Err(owner.error(format!("`{tree}` cannot be matched")));
         };
         Ok(match tree.name {
-            Some(_) => Match::Named { slot: names.bind(tree.name, Holds::Value)?, shape: keep_one(shape) },
+            Some(_) => {
+                Match::Named { slot: names.bind(tree.name, Holds::Value)?, shape: keep_one(shape) }
+            }
             None => shape,
         })
     }
 
-    fn node(&self, names: &mut Names<'a>, tree: &Tree<'a>, def: Def, types: TypeSet) -> Checked<Match> {
+    fn node(
+        &self,
+        names: &mut Names<'a>,
+        tree: &Tree<'a>,
+        def: Def,
+        types: TypeSet,
+    ) -> Checked<Match> {
         let op = operation(def)?;
         let has_target = matches!(op, Op::Jump | Op::Branch);
         tree.expect_children(names.owner, op.shape().arity() + usize::from(has_target))?;
-        if tree.children.iter().rev().enumerate().any(|(n, c)| c.def("BranchTarget").is_some() != (has_target && n == 0)) {
-            return Err(names.owner.error(format!("in `{tree}`, a `BranchTarget` is missing or misplaced")));
+        if tree
+            .children
+            .iter()
+            .rev()
+            .enumerate()
+            .any(|(n, c)| c.def("BranchTarget").is_some() != (has_target && n == 0))
+        {
+            return Err(names
+                .owner
+                .error(format!("in `{tree}`, a `BranchTarget` is missing or misplaced")));
         }
         let (pointer, boolean) = (TypeSet::of(self.pointer), TypeSet::of(self.boolean));
-        let compared = |kind: TypeSet| Checked::Ok(kind & self.types(&tree.children[0])? & self.types(&tree.children[1])?);
+        let compared = |kind: TypeSet| {
+            Checked::Ok(kind & self.types(&tree.children[0])? & self.types(&tree.children[1])?)
+        };
         let wanted = match op.shape() {
             Shape::IntCompare => [compared(TypeSet::INTS)?; 3],
             Shape::FloatCompare => [compared(TypeSet::FLOATS)?; 3],
@@ -135,7 +183,11 @@ impl<'a> Description<'a> {
             Shape::Effect(_) => [if op == Op::Branch { boolean } else { pointer }; 3],
             _ => [types; 3],
         };
-        let operands = tree.children.iter().zip(wanted).map(|(child, wanted)| self.matcher(names, child, wanted));
+        let operands = tree
+            .children
+            .iter()
+            .zip(wanted)
+            .map(|(child, wanted)| self.matcher(names, child, wanted));
         let operands = keep(operands.collect::<Checked<_>>()?);
         let memory = def.get::<Option<Def>>("MemoryType")?.map_or(Ok(Ty::Void), value_type)?;
         Ok(Match::Node { op, types, memory, operands })

@@ -58,7 +58,16 @@ pub(crate) fn check(name: &str, records: &Records) -> Stage<Tables> {
         patterns: Vec::new(),
         yields: Vec::new(),
     };
-    for class in ["Feature", "SchedWrite", "SchedMachineModel", "Register", "Operand", "Alternative", "Instruction", "ComplexPattern"] {
+    for class in [
+        "Feature",
+        "SchedWrite",
+        "SchedMachineModel",
+        "Register",
+        "Operand",
+        "Alternative",
+        "Instruction",
+        "ComplexPattern",
+    ] {
         d.indices.extend(records.defs_of(class).zip(0..));
     }
     d.read_features()?;
@@ -91,7 +100,9 @@ pub(crate) fn check(name: &str, records: &Records) -> Stage<Tables> {
         features: keep(d.features.clone()),
         processors: keep(processors),
         models: keep(models),
-        schedule_classes: keep(records.defs_of("SchedWrite").map(|def| keep_str(def.name())).collect()),
+        schedule_classes: keep(
+            records.defs_of("SchedWrite").map(|def| keep_str(def.name())).collect(),
+        ),
         registers,
         operands: keep(operands),
         alternatives: keep(d.alternatives.clone()),
@@ -150,7 +161,10 @@ fn only<'a>(records: &'a Records, class: &str) -> Stage<Def<'a>> {
     match (defs.next(), defs.next()) {
         (Some(def), None) => Ok(def),
         (_, Some(second)) => Err(vec![second.error(format!("there may be only one `{class}`"))]),
-        _ => Err(vec![Diagnostic::new(Default::default(), format!("the description has no def of `{class}`"))]),
+        _ => Err(vec![Diagnostic::new(
+            Default::default(),
+            format!("the description has no def of `{class}`"),
+        )]),
     }
 }
 
@@ -158,12 +172,14 @@ fn assembly(target: Def) -> Checked<Assembly> {
     Ok(Assembly {
         type_prefix: keep_str(target.get("TypePrefix")?),
         header: strings(target, "AsmHeader")?,
+        operand_suffixes: strings(target, "OperandSuffixes")?,
         function_alignment: alignment(target, "FunctionAlignment")?,
     })
 }
 
 fn pointer_type(target: Def, layout: &str) -> Checked<Ty> {
-    let spec = layout.split('-').find_map(|part| part.strip_prefix("p:").or(part.strip_prefix("p0:")));
+    let spec =
+        layout.split('-').find_map(|part| part.strip_prefix("p:").or(part.strip_prefix("p0:")));
     match spec.and_then(|spec| spec.split(':').next()).unwrap_or("64").parse() {
         Ok(bits @ (16 | 32 | 64)) => Ok(Ty::Int(bits)),
         _ => Err(target.error("the data layout must give pointers of 16, 32 or 64 bits")),
@@ -178,7 +194,11 @@ fn alignment(def: Def, field: &str) -> Checked<u32> {
 fn value_type(def: Def) -> Checked<Ty> {
     let bits = def.get("Size")?;
     let ty = if def.get("IsFloat")? { Ty::Float(bits) } else { Ty::Int(bits) };
-    if TypeSet::NAMED.contains(&ty) { Ok(ty) } else { Err(def.error("only the prelude's types are supported")) }
+    if TypeSet::NAMED.contains(&ty) {
+        Ok(ty)
+    } else {
+        Err(def.error("only the prelude's types are supported"))
+    }
 }
 
 fn type_set(def: Def, field: &str) -> Checked<TypeSet> {
@@ -196,7 +216,11 @@ fn strings(def: Def, field: &str) -> Checked<&'static [&'static str]> {
 }
 
 /// Maps each element of a list field.
-fn list<'a, T>(def: Def<'a>, field: &str, read: impl FnMut(Def<'a>) -> Checked<T>) -> Checked<&'static [T]> {
+fn list<'a, T>(
+    def: Def<'a>,
+    field: &str,
+    read: impl FnMut(Def<'a>) -> Checked<T>,
+) -> Checked<&'static [T]> {
     def.get::<Vec<Def>>(field)?.into_iter().map(read).collect::<Checked<_>>().map(keep)
 }
 

@@ -24,12 +24,19 @@ impl<'a> Description<'a> {
         } else if def.is_a("TabulatedImm") {
             OperandKind::Immediate(self.tabulate(def)?)
         } else if def.is_a("Symbol") {
-            OperandKind::Symbol { op: operation(def.get("Leaf")?)?, alignment: alignment(def, "Alignment")? }
+            OperandKind::Symbol {
+                op: operation(def.get("Leaf")?)?,
+                alignment: alignment(def, "Alignment")?,
+            }
         } else if def.is_a("OneOf") {
-            let alternatives = list(def, "Alternatives", |alternative| Ok(AlternativeId(self.index(alternative))))?;
+            let alternatives = list(def, "Alternatives", |alternative| {
+                Ok(AlternativeId(self.index(alternative)))
+            })?;
             OperandKind::Choice { alternatives, matcher: DecisionId(0) }
         } else {
-            return Err(def.error("an operand must derive from one of the prelude's subclasses of `Operand`"));
+            return Err(def.error(
+                "an operand must derive from one of the prelude's subclasses of `Operand`",
+            ));
         };
         Ok(OperandType { name: keep_str(def.name()), kind })
     }
@@ -49,7 +56,10 @@ impl<'a> Description<'a> {
         let mut entries: Vec<(i64, u32)> = Vec::new();
         for field in 0..1u32 << width {
             let evaluate = |expr: &Expr| expr.evaluate(&|_| Some(field.into()));
-            if conditions.iter().all(|condition| evaluate(condition).is_some_and(|truth| truth != 0)) {
+            if conditions
+                .iter()
+                .all(|condition| evaluate(condition).is_some_and(|truth| truth != 0))
+            {
                 entries.extend(evaluate(&value).map(|value| (value, field)));
             }
         }
@@ -59,14 +69,19 @@ impl<'a> Description<'a> {
             return Err(def.error("no field of this immediate stands for a value"));
         }
         let float = def.get::<Option<Def>>("FloatType")?.map(value_type).transpose()?;
-        Ok(Immediate::Table { entries: keep(entries), float_bits: float.map_or(0, |ty| ty.bits() as u8) })
+        Ok(Immediate::Table {
+            entries: keep(entries),
+            float_bits: float.map_or(0, |ty| ty.bits() as u8),
+        })
     }
 }
 
 fn linear(def: Def) -> Checked<Immediate> {
     let (bits, shift): (u8, u8) = (def.get("Width")?, def.get("Shift")?);
     if bits == 0 || u32::from(bits) + u32::from(shift) > 64 {
-        return Err(def.error("an immediate needs a width of at least 1, and with its shift at most 64"));
+        return Err(
+            def.error("an immediate needs a width of at least 1, and with its shift at most 64")
+        );
     }
     Ok(Immediate::Linear { bits, signed: def.get("Signed")?, shift, bias: def.get("Bias")? })
 }

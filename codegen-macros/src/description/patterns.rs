@@ -17,10 +17,13 @@ struct Read<'a> {
 impl<'a> Description<'a> {
     /// Reads all patterns, and returns those that select instructions.
     pub(super) fn read_patterns(&mut self) -> Stage<Vec<PatternId>> {
-        let (inline, apart) = (self.each("Form", Description::own_patterns), self.each("Pattern", Description::pat));
+        let (inline, apart) =
+            (self.each("Form", Description::own_patterns), self.each("Pattern", Description::pat));
         let all: Vec<Read> = match (inline, apart) {
             (Ok(inline), Ok(apart)) => inline.into_iter().chain(apart).flatten().collect(),
-            (inline, apart) => return Err(inline.err().into_iter().chain(apart.err()).flatten().collect()),
+            (inline, apart) => {
+                return Err(inline.err().into_iter().chain(apart.err()).flatten().collect());
+            }
         };
         if let Some(read) = all.get(usize::from(u16::MAX)) {
             return Err(vec![read.owner.error("there are too many patterns")]);
@@ -34,8 +37,13 @@ impl<'a> Description<'a> {
             self.instructions[index].may_load |= loads;
             self.instructions[index].may_store |= stores;
         }
-        let mistakes: Vec<_> = roots().filter_map(|(_, read)| self.check_effects(read).err()).collect();
-        if mistakes.is_empty() { Ok(roots().map(|(index, _)| PatternId(index)).collect()) } else { Err(mistakes) }
+        let mistakes: Vec<_> =
+            roots().filter_map(|(_, read)| self.check_effects(read).err()).collect();
+        if mistakes.is_empty() {
+            Ok(roots().map(|(index, _)| PatternId(index)).collect())
+        } else {
+            Err(mistakes)
+        }
     }
 
     /// The patterns of an operand's alternatives. Other kinds of operand have none.
@@ -44,7 +52,10 @@ impl<'a> Description<'a> {
             OperandKind::Choice { alternatives, .. } => (alternatives, &self.yields[..]),
             _ => (&[][..], &[][..]),
         };
-        (0..).zip(yields).filter(|(_, one)| one.is_some_and(|one| members.contains(&one))).map(|(index, _)| PatternId(index))
+        (0..)
+            .zip(yields)
+            .filter(|(_, one)| one.is_some_and(|one| members.contains(&one)))
+            .map(|(index, _)| PatternId(index))
     }
 
     fn own_patterns(&self, def: Def<'a>) -> Checked<Vec<Read<'a>>> {
@@ -72,21 +83,40 @@ impl<'a> Description<'a> {
         if let Some(operand) = operands.iter().find(|operand| Some(operand.name) == tree.name)
             && tree.head == Head::Unset
         {
-            tree.head = self.records.def(self.operands[operand.ty.index()].name).map_or(Head::Unset, Head::Def);
+            tree.head = self
+                .records
+                .def(self.operands[operand.ty.index()].name)
+                .map_or(Head::Unset, Head::Def);
         }
         tree.children.iter_mut().for_each(|child| self.annotate(child, operands));
     }
 
     fn pat(&self, def: Def<'a>) -> Checked<Vec<Read<'a>>> {
         let bonus = def.get::<i64>("AddedComplexity")?.clamp(-1000, 1000) as i32;
-        let patterns = self.pattern(def, &Tree::field(def, "PatternToMatch")?, &Tree::field(def, "Result")?, bonus)?;
-        if patterns.iter().any(|read| yielded(&read.pattern.emits).is_some() != def.is_a("OperandPat")) {
-            return Err(def.error("the result of an `OperandPat`, and of nothing else, is an alternative"));
+        let patterns = self.pattern(
+            def,
+            &Tree::field(def, "PatternToMatch")?,
+            &Tree::field(def, "Result")?,
+            bonus,
+        )?;
+        if patterns
+            .iter()
+            .any(|read| yielded(&read.pattern.emits).is_some() != def.is_a("OperandPat"))
+        {
+            return Err(
+                def.error("the result of an `OperandPat`, and of nothing else, is an alternative")
+            );
         }
         Ok(patterns)
     }
 
-    fn pattern(&self, owner: Def<'a>, from: &Tree<'a>, to: &Tree<'a>, bonus: i32) -> Checked<Vec<Read<'a>>> {
+    fn pattern(
+        &self,
+        owner: Def<'a>,
+        from: &Tree<'a>,
+        to: &Tree<'a>,
+        bonus: i32,
+    ) -> Checked<Vec<Read<'a>>> {
         let result = to.def("Instruction").and_then(|def| self.form_of(def).operands.first());
         let types = match result.filter(|operand| operand.role.writes()) {
             Some(operand) => TypeSet(self.operand_types(operand.ty).0 | TypeSet::of(Ty::Void).0),
@@ -100,7 +130,11 @@ impl<'a> Description<'a> {
             let emits = emitter.emit(to, None)?;
             // Exchanging two like operands finds nothing new, unless one of them is overwritten.
             let two_address = emitter.instructions.iter().any(|id| {
-                self.instructions[id.index()].form.operands.iter().any(|operand| matches!(operand.role, Role::Tied(_)))
+                self.instructions[id.index()]
+                    .form
+                    .operands
+                    .iter()
+                    .any(|operand| matches!(operand.role, Role::Tied(_)))
             });
             if !two_address && patterns.iter().any(|read| read.pattern.matches == matches) {
                 continue;
@@ -125,20 +159,27 @@ impl<'a> Description<'a> {
         let either = |a: (bool, bool), b: (bool, bool)| (a.0 || b.0, a.1 || b.1);
         match *pattern {
             Match::Node { op, operands, .. } => {
-                let own = (matches!(op.shape(), Shape::Load | Shape::Exchange), matches!(op.shape(), Shape::Store | Shape::Exchange));
+                let own = (
+                    matches!(op.shape(), Shape::Load | Shape::Exchange),
+                    matches!(op.shape(), Shape::Store | Shape::Exchange),
+                );
                 operands.iter().map(|operand| self.accesses(operand)).fold(own, either)
             }
             // Steps that come before the instruction do their own loading.
-            Match::Operand { operand, .. } => (self.choice_patterns(operand).map(|id| &self.patterns[id.index()]))
-                .filter(|pattern| matches!(pattern.emits, Emit::Alternative(..)))
-                .map(|pattern| self.accesses(&pattern.matches))
-                .fold((false, false), either),
+            Match::Operand { operand, .. } => {
+                (self.choice_patterns(operand).map(|id| &self.patterns[id.index()]))
+                    .filter(|pattern| matches!(pattern.emits, Emit::Alternative(..)))
+                    .map(|pattern| self.accesses(&pattern.matches))
+                    .fold((false, false), either)
+            }
             _ => (false, false),
         }
     }
 
     fn check_effects(&self, read: &Read) -> Checked<()> {
-        let any = |test: &dyn Fn(&Instruction) -> bool| read.instructions.iter().any(|id| test(&self.instructions[id.index()]));
+        let any = |test: &dyn Fn(&Instruction) -> bool| {
+            read.instructions.iter().any(|id| test(&self.instructions[id.index()]))
+        };
         let (loads, stores) = self.accesses(&read.pattern.matches);
         let missing = match read.pattern.matches {
             _ if loads && !any(&|i| i.may_load) => "mayLoad",
@@ -146,8 +187,14 @@ impl<'a> Description<'a> {
             Match::Node { op: Op::Call, .. } if !any(&|i| i.kind == Kind::Call) => "isCall",
             Match::Node { op: Op::Return, .. } if !any(&|i| i.kind == Kind::Return) => "isReturn",
             Match::Node { op: Op::Branch, .. } if !any(&|i| i.kind == Kind::Branch) => "isBranch",
-            Match::Node { op: Op::Jump | Op::JumpIndirect, .. } if !any(&|i| i.kind == Kind::Jump) => "isBranch` and `isBarrier",
-            Match::Node { op: Op::Fence | Op::Trap, .. } if !any(&|i| i.side_effects) => "hasSideEffects",
+            Match::Node { op: Op::Jump | Op::JumpIndirect, .. }
+                if !any(&|i| i.kind == Kind::Jump) =>
+            {
+                "isBranch` and `isBarrier"
+            }
+            Match::Node { op: Op::Fence | Op::Trap, .. } if !any(&|i| i.side_effects) => {
+                "hasSideEffects"
+            }
             _ => return Ok(()),
         };
         Err(read.owner.error(format!("this pattern needs an instruction that sets `{missing}`")))
@@ -158,7 +205,12 @@ impl<'a> Description<'a> {
         if syn::parse_str::<syn::Ident>(hook).map_or(true, |name| name != hook) {
             return Err(def.error(format!("`{hook}` is not the name of a Rust function")));
         }
-        Ok(ComplexPattern { name: keep_str(def.name()), hook: keep_str(hook), results: def.get("NumResults")?, mutating: def.get("Mutating")? })
+        Ok(ComplexPattern {
+            name: keep_str(def.name()),
+            hook: keep_str(hook),
+            results: def.get("NumResults")?,
+            mutating: def.get("Mutating")?,
+        })
     }
 }
 

@@ -14,7 +14,8 @@ impl<'a> Description<'a> {
         }
         let declared = self.registers.clone();
         for register in &mut self.registers {
-            let overlaps = |other: &Register| other.units.iter().any(|unit| register.units.contains(unit));
+            let overlaps =
+                |other: &Register| other.units.iter().any(|unit| register.units.contains(unit));
             register.reserved = declared.iter().any(|other| other.reserved && overlaps(other));
             // A register is defined after its sub-registers, so the last view is the widest.
             let widest = declared.iter().rfind(|other| other.units == register.units);
@@ -36,7 +37,9 @@ impl<'a> Description<'a> {
         let mut units = Vec::new();
         for part in def.get::<Vec<Def>>("SubRegs")? {
             let part = self.registers.get(usize::from(self.index(part)));
-            units.extend(part.ok_or_else(|| def.error("a register cannot be part of itself"))?.units);
+            units.extend(
+                part.ok_or_else(|| def.error("a register cannot be part of itself"))?.units,
+            );
         }
         if units.is_empty() || def.get("SeparateRest")? {
             units.push(*next_unit);
@@ -65,7 +68,9 @@ impl<'a> Description<'a> {
     }
 
     pub(super) fn class_id(&self, def: Def) -> ClassId {
-        ClassId(self.records.defs_of("RegisterClass").take_while(|&class| class != def).count() as u16)
+        ClassId(
+            self.records.defs_of("RegisterClass").take_while(|&class| class != def).count() as u16
+        )
     }
 
     fn class(&self, def: Def<'a>) -> Checked<RegisterClass> {
@@ -74,14 +79,22 @@ impl<'a> Description<'a> {
         if members.is_empty() || types == TypeSet::NONE {
             return Err(def.error("a register class needs members and a type"));
         }
-        Ok(RegisterClass { name: keep_str(def.name()), types, members: keep(members), pool: None, requires: self.requires(def)? })
+        Ok(RegisterClass {
+            name: keep_str(def.name()),
+            types,
+            members: keep(members),
+            pool: None,
+            requires: self.requires(def)?,
+        })
     }
 
     pub(super) fn register_set(&self, owner: Def, set: ValueRef) -> Checked<Vec<Reg>> {
         let malformed = || owner.error(format!("`{set}` is not a set of registers"));
         match set.to::<Def>() {
             Some(def) if def.is_a("Register") => return Ok(vec![Reg(self.index(def))]),
-            Some(def) if def.is_a("RegisterClass") && def != owner => return self.register_set(def, def.get("MemberList")?),
+            Some(def) if def.is_a("RegisterClass") && def != owner => {
+                return self.register_set(def, def.get("MemberList")?);
+            }
             _ => {}
         }
         let dag: Dag = set.to().ok_or_else(malformed)?;
@@ -94,7 +107,8 @@ impl<'a> Description<'a> {
                 for number in first..=last {
                     let name = format.replace("%u", &number.to_string());
                     let def = self.records.def(&name).filter(|def| def.is_a("Register"));
-                    let def = def.ok_or_else(|| owner.error(format!("there is no register `{name}`")))?;
+                    let def =
+                        def.ok_or_else(|| owner.error(format!("there is no register `{name}`")))?;
                     members.push(Reg(self.index(def)));
                 }
             }
@@ -121,7 +135,8 @@ impl<'a> Description<'a> {
         let mut sizes = vec![(0, 0); self.registers.len()];
         for (class, def) in self.classes.iter_mut().zip(self.records.defs_of("RegisterClass")) {
             let members = class.members.iter().map(|member| &self.registers[member.index()]);
-            let order: Vec<Reg> = members.filter(|member| !member.reserved).map(|member| member.storage).collect();
+            let order: Vec<Reg> =
+                members.filter(|member| !member.reserved).map(|member| member.storage).collect();
             let widest = class.types.iter().map(Ty::bytes).max().unwrap_or(0);
             for register in &order {
                 let (spill, save) = &mut sizes[register.index()];
@@ -130,17 +145,29 @@ impl<'a> Description<'a> {
             if order.is_empty() {
                 continue;
             }
-            let index = pools.iter().take_while(|pool| !(within(pool.order, &order) && within(&order, pool.order))).count();
+            let index = pools
+                .iter()
+                .take_while(|pool| !(within(pool.order, &order) && within(&order, pool.order)))
+                .count();
             if index == pools.len() {
-                pools.push(Pool { name: class.name, order: keep(order), spill_size: 0, save_size: 0, meets: &[] });
+                pools.push(Pool {
+                    name: class.name,
+                    order: keep(order),
+                    spill_size: 0,
+                    save_size: 0,
+                    meets: &[],
+                });
             }
             class.pool = Some(PoolId(index as u16));
         }
         let orders: Vec<&[Reg]> = pools.iter().map(|pool| pool.order).collect();
         for pool in &mut pools {
-            (pool.spill_size, pool.save_size) = pool.order.iter().map(|r| sizes[r.index()]).max().unwrap_or_default();
+            (pool.spill_size, pool.save_size) =
+                pool.order.iter().map(|r| sizes[r.index()]).max().unwrap_or_default();
             let meet = |other: &&[Reg]| {
-                let common = (0..).zip(&orders).filter(|(_, order)| within(order, pool.order) && within(order, other));
+                let common = (0..)
+                    .zip(&orders)
+                    .filter(|(_, order)| within(order, pool.order) && within(order, other));
                 common.max_by_key(|(_, order)| order.len()).map(|(index, _)| PoolId(index))
             };
             pool.meets = keep(orders.iter().map(meet).collect());

@@ -9,11 +9,15 @@ use super::*;
 
 impl<'a> Description<'a> {
     pub(super) fn expansion(&self, def: Def<'a>) -> Checked<Expansion> {
-        let types = |tree: &Tree| tree.def("ValueType").map_or(Ok(TypeSet::VALUES), |ty| value_type(ty).map(TypeSet::of));
+        let types = |tree: &Tree| {
+            tree.def("ValueType").map_or(Ok(TypeSet::VALUES), |ty| value_type(ty).map(TypeSet::of))
+        };
         let whole = Tree::field(def, "PatternToMatch")?;
         let root = whole.def("ValueType").and(whole.children.first()).unwrap_or(&whole);
-        let plain = root.children.iter().all(|child| child.children.is_empty() && child.name.is_some());
-        let (Some(node), Some(first), true) = (root.def("SDNode"), root.children.first(), plain) else {
+        let plain =
+            root.children.iter().all(|child| child.children.is_empty() && child.name.is_some());
+        let (Some(node), Some(first), true) = (root.def("SDNode"), root.children.first(), plain)
+        else {
             return Err(def.error("an expansion matches one operation on named operands"));
         };
         let op = operation(node)?;
@@ -37,7 +41,9 @@ impl<'a> Description<'a> {
         let op = operation(def.get("Operation")?)?;
         let test = def.get::<Option<Def>>("Test")?.map(operation).transpose()?;
         if op.is_compare() != test.is_some_and(|test| test.shape() == Shape::IntCompare) {
-            return Err(def.error("a comparison, and nothing else, needs an integer comparison as its `Test`"));
+            return Err(def.error(
+                "a comparison, and nothing else, needs an integer comparison as its `Test`",
+            ));
         }
         let ty = if op.is_compare() { Ty::Void } else { value_type(def.get("ResultType")?)? };
         let signature = Signature { op, ty, from: value_type(def.get("OperandType")?)? };
@@ -69,10 +75,16 @@ impl<'a> Description<'a> {
         };
         let mut new = Emitter::new(self, old.names, Mode::Allocated)?;
         let emits = new.emit(&Tree::field(def, "Result")?, None)?;
-        let defs = |ids: &[InstructionId]| ids.iter().flat_map(|id| self.instructions[id.index()].defs).collect::<Vec<_>>();
-        if let Some(extra) = defs(&new.instructions).into_iter().find(|reg| !defs(&old.instructions).contains(reg)) {
+        let defs = |ids: &[InstructionId]| {
+            ids.iter().flat_map(|id| self.instructions[id.index()].defs).collect::<Vec<_>>()
+        };
+        if let Some(extra) =
+            defs(&new.instructions).into_iter().find(|reg| !defs(&old.instructions).contains(reg))
+        {
             let name = self.registers[extra.index()].name;
-            return Err(def.error(format!("the result writes `{name}`, which the matched instructions preserve")));
+            return Err(def.error(format!(
+                "the result writes `{name}`, which the matched instructions preserve"
+            )));
         }
         Ok(Peephole {
             origin: self.origin(def).leak(),

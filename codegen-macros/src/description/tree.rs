@@ -30,14 +30,23 @@ impl<'a> Tree<'a> {
     }
 
     pub(super) fn list(owner: Def<'a>, field: &str) -> Checked<Vec<Tree<'a>>> {
-        owner.get::<Vec<ValueRef>>(field)?.into_iter().map(|value| Tree::read(owner, value, None, 0)).collect()
+        owner
+            .get::<Vec<ValueRef>>(field)?
+            .into_iter()
+            .map(|value| Tree::read(owner, value, None, 0))
+            .collect()
     }
 
     pub(super) fn leaf(name: &'a str) -> Tree<'a> {
         Tree { head: Head::Unset, name: Some(name), children: Vec::new() }
     }
 
-    fn read(owner: Def<'a>, value: ValueRef<'a>, name: Option<&'a str>, depth: usize) -> Checked<Tree<'a>> {
+    fn read(
+        owner: Def<'a>,
+        value: ValueRef<'a>,
+        name: Option<&'a str>,
+        depth: usize,
+    ) -> Checked<Tree<'a>> {
         if depth > MAX_DEPTH {
             return Err(owner.error(format!("a pattern nests more than {MAX_DEPTH} deep")));
         }
@@ -49,13 +58,17 @@ impl<'a> Tree<'a> {
             _ if operator.is_unset() => Head::Unset,
             _ => return Err(owner.error(format!("`{operator}` cannot stand in a pattern"))),
         };
-        let children = dag.into_iter().flat_map(Dag::arguments).map(|(value, name)| Tree::read(owner, value, name, depth + 1));
+        let children = dag
+            .into_iter()
+            .flat_map(Dag::arguments)
+            .map(|(value, name)| Tree::read(owner, value, name, depth + 1));
         let tree = Tree { head, name, children: children.collect::<Checked<_>>()? };
         if let ([only], true) = (&tree.children[..], tree.is("node")) {
             return Ok(only.clone());
         }
         let Some(fragment) = tree.def("PatFrag") else { return Ok(tree) };
-        let parameters: Vec<_> = fragment.get::<Dag>("Operands")?.arguments().map(|(_, name)| name).collect();
+        let parameters: Vec<_> =
+            fragment.get::<Dag>("Operands")?.arguments().map(|(_, name)| name).collect();
         tree.expect_children(owner, parameters.len())?;
         let mut body = Tree::read(owner, fragment.get("Fragment")?, name, depth + 1)?;
         body.substitute(&parameters, &tree.children);
@@ -65,7 +78,9 @@ impl<'a> Tree<'a> {
     fn substitute(&mut self, parameters: &[Option<&str>], arguments: &[Tree<'a>]) {
         match parameters.iter().position(|&name| name == self.name && self.children.is_empty()) {
             Some(index) => *self = arguments[index].clone(),
-            None => self.children.iter_mut().for_each(|child| child.substitute(parameters, arguments)),
+            None => {
+                self.children.iter_mut().for_each(|child| child.substitute(parameters, arguments))
+            }
         }
     }
 

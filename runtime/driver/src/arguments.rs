@@ -63,9 +63,18 @@ pub(crate) struct Arguments {
 impl Arguments {
     pub(crate) fn from_command_line() -> Arguments {
         let command = Arguments::command();
-        let long_names: Vec<&str> = command.get_arguments().filter_map(clap::Arg::get_long).chain(["help", "version"]).collect();
-        let with_two_dashes = |word: OsString| match word.to_str().and_then(|word| word.strip_prefix('-')) {
-            Some(flag) if flag.split('=').next().is_some_and(|name| long_names.contains(&name)) => format!("--{flag}").into(),
+        let long_names: Vec<&str> = command
+            .get_arguments()
+            .filter_map(clap::Arg::get_long)
+            .chain(["help", "version"])
+            .collect();
+        let with_two_dashes = |word: OsString| match word
+            .to_str()
+            .and_then(|word| word.strip_prefix('-'))
+        {
+            Some(flag) if flag.split('=').next().is_some_and(|name| long_names.contains(&name)) => {
+                format!("--{flag}").into()
+            }
             _ => word,
         };
         Arguments::parse_from(std::env::args_os().map(with_two_dashes))
@@ -78,7 +87,11 @@ impl Arguments {
         options.features = self.mattr.join(",");
         options.optimise = self.level > 0;
         options.verify = self.verify_machineinstrs;
-        options.print_after = if self.print_after_all { pass_names().map(String::from).collect() } else { self.print_after.clone() };
+        options.print_after = if self.print_after_all {
+            pass_names().map(String::from).collect()
+        } else {
+            self.print_after.clone()
+        };
         options.stop_after.clone_from(&self.stop_after);
         options.time_passes = self.time_passes;
         options.threads = self.threads.map_or(0, NonZeroUsize::get);
@@ -89,7 +102,9 @@ impl Arguments {
         match (&self.output, self.input.with_extension("s")) {
             (Some(path), _) => Ok(path.clone()),
             _ if is_standard_stream(&self.input) => Ok(self.input.clone()),
-            (_, path) if path == self.input => Err("error: the output would replace the input; name it with -o".to_owned()),
+            (_, path) if path == self.input => {
+                Err("error: the output would replace the input; name it with -o".to_owned())
+            }
             (_, path) => Ok(path),
         }
     }

@@ -15,15 +15,20 @@ const BYTES_PER_LINE: usize = 64;
 
 impl Printer<'_, '_> {
     pub(crate) fn variable(&self, id: GlobalId, ty: &Type, text: &Range<usize>) -> Result<String> {
-        let (global, name, mut out) = (&self.module.globals[id], &self.spellings[id], String::new());
+        let (global, name, mut out) =
+            (&self.module.globals[id], &self.spellings[id], String::new());
         let (value, size) = (self.module.initialiser(ty, text)?, self.module.layout().size(ty));
         let fault = |why: String| Fault::new(global.offset, why);
         match global.name {
             "llvm.global_ctors" => return self.function_list(".init_array", &value).map_err(fault),
             "llvm.global_dtors" => return self.function_list(".fini_array", &value).map_err(fault),
             "llvm.used" | "llvm.compiler.used" => return Ok(out),
-            _ if global.linkage == Linkage::Appending => return Err(fault("`appending` linkage is not supported here".to_owned())),
-            _ if size > self.tables.pointer.mask() => return Err(fault("this variable is larger than the address space".to_owned())),
+            _ if global.linkage == Linkage::Appending => {
+                return Err(fault("`appending` linkage is not supported here".to_owned()));
+            }
+            _ if size > self.tables.pointer.mask() => {
+                return Err(fault("this variable is larger than the address space".to_owned()));
+            }
             _ => {}
         }
         let section = self.section_of(id, &value);
@@ -50,25 +55,47 @@ impl Printer<'_, '_> {
 
     fn section_of(&self, id: GlobalId, value: &Constant) -> Section {
         let global = &self.module.globals[id];
-        let is_zero = !any_leaf(value, &|leaf| !matches!(leaf, Constant::Zero | Constant::Undef | Constant::Bits(0)));
+        let is_zero = !any_leaf(value, &|leaf| {
+            !matches!(leaf, Constant::Zero | Constant::Undef | Constant::Bits(0))
+        });
         match &global.section {
-            _ if global.is_thread_local => if is_zero && global.section.is_none() { THREAD_ZEROED } else { THREAD_DATA },
+            _ if global.is_thread_local => {
+                if is_zero && global.section.is_none() {
+                    THREAD_ZEROED
+                } else {
+                    THREAD_DATA
+                }
+            }
             Some(name) if is_zero && (**name == *b".bss" || name.starts_with(b".bss.")) => ZEROED,
             Some(name) if name.starts_with(b".init_array") => Section("", "aw", "init_array"),
             Some(name) if name.starts_with(b".fini_array") => Section("", "aw", "fini_array"),
             // A section has one set of flags, which must suit all that is in it.
             Some(_) => {
-                let mut others = self.module.globals.values().filter(|other| other.section == global.section);
+                let mut others =
+                    self.module.globals.values().filter(|other| other.section == global.section);
                 if others.all(|other| other.is_constant) { self.address_section() } else { DATA }
             }
-            None if !global.is_constant => if is_zero { ZEROED } else { DATA },
-            None if any_leaf(value, &|leaf| matches!(leaf, Constant::Global(_) | Constant::Label(_))) => self.address_section(),
+            None if !global.is_constant => {
+                if is_zero {
+                    ZEROED
+                } else {
+                    DATA
+                }
+            }
+            None if any_leaf(value, &|leaf| {
+                matches!(leaf, Constant::Global(_) | Constant::Label(_))
+            }) =>
+            {
+                self.address_section()
+            }
             None => READ_ONLY,
         }
     }
 
     pub(crate) fn alias(&self, id: GlobalId, text: &Range<usize>) -> Result<String> {
-        let target = self.expression(&self.module.initialiser(&Type::Pointer, text)?).map_err(|why| Fault::new(text.start, why))?;
+        let target = self
+            .expression(&self.module.initialiser(&Type::Pointer, text)?)
+            .map_err(|why| Fault::new(text.start, why))?;
         let mut out = String::new();
         self.binding(&mut out, id, true);
         put!(out, "\t.set\t{}, {target}\n", self.spellings[id]);
@@ -79,8 +106,14 @@ impl Printer<'_, '_> {
         let (mut out, prefix) = (String::new(), self.tables.assembly.type_prefix);
         for entry in if let Constant::Aggregate(entries) = list { &entries[..] } else { &[] } {
             let Constant::Aggregate(fields) = entry else { continue };
-            let [Constant::Bits(priority), function, ..] = &fields[..] else { return Err("this list is malformed".to_owned()) };
-            let suffix = if *priority == DEFAULT_PRIORITY { String::new() } else { format!(".{priority:05}") };
+            let [Constant::Bits(priority), function, ..] = &fields[..] else {
+                return Err("this list is malformed".to_owned());
+            };
+            let suffix = if *priority == DEFAULT_PRIORITY {
+                String::new()
+            } else {
+                format!(".{priority:05}")
+            };
             put!(out, "\t.section\t{section}{suffix},\"aw\",{prefix}{}\n", &section[1..]);
             align(&mut out, self.tables.pointer.bytes());
             put!(out, "\t{}\t{}\n", self.address_directive(), self.expression(function)?);
@@ -99,7 +132,9 @@ impl Printer<'_, '_> {
                 written = bytes.len() as u64;
             }
             (Constant::Aggregate(members), _) => {
-                for (member, (ty, offset)) in members.iter().zip((0..).map_while(|index| layout.member(ty, index))) {
+                for (member, (ty, offset)) in
+                    members.iter().zip((0..).map_while(|index| layout.member(ty, index)))
+                {
                     put_zeros(out, offset - written);
                     self.constant(out, member, ty)?;
                     written = offset + layout.size(ty);
@@ -108,9 +143,13 @@ impl Printer<'_, '_> {
             (_, scalar) => {
                 let scalar = scalar.expect("the reader checks that a constant suits its type");
                 match value {
-                    Constant::Bits(bits) => put_integer(out, scalar, &[*bits as u64], layout.big_endian),
+                    Constant::Bits(bits) => {
+                        put_integer(out, scalar, &[*bits as u64], layout.big_endian)
+                    }
                     Constant::Words(words) => put_integer(out, scalar, words, layout.big_endian),
-                    _ if matches!(scalar.bits(), 16 | 32 | 64) && scalar.bits() <= layout.pointer.bits() => {
+                    _ if matches!(scalar.bits(), 16 | 32 | 64)
+                        && scalar.bits() <= layout.pointer.bits() =>
+                    {
                         put!(out, "\t.{}byte\t{}\n", scalar.bytes(), self.expression(value)?);
                     }
                     _ => return Err(format!("an address cannot be stored in an `{scalar}`")),
@@ -128,11 +167,18 @@ impl Printer<'_, '_> {
             Constant::Bits(value) => value.to_string(),
             Constant::Global(id) => self.spellings[*id].clone(),
             Constant::Label(label) => label.clone(),
-            Constant::Cast(Op::ZExt, from, inner) if let Constant::Bits(value) = **inner => (value as u64 & from.mask()).to_string(),
+            Constant::Cast(Op::ZExt, from, inner) if let Constant::Bits(value) = **inner => {
+                (value as u64 & from.mask()).to_string()
+            }
             // The assembler checks that the value fits.
             Constant::Cast(Op::Trunc, _, inner) => self.expression(inner)?,
             Constant::Binary(op @ (Op::Add | Op::Sub), operands) => {
-                format!("({}{}{})", self.expression(&operands[0])?, if *op == Op::Add { '+' } else { '-' }, self.expression(&operands[1])?)
+                format!(
+                    "({}{}{})",
+                    self.expression(&operands[0])?,
+                    if *op == Op::Add { '+' } else { '-' },
+                    self.expression(&operands[1])?
+                )
             }
             _ => return Err("this constant expression cannot be written in assembly".to_owned()),
         })
@@ -160,7 +206,10 @@ fn put_string(out: &mut String, bytes: &[u8]) {
         if matches!(byte, b' '..=b'~') && !b"\"\\".contains(&byte) {
             out.push(byte.into());
         } else {
-            out.extend([b'\\', b'0' + (byte >> 6), b'0' + (byte >> 3 & 7), b'0' + (byte & 7)].map(char::from));
+            out.extend(
+                [b'\\', b'0' + (byte >> 6), b'0' + (byte >> 3 & 7), b'0' + (byte & 7)]
+                    .map(char::from),
+            );
         }
     }
     out.push_str("\"\n");
@@ -173,7 +222,12 @@ pub(super) fn put_integer(out: &mut String, ty: Ty, words: &[u64], big_endian: b
         size @ (2 | 4 | 8) => put!(out, "\t.{size}byte\t{}\n", words[0] & ty.mask()),
         size => {
             let filler = (words[words.len() - 1] as i64 >> 63) as u8;
-            let mut bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).chain(std::iter::repeat(filler)).take(size as usize).collect();
+            let mut bytes: Vec<u8> = words
+                .iter()
+                .flat_map(|word| word.to_le_bytes())
+                .chain(std::iter::repeat(filler))
+                .take(size as usize)
+                .collect();
             bytes[size as usize - 1] &= u8::MAX >> (8 * size - ty.bits());
             if big_endian {
                 bytes.reverse();

@@ -22,7 +22,10 @@ impl Printer<'_, '_> {
         let mut out = String::with_capacity(24 * insts().count() + 256);
         self.section(&mut out, id, TEXT, true)?;
         self.binding(&mut out, id, true);
-        align(&mut out, self.module.globals[id].alignment.max(self.tables.assembly.function_alignment));
+        align(
+            &mut out,
+            self.module.globals[id].alignment.max(self.tables.assembly.function_alignment),
+        );
         put!(out, "{name}:\n");
 
         let mut is_target = SecondaryMap::<BlockId, bool>::new();
@@ -31,8 +34,16 @@ impl Printer<'_, '_> {
                 is_target[block] = true;
             }
         }
-        let tables = || function.layout.iter().map(|&block| &function.blocks[block]).filter_map(|block| Some((block.table?, block)));
-        tables().flat_map(|(_, block)| &block.successors).for_each(|successor| is_target[successor.to] = true);
+        let tables = || {
+            function
+                .layout
+                .iter()
+                .map(|&block| &function.blocks[block])
+                .filter_map(|block| Some((block.table?, block)))
+        };
+        tables()
+            .flat_map(|(_, block)| &block.successors)
+            .for_each(|successor| is_target[successor.to] = true);
         for &block in &function.layout {
             if is_target[block] {
                 put!(out, "{}:\n", names.label(block));
@@ -53,7 +64,10 @@ impl Printer<'_, '_> {
             let target = |edge: usize| names.label(block.successors[edge].to);
             match &names.objects.tables[index as usize] {
                 Table::Labels(labels) => {
-                    labels.iter().enumerate().for_each(|(edge, label)| put!(out, "\t.set\t{label}, {}\n", target(edge)));
+                    labels
+                        .iter()
+                        .enumerate()
+                        .for_each(|(edge, label)| put!(out, "\t.set\t{label}, {}\n", target(edge)));
                     placed_labels.extend(labels);
                 }
                 Table::Jump(entries) => {
@@ -61,12 +75,16 @@ impl Printer<'_, '_> {
                     align(&mut out, self.tables.pointer.bytes());
                     put!(out, "{}:\n", names.address(Symbol::Table(index), 0));
                     let directive = self.address_directive();
-                    entries.iter().for_each(|&edge| put!(out, "\t{directive}\t{}\n", target(edge as usize)));
+                    entries
+                        .iter()
+                        .for_each(|&edge| put!(out, "\t{directive}\t{}\n", target(edge as usize)));
                 }
             }
         }
         // Nothing can jump to these, but their addresses may still be stored.
-        for label in self.module.labels_of(id).into_iter().filter(|label| !placed_labels.contains(&label)) {
+        for label in
+            self.module.labels_of(id).into_iter().filter(|label| !placed_labels.contains(&label))
+        {
             put!(out, "\t.set\t{label}, {name}\n");
         }
         for (&(ty, bits), index) in names.objects.constants.iter().zip(0..) {
@@ -97,20 +115,40 @@ fn put_form(out: &mut String, form: &Form, operands: &[Operand], names: &Names, 
         };
         match (cpu.tables[form.operands[index].ty].kind, operands[starts[index]]) {
             (OperandKind::Register(class), Operand::Reg(register)) => {
-                let view = register.phys().and_then(|reg| cpu.view(class, reg)).expect("an operand is in a register of its class");
+                let view = register
+                    .phys()
+                    .and_then(|reg| cpu.view(class, reg))
+                    .expect("an operand is in a register of its class");
                 out.push_str(cpu.tables[view].name);
             }
             (OperandKind::RegisterList { class, separator }, Operand::Registers(set)) => {
-                let members = cpu.tables[class].members.iter().enumerate().filter(|(bit, _)| set >> bit & 1 == 1);
-                out.push_str(&members.map(|(_, &reg)| cpu.tables[reg].name).collect::<Vec<_>>().join(separator));
+                let members = cpu.tables[class]
+                    .members
+                    .iter()
+                    .enumerate()
+                    .filter(|(bit, _)| set >> bit & 1 == 1);
+                out.push_str(
+                    &members
+                        .map(|(_, &reg)| cpu.tables[reg].name)
+                        .collect::<Vec<_>>()
+                        .join(separator),
+                );
             }
-            (OperandKind::Immediate(Immediate::Table { float_bits: 32, .. }), Operand::Imm(bits)) => put!(out, "{:?}", f64::from(f32::from_bits(bits as u32))),
-            (OperandKind::Immediate(Immediate::Table { float_bits: 64, .. }), Operand::Imm(bits)) => put!(out, "{:?}", f64::from_bits(bits as u64)),
+            (
+                OperandKind::Immediate(Immediate::Table { float_bits: 32, .. }),
+                Operand::Imm(bits),
+            ) => put!(out, "{:?}", f64::from(f32::from_bits(bits as u32))),
+            (
+                OperandKind::Immediate(Immediate::Table { float_bits: 64, .. }),
+                Operand::Imm(bits),
+            ) => put!(out, "{:?}", f64::from_bits(bits as u64)),
             (OperandKind::Target(_), Operand::Imm(distance)) => put!(out, ".{distance:+}"),
             (_, Operand::Imm(value)) => put!(out, "{value}"),
             (_, Operand::Symbol(symbol, offset)) => put!(out, "{}", names.address(symbol, offset)),
             (_, Operand::Block(block)) => put!(out, "{}", names.label(block)),
-            (_, Operand::Alternative(id)) => put_form(out, &cpu.tables[id].form, &operands[starts[index] + 1..], names, cpu),
+            (_, Operand::Alternative(id)) => {
+                put_form(out, &cpu.tables[id].form, &operands[starts[index] + 1..], names, cpu)
+            }
             (_, other) => unreachable!("{other:?} is left in `{}`", form.name),
         }
     }

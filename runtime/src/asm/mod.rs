@@ -46,7 +46,12 @@ impl Printer<'_, '_> {
         let mut out = String::new();
         self.tables.assembly.header.iter().for_each(|line| put!(out, "\t{line}\n"));
         for line in &self.module.assembly {
-            put!(out, "{}\n", str::from_utf8(line).map_err(|_| Fault::new(0, "the module's assembly is not UTF-8"))?);
+            put!(
+                out,
+                "{}\n",
+                str::from_utf8(line)
+                    .map_err(|_| Fault::new(0, "the module's assembly is not UTF-8"))?
+            );
         }
         Ok(out)
     }
@@ -57,7 +62,13 @@ impl Printer<'_, '_> {
     }
 
     /// Switches to a section that belongs to `id`: the one that it names if `is_own`, and in its group.
-    fn section(&self, out: &mut String, id: GlobalId, Section(usual, flags, kind): Section, is_own: bool) -> Result<()> {
+    fn section(
+        &self,
+        out: &mut String,
+        id: GlobalId,
+        Section(usual, flags, kind): Section,
+        is_own: bool,
+    ) -> Result<()> {
         let (global, prefix) = (&self.module.globals[id], self.tables.assembly.type_prefix);
         let spell = |name: &[u8]| names::spell(name).map_err(|why| Fault::new(global.offset, why));
         let group = global.comdat.map(Global::symbol_name);
@@ -71,7 +82,11 @@ impl Printer<'_, '_> {
             _ => usual.to_owned(),
         };
         match group {
-            Some(group) => put!(out, "\t.section\t{name},\"{flags}G\",{prefix}{kind},{},comdat\n", spell(&group)?),
+            Some(group) => put!(
+                out,
+                "\t.section\t{name},\"{flags}G\",{prefix}{kind},{},comdat\n",
+                spell(&group)?
+            ),
             None => put!(out, "\t.section\t{name},\"{flags}\",{prefix}{kind}\n"),
         }
         Ok(())

@@ -26,7 +26,8 @@ impl Module<'_> {
             let prefix = if global.linkage == Linkage::Private { ".L." } else { "" };
             let is_numbered = global.name.bytes().all(|byte| byte.is_ascii_digit());
             let stem = if is_numbered { "__unnamed_" } else { "" };
-            spell(&[prefix.as_bytes(), stem.as_bytes(), &Global::symbol_name(global.name)].concat()).map_err(|why| Fault::new(global.offset, why))
+            spell(&[prefix.as_bytes(), stem.as_bytes(), &Global::symbol_name(global.name)].concat())
+                .map_err(|why| Fault::new(global.offset, why))
         };
         self.globals.values().map(spelling).collect()
     }
@@ -34,9 +35,15 @@ impl Module<'_> {
 
 /// `name`, in quotes unless it is an identifier. Assemblers disagree about escapes in quoted names.
 pub(super) fn spell(name: &[u8]) -> Result<String, String> {
-    let text = str::from_utf8(name).ok().filter(|text| !text.is_empty() && !text.contains(|c: char| c.is_control() || c == '"' || c == '\\'));
-    let text = text.ok_or_else(|| format!("the name \"{}\" cannot be written in assembly", name.escape_ascii()))?;
-    let is_plain = text != "." && !name[0].is_ascii_digit() && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(byte));
+    let text = str::from_utf8(name).ok().filter(|text| {
+        !text.is_empty() && !text.contains(|c: char| c.is_control() || c == '"' || c == '\\')
+    });
+    let text = text.ok_or_else(|| {
+        format!("the name \"{}\" cannot be written in assembly", name.escape_ascii())
+    })?;
+    let is_plain = text != "."
+        && !name[0].is_ascii_digit()
+        && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(byte));
     Ok(if is_plain { text.to_owned() } else { format!("\"{text}\"") })
 }
 
@@ -49,7 +56,9 @@ impl Names<'_> {
                 Symbol::Table(index) => write!(f, ".LJ{}_{index}", self.function.as_u32())?,
                 Symbol::Constant(index) => write!(f, ".LC{}_{index}", self.function.as_u32())?,
             }
-            if offset == 0 { Ok(()) } else { write!(f, "{offset:+}") }
+            let suffixes = self.tables.assembly.operand_suffixes;
+            let is_ambiguous = matches!(symbol, Symbol::Global(id) if suffixes.iter().any(|suffix| self.spellings[id].ends_with(suffix)));
+            if offset == 0 && !is_ambiguous { Ok(()) } else { write!(f, "{offset:+}") }
         })
     }
 

@@ -56,11 +56,19 @@ pub(crate) enum Data {
     None,
     /// An integer, sign-extended, or the bits of a float.
     Int(i64),
-    Symbol { symbol: Symbol, offset: i32, alignment: Alignment },
+    Symbol {
+        symbol: Symbol,
+        offset: i32,
+        alignment: Alignment,
+    },
     Slot(SlotId, i32),
     Memory(Access),
     /// An atomic update: how the old value and the operand combine. `Nop` keeps the operand.
-    Update { access: Access, op: Op, inverted: bool },
+    Update {
+        access: Access,
+        op: Op,
+        inverted: bool,
+    },
     /// A site, a switch, a table or a call's result, by the node's operation.
     Index(u32),
     Reg(Reg),
@@ -138,7 +146,12 @@ pub(crate) struct Passed {
 
 impl Default for Prototype {
     fn default() -> Prototype {
-        Prototype { convention: ConventionId(0), parameters: SmallVec::new(), results: SmallVec::new(), variadic: false }
+        Prototype {
+            convention: ConventionId(0),
+            parameters: SmallVec::new(),
+            results: SmallVec::new(),
+            variadic: false,
+        }
     }
 }
 
@@ -202,7 +215,14 @@ impl Exit {
 impl Node {
     pub(crate) fn new(op: Op, ty: Ty, operands: &[NodeId], data: Data) -> Node {
         let args = std::array::from_fn(|index| operands.get(index).copied().unwrap_or_default());
-        Node { op, ty, floating: op.shape() == Shape::Leaf && op != Op::ThreadPointer, arity: operands.len() as u8, args, data }
+        Node {
+            op,
+            ty,
+            floating: op.shape() == Shape::Leaf && op != Op::ThreadPointer,
+            arity: operands.len() as u8,
+            args,
+            data,
+        }
     }
 
     pub(crate) fn args(&self) -> &[NodeId] {
@@ -232,7 +252,10 @@ impl Node {
         match self.op.shape() {
             Shape::Load => self.access().is_some_and(|access| access.kind == AccessKind::Volatile),
             Shape::Store | Shape::Exchange | Shape::Effect(_) => true,
-            Shape::Internal => !matches!(self.op, Op::Nop | Op::Forward | Op::Param | Op::Result | Op::ReadReg | Op::Freeze),
+            Shape::Internal => !matches!(
+                self.op,
+                Op::Nop | Op::Forward | Op::Param | Op::Result | Op::ReadReg | Op::Freeze
+            ),
             _ => false,
         }
     }
@@ -247,7 +270,10 @@ impl Node {
     }
 
     pub(crate) fn ends_block(&self) -> bool {
-        matches!(self.op, Op::Jump | Op::Branch | Op::JumpIndirect | Op::Switch | Op::Return | Op::Unreachable)
+        matches!(
+            self.op,
+            Op::Jump | Op::Branch | Op::JumpIndirect | Op::Switch | Op::Return | Op::Unreachable
+        )
     }
 }
 
@@ -273,7 +299,10 @@ impl Address {
             return distance < size.into() && distance > -i64::from(other_size);
         }
         // Two symbols may be names for one object.
-        !matches!((self.base, other.base), (Base::Slot(_), Base::Slot(_) | Base::Symbol(_)) | (Base::Symbol(_), Base::Slot(_)))
+        !matches!(
+            (self.base, other.base),
+            (Base::Slot(_), Base::Slot(_) | Base::Symbol(_)) | (Base::Symbol(_), Base::Slot(_))
+        )
     }
 }
 
@@ -329,7 +358,11 @@ impl Dag {
     /// Every operand of `node`, with those of its site.
     pub(crate) fn inputs(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         let node = &self[node];
-        let more = if matches!(node.op, Op::Call | Op::Return) { &self.sites[node.index()].values[..] } else { &[] };
+        let more = if matches!(node.op, Op::Call | Op::Return) {
+            &self.sites[node.index()].values[..]
+        } else {
+            &[]
+        };
         node.args().iter().chain(more).copied()
     }
 

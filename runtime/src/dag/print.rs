@@ -9,10 +9,13 @@ impl Dag {
     pub(crate) fn dump(&self, names: &Names) -> String {
         let graph = self.graph();
         let uses = count_uses(self, &graph);
-        let list = |nodes: &[NodeId]| nodes.iter().map(|&node| self.operand(node, names)).collect::<Vec<_>>().join(", ");
+        let list = |nodes: &[NodeId]| {
+            nodes.iter().map(|&node| self.operand(node, names)).collect::<Vec<_>>().join(", ")
+        };
         let mut text = String::new();
         for &block in &graph.order {
-            let params: Vec<_> = self.blocks[block].params.iter().map(|&p| format!("{p}: {}", self[p].ty)).collect();
+            let params: Vec<_> =
+                self.blocks[block].params.iter().map(|&p| format!("{p}: {}", self[p].ty)).collect();
             text += &format!("{block}({}):", params.join(", "));
             for node in self.body(block).filter(|&node| uses[node] > 0 || self[node].has_effect()) {
                 text += &match self[node].ty {
@@ -38,20 +41,29 @@ impl Dag {
 
     fn operation(&self, id: NodeId, names: &Names) -> String {
         let node = &self[id];
-        let mut words: Vec<String> = self.inputs(id).map(|input| self.operand(input, names)).collect();
+        let mut words: Vec<String> =
+            self.inputs(id).map(|input| self.operand(input, names)).collect();
         if matches!(node.op, Op::Call | Op::Return) {
-            for (word, &reg) in words[node.args().len()..].iter_mut().zip(&self.sites[node.index()].registers) {
+            for (word, &reg) in
+                words[node.args().len()..].iter_mut().zip(&self.sites[node.index()].registers)
+            {
                 *word += &format!(" in {}", names.tables[reg].name);
             }
         }
         match node.data {
             Data::Int(bits) => words.push(format!("{bits:#x}")),
-            Data::Symbol { symbol, offset, .. } => words.push(names.address(symbol, offset).to_string()),
+            Data::Symbol { symbol, offset, .. } => {
+                words.push(names.address(symbol, offset).to_string())
+            }
             Data::Slot(slot, offset) => words.push(format!("{slot}{offset:+}")),
             Data::Reg(reg) => words.push(names.tables[reg].name.to_owned()),
-            Data::Update { op, inverted, .. } => words.push(format!("{}{}", if inverted { "not " } else { "" }, op.name())),
+            Data::Update { op, inverted, .. } => {
+                words.push(format!("{}{}", if inverted { "not " } else { "" }, op.name()))
+            }
             Data::Index(index) if node.op == Op::Result => words.push(format!("#{index}")),
-            Data::Index(_) if node.op == Op::Switch => words.push(format!("{:?}", self.switches[node.index()])),
+            Data::Index(_) if node.op == Op::Switch => {
+                words.push(format!("{:?}", self.switches[node.index()]))
+            }
             _ => {}
         }
         words.extend(node.access().map(|access| {

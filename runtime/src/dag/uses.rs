@@ -31,7 +31,9 @@ pub(crate) fn count_uses(dag: &Dag, graph: &Graph) -> SecondaryMap<NodeId, u32> 
             }
         };
         match params[node].filter(|_| dag[node].op == Op::Param) {
-            Some((block, index)) => incoming[block].iter().for_each(|args| count(args[index as usize])),
+            Some((block, index)) => {
+                incoming[block].iter().for_each(|args| count(args[index as usize]))
+            }
             None => dag.inputs(node).for_each(count),
         }
     }

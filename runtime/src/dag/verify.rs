@@ -16,9 +16,15 @@ impl Dag {
         for &block in &graph.order {
             self.blocks[block].params.iter().for_each(|&param| homes[param] = Some(block));
             for node in self.body(block) {
-                let edges = if self[node].ends_block() { &self.blocks[block].edges[..] } else { &[] };
-                let mut inputs = self.inputs(node).chain(edges.iter().flat_map(|edge| edge.args.iter().copied()));
-                let available = |input: NodeId| self[input].floating || homes[input].is_some_and(|home| dominators.dominates(home, block));
+                let edges =
+                    if self[node].ends_block() { &self.blocks[block].edges[..] } else { &[] };
+                let mut inputs = self
+                    .inputs(node)
+                    .chain(edges.iter().flat_map(|edge| edge.args.iter().copied()));
+                let available = |input: NodeId| {
+                    self[input].floating
+                        || homes[input].is_some_and(|home| dominators.dominates(home, block))
+                };
                 if let Some(input) = inputs.find(|&input| !available(input)) {
                     return Some((node, input));
                 }
@@ -36,7 +42,9 @@ impl Dag {
             let mut body = self.body(block).rev();
             let last = body.next().filter(|&last| self[last].ends_block());
             let last = last.filter(|_| body.all(|node| !self[node].ends_block()));
-            let last = last.ok_or_else(|| format!("{block} does not have exactly one terminator, at its end"))?;
+            let last = last.ok_or_else(|| {
+                format!("{block} does not have exactly one terminator, at its end")
+            })?;
             let edges = &self.blocks[block].edges;
             let edges_suit = match self[last].op {
                 Op::Jump => edges.len() == 1,
@@ -44,9 +52,14 @@ impl Dag {
                 Op::Return | Op::Unreachable => edges.is_empty(),
                 _ => true,
             };
-            let types = |nodes: &[NodeId]| nodes.iter().map(|&node| self[node].ty).collect::<Vec<_>>();
-            if !edges_suit || edges.iter().any(|edge| types(&edge.args) != types(&self.blocks[edge.to].params)) {
-                return Err(format!("the edges of {block} do not suit {last} or their targets' parameters"));
+            let types =
+                |nodes: &[NodeId]| nodes.iter().map(|&node| self[node].ty).collect::<Vec<_>>();
+            if !edges_suit
+                || edges.iter().any(|edge| types(&edge.args) != types(&self.blocks[edge.to].params))
+            {
+                return Err(format!(
+                    "the edges of {block} do not suit {last} or their targets' parameters"
+                ));
             }
             if let Some(node) = self.body(block).find(|&node| !self.is_well_typed(node)) {
                 return Err(format!("the operands of {node} do not suit it"));
@@ -62,7 +75,8 @@ impl Dag {
         }
         let ty = |index: usize| self[node.args()[index]].ty;
         let is_int = |ty| matches!(ty, Ty::Int(_));
-        let all_from = |first: usize, wanted| (first..node.args().len()).all(|index| ty(index) == wanted);
+        let all_from =
+            |first: usize, wanted| (first..node.args().len()).all(|index| ty(index) == wanted);
         match shape {
             Shape::Int(_) => is_int(node.ty) && all_from(0, node.ty),
             Shape::Float(_) => node.ty.is_float() && all_from(0, node.ty),
@@ -72,9 +86,12 @@ impl Dag {
             Shape::Load => node.access().is_some_and(|access| access.ty.bits() <= node.ty.bits()),
             Shape::Store => node.access().is_some_and(|access| access.ty.bits() <= ty(0).bits()),
             Shape::Convert => match (node.op, ty(0), node.ty) {
-                (Op::Trunc, Ty::Int(from), Ty::Int(to)) | (Op::FpTrunc, Ty::Float(from), Ty::Float(to)) => from > to,
-                (Op::ZExt | Op::SExt | Op::AnyExt, Ty::Int(from), Ty::Int(to)) | (Op::FpExt, Ty::Float(from), Ty::Float(to)) => from < to,
-                (Op::SIntToFp | Op::UIntToFp, Ty::Int(_), Ty::Float(_)) | (Op::FpToSInt | Op::FpToUInt, Ty::Float(_), Ty::Int(_)) => true,
+                (Op::Trunc, Ty::Int(from), Ty::Int(to))
+                | (Op::FpTrunc, Ty::Float(from), Ty::Float(to)) => from > to,
+                (Op::ZExt | Op::SExt | Op::AnyExt, Ty::Int(from), Ty::Int(to))
+                | (Op::FpExt, Ty::Float(from), Ty::Float(to)) => from < to,
+                (Op::SIntToFp | Op::UIntToFp, Ty::Int(_), Ty::Float(_))
+                | (Op::FpToSInt | Op::FpToUInt, Ty::Float(_), Ty::Int(_)) => true,
                 (op, from, to) => op == Op::Bitcast && from.bits() == to.bits(),
             },
             _ => true,

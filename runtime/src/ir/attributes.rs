@@ -35,7 +35,9 @@ impl<'a> Module<'a> {
                     }
                 }
                 Token::Word if cursor.text == "noundef" => drop(cursor.advance()),
-                Token::Word if !starts_type(cursor) && !starts_constant(cursor.text) => self.attribute(cursor, &mut attributes)?,
+                Token::Word if !starts_type(cursor) && !starts_constant(cursor.text) => {
+                    self.attribute(cursor, &mut attributes)?
+                }
                 _ => return Ok(attributes),
             }
         }
@@ -61,10 +63,13 @@ impl<'a> Module<'a> {
             "zeroext" => attributes.extension = Some(Op::ZExt),
             "signext" => attributes.extension = Some(Op::SExt),
             "sret" => attributes.struct_result = true,
-            word @ ("inalloca" | "preallocated" | "nest" | "swiftself" | "swiftasync" | "swifterror") => {
+            word @ ("inalloca" | "preallocated" | "nest" | "swiftself" | "swiftasync"
+            | "swifterror") => {
                 return Err(cursor.fault(format!("the attribute `{word}` is not supported")));
             }
-            word if word.ends_with("cc") || word.ends_with("_pcs") || word.starts_with("cc") => attributes.convention = Some(word),
+            word if word.ends_with("cc") || word.ends_with("_pcs") || word.starts_with("cc") => {
+                attributes.convention = Some(word)
+            }
             _ => {}
         }
         cursor.skip_with_arguments()
@@ -92,7 +97,9 @@ impl<'a> Module<'a> {
             });
         })?;
         let Some(&head) = list.get(first) else { return Ok(()) };
-        if matches!(ty.members(), Some(Members::Repeated { .. })) && list[first..].iter().all(|other| other.ty == head.ty) {
+        if matches!(ty.members(), Some(Members::Repeated { .. }))
+            && list[first..].iter().all(|other| other.ty == head.ty)
+        {
             list[first].count = (list.len() - first) as u32;
             list.truncate(first + 1);
         } else if let (Some(copied), Type::Pointer) = (&attributes.by_value, ty) {
@@ -100,7 +107,8 @@ impl<'a> Module<'a> {
                 return Err(format!("an argument is larger than {MAX_FRAME_BYTES} bytes"));
             }
             list[first].by_value = Some(layout.size(copied) as u32);
-            list[first].alignment = Alignment::of(attributes.alignment.unwrap_or(layout.alignment(copied)).into());
+            list[first].alignment =
+                Alignment::of(attributes.alignment.unwrap_or(layout.alignment(copied)).into());
         }
         Ok(())
     }

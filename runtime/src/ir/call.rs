@@ -26,8 +26,14 @@ impl<'a> Reader<'_, 'a> {
             Type::Function(function) => (function.result.clone(), function.variadic_after),
             result => (result, None),
         };
-        let mut prototype = Prototype { convention: self.convention(&attributes)?, variadic: variadic_after.is_some(), ..Prototype::default() };
-        self.module.passed(&result, &attributes, &mut prototype.results).map_err(|why| self.fault(why))?;
+        let mut prototype = Prototype {
+            convention: self.convention(&attributes)?,
+            variadic: variadic_after.is_some(),
+            ..Prototype::default()
+        };
+        self.module
+            .passed(&result, &attributes, &mut prototype.results)
+            .map_err(|why| self.fault(why))?;
         let callee = self.callee()?;
         if matches!(callee, Callee::Intrinsic(name) if is_ignored(name)) {
             self.cursor.skip()?;
@@ -43,9 +49,13 @@ impl<'a> Reader<'_, 'a> {
             }
             let (ty, first) = (self.read_type()?, prototype.parameters.len());
             let attributes = self.module.attributes(&mut self.cursor)?;
-            self.module.passed(&ty, &attributes, &mut prototype.parameters).map_err(|why| self.fault(why))?;
+            self.module
+                .passed(&ty, &attributes, &mut prototype.parameters)
+                .map_err(|why| self.fault(why))?;
             let variadic = variadic_after.is_some_and(|named| alignments.len() >= named);
-            prototype.parameters[first..].iter_mut().for_each(|parameter| parameter.variadic = variadic);
+            prototype.parameters[first..]
+                .iter_mut()
+                .for_each(|parameter| parameter.variadic = variadic);
             values.extend(self.value(&ty)?);
             alignments.push(attributes.alignment.unwrap_or(1));
         }
@@ -62,7 +72,8 @@ impl<'a> Reader<'_, 'a> {
     pub(super) fn emit_call(&mut self, callee: NodeId, site: Site) -> Nodes {
         let results = site.prototype.results.clone();
         self.dag.sites.push(site);
-        let call = self.node(Op::Call, Ty::Void, &[callee], Data::Index(self.dag.sites.len() as u32 - 1));
+        let call =
+            self.node(Op::Call, Ty::Void, &[callee], Data::Index(self.dag.sites.len() as u32 - 1));
         self.results(&results, call)
     }
 
@@ -96,7 +107,9 @@ impl<'a> Reader<'_, 'a> {
             match (self.cursor.token, self.cursor.text) {
                 (Token::Hash, text) if !text.starts_with("#dbg") => self.cursor.skip()?,
                 (Token::String, _) | (_, "=" | "[") => self.cursor.skip()?,
-                (Token::Word, word) if is_function_attribute(word) => self.cursor.skip_with_arguments()?,
+                (Token::Word, word) if is_function_attribute(word) => {
+                    self.cursor.skip_with_arguments()?
+                }
                 _ => return Ok(()),
             }
         }
@@ -105,7 +118,8 @@ impl<'a> Reader<'_, 'a> {
     /// Such assembly is a barrier to the optimiser. An output that is tied to an input has its value.
     fn empty_assembly(&mut self, constraints: &str, site: &Site) -> Result<Nodes> {
         let types = crate::dag::Passed::elements(&site.prototype.results);
-        let mut outputs: Nodes = types.map(|ty| self.node(Op::Undef, ty, &[], Data::None)).collect();
+        let mut outputs: Nodes =
+            types.map(|ty| self.node(Op::Undef, ty, &[], Data::None)).collect();
         let has_argument = |code: &&str| !code.starts_with(['~', '=']) || code.starts_with("=*");
         for (code, &value) in constraints.split(',').filter(has_argument).zip(&site.values) {
             match code.parse::<usize>().ok().and_then(|index| outputs.get_mut(index)) {
@@ -125,6 +139,26 @@ impl<'a> Reader<'_, 'a> {
 /// Attributes that people write after a call. LLVM's own output always uses a group.
 fn is_function_attribute(word: &str) -> bool {
     word.starts_with("no") && word != "notail"
-        || matches!(word, "readnone" | "readonly" | "memory" | "cold" | "hot" | "builtin" | "willreturn" | "returns_twice")
-        || matches!(word, "alwaysinline" | "optsize" | "minsize" | "convergent" | "allocsize" | "strictfp" | "ssp" | "uwtable")
+        || matches!(
+            word,
+            "readnone"
+                | "readonly"
+                | "memory"
+                | "cold"
+                | "hot"
+                | "builtin"
+                | "willreturn"
+                | "returns_twice"
+        )
+        || matches!(
+            word,
+            "alwaysinline"
+                | "optsize"
+                | "minsize"
+                | "convergent"
+                | "allocsize"
+                | "strictfp"
+                | "ssp"
+                | "uwtable"
+        )
 }

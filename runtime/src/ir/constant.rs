@@ -30,7 +30,17 @@ pub(crate) enum Constant {
 pub(super) fn starts_constant(word: &str) -> bool {
     cast(word).is_some()
         || binary(word).is_some()
-        || matches!(word, "true" | "false" | "null" | "undef" | "poison" | "zeroinitializer" | "none" | "getelementptr")
+        || matches!(
+            word,
+            "true"
+                | "false"
+                | "null"
+                | "undef"
+                | "poison"
+                | "zeroinitializer"
+                | "none"
+                | "getelementptr"
+        )
         || matches!(word, "blockaddress" | "dso_local_equivalent" | "no_cfi" | "splat" | "asm")
 }
 
@@ -113,23 +123,35 @@ impl<'a> Module<'a> {
     pub(super) fn constant(&self, cursor: &mut Cursor<'a>, ty: &Type) -> Result<Constant> {
         let constant = match (cursor.token, cursor.text, ty) {
             (Token::Int, text, Type::Scalar(Ty::Int(bits))) => integer(text, (*bits).into()),
-            (Token::Float, text, Type::Scalar(Ty::Float(bits))) => {
-                float(text, *bits).ok_or_else(|| cursor.fault(format!("`{text}` is not a float of {bits} bits")))?
-            }
+            (Token::Float, text, Type::Scalar(Ty::Float(bits))) => float(text, *bits)
+                .ok_or_else(|| cursor.fault(format!("`{text}` is not a float of {bits} bits")))?,
             (Token::Global, _, Type::Pointer) => Constant::Global(self.global(cursor)?),
             (_, "true", Type::Scalar(Ty::Int(1))) => Constant::Bits(-1),
-            (_, "false", Type::Scalar(Ty::Int(1))) | (_, "null", Type::Pointer) | (_, "zeroinitializer", _) => Constant::Zero,
+            (_, "false", Type::Scalar(Ty::Int(1)))
+            | (_, "null", Type::Pointer)
+            | (_, "zeroinitializer", _) => Constant::Zero,
             (_, "undef" | "poison", _) => Constant::Undef,
             (Token::Bytes, text, _) => {
                 let bytes = unescape(&text[2..text.len() - 1]).into_owned();
-                let wanted = Members::Repeated { element: Type::Scalar(Ty::Int(8)), count: bytes.len() as u64, vector: false };
+                let wanted = Members::Repeated {
+                    element: Type::Scalar(Ty::Int(8)),
+                    count: bytes.len() as u64,
+                    vector: false,
+                };
                 if ty.members() != Some(&wanted) {
-                    return Err(cursor.fault(format!("this string has the type `[{} x i8]`", bytes.len())));
+                    return Err(
+                        cursor.fault(format!("this string has the type `[{} x i8]`", bytes.len()))
+                    );
                 }
                 Constant::Bytes(bytes)
             }
-            (_, "{" | "[" | "<", Type::Aggregate(_)) => return cursor.nested(|cursor| self.aggregate(cursor, ty)),
-            (Token::Word, word, _) if let Some(scalar) = self.layout().scalar(ty) && starts_constant(word) => {
+            (_, "{" | "[" | "<", Type::Aggregate(_)) => {
+                return cursor.nested(|cursor| self.aggregate(cursor, ty));
+            }
+            (Token::Word, word, _)
+                if let Some(scalar) = self.layout().scalar(ty)
+                    && starts_constant(word) =>
+            {
                 return cursor.nested(|cursor| self.expression(cursor, scalar));
             }
             (_, "splat", _) => return Err(cursor.fault("`splat` is not supported")),
@@ -140,7 +162,8 @@ impl<'a> Module<'a> {
     }
 
     fn global(&self, cursor: &Cursor) -> Result<GlobalId> {
-        self.find(bare(cursor.text)).ok_or_else(|| cursor.fault(format!("`{}` is not defined", cursor.text)))
+        self.find(bare(cursor.text))
+            .ok_or_else(|| cursor.fault(format!("`{}` is not defined", cursor.text)))
     }
 
     fn scalar_constant(&self, cursor: &mut Cursor<'a>) -> Result<(Constant, Ty)> {
@@ -151,12 +174,23 @@ impl<'a> Module<'a> {
 
     fn aggregate(&self, cursor: &mut Cursor<'a>, ty: &Type) -> Result<Constant> {
         let open = cursor.advance();
-        let packed = open == "<" && matches!(ty.members(), Some(Members::Fields(_))) && cursor.eat("{");
+        let packed =
+            open == "<" && matches!(ty.members(), Some(Members::Fields(_))) && cursor.eat("{");
         let mut members = Vec::new();
-        let close = if open == "[" { "]" } else if open == "{" || packed { "}" } else { ">" };
+        let close = if open == "[" {
+            "]"
+        } else if open == "{" || packed {
+            "}"
+        } else {
+            ">"
+        };
         cursor.list(close, |cursor| {
             let member = self.types.read(cursor)?;
-            if self.layout().member(ty, members.len() as u64).is_none_or(|(wanted, _)| *wanted != member) {
+            if self
+                .layout()
+                .member(ty, members.len() as u64)
+                .is_none_or(|(wanted, _)| *wanted != member)
+            {
                 return Err(cursor.fault("this member does not agree with the aggregate's type"));
             }
             members.push(self.constant(cursor, &member)?);
@@ -184,12 +218,22 @@ impl<'a> Module<'a> {
             let (value, from) = self.scalar_constant(cursor)?;
             cursor.expect("to")?;
             let to = self.layout().scalar(&self.types.read(cursor)?);
-            (if let Some(op) = effective_cast(op, from, ty) { Constant::Cast(op, from, Box::new(value)) } else { value }, to)
+            (
+                if let Some(op) = effective_cast(op, from, ty) {
+                    Constant::Cast(op, from, Box::new(value))
+                } else {
+                    value
+                },
+                to,
+            )
         } else if let Some(op) = binary(word) {
             let (left, left_ty) = self.scalar_constant(cursor)?;
             cursor.expect(",")?;
             let (right, right_ty) = self.scalar_constant(cursor)?;
-            (Constant::Binary(op, Box::new([left, right])), Some(left_ty).filter(|&ty| ty == right_ty))
+            (
+                Constant::Binary(op, Box::new([left, right])),
+                Some(left_ty).filter(|&ty| ty == right_ty),
+            )
         } else if word == "blockaddress" {
             let function = self.global(cursor)?;
             cursor.advance();
@@ -237,7 +281,11 @@ impl<'t> Indexing<'t> {
     }
 
     /// What the next index is multiplied by, and what is added whatever it is.
-    pub(super) fn step(&mut self, module: &Module, index: Option<i64>) -> Result<(i64, i64), &'static str> {
+    pub(super) fn step(
+        &mut self,
+        module: &Module,
+        index: Option<i64>,
+    ) -> Result<(i64, i64), &'static str> {
         match self.ty.members() {
             _ if std::mem::take(&mut self.first) => {}
             Some(Members::Repeated { element, .. }) => self.ty = element,
@@ -265,14 +313,22 @@ fn integer(text: &str, bits: u32) -> Constant {
             sum >> 64
         });
     }
-    if bits <= 64 { Constant::Bits(Ty::int(bits).wrap(words[0] as i64)) } else { Constant::Words(words) }
+    if bits <= 64 {
+        Constant::Bits(Ty::int(bits).wrap(words[0] as i64))
+    } else {
+        Constant::Words(words)
+    }
 }
 
 fn float(text: &str, bits: u16) -> Option<Constant> {
     let hex = |digits| u64::from_str_radix(digits, 16).ok();
     let double = match (text.get(..3), bits) {
-        (Some("0xL"), 128) => return Some(Constant::Words(vec![hex(text.get(3..19)?)?, hex(text.get(19..)?)?])),
-        (Some("0xH"), 16) => return Some(Constant::Bits(Ty::Int(16).wrap(hex(&text[3..])? as i64))),
+        (Some("0xL"), 128) => {
+            return Some(Constant::Words(vec![hex(text.get(3..19)?)?, hex(text.get(19..)?)?]));
+        }
+        (Some("0xH"), 16) => {
+            return Some(Constant::Bits(Ty::Int(16).wrap(hex(&text[3..])? as i64)));
+        }
         _ if text.starts_with("0x") => hex(&text[2..])?,
         _ => text.parse::<f64>().ok()?.to_bits(),
     };

@@ -19,7 +19,12 @@ use crate::error::{Fault, Result};
 use crate::graph::{BlockId, ENTRY};
 use crate::objects::{GlobalId, Objects, SlotId, Symbol};
 
-pub(crate) fn read_function(module: &Module, id: GlobalId, text: &Range<usize>, cpu: &Cpu) -> Result<(Dag, Objects)> {
+pub(crate) fn read_function(
+    module: &Module,
+    id: GlobalId,
+    text: &Range<usize>,
+    cpu: &Cpu,
+) -> Result<(Dag, Objects)> {
     let attributes = module.globals[id].attributes;
     let mut reader = Reader {
         module,
@@ -89,7 +94,9 @@ impl<'a> Reader<'_, 'a> {
         self.result = self.read_type()?;
         self.dag.prototype.convention = self.convention(&attributes)?;
         self.objects.convention = self.dag.prototype.convention;
-        self.module.passed(&self.result, &attributes, &mut self.dag.prototype.results).map_err(|why| self.fault(why))?;
+        self.module
+            .passed(&self.result, &attributes, &mut self.dag.prototype.results)
+            .map_err(|why| self.fault(why))?;
         self.cursor.take(Token::Global, "the function's name")?;
         self.cursor.expect("(")?;
         self.dag.blocks.push(Block::default());
@@ -100,7 +107,9 @@ impl<'a> Reader<'_, 'a> {
             }
             let ty = self.read_type()?;
             let attributes = self.module.attributes(&mut self.cursor)?;
-            self.module.passed(&ty, &attributes, &mut self.dag.prototype.parameters).map_err(|why| self.fault(why))?;
+            self.module
+                .passed(&ty, &attributes, &mut self.dag.prototype.parameters)
+                .map_err(|why| self.fault(why))?;
             let name = (self.cursor.token == Token::Local).then(|| bare(self.cursor.advance()));
             let params = self.params(&ty)?;
             self.define(name, params)?;
@@ -126,7 +135,8 @@ impl<'a> Reader<'_, 'a> {
             }
             self.count(name);
             if !self.dag.blocks[self.block].range.is_empty() {
-                return Err(self.fault(format!("the block `%{}` is defined twice", name.unwrap_or_default())));
+                return Err(self
+                    .fault(format!("the block `%{}` is defined twice", name.unwrap_or_default())));
             }
             let start = self.dag.nodes.len();
             while !self.statement()? {}
@@ -154,7 +164,9 @@ impl<'a> Reader<'_, 'a> {
         }
         match value {
             Some(value) => self.define(name, value).map_err(|fault| fault.at(offset))?,
-            None if name.is_some() => return Err(Fault::new(offset, "this instruction has no value to name")),
+            None if name.is_some() => {
+                return Err(Fault::new(offset, "this instruction has no value to name"));
+            }
             None => {}
         }
         while self.cursor.token == Token::Metadata || self.cursor.eat(",") {
@@ -163,7 +175,10 @@ impl<'a> Reader<'_, 'a> {
             }
             let edges = &mut self.dag.blocks[self.block].edges;
             if let ("!prof", node) = self.cursor.attachment()?
-                && let Some(weights) = self.module.branch_weights(node).filter(|weights| weights.len() == 2 && edges.len() == 2)
+                && let Some(weights) = self
+                    .module
+                    .branch_weights(node)
+                    .filter(|weights| weights.len() == 2 && edges.len() == 2)
             {
                 edges.iter_mut().zip(weights).for_each(|(edge, weight)| edge.weight = Some(weight));
             }
@@ -179,7 +194,8 @@ impl<'a> Reader<'_, 'a> {
         self.connect_phis()?;
         self.replace_forwards()?;
         match self.dag.undominated_use() {
-            Some((user, _)) => Err(self.fault_at(user, "a value is used here, but is not defined on every path to here")),
+            Some((user, _)) => Err(self
+                .fault_at(user, "a value is used here, but is not defined on every path to here")),
             None => Ok((self.dag, self.objects)),
         }
     }
@@ -197,12 +213,17 @@ impl<'a> Reader<'_, 'a> {
                 } else if params.is_empty() {
                     continue;
                 }
-                let inputs = &self.phi_inputs[self.phi_inputs.partition_point(|input| (input.0, input.1) < (to, from))..];
+                let inputs = &self.phi_inputs
+                    [self.phi_inputs.partition_point(|input| (input.0, input.1) < (to, from))..];
                 let input = |(index, &param): (usize, &NodeId)| match inputs.get(index) {
                     Some(input) if (input.0, input.1, input.2) == (to, from, index) => Ok(input.3),
-                    _ => Err(self.fault_at(param, "this phi has no value for one of its block's predecessors")),
+                    _ => Err(self.fault_at(
+                        param,
+                        "this phi has no value for one of its block's predecessors",
+                    )),
                 };
-                self.dag.blocks[from].edges[index].args = params.iter().enumerate().map(input).collect::<Result<_>>()?;
+                self.dag.blocks[from].edges[index].args =
+                    params.iter().enumerate().map(input).collect::<Result<_>>()?;
             }
         }
         Ok(())
@@ -212,13 +233,23 @@ impl<'a> Reader<'_, 'a> {
         let mut resolved = SecondaryMap::<NodeId, Option<NodeId>>::new();
         for forward in self.dag.nodes.keys().filter(|&node| self.dag[node].op == Op::Forward) {
             // A cast that changes nothing makes one name stand for another.
-            let chain = std::iter::successors(Some(forward), |node| resolved[*node].or(self.forwards.get(node).copied()));
-            let value = chain.take(self.forwards.len() + 1).find(|&node| self.dag[node].op != Op::Forward);
-            resolved[forward] = Some(value.ok_or_else(|| self.fault_at(forward, "a value is used here, but is never defined"))?);
+            let chain = std::iter::successors(Some(forward), |node| {
+                resolved[*node].or(self.forwards.get(node).copied())
+            });
+            let value =
+                chain.take(self.forwards.len() + 1).find(|&node| self.dag[node].op != Op::Forward);
+            resolved[forward] = Some(value.ok_or_else(|| {
+                self.fault_at(forward, "a value is used here, but is never defined")
+            })?);
         }
         let Dag { nodes, blocks, sites, .. } = &mut self.dag;
-        let edges = blocks.values_mut().flat_map(|block| &mut block.edges).flat_map(|edge| &mut edge.args);
-        let uses = nodes.values_mut().flat_map(Node::args_mut).chain(edges).chain(sites.iter_mut().flat_map(|site| &mut site.values));
+        let edges =
+            blocks.values_mut().flat_map(|block| &mut block.edges).flat_map(|edge| &mut edge.args);
+        let uses = nodes
+            .values_mut()
+            .flat_map(Node::args_mut)
+            .chain(edges)
+            .chain(sites.iter_mut().flat_map(|site| &mut site.values));
         uses.for_each(|value| *value = resolved[*value].unwrap_or(*value));
         Ok(())
     }
@@ -242,7 +273,9 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn count(&mut self, name: Option<&str>) {
-        self.next_number = name.map_or(Some(self.next_number), number).map_or(self.next_number, |number| number.saturating_add(1));
+        self.next_number = name
+            .map_or(Some(self.next_number), number)
+            .map_or(self.next_number, |number| number.saturating_add(1));
     }
 
     fn define(&mut self, name: Option<&'a str>, value: Nodes) -> Result<()> {
@@ -251,9 +284,13 @@ impl<'a> Reader<'_, 'a> {
         let types = |nodes: &Nodes| nodes.iter().map(|&node| self.dag[node].ty).collect::<Vec<_>>();
         match old {
             Local::Unknown => {}
-            Local::Used(forwards) if types(&forwards) == types(&value) => self.forwards.extend(forwards.into_iter().zip(value)),
+            Local::Used(forwards) if types(&forwards) == types(&value) => {
+                self.forwards.extend(forwards.into_iter().zip(value))
+            }
             Local::Used(_) => return Err(self.fault("this value was used with another type")),
-            _ => return Err(self.fault(format!("`%{}` is defined twice", name.unwrap_or_default()))),
+            _ => {
+                return Err(self.fault(format!("`%{}` is defined twice", name.unwrap_or_default())));
+            }
         }
         Ok(())
     }
@@ -263,21 +300,31 @@ impl<'a> Reader<'_, 'a> {
         match self.local(name)? {
             Local::Block(block) => return Ok(*block),
             local @ Local::Unknown => *local = Local::Block(new),
-            _ => return Err(self.fault(format!("`%{}` is a value and not a block", name.unwrap_or_default()))),
+            _ => {
+                return Err(self
+                    .fault(format!("`%{}` is a value and not a block", name.unwrap_or_default())));
+            }
         }
-        self.block_names[new] = (name.unwrap_or_default(), self.offsets.last().map_or(0, |last| last.1));
+        self.block_names[new] =
+            (name.unwrap_or_default(), self.offsets.last().map_or(0, |last| last.1));
         Ok(self.dag.blocks.push(Block::default()))
     }
 
     /// Gives the current block a parameter for each scalar of `ty`.
     pub(super) fn params(&mut self, ty: &Type) -> Result<Nodes> {
-        let params = self.each_scalar(ty, |dag, ty, _| dag.nodes.push(Node::new(Op::Param, ty, &[], Data::None)))?;
+        let params = self.each_scalar(ty, |dag, ty, _| {
+            dag.nodes.push(Node::new(Op::Param, ty, &[], Data::None))
+        })?;
         self.dag.blocks[self.block].params.extend_from_slice(&params);
         Ok(params)
     }
 
     /// Makes a node for each scalar of `ty`, from its type and offset.
-    pub(super) fn each_scalar(&mut self, ty: &Type, mut make: impl FnMut(&mut Dag, Ty, i64) -> NodeId) -> Result<Nodes> {
+    pub(super) fn each_scalar(
+        &mut self,
+        ty: &Type,
+        mut make: impl FnMut(&mut Dag, Ty, i64) -> NodeId,
+    ) -> Result<Nodes> {
         let mut nodes = Nodes::new();
         let visit = &mut |_: &Type, ty, offset| nodes.push(make(&mut self.dag, ty, offset as i64));
         self.module.layout().flatten(ty, 0, visit).map_err(|why| self.fault(why))?;
@@ -294,7 +341,9 @@ impl<'a> Reader<'_, 'a> {
 
     pub(super) fn convention(&self, attributes: &Attributes) -> Result<ConventionId> {
         let keyword = attributes.convention.unwrap_or("ccc");
-        self.cpu.convention(keyword).ok_or_else(|| self.fault(format!("the target has no calling convention `{keyword}`")))
+        self.cpu
+            .convention(keyword)
+            .ok_or_else(|| self.fault(format!("the target has no calling convention `{keyword}`")))
     }
 
     /// Reads a value of type `ty`, as its scalars.
@@ -310,13 +359,17 @@ impl<'a> Reader<'_, 'a> {
             Local::Defined(nodes) | Local::Used(nodes) => Nodes::from_slice(nodes),
             Local::Block(_) => return Err(self.cursor.expected("a value")),
             Local::Unknown => {
-                let nodes = self.each_scalar(ty, |dag, ty, _| dag.nodes.push(Node::new(Op::Forward, ty, &[], Data::None)))?;
+                let nodes = self.each_scalar(ty, |dag, ty, _| {
+                    dag.nodes.push(Node::new(Op::Forward, ty, &[], Data::None))
+                })?;
                 *self.local(name)? = Local::Used(nodes.clone());
                 nodes
             }
         };
         let (mut rest, mut agrees) = (nodes.iter(), true);
-        let check = &mut |_: &Type, ty, _| agrees &= rest.next().is_some_and(|&node| self.dag[node].ty == ty);
+        let check = &mut |_: &Type, ty, _| {
+            agrees &= rest.next().is_some_and(|&node| self.dag[node].ty == ty)
+        };
         self.module.layout().flatten(ty, 0, check).map_err(|why| self.fault(why))?;
         if !agrees || rest.next().is_some() {
             return Err(self.fault(format!("`{}` does not have the given type", self.cursor.text)));
@@ -336,7 +389,12 @@ impl<'a> Reader<'_, 'a> {
         self.scalar(&ty)
     }
 
-    fn aggregate_constant(&mut self, constant: &Constant, ty: &Type, nodes: &mut Nodes) -> Result<()> {
+    fn aggregate_constant(
+        &mut self,
+        constant: &Constant,
+        ty: &Type,
+        nodes: &mut Nodes,
+    ) -> Result<()> {
         let layout = self.module.layout();
         if let Some(ty) = layout.scalar(ty) {
             nodes.push(self.scalar_constant(constant, ty));
@@ -346,11 +404,15 @@ impl<'a> Reader<'_, 'a> {
         layout.flatten(ty, 0, &mut |_, ty, _| types.push(ty)).map_err(|why| self.fault(why))?;
         match constant {
             Constant::Aggregate(members) => {
-                for (member, (ty, _)) in members.iter().zip((0..).map_while(|index| layout.member(ty, index))) {
+                for (member, (ty, _)) in
+                    members.iter().zip((0..).map_while(|index| layout.member(ty, index)))
+                {
                     self.aggregate_constant(member, ty, nodes)?;
                 }
             }
-            Constant::Bytes(bytes) => nodes.extend(bytes.iter().map(|&byte| self.int(Ty::Int(8), byte.into()))),
+            Constant::Bytes(bytes) => {
+                nodes.extend(bytes.iter().map(|&byte| self.int(Ty::Int(8), byte.into())))
+            }
             _ => nodes.extend(types.into_iter().map(|ty| self.scalar_constant(constant, ty))),
         }
         Ok(())
@@ -368,7 +430,10 @@ impl<'a> Reader<'_, 'a> {
                 let (zero, shift) = (self.int(ty, 0), self.int(ty, 64));
                 words.iter().rfold(zero, |high, &word| {
                     let word = self.int(Ty::Int(64), word as i64);
-                    let parts = [self.floating(Op::Shl, ty, &[high, shift], Data::None), self.floating(Op::ZExt, ty, &[word], Data::None)];
+                    let parts = [
+                        self.floating(Op::Shl, ty, &[high, shift], Data::None),
+                        self.floating(Op::ZExt, ty, &[word], Data::None),
+                    ];
                     self.floating(Op::Or, ty, &parts, Data::None)
                 })
             }
@@ -382,7 +447,9 @@ impl<'a> Reader<'_, 'a> {
                 let value = self.scalar_constant(value, *from);
                 self.floating(*op, ty, &[value], Data::None)
             }
-            Constant::Undef | Constant::Bytes(_) | Constant::Aggregate(_) => self.floating(Op::Undef, ty, &[], Data::None),
+            Constant::Undef | Constant::Bytes(_) | Constant::Aggregate(_) => {
+                self.floating(Op::Undef, ty, &[], Data::None)
+            }
         }
     }
 
@@ -391,17 +458,32 @@ impl<'a> Reader<'_, 'a> {
         let alignment = Alignment::of(global.alignment.into());
         let data = Data::Symbol { symbol: Symbol::Global(id), offset: 0, alignment };
         let outside = !global.is_local && matches!(global.definition, Definition::Elsewhere);
-        let through_table = |op| (outside || global.linkage == Linkage::ExternalWeak) && self.cpu.is_legal(op, pointer, pointer);
+        let through_table = |op| {
+            (outside || global.linkage == Linkage::ExternalWeak)
+                && self.cpu.is_legal(op, pointer, pointer)
+        };
         if !global.is_thread_local {
-            return self.floating(if through_table(Op::GotGlobal) { Op::GotGlobal } else { Op::Global }, pointer, &[], data);
+            return self.floating(
+                if through_table(Op::GotGlobal) { Op::GotGlobal } else { Op::Global },
+                pointer,
+                &[],
+                data,
+            );
         }
         let op = if through_table(Op::GotTlsOffset) { Op::GotTlsOffset } else { Op::TlsOffset };
-        let operands = [self.floating(Op::ThreadPointer, pointer, &[], Data::None), self.floating(op, pointer, &[], data)];
+        let operands = [
+            self.floating(Op::ThreadPointer, pointer, &[], Data::None),
+            self.floating(op, pointer, &[], data),
+        ];
         self.floating(Op::Add, pointer, &operands, Data::None)
     }
 
     pub(super) fn named_address(&mut self, name: &str) -> NodeId {
-        let data = Data::Symbol { symbol: self.objects.named(name), offset: 0, alignment: Alignment::of(1) };
+        let data = Data::Symbol {
+            symbol: self.objects.named(name),
+            offset: 0,
+            alignment: Alignment::of(1),
+        };
         self.floating(Op::Global, self.pointer, &[], data)
     }
 
@@ -417,7 +499,8 @@ impl<'a> Reader<'_, 'a> {
 
     /// An operation whose type is that of its last operand, or `i1` for a comparison.
     pub(super) fn op(&mut self, op: Op, operands: &[NodeId]) -> NodeId {
-        let ty = if op.is_compare() { Ty::Int(1) } else { self.dag[operands[operands.len() - 1]].ty };
+        let ty =
+            if op.is_compare() { Ty::Int(1) } else { self.dag[operands[operands.len() - 1]].ty };
         self.node(op, ty, operands, Data::None)
     }
 
@@ -434,7 +517,9 @@ impl<'a> Reader<'_, 'a> {
     pub(super) fn resize(&mut self, value: NodeId, ty: Ty, extension: Op) -> NodeId {
         match self.dag[value].ty {
             from if from == ty => value,
-            from => self.node(if from < ty { extension } else { Op::Trunc }, ty, &[value], Data::None),
+            from => {
+                self.node(if from < ty { extension } else { Op::Trunc }, ty, &[value], Data::None)
+            }
         }
     }
 
@@ -459,6 +544,8 @@ impl<'a> Reader<'_, 'a> {
 
 fn number(name: &str) -> Option<usize> {
     name.bytes().try_fold(0usize, |number, digit| {
-        digit.is_ascii_digit().then(|| number.saturating_mul(10).saturating_add(usize::from(digit - b'0')))
+        digit
+            .is_ascii_digit()
+            .then(|| number.saturating_mul(10).saturating_add(usize::from(digit - b'0')))
     })
 }

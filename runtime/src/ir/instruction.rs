@@ -21,7 +21,9 @@ impl<'a> Reader<'_, 'a> {
         let scalar = match word {
             "load" => return self.load().map(Some),
             "store" => return self.store().map(|()| None),
-            "br" | "ret" | "switch" | "indirectbr" | "unreachable" => return self.terminator(word).map(|()| None),
+            "br" | "ret" | "switch" | "indirectbr" | "unreachable" => {
+                return self.terminator(word).map(|()| None);
+            }
             "call" => return self.call(),
             "tail" | "notail" => return self.cursor.expect("call").and_then(|()| self.call()),
             "phi" => return self.phi().map(Some),
@@ -39,8 +41,14 @@ impl<'a> Reader<'_, 'a> {
                 let (predicate, operands) = (self.cursor.advance(), self.pair()?);
                 match comparison(word == "fcmp", predicate) {
                     Some(op) => self.op(op, &operands),
-                    None if matches!(predicate, "true" | "false") => self.int(Ty::Int(1), (predicate == "true").into()),
-                    None => return Err(self.fault(format!("`{predicate}` is not a predicate of `{word}`"))),
+                    None if matches!(predicate, "true" | "false") => {
+                        self.int(Ty::Int(1), (predicate == "true").into())
+                    }
+                    None => {
+                        return Err(
+                            self.fault(format!("`{predicate}` is not a predicate of `{word}`"))
+                        );
+                    }
                 }
             }
             "alloca" => self.alloca()?,
@@ -65,7 +73,8 @@ impl<'a> Reader<'_, 'a> {
                 let value = self.typed_scalar()?;
                 self.cursor.expect("to")?;
                 let to = self.read_type().and_then(|ty| self.scalar_type(&ty))?;
-                effective_cast(op, self.dag[value].ty, to).map_or(value, |op| self.node(op, to, &[value], Data::None))
+                effective_cast(op, self.dag[value].ty, to)
+                    .map_or(value, |op| self.node(op, to, &[value], Data::None))
             }
             _ => return Err(self.fault(format!("the instruction `{word}` is not supported"))),
         };
@@ -88,7 +97,11 @@ impl<'a> Reader<'_, 'a> {
 
     fn condition(&mut self) -> Result<NodeId> {
         let condition = self.typed_scalar()?;
-        if self.dag[condition].ty == Ty::Int(1) { Ok(condition) } else { Err(self.fault("a condition must be an `i1`")) }
+        if self.dag[condition].ty == Ty::Int(1) {
+            Ok(condition)
+        } else {
+            Err(self.fault("a condition must be an `i1`"))
+        }
     }
 
     fn phi(&mut self) -> Result<Nodes> {
@@ -102,7 +115,9 @@ impl<'a> Reader<'_, 'a> {
             self.cursor.expect(",")?;
             let (_, from) = self.block_name()?;
             self.cursor.expect("]")?;
-            self.phi_inputs.extend((first..).zip(value).map(|(index, value)| (self.block, from, index, value)));
+            self.phi_inputs.extend(
+                (first..).zip(value).map(|(index, value)| (self.block, from, index, value)),
+            );
             self.cursor.eat(",");
         }
         Ok(params)
@@ -119,14 +134,21 @@ impl<'a> Reader<'_, 'a> {
         if yes.len() != no.len() {
             return Err(self.fault("the two values have different types"));
         }
-        Ok(yes.into_iter().zip(no).map(|(yes, no)| self.op(Op::Select, &[condition, yes, no])).collect())
+        Ok(yes
+            .into_iter()
+            .zip(no)
+            .map(|(yes, no)| self.op(Op::Select, &[condition, yes, no]))
+            .collect())
     }
 
     fn freeze(&mut self) -> Result<Nodes> {
         let ty = self.read_type()?;
         let value = self.value(&ty)?;
         // Every use must see one value, which an undefined register does not promise.
-        Ok(value.into_iter().map(|part| self.node(Op::Freeze, self.dag[part].ty, &[part], Data::None)).collect())
+        Ok(value
+            .into_iter()
+            .map(|part| self.node(Op::Freeze, self.dag[part].ty, &[part], Data::None))
+            .collect())
     }
 
     fn member(&mut self, inserts: bool) -> Result<Nodes> {
@@ -141,8 +163,11 @@ impl<'a> Reader<'_, 'a> {
         let (layout, mut ty, mut start) = (self.module.layout(), &whole_ty, 0);
         while self.cursor.eat(",") && self.cursor.token == Token::Int {
             let index = self.cursor.number()?;
-            let (member, _) = layout.member(ty, index).ok_or_else(|| self.fault("this index names no member of the type"))?;
-            let earlier = (0..index.min(limits::AGGREGATE_ELEMENTS)).filter_map(|index| layout.member(ty, index));
+            let (member, _) = layout
+                .member(ty, index)
+                .ok_or_else(|| self.fault("this index names no member of the type"))?;
+            let earlier = (0..index.min(limits::AGGREGATE_ELEMENTS))
+                .filter_map(|index| layout.member(ty, index));
             start += earlier.map(|(ty, _)| ty.elements() as usize).sum::<usize>();
             ty = member;
         }
@@ -163,7 +188,8 @@ impl<'a> Reader<'_, 'a> {
             let index = self.typed_scalar()?;
             let known = self.dag.constant(index);
             let (stride, fixed) = walk.step(self.module, known).map_err(|why| self.fault(why))?;
-            offset = offset.wrapping_add(known.unwrap_or(0).wrapping_mul(stride)).wrapping_add(fixed);
+            offset =
+                offset.wrapping_add(known.unwrap_or(0).wrapping_mul(stride)).wrapping_add(fixed);
             if known.is_none() {
                 let index = self.resize(index, self.pointer, Op::SExt);
                 let scaled = if stride == 1 { index } else { self.op_int(Op::Mul, index, stride) };
@@ -176,7 +202,8 @@ impl<'a> Reader<'_, 'a> {
 
     fn alloca(&mut self) -> Result<NodeId> {
         let ty = self.module.types.sized(&mut self.cursor)?;
-        let (size, mut alignment) = (self.module.layout().size(&ty), self.module.layout().alignment(&ty));
+        let (size, mut alignment) =
+            (self.module.layout().size(&ty), self.module.layout().alignment(&ty));
         let mut count = self.int(self.pointer, 1);
         while self.cursor.eat(",") && self.cursor.token != Token::Metadata {
             if self.cursor.eat("align") {
@@ -192,11 +219,16 @@ impl<'a> Reader<'_, 'a> {
             let bytes = self.op_int(Op::Mul, count, size as i64);
             return Ok(self.node(Op::Alloca, self.pointer, &[bytes], Data::Int(alignment.into())));
         };
-        self.local_object(size.saturating_mul(known as u64 & self.dag[count].ty.mask()).max(1), alignment)
+        self.local_object(
+            size.saturating_mul(known as u64 & self.dag[count].ty.mask()).max(1),
+            alignment,
+        )
     }
 
     fn local_object(&mut self, size: u64, alignment: u32) -> Result<NodeId> {
-        let too_large = |this: &Self| this.fault(format!("the function's objects are larger than {MAX_FRAME_BYTES} bytes"));
+        let too_large = |this: &Self| {
+            this.fault(format!("the function's objects are larger than {MAX_FRAME_BYTES} bytes"))
+        };
         let stack_alignment = self.cpu.tables.frame.alignment;
         let new_slot = |this: &mut Self, size, alignment| {
             let slot = this.objects.slots.push(Slot { size, alignment, area: Area::Local });
@@ -219,16 +251,24 @@ impl<'a> Reader<'_, 'a> {
         });
         let offset = self.objects.slots[slot].size - spare;
         let total = u64::from(offset + spare) + size.next_multiple_of(alignment.into());
-        self.objects.slots[slot].size = Some(total as u32).filter(|_| total <= MAX_FRAME_BYTES).ok_or_else(|| too_large(self))?;
+        self.objects.slots[slot].size = Some(total as u32)
+            .filter(|_| total <= MAX_FRAME_BYTES)
+            .ok_or_else(|| too_large(self))?;
         Ok(self.op_int(Op::Add, base, offset.into()))
     }
 
     fn natural_access(&self, ty: &Type) -> Result<Access> {
-        Ok(Access::plain(self.scalar_type(ty)?, Alignment::of(self.module.layout().alignment(ty).into())))
+        Ok(Access::plain(
+            self.scalar_type(ty)?,
+            Alignment::of(self.module.layout().alignment(ty).into()),
+        ))
     }
 
     fn ordering(&mut self) -> Result<()> {
-        while matches!(self.cursor.text, "syncscope" | "unordered" | "monotonic" | "acquire" | "release" | "acq_rel" | "seq_cst") {
+        while matches!(
+            self.cursor.text,
+            "syncscope" | "unordered" | "monotonic" | "acquire" | "release" | "acq_rel" | "seq_cst"
+        ) {
             self.cursor.skip_with_arguments()?;
         }
         Ok(())
@@ -237,7 +277,11 @@ impl<'a> Reader<'_, 'a> {
     /// Reads what follows the operands of an access. The caller fills in its type.
     fn access(&mut self, default_alignment: u32, volatile: bool) -> Result<Access> {
         self.ordering()?;
-        let alignment = if self.cursor.eat(",") && self.cursor.eat("align") { self.cursor.alignment()? } else { default_alignment };
+        let alignment = if self.cursor.eat(",") && self.cursor.eat("align") {
+            self.cursor.alignment()?
+        } else {
+            default_alignment
+        };
         let kind = if volatile { AccessKind::Volatile } else { AccessKind::Plain };
         Ok(Access { ty: Ty::Void, alignment: Alignment::of(alignment.into()), kind })
     }
@@ -264,8 +308,16 @@ impl<'a> Reader<'_, 'a> {
         let access = self.access(self.module.layout().alignment(&ty), atomic || volatile)?;
         let op = if atomic { Op::AtomicStore } else { Op::Store };
         let stores = self.each_scalar(&ty, |dag, ty, offset| {
-            let operands = [values.next().expect("a value has a node for each scalar"), displaced(dag, address, offset)];
-            dag.nodes.push(Node::new(op, Ty::Void, &operands, Data::Memory(access.part(ty, offset))))
+            let operands = [
+                values.next().expect("a value has a node for each scalar"),
+                displaced(dag, address, offset),
+            ];
+            dag.nodes.push(Node::new(
+                op,
+                Ty::Void,
+                &operands,
+                Data::Memory(access.part(ty, offset)),
+            ))
         });
         stores.map(drop)
     }
@@ -301,7 +353,8 @@ impl<'a> Reader<'_, 'a> {
             "fmax" => Op::FMaxNum,
             "fmin" => Op::FMinNum,
             "usub_sat" => Op::USubSat,
-            _ => binary(name).ok_or_else(|| self.fault(format!("`atomicrmw {name}` is not supported")))?,
+            _ => binary(name)
+                .ok_or_else(|| self.fault(format!("`atomicrmw {name}` is not supported")))?,
         };
         let address = self.address()?;
         self.cursor.expect(",")?;
@@ -311,7 +364,12 @@ impl<'a> Reader<'_, 'a> {
             self.op(op, &[value, value]);
         }
         let access = self.atomic_access(value)?;
-        Ok(self.node(Op::AtomicRmw, access.ty, &[address, value], Data::Update { access, op, inverted: name == "nand" }))
+        Ok(self.node(
+            Op::AtomicRmw,
+            access.ty,
+            &[address, value],
+            Data::Update { access, op, inverted: name == "nand" },
+        ))
     }
 
     fn block_name(&mut self) -> Result<(&'a str, BlockId)> {
@@ -354,7 +412,9 @@ impl<'a> Reader<'_, 'a> {
                 self.dag.sites.push(Site { values, ..Site::default() });
                 (Op::Return, None, Data::Index(self.dag.sites.len() as u32 - 1))
             }
-            "switch" => (Op::Switch, Some(self.switch()?), Data::Index(self.dag.switches.len() as u32 - 1)),
+            "switch" => {
+                (Op::Switch, Some(self.switch()?), Data::Index(self.dag.switches.len() as u32 - 1))
+            }
             "indirectbr" => {
                 let (address, mut labels) = (self.address()?, Vec::new());
                 self.cursor.expect(",")?;
@@ -369,7 +429,11 @@ impl<'a> Reader<'_, 'a> {
                     }
                     self.cursor.eat(",");
                 }
-                (Op::JumpIndirect, Some(address), Data::Index(self.objects.table(Table::Labels(labels))))
+                (
+                    Op::JumpIndirect,
+                    Some(address),
+                    Data::Index(self.objects.table(Table::Labels(labels))),
+                )
             }
             _ => (Op::Unreachable, None, Data::None),
         };
@@ -386,7 +450,10 @@ impl<'a> Reader<'_, 'a> {
         while !self.cursor.eat("]") {
             let case = self.typed_scalar()?;
             let case = self.dag.constant(case).filter(|_| self.dag[case].ty == self.dag[value].ty);
-            let case = case.ok_or_else(|| self.cursor.fault("a case must be a number of the value's type that fits in 64 bits"))?;
+            let case = case.ok_or_else(|| {
+                self.cursor
+                    .fault("a case must be a number of the value's type that fits in 64 bits")
+            })?;
             self.cursor.expect(",")?;
             let to = self.label()?;
             cases.push((case, *edges.entry(to).or_insert_with(|| self.exit(to))));
@@ -423,6 +490,8 @@ fn comparison(float: bool, predicate: &str) -> Option<Op> {
         (false, "ugt") => Ugt,
         (false, "uge") => Uge,
         (false, _) => return None,
-        (true, _) => *Op::ALL.iter().find(|op| op.name().strip_prefix("setf") == Some(predicate))?,
+        (true, _) => {
+            *Op::ALL.iter().find(|op| op.name().strip_prefix("setf") == Some(predicate))?
+        }
     })
 }

@@ -10,66 +10,132 @@ use crate::objects::FramePointer;
 
 /// Functions of libm that no CPU has an instruction for.
 const MATH: [&str; 23] = [
-    "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "exp", "exp2", "exp10",
-    "log", "log2", "log10", "pow", "ldexp", "lrint", "llrint", "lround", "llround", "powi",
+    "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "exp", "exp2",
+    "exp10", "log", "log2", "log10", "pow", "ldexp", "lrint", "llrint", "lround", "llround",
+    "powi",
 ];
 
 /// Whether the intrinsic only tells the optimiser something.
 pub(super) fn is_ignored(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or_default();
-    matches!(stem, "lifetime" | "dbg" | "assume" | "invariant" | "prefetch" | "donothing" | "sideeffect" | "va_end" | "fake" | "var")
-        || name.starts_with("experimental.noalias")
+    matches!(
+        stem,
+        "lifetime"
+            | "dbg"
+            | "assume"
+            | "invariant"
+            | "prefetch"
+            | "donothing"
+            | "sideeffect"
+            | "va_end"
+            | "fake"
+            | "var"
+    ) || name.starts_with("experimental.noalias")
 }
 
 /// The name without the types that it is overloaded on.
 fn stem(name: &str) -> &str {
-    let is_type = |part: &str| part.starts_with(['i', 'f', 'p', 'v']) && part[1..].starts_with(|c: char| c.is_ascii_digit());
-    name.match_indices('.').find(|(at, _)| is_type(&name[at + 1..])).map_or(name, |(at, _)| &name[..at])
+    let is_type = |part: &str| {
+        part.starts_with(['i', 'f', 'p', 'v'])
+            && part[1..].starts_with(|c: char| c.is_ascii_digit())
+    };
+    name.match_indices('.')
+        .find(|(at, _)| is_type(&name[at + 1..]))
+        .map_or(name, |(at, _)| &name[..at])
 }
 
 fn operation(stem: &str) -> Option<Op> {
     match stem {
-        "abs" | "ctlz" | "cttz" | "ctpop" | "bswap" | "bitreverse" | "fshl" | "fshr" | "fabs" | "fma" => Op::parse(stem),
-        "smin" | "smax" | "umin" | "umax" | "sadd.sat" | "uadd.sat" | "ssub.sat" | "usub.sat" => Op::parse(&stem.replace('.', "")),
-        "sqrt" | "floor" | "ceil" | "trunc" | "round" | "roundeven" | "rint" | "nearbyint" | "copysign" | "minnum" | "maxnum" => {
-            Op::parse(&format!("f{stem}"))
+        "abs" | "ctlz" | "cttz" | "ctpop" | "bswap" | "bitreverse" | "fshl" | "fshr" | "fabs"
+        | "fma" => Op::parse(stem),
+        "smin" | "smax" | "umin" | "umax" | "sadd.sat" | "uadd.sat" | "ssub.sat" | "usub.sat" => {
+            Op::parse(&stem.replace('.', ""))
         }
+        "sqrt" | "floor" | "ceil" | "trunc" | "round" | "roundeven" | "rint" | "nearbyint"
+        | "copysign" | "minnum" | "maxnum" => Op::parse(&format!("f{stem}")),
         _ => None,
     }
 }
 
 impl Reader<'_, '_> {
-    pub(super) fn intrinsic(&mut self, name: &str, site: Site, alignments: &[u32]) -> Result<Nodes> {
+    pub(super) fn intrinsic(
+        &mut self,
+        name: &str,
+        site: Site,
+        alignments: &[u32],
+    ) -> Result<Nodes> {
         let (stem, pointer) = (stem(name), self.pointer);
         let wanted: Vec<Ty> = Passed::elements(&site.prototype.results).collect();
         let stack_pointer = Data::Reg(self.cpu.tables.frame.stack_pointer);
-        let is_pointer = |index: usize| site.prototype.parameters.get(index).is_some_and(|parameter| parameter.pointer);
+        let is_pointer = |index: usize| {
+            site.prototype.parameters.get(index).is_some_and(|parameter| parameter.pointer)
+        };
         let results: Nodes = match (stem, &site.values[..]) {
-            (_, values) if let Some(op) = operation(stem) && let Some(operands) = values.get(..op.shape().arity()) => {
+            (_, values)
+                if let Some(op) = operation(stem)
+                    && let Some(operands) = values.get(..op.shape().arity()) =>
+            {
                 smallvec![self.op(op, operands)]
             }
-            ("memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline", &[to, from, size, volatile])
-                if is_pointer(0) && is_pointer(1) != stem.starts_with("memset") =>
-            {
-                let op = if stem == "memmove" { Op::MemMove } else if is_pointer(1) { Op::MemCopy } else { Op::MemSet };
-                let alignment = if op == Op::MemSet { alignments[0] } else { alignments[0].min(alignments[1]) };
-                let kind = if self.dag.constant(volatile) == Some(0) { AccessKind::Plain } else { AccessKind::Volatile };
-                let access = Access { ty: Ty::Int(8), alignment: Alignment::of(alignment.into()), kind };
-                let from = self.resize(from, if op == Op::MemSet { Ty::Int(8) } else { pointer }, Op::ZExt);
+            (
+                "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline",
+                &[to, from, size, volatile],
+            ) if is_pointer(0) && is_pointer(1) != stem.starts_with("memset") => {
+                let op = if stem == "memmove" {
+                    Op::MemMove
+                } else if is_pointer(1) {
+                    Op::MemCopy
+                } else {
+                    Op::MemSet
+                };
+                let alignment =
+                    if op == Op::MemSet { alignments[0] } else { alignments[0].min(alignments[1]) };
+                let kind = if self.dag.constant(volatile) == Some(0) {
+                    AccessKind::Plain
+                } else {
+                    AccessKind::Volatile
+                };
+                let access =
+                    Access { ty: Ty::Int(8), alignment: Alignment::of(alignment.into()), kind };
+                let from = self.resize(
+                    from,
+                    if op == Op::MemSet { Ty::Int(8) } else { pointer },
+                    Op::ZExt,
+                );
                 let size = self.resize(size, pointer, Op::ZExt);
                 self.effect(op, &[to, from, size], Data::Memory(access))
             }
-            ("va_start", &[list]) if is_pointer(0) && self.dag.prototype.variadic => self.effect(Op::VaStart, &[list], Data::None),
-            ("va_copy", &[to, from]) if is_pointer(0) && is_pointer(1) => self.effect(Op::VaCopy, &[to, from], Data::None),
+            ("va_start", &[list]) if is_pointer(0) && self.dag.prototype.variadic => {
+                self.effect(Op::VaStart, &[list], Data::None)
+            }
+            ("va_copy", &[to, from]) if is_pointer(0) && is_pointer(1) => {
+                self.effect(Op::VaCopy, &[to, from], Data::None)
+            }
             ("trap" | "debugtrap" | "ubsantrap", _) => self.effect(Op::Trap, &[], Data::None),
             ("stacksave", []) => smallvec![self.node(Op::ReadReg, pointer, &[], stack_pointer)],
-            ("stackrestore", &[saved]) if is_pointer(0) => self.effect(Op::WriteReg, &[saved], stack_pointer),
+            ("stackrestore", &[saved]) if is_pointer(0) => {
+                self.effect(Op::WriteReg, &[saved], stack_pointer)
+            }
             ("frameaddress", &[depth]) if self.dag.constant(depth) == Some(0) => {
                 self.objects.frame_pointer = FramePointer::Always;
-                smallvec![self.node(Op::ReadReg, pointer, &[], Data::Reg(self.cpu.tables.frame.frame_pointer))]
+                smallvec![self.node(
+                    Op::ReadReg,
+                    pointer,
+                    &[],
+                    Data::Reg(self.cpu.tables.frame.frame_pointer)
+                )]
             }
-            ("thread.pointer", []) => smallvec![self.node(Op::ThreadPointer, pointer, &[], Data::None)],
-            ("expect" | "expect.with.probability" | "threadlocal.address" | "launder.invariant.group" | "strip.invariant.group", &[value, ..]) => {
+            ("thread.pointer", []) => {
+                smallvec![self.node(Op::ThreadPointer, pointer, &[], Data::None)]
+            }
+            (
+                "expect"
+                | "expect.with.probability"
+                | "threadlocal.address"
+                | "launder.invariant.group"
+                | "strip.invariant.group",
+                &[value, ..],
+            ) => {
                 smallvec![value]
             }
             ("is.constant", _) => smallvec![self.int(Ty::Int(1), 0)],
@@ -80,18 +146,35 @@ impl Reader<'_, '_> {
             ("fmuladd", &[a, b, c]) => {
                 let product = self.op(Op::FMul, &[a, b]);
                 let fused = self.cpu.is_legal(Op::Fma, self.dag[a].ty, self.dag[a].ty);
-                smallvec![if fused { self.op(Op::Fma, &[a, b, c]) } else { self.op(Op::FAdd, &[product, c]) }]
+                smallvec![if fused {
+                    self.op(Op::Fma, &[a, b, c])
+                } else {
+                    self.op(Op::FAdd, &[product, c])
+                }]
             }
             ("scmp" | "ucmp", &[a, b]) if let [ty] = wanted[..] => {
                 let tests = if stem == "scmp" { [Op::Gt, Op::Lt] } else { [Op::Ugt, Op::Ult] };
-                let counts = tests.map(|test| self.op(test, &[a, b])).map(|truth| self.resize(truth, ty, Op::ZExt));
+                let counts = tests
+                    .map(|test| self.op(test, &[a, b]))
+                    .map(|truth| self.resize(truth, ty, Op::ZExt));
                 smallvec![self.op(Op::Sub, &counts)]
             }
-            ("is.fpclass", &[value, classes]) if let Some(classes) = self.dag.constant(classes) && self.dag[value].ty.is_float() => {
+            ("is.fpclass", &[value, classes])
+                if let Some(classes) = self.dag.constant(classes)
+                    && self.dag[value].ty.is_float() =>
+            {
                 smallvec![self.is_class(value, classes)]
             }
-            (_, &[a, b]) if let Some(kind) = stem.strip_suffix(".with.overflow") && let Some(results) = self.with_overflow(kind, a, b) => results,
-            (_, &[first, ..]) if MATH.contains(&stem) && let Ty::Float(bits @ (32 | 64 | 128)) = self.dag[first].ty => {
+            (_, &[a, b])
+                if let Some(kind) = stem.strip_suffix(".with.overflow")
+                    && let Some(results) = self.with_overflow(kind, a, b) =>
+            {
+                results
+            }
+            (_, &[first, ..])
+                if MATH.contains(&stem)
+                    && let Ty::Float(bits @ (32 | 64 | 128)) = self.dag[first].ty =>
+            {
                 let index = bits.ilog2() as usize - 5;
                 let name = match stem {
                     "powi" => format!("__powi{}f2", ["s", "d", "t"][index]),
@@ -100,7 +183,11 @@ impl Reader<'_, '_> {
                 let callee = self.named_address(&name);
                 self.emit_call(callee, site)
             }
-            _ => return Err(self.fault(format!("the intrinsic `llvm.{name}` is not supported, or not with these arguments"))),
+            _ => {
+                return Err(self.fault(format!(
+                    "the intrinsic `llvm.{name}` is not supported, or not with these arguments"
+                )));
+            }
         };
         if !results.iter().map(|&node| self.dag[node].ty).eq(wanted) {
             return Err(self.fault(format!("`llvm.{name}` does not return this type")));
@@ -126,8 +213,10 @@ impl Reader<'_, '_> {
                 self.op_int(Op::Lt, both, 0)
             }
             "smul" | "umul" => {
-                let (extension, double) = (if kind == "smul" { Op::SExt } else { Op::ZExt }, Ty::int(2 * ty.bits()));
-                let [a, b, narrowed] = [a, b, result].map(|value| self.resize(value, double, extension));
+                let (extension, double) =
+                    (if kind == "smul" { Op::SExt } else { Op::ZExt }, Ty::int(2 * ty.bits()));
+                let [a, b, narrowed] =
+                    [a, b, result].map(|value| self.resize(value, double, extension));
                 let exact = self.op(Op::Mul, &[a, b]);
                 self.op(Op::Ne, &[exact, narrowed])
             }
@@ -146,11 +235,20 @@ impl Reader<'_, '_> {
             _ => 112,
         };
         let (bits, one) = (self.node(Op::Bitcast, ty, &[value], Data::None), self.int(ty, 1));
-        let [quiet_bit, least_normal, sign] = [fraction - 1, fraction, ty.bits() - 1].map(|bit| self.op_int(Op::Shl, one, bit.into()));
+        let [quiet_bit, least_normal, sign] = [fraction - 1, fraction, ty.bits() - 1]
+            .map(|bit| self.op_int(Op::Shl, one, bit.into()));
         let (zero, infinity) = (self.int(ty, 0), self.op(Op::Sub, &[sign, least_normal]));
-        let (signalling, quiet) = (self.op(Op::Add, &[infinity, one]), self.op(Op::Add, &[infinity, quiet_bit]));
+        let (signalling, quiet) =
+            (self.op(Op::Add, &[infinity, one]), self.op(Op::Add, &[infinity, quiet_bit]));
         // The bit of the mask for the positive and the negative class, and where its magnitudes start.
-        let starts = [(6, 5, zero), (7, 4, one), (8, 3, least_normal), (9, 2, infinity), (0, 0, signalling), (1, 1, quiet)];
+        let starts = [
+            (6, 5, zero),
+            (7, 4, one),
+            (8, 3, least_normal),
+            (9, 2, infinity),
+            (0, 0, signalling),
+            (1, 1, quiet),
+        ];
         let mut result = self.int(Ty::Int(1), 0);
         for (index, &(positive, negative, start)) in starts.iter().enumerate() {
             let tested = match (classes >> positive & 1, classes >> negative & 1) {

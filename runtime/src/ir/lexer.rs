@@ -102,7 +102,11 @@ impl<'a> Cursor<'a> {
     }
 
     pub(super) fn alignment(&mut self) -> Result<u32> {
-        let bytes = self.text.parse().ok().filter(|&bytes: &u32| bytes.is_power_of_two() && bytes <= 1 << 30);
+        let bytes = self
+            .text
+            .parse()
+            .ok()
+            .filter(|&bytes: &u32| bytes.is_power_of_two() && bytes <= 1 << 30);
         let bytes = bytes.ok_or_else(|| self.expected("a power of two up to 2^30"))?;
         self.advance();
         Ok(bytes)
@@ -114,7 +118,11 @@ impl<'a> Cursor<'a> {
     }
 
     /// Calls `item` for each element of a list that ends with `close`.
-    pub(super) fn list(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+    pub(super) fn list(
+        &mut self,
+        close: &str,
+        mut item: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         if self.eat(close) {
             return Ok(());
         }
@@ -132,7 +140,9 @@ impl<'a> Cursor<'a> {
             match self.text {
                 "(" | "[" | "{" | "<" => depth += 1,
                 ")" | "]" | "}" | ">" => depth -= 1,
-                _ if matches!(self.token, Token::End | Token::Invalid) => return Err(self.expected("a closing bracket")),
+                _ if matches!(self.token, Token::End | Token::Invalid) => {
+                    return Err(self.expected("a closing bracket"));
+                }
                 _ => {}
             }
             self.advance();
@@ -161,7 +171,10 @@ impl<'a> Cursor<'a> {
     /// Runs a step of a recursive rule, within the limit on nesting.
     pub(super) fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth >= limits::NESTING {
-            return Err(self.fault(format!("this nests more than {} deep, or contains itself", limits::NESTING)));
+            return Err(self.fault(format!(
+                "this nests more than {} deep, or contains itself",
+                limits::NESTING
+            )));
         }
         self.depth += 1;
         let result = read(self);
@@ -181,7 +194,10 @@ impl<'a> Cursor<'a> {
     #[cold]
     pub(super) fn expected(&self, what: &str) -> Fault {
         match self.token {
-            Token::End => Fault::new(self.lexer.source().trim_end().len(), format!("expected {what}, but nothing follows")),
+            Token::End => Fault::new(
+                self.lexer.source().trim_end().len(),
+                format!("expected {what}, but nothing follows"),
+            ),
             _ => self.fault(format!("expected {what}, found `{:.40}`", self.text)),
         }
     }
@@ -201,10 +217,15 @@ pub(super) fn unescape(text: &str) -> Cow<'_, [u8]> {
     let Some((first, mut rest)) = text.split_once('\\') else { return text.as_bytes().into() };
     let mut bytes = first.as_bytes().to_vec();
     loop {
-        let escaped = rest.get(..2).filter(|digits| !digits.starts_with('+')).and_then(|digits| u8::from_str_radix(digits, 16).ok());
+        let escaped = rest
+            .get(..2)
+            .filter(|digits| !digits.starts_with('+'))
+            .and_then(|digits| u8::from_str_radix(digits, 16).ok());
         bytes.push(escaped.unwrap_or(b'\\'));
         rest = &rest[if escaped.is_some() { 2 } else { usize::from(rest.starts_with('\\')) }..];
-        let Some((plain, after)) = rest.split_once('\\') else { return [&bytes, rest.as_bytes()].concat().into() };
+        let Some((plain, after)) = rest.split_once('\\') else {
+            return [&bytes, rest.as_bytes()].concat().into();
+        };
         bytes.extend_from_slice(plain.as_bytes());
         rest = after;
     }

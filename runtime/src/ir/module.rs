@@ -84,9 +84,13 @@ pub(crate) struct TargetAttributes<'a> {
 impl<'a> Module<'a> {
     pub(crate) fn read(outline: &Outline<'a>, tables: &Tables) -> Result<Module<'a>> {
         let (text, at) = outline.data_layout.unwrap_or((tables.data_layout, 0));
-        let layout = Layout::parse(text).ok_or_else(|| Fault::new(at, format!("the data layout `{text}` is malformed")))?;
+        let layout = Layout::parse(text)
+            .ok_or_else(|| Fault::new(at, format!("the data layout `{text}` is malformed")))?;
         if (layout.pointer, layout.big_endian) != (tables.pointer, tables.big_endian) {
-            return Err(Fault::new(at, format!("the module's pointer size or byte order is not that of `{}`", tables.name)));
+            return Err(Fault::new(
+                at,
+                format!("the module's pointer size or byte order is not that of `{}`", tables.name),
+            ));
         }
         let mut module = Module {
             types: Types { source: outline.source, layout, named: FxHashMap::default() },
@@ -109,9 +113,16 @@ impl<'a> Module<'a> {
             }
         }
         for (mut cursor, end) in globals {
-            let global = if cursor.token == Token::Global { module.variable(&mut cursor, end)? } else { module.function(&mut cursor, end)? };
+            let global = if cursor.token == Token::Global {
+                module.variable(&mut cursor, end)?
+            } else {
+                module.function(&mut cursor, end)?
+            };
             if module.ids.insert(global.name, module.globals.next_key()).is_some() {
-                return Err(Fault::new(global.offset, format!("`@{}` is defined twice", global.name)));
+                return Err(Fault::new(
+                    global.offset,
+                    format!("`@{}` is defined twice", global.name),
+                ));
             }
             module.globals.push(global);
         }
@@ -139,7 +150,8 @@ impl<'a> Module<'a> {
 
     /// The labels of the blocks of `function` whose addresses are taken.
     pub(crate) fn labels_of(&self, function: GlobalId) -> Vec<String> {
-        let own = self.block_addresses.iter().filter(|address| address.0 == self.globals[function].name);
+        let own =
+            self.block_addresses.iter().filter(|address| address.0 == self.globals[function].name);
         own.map(|address| block_label(function, address.1)).collect()
     }
 
@@ -157,7 +169,8 @@ impl<'a> Module<'a> {
     fn other_entity(&mut self, mut cursor: Cursor<'a>, end: usize) -> Result<()> {
         match (cursor.token, cursor.text) {
             (Token::Metadata, name) => {
-                self.is_position_independent |= self.types.source[cursor.offset()..end].contains("!\"PIC Level\"");
+                self.is_position_independent |=
+                    self.types.source[cursor.offset()..end].contains("!\"PIC Level\"");
                 self.metadata.insert(name, cursor.offset()..end);
             }
             (Token::Local, name) => {
@@ -168,7 +181,8 @@ impl<'a> Module<'a> {
             }
             (_, "attributes") => {
                 cursor.advance();
-                let (name, mut attributes) = (cursor.take(Token::Hash, "`#` and a number")?, TargetAttributes::default());
+                let (name, mut attributes) =
+                    (cursor.take(Token::Hash, "`#` and a number")?, TargetAttributes::default());
                 cursor.expect("=")?;
                 cursor.expect("{")?;
                 while !cursor.eat("}") {
@@ -196,7 +210,8 @@ impl<'a> Module<'a> {
     }
 
     fn variable(&self, cursor: &mut Cursor<'a>, end: usize) -> Result<Global<'a>> {
-        let mut global = Global { offset: cursor.offset(), name: bare(cursor.advance()), ..Global::default() };
+        let mut global =
+            Global { offset: cursor.offset(), name: bare(cursor.advance()), ..Global::default() };
         cursor.expect("=")?;
         let external = prefix(cursor, &mut global)?;
         if cursor.eat("alias") {
@@ -230,7 +245,12 @@ impl<'a> Module<'a> {
     }
 
     fn function(&self, cursor: &mut Cursor<'a>, end: usize) -> Result<Global<'a>> {
-        let mut global = Global { offset: cursor.offset(), is_function: true, alignment: 1, ..Global::default() };
+        let mut global = Global {
+            offset: cursor.offset(),
+            is_function: true,
+            alignment: 1,
+            ..Global::default()
+        };
         let defined = cursor.advance() == "define";
         prefix(cursor, &mut global)?;
         if defined && global.linkage != Linkage::AvailableExternally {
@@ -262,8 +282,10 @@ impl<'a> Module<'a> {
         } else if cursor.token == Token::Metadata {
             cursor.attachment()?;
         } else if cursor.token == Token::Hash {
-            let (group, own) = (self.groups.get(cursor.advance()).copied().unwrap_or_default(), global.attributes);
-            global.attributes = TargetAttributes { unsupported: own.unsupported.or(group.unsupported), ..group };
+            let (group, own) =
+                (self.groups.get(cursor.advance()).copied().unwrap_or_default(), global.attributes);
+            global.attributes =
+                TargetAttributes { unsupported: own.unsupported.or(group.unsupported), ..group };
         } else {
             function_attribute(cursor, &mut global.attributes)?;
         }
@@ -288,7 +310,8 @@ fn block_addresses(source: &str) -> Vec<(&str, &str)> {
         cursor.expect(",").ok()?;
         Some((bare(function), bare(cursor.take(Token::Local, "").ok()?)))
     };
-    let mut all: Vec<_> = memchr::memmem::find_iter(source.as_bytes(), "blockaddress").filter_map(operands).collect();
+    let mut all: Vec<_> =
+        memchr::memmem::find_iter(source.as_bytes(), "blockaddress").filter_map(operands).collect();
     all.sort_unstable();
     all.dedup();
     all
@@ -307,10 +330,13 @@ fn prefix<'a>(cursor: &mut Cursor<'a>, global: &mut Global<'a>) -> Result<bool> 
             "common" => global.linkage = Linkage::Common,
             "appending" => global.linkage = Linkage::Appending,
             "available_externally" => global.linkage = Linkage::AvailableExternally,
-            "hidden" | "protected" => (global.visibility, global.is_local) = (Some(cursor.text), true),
+            "hidden" | "protected" => {
+                (global.visibility, global.is_local) = (Some(cursor.text), true)
+            }
             "dso_local" => global.is_local = true,
             "thread_local" => global.is_thread_local = true,
-            "default" | "dso_preemptable" | "dllimport" | "dllexport" | "unnamed_addr" | "local_unnamed_addr" => {}
+            "default" | "dso_preemptable" | "dllimport" | "dllexport" | "unnamed_addr"
+            | "local_unnamed_addr" => {}
             "addrspace" | "externally_initialized" => {}
             _ => return Ok(external),
         }
@@ -318,9 +344,15 @@ fn prefix<'a>(cursor: &mut Cursor<'a>, global: &mut Global<'a>) -> Result<bool> 
     }
 }
 
-fn function_attribute<'a>(cursor: &mut Cursor<'a>, attributes: &mut TargetAttributes<'a>) -> Result<()> {
+fn function_attribute<'a>(
+    cursor: &mut Cursor<'a>,
+    attributes: &mut TargetAttributes<'a>,
+) -> Result<()> {
     if cursor.token != Token::String {
-        if matches!(cursor.text, "naked" | "ssp" | "sspstrong" | "sspreq" | "prefix" | "prologue" | "gc") {
+        if matches!(
+            cursor.text,
+            "naked" | "ssp" | "sspstrong" | "sspreq" | "prefix" | "prologue" | "gc"
+        ) {
             attributes.unsupported = Some(cursor.text);
         }
         return cursor.skip();
@@ -331,7 +363,9 @@ fn function_attribute<'a>(cursor: &mut Cursor<'a>, attributes: &mut TargetAttrib
         ("target-cpu", _) => attributes.processor = Some(value),
         ("target-features", _) => attributes.features = value,
         ("frame-pointer", "all") => attributes.frame_pointer = FramePointer::Always,
-        ("frame-pointer", "non-leaf" | "non-leaf-no-reserve") => attributes.frame_pointer = FramePointer::UnlessLeaf,
+        ("frame-pointer", "non-leaf" | "non-leaf-no-reserve") => {
+            attributes.frame_pointer = FramePointer::UnlessLeaf
+        }
         ("interrupt", _) => attributes.unsupported = Some(key),
         _ => {}
     }

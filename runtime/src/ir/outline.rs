@@ -76,7 +76,15 @@ fn split(text: &[u8]) -> Vec<Range<usize>> {
 }
 
 fn starts_entity(text: &[u8]) -> bool {
-    const KEYWORDS: [&[u8]; 7] = [b"define", b"declare", b"attributes", b"target", b"source_filename", b"module", b"uselistorder"];
+    const KEYWORDS: [&[u8]; 7] = [
+        b"define",
+        b"declare",
+        b"attributes",
+        b"target",
+        b"source_filename",
+        b"module",
+        b"uselistorder",
+    ];
     b"@%!$^".contains(&text[0]) || KEYWORDS.iter().any(|keyword| text.starts_with(keyword))
 }
 

@@ -33,7 +33,11 @@ pub(crate) struct Aggregate {
 
 #[derive(PartialEq)]
 pub(super) enum Members {
-    Repeated { element: Type, count: u64, vector: bool },
+    Repeated {
+        element: Type,
+        count: u64,
+        vector: bool,
+    },
     /// Each with its offset.
     Fields(Vec<(Type, u64)>),
 }
@@ -57,14 +61,24 @@ pub(crate) struct Layout {
 impl Layout {
     pub(super) fn parse(text: &str) -> Option<Layout> {
         let ints = [(8, 1), (16, 2), (32, 4), (64, 4)].map(|(bits, bytes)| (Ty::Int(bits), bytes));
-        let mut layout = Layout { pointer: Ty::Int(64), big_endian: false, pointer_alignment: 8, aggregate_alignment: 1, alignments: ints.into() };
+        let mut layout = Layout {
+            pointer: Ty::Int(64),
+            big_endian: false,
+            pointer_alignment: 8,
+            aggregate_alignment: 1,
+            alignments: ints.into(),
+        };
         for part in text.split('-') {
             let (name, rest) = part.split_once(':').unwrap_or((part, ""));
             let number = |index| rest.split(':').nth(index)?.parse::<u16>().ok();
-            let bytes = |index| Some(u32::from(number(index)? / 8).max(1)).filter(|bytes| bytes.is_power_of_two());
+            let bytes = |index| {
+                Some(u32::from(number(index)? / 8).max(1)).filter(|bytes| bytes.is_power_of_two())
+            };
             match name.split_at_checked(1)? {
                 ("E", _) => layout.big_endian = true,
-                ("p", "" | "0") => (layout.pointer, layout.pointer_alignment) = (Ty::Int(number(0)?), bytes(1)?),
+                ("p", "" | "0") => {
+                    (layout.pointer, layout.pointer_alignment) = (Ty::Int(number(0)?), bytes(1)?)
+                }
                 ("a", _) => layout.aggregate_alignment = bytes(0)?,
                 (kind @ ("i" | "f"), bits) => {
                     let ty = if kind == "i" { Ty::Int } else { Ty::Float }(bits.parse().ok()?);
@@ -82,10 +96,17 @@ impl Layout {
         match *ty {
             Type::Pointer => self.pointer_alignment,
             Type::Aggregate(ref aggregate) => aggregate.alignment,
-            Type::Scalar(ty) if ty.is_float() => self.alignments.iter().find(|entry| entry.0 == ty).map_or(ty.bytes(), |entry| entry.1),
+            Type::Scalar(ty) if ty.is_float() => self
+                .alignments
+                .iter()
+                .find(|entry| entry.0 == ty)
+                .map_or(ty.bytes(), |entry| entry.1),
             Type::Scalar(ty) => {
                 let mut ints = self.alignments.iter().filter(|entry| !entry.0.is_float());
-                ints.clone().find(|entry| entry.0 >= ty).or(ints.next_back()).map_or(1, |entry| entry.1)
+                ints.clone()
+                    .find(|entry| entry.0 >= ty)
+                    .or(ints.next_back())
+                    .map_or(1, |entry| entry.1)
             }
             _ => 1,
         }
@@ -95,7 +116,9 @@ impl Layout {
     pub(crate) fn size(&self, ty: &Type) -> u64 {
         match ty {
             Type::Aggregate(aggregate) => aggregate.size,
-            _ => self.scalar(ty).map_or(0, |scalar| scalar.bytes().next_multiple_of(self.alignment(ty)).into()),
+            _ => self
+                .scalar(ty)
+                .map_or(0, |scalar| scalar.bytes().next_multiple_of(self.alignment(ty)).into()),
         }
     }
 
@@ -110,23 +133,36 @@ impl Layout {
     /// The type and offset of a member.
     pub(crate) fn member<'t>(&self, ty: &'t Type, index: u64) -> Option<(&'t Type, u64)> {
         match ty.members()? {
-            Members::Repeated { element, count, .. } => (index < *count).then(|| (element, index * self.size(element))),
+            Members::Repeated { element, count, .. } => {
+                (index < *count).then(|| (element, index * self.size(element)))
+            }
             Members::Fields(fields) => fields.get(index as usize).map(|(ty, offset)| (ty, *offset)),
         }
     }
 
     /// Calls `visit` with each scalar of a value of type `ty`, and its offset.
-    pub(super) fn flatten(&self, ty: &Type, offset: u64, visit: &mut impl FnMut(&Type, Ty, u64)) -> Result<(), String> {
+    pub(super) fn flatten(
+        &self,
+        ty: &Type,
+        offset: u64,
+        visit: &mut impl FnMut(&Type, Ty, u64),
+    ) -> Result<(), String> {
         match ty {
             Type::Void => Ok(()),
             _ if let Some(scalar) = self.scalar(ty) => {
                 visit(ty, scalar, offset);
                 Ok(())
             }
-            _ if ty.elements() > limits::AGGREGATE_ELEMENTS => Err(format!("a value has more than {} elements", limits::AGGREGATE_ELEMENTS)),
-            _ if matches!(ty.members(), None | Some(Members::Repeated { vector: true, .. })) => Err(ty.not_a_value()),
+            _ if ty.elements() > limits::AGGREGATE_ELEMENTS => {
+                Err(format!("a value has more than {} elements", limits::AGGREGATE_ELEMENTS))
+            }
+            _ if matches!(ty.members(), None | Some(Members::Repeated { vector: true, .. })) => {
+                Err(ty.not_a_value())
+            }
             _ if ty.elements() == 0 => Ok(()),
-            _ => (0..).map_while(|index| self.member(ty, index)).try_for_each(|(ty, at)| self.flatten(ty, offset + at, visit)),
+            _ => (0..)
+                .map_while(|index| self.member(ty, index))
+                .try_for_each(|(ty, at)| self.flatten(ty, offset + at, visit)),
         }
     }
 }
@@ -154,7 +190,9 @@ impl Type {
     pub(super) fn not_a_value(&self) -> String {
         match (self, self.members()) {
             (Type::Unsupported(name), _) => format!("the type `{name}` is not supported here"),
-            (_, Some(Members::Repeated { vector: true, .. })) => "vector values are not supported".to_owned(),
+            (_, Some(Members::Repeated { vector: true, .. })) => {
+                "vector values are not supported".to_owned()
+            }
             _ => "this needs an integer, float or pointer type".to_owned(),
         }
     }
@@ -185,7 +223,12 @@ impl<'a> Types<'a> {
                     ty = Type::Pointer;
                 }
                 "addrspace" => cursor.skip_with_arguments()?,
-                "(" => ty = Type::Function(Arc::new(FunctionType { result: ty, variadic_after: parameters(cursor)? })),
+                "(" => {
+                    ty = Type::Function(Arc::new(FunctionType {
+                        result: ty,
+                        variadic_after: parameters(cursor)?,
+                    }))
+                }
                 _ => return Ok(ty),
             }
         }
@@ -205,7 +248,9 @@ impl<'a> Types<'a> {
             // A type may contain a pointer to itself.
             None if matches!(cursor.text, "*" | "addrspace") => Ok(Type::Void),
             None => {
-                let ty = cursor.elsewhere(self.source, range.clone()).nested(|cursor| self.read(cursor))?;
+                let ty = cursor
+                    .elsewhere(self.source, range.clone())
+                    .nested(|cursor| self.read(cursor))?;
                 Ok(cell.get_or_init(|| ty).clone())
             }
         }
@@ -224,7 +269,9 @@ impl<'a> Types<'a> {
             cursor.expect(">")?;
         }
         if aggregate.size > limits::OBJECT_BYTES {
-            return Err(cursor.fault(format!("a type is larger than {} bytes", limits::OBJECT_BYTES)));
+            return Err(
+                cursor.fault(format!("a type is larger than {} bytes", limits::OBJECT_BYTES))
+            );
         }
         Ok(Type::Aggregate(Arc::new(aggregate)))
     }
@@ -241,29 +288,46 @@ impl<'a> Types<'a> {
             fields.push((ty, offset));
             Ok(())
         })?;
-        Ok(Aggregate { members: Members::Fields(fields), size: size.next_multiple_of(alignment.into()), alignment, elements })
+        Ok(Aggregate {
+            members: Members::Fields(fields),
+            size: size.next_multiple_of(alignment.into()),
+            alignment,
+            elements,
+        })
     }
 
     fn repeated(&self, cursor: &mut Cursor<'a>, vector: bool) -> Result<Aggregate> {
         let count: u64 = cursor.number()?;
         cursor.expect("x")?;
         let element = self.sized(cursor)?;
-        let (mut size, mut alignment) = (count.saturating_mul(self.layout.size(&element)), self.layout.alignment(&element));
+        let (mut size, mut alignment) =
+            (count.saturating_mul(self.layout.size(&element)), self.layout.alignment(&element));
         if !vector {
             cursor.expect("]")?;
-        } else if self.layout.scalar(&element).is_some_and(|ty| u64::from(ty.bits()) == 8 * self.layout.size(&element)) && size <= 1 << 30 {
+        } else if self
+            .layout
+            .scalar(&element)
+            .is_some_and(|ty| u64::from(ty.bits()) == 8 * self.layout.size(&element))
+            && size <= 1 << 30
+        {
             size = size.next_power_of_two();
             alignment = size as u32;
         } else {
             return Err(cursor.fault("this vector type is not supported"));
         }
         let elements = count.saturating_mul(element.elements());
-        Ok(Aggregate { members: Members::Repeated { element, count, vector }, size, alignment, elements })
+        Ok(Aggregate {
+            members: Members::Repeated { element, count, vector },
+            size,
+            alignment,
+            elements,
+        })
     }
 }
 
 fn simple(cursor: &Cursor) -> Result<Type> {
-    const UNSUPPORTED: [&str; 8] = ["opaque", "label", "metadata", "token", "bfloat", "x86_fp80", "ppc_fp128", "x86_amx"];
+    const UNSUPPORTED: [&str; 8] =
+        ["opaque", "label", "metadata", "token", "bfloat", "x86_fp80", "ppc_fp128", "x86_amx"];
     Ok(match cursor.text {
         "ptr" => Type::Pointer,
         "i32" => Type::Scalar(Ty::Int(32)),
@@ -274,9 +338,20 @@ fn simple(cursor: &Cursor) -> Result<Type> {
         "double" => Type::Scalar(Ty::Float(64)),
         "fp128" => Type::Scalar(Ty::Float(128)),
         word => match word.strip_prefix('i').and_then(|digits| digits.parse::<u64>().ok()) {
-            Some(bits) if (1..=limits::INTEGER_BITS.into()).contains(&bits) => Type::Scalar(Ty::Int(bits as u16)),
-            Some(_) => return Err(cursor.fault(format!("an integer has from 1 to {} bits", limits::INTEGER_BITS))),
-            None => Type::Unsupported(UNSUPPORTED.into_iter().find(|&name| name == word).ok_or_else(|| cursor.expected("a type"))?),
+            Some(bits) if (1..=limits::INTEGER_BITS.into()).contains(&bits) => {
+                Type::Scalar(Ty::Int(bits as u16))
+            }
+            Some(_) => {
+                return Err(
+                    cursor.fault(format!("an integer has from 1 to {} bits", limits::INTEGER_BITS))
+                );
+            }
+            None => Type::Unsupported(
+                UNSUPPORTED
+                    .into_iter()
+                    .find(|&name| name == word)
+                    .ok_or_else(|| cursor.expected("a type"))?,
+            ),
         },
     })
 }
@@ -297,8 +372,27 @@ fn parameters(cursor: &mut Cursor) -> Result<Option<usize>> {
 pub(super) fn starts_type(cursor: &Cursor) -> bool {
     match cursor.token {
         Token::Word => {
-            let is_int = cursor.text.strip_prefix('i').is_some_and(|digits| digits.starts_with(|c: char| c.is_ascii_digit()));
-            is_int || matches!(cursor.text, "ptr" | "void" | "half" | "float" | "double" | "fp128" | "label" | "metadata" | "token" | "bfloat" | "x86_fp80" | "ppc_fp128" | "x86_amx")
+            let is_int = cursor
+                .text
+                .strip_prefix('i')
+                .is_some_and(|digits| digits.starts_with(|c: char| c.is_ascii_digit()));
+            is_int
+                || matches!(
+                    cursor.text,
+                    "ptr"
+                        | "void"
+                        | "half"
+                        | "float"
+                        | "double"
+                        | "fp128"
+                        | "label"
+                        | "metadata"
+                        | "token"
+                        | "bfloat"
+                        | "x86_fp80"
+                        | "ppc_fp128"
+                        | "x86_amx"
+                )
         }
         _ => cursor.token == Token::Local || matches!(cursor.text, "{" | "[" | "<"),
     }

@@ -6,7 +6,9 @@ use tdc_tables::{Op, Ty};
 
 use super::known::Known;
 use crate::cpu::Cpu;
-use crate::dag::{Access, Alignment, Block, Dag, Data, Exit, Node, NodeId, Nodes, Passed, Prototype, Site};
+use crate::dag::{
+    Access, Alignment, Block, Dag, Data, Exit, Node, NodeId, Nodes, Passed, Prototype, Site,
+};
 use crate::graph::{BlockId, ENTRY};
 use crate::objects::{Area, Objects, Slot, SlotId, Symbol};
 
@@ -35,7 +37,12 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn new(cpu: &'a Cpu, objects: &'a mut Objects, stage: Stage, old: &Dag) -> Builder<'a> {
+    pub(super) fn new(
+        cpu: &'a Cpu,
+        objects: &'a mut Objects,
+        stage: Stage,
+        old: &Dag,
+    ) -> Builder<'a> {
         let mut dag = Dag { prototype: old.prototype.clone(), ..Dag::default() };
         dag.nodes.reserve(old.nodes.len());
         dag.blocks.reserve(old.blocks.len());
@@ -69,7 +76,9 @@ impl<'a> Builder<'a> {
         let (node, id) = (Node::new(op, ty, operands, data), self.dag.nodes.next_key());
         if node.is_pure() {
             let equal = self.shared.entry(node).or_insert(id);
-            if *equal != id && (node.floating || equal.index() >= self.dag.blocks[self.block].range.start) {
+            if *equal != id
+                && (node.floating || equal.index() >= self.dag.blocks[self.block].range.start)
+            {
                 return *equal;
             }
             *equal = id;
@@ -80,7 +89,8 @@ impl<'a> Builder<'a> {
 
     /// A pure operation, in the simplest form that the target has.
     pub(super) fn op(&mut self, op: Op, ty: Ty, operands: &[NodeId]) -> NodeId {
-        let replaced = self.simplify(op, ty, operands).or_else(|| self.legalise_operation(op, ty, operands));
+        let replaced =
+            self.simplify(op, ty, operands).or_else(|| self.legalise_operation(op, ty, operands));
         replaced.unwrap_or_else(|| self.push(op, ty, operands, Data::None))
     }
 
@@ -132,7 +142,12 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn symbol(&mut self, symbol: Symbol, alignment: u32) -> NodeId {
-        self.push(Op::Global, self.pointer, &[], Data::Symbol { symbol, offset: 0, alignment: Alignment::of(alignment.into()) })
+        self.push(
+            Op::Global,
+            self.pointer,
+            &[],
+            Data::Symbol { symbol, offset: 0, alignment: Alignment::of(alignment.into()) },
+        )
     }
 
     pub(super) fn slot_address(&mut self, slot: SlotId, offset: u32) -> NodeId {
@@ -153,10 +168,13 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn store(&mut self, value: NodeId, address: NodeId, offset: i64, access: Access) {
-        let value = if access.ty.bits() < self.ty(value).bits() { self.demanded(value, access.ty.mask()) } else { value };
+        let value = if access.ty.bits() < self.ty(value).bits() {
+            self.demanded(value, access.ty.mask())
+        } else {
+            value
+        };
         let address = self.with(Op::Add, address, offset);
-        self.push(Op::Store, Ty::Void, &[value, address], Data::Memory(access))
-            ;
+        self.push(Op::Store, Ty::Void, &[value, address], Data::Memory(access));
     }
 
     /// Calls `callee`. When legalising, both the site's values and the results are in parts.
@@ -166,12 +184,26 @@ impl<'a> Builder<'a> {
         }
         let results = site.prototype.results.clone();
         let call = self.push_site(Op::Call, &[callee], site);
-        Passed::elements(&results).zip(0..).map(|(ty, index)| self.push(Op::Result, ty, &[call], Data::Index(index))).collect()
+        Passed::elements(&results)
+            .zip(0..)
+            .map(|(ty, index)| self.push(Op::Result, ty, &[call], Data::Index(index)))
+            .collect()
     }
 
-    pub(super) fn call_library(&mut self, name: &str, parameters: &[Passed], values: &[NodeId], result: Option<Passed>) -> Nodes {
+    pub(super) fn call_library(
+        &mut self,
+        name: &str,
+        parameters: &[Passed],
+        values: &[NodeId],
+        result: Option<Passed>,
+    ) -> Nodes {
         let convention = self.cpu.convention("ccc").unwrap_or(self.objects.convention);
-        let prototype = Prototype { convention, parameters: parameters.into(), results: result.into_iter().collect(), variadic: false };
+        let prototype = Prototype {
+            convention,
+            parameters: parameters.into(),
+            results: result.into_iter().collect(),
+            variadic: false,
+        };
         let symbol = self.objects.named(name);
         let callee = self.symbol(symbol, 1);
         self.call(callee, Site { prototype, values: values.into(), ..Site::default() })
@@ -185,8 +217,8 @@ impl<'a> Builder<'a> {
     pub(super) fn new_block(&mut self, types: &[Ty]) -> BlockId {
         let block = self.dag.blocks.push(Block::default());
         for &ty in types {
- self.add_param(block, ty);
- }
+            self.add_param(block, ty);
+        }
         block
     }
 

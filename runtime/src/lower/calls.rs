@@ -24,11 +24,13 @@ pub(super) struct Entry {
 impl Builder<'_> {
     /// The places of the results, or `None` if they go through a hidden pointer.
     fn result_places(&self, prototype: &Prototype) -> Option<Placements> {
-        Assigner::new(self.cpu, self.cpu.tables[prototype.convention].results).assign(&prototype.results)
+        Assigner::new(self.cpu, self.cpu.tables[prototype.convention].results)
+            .assign(&prototype.results)
     }
 
     fn with_hidden_pointer(&self, prototype: &Prototype, hidden: bool) -> SmallVec<[Passed; 4]> {
-        let pointer = hidden.then(|| Passed { struct_result: true, ..Passed::pointer(self.pointer) });
+        let pointer =
+            hidden.then(|| Passed { struct_result: true, ..Passed::pointer(self.pointer) });
         pointer.into_iter().chain(prototype.parameters.iter().copied()).collect()
     }
 
@@ -59,12 +61,16 @@ impl Builder<'_> {
     fn outgoing(&mut self, value: &Passed, placement: &Placement, parts: &mut &[NodeId]) -> Nodes {
         let mut passed = Nodes::new();
         for _ in 0..value.count {
-            let own = parts.split_off(..self.cpu.parts(value.ty).1).expect("a site has every part of its values");
+            let own = parts
+                .split_off(..self.cpu.parts(value.ty).1)
+                .expect("a site has every part of its values");
             let mut own = self.extend_top(own.into(), value.ty, value.extension);
             if self.cpu.tables.big_endian {
                 own.reverse();
             }
-            passed.extend(own.into_iter().map(|part| self.resize(part, placement.ty, value.extension)));
+            passed.extend(
+                own.into_iter().map(|part| self.resize(part, placement.ty, value.extension)),
+            );
         }
         passed
     }
@@ -73,7 +79,8 @@ impl Builder<'_> {
     fn incoming(&mut self, value: &Passed, passed: &[NodeId], parts: &mut Nodes) {
         let (ty, count) = self.cpu.parts(value.ty);
         for own in passed.chunks(count) {
-            let mut own: Nodes = own.iter().map(|&part| self.resize(part, ty, Op::AnyExt)).collect();
+            let mut own: Nodes =
+                own.iter().map(|&part| self.resize(part, ty, Op::AnyExt)).collect();
             if self.cpu.tables.big_endian {
                 own.reverse();
             }
@@ -85,16 +92,29 @@ impl Builder<'_> {
     fn pass(&mut self, values: &[Passed], placements: &[Placement], mut parts: &[NodeId]) -> Site {
         let mut site = Site::default();
         for (value, placement) in values.iter().zip(placements) {
-            for (part, &place) in self.outgoing(value, placement, &mut parts).into_iter().zip(&placement.places) {
+            for (part, &place) in
+                self.outgoing(value, placement, &mut parts).into_iter().zip(&placement.places)
+            {
                 match (place, value.by_value) {
                     (Place::Register(reg), _) => {
                         site.registers.extend([reg].into_iter().chain(placement.also));
                         site.values.resize(site.registers.len(), part);
                     }
                     (Place::Stack(offset), size) => {
-                        let (to, access) = (self.slot_address(OUTGOING, offset), self.stack_access(placement.ty, offset.into()));
+                        let (to, access) = (
+                            self.slot_address(OUTGOING, offset),
+                            self.stack_access(placement.ty, offset.into()),
+                        );
                         match size {
-                            Some(size) => self.copy_argument(to, part, size, Access { alignment: access.alignment.min(value.alignment), ..access }),
+                            Some(size) => self.copy_argument(
+                                to,
+                                part,
+                                size,
+                                Access {
+                                    alignment: access.alignment.min(value.alignment),
+                                    ..access
+                                },
+                            ),
                             None => self.store(part, to, 0, access),
                         }
                     }
@@ -106,7 +126,9 @@ impl Builder<'_> {
 
     /// Reads all the registers in `placements`, before anything can overwrite one.
     fn read_registers(&mut self, placements: &[Placement]) -> Nodes {
-        registers(placements).map(|(ty, reg)| self.push(Op::ReadReg, ty, &[], Data::Reg(reg))).collect()
+        registers(placements)
+            .map(|(ty, reg)| self.push(Op::ReadReg, ty, &[], Data::Reg(reg)))
+            .collect()
     }
 
     /// The parts of `values`, from the registers that were read and from the caller's stack.
@@ -116,11 +138,23 @@ impl Builder<'_> {
             let passed = placement.places.iter().filter_map(|&place| {
                 let Place::Stack(offset) = place else { return registers.next() };
                 let size = value.by_value.unwrap_or(placement.ty.bytes());
-                let slot = self.objects.slots.push(Slot { size, alignment: 1, area: Area::Incoming(offset) });
-                let (address, access) = (self.slot_address(slot, 0), self.stack_access(placement.ty, offset.into()));
-                Some(if value.by_value.is_some() { address } else { self.load(address, 0, Access { kind: AccessKind::Invariant, ..access }) })
+                let slot = self.objects.slots.push(Slot {
+                    size,
+                    alignment: 1,
+                    area: Area::Incoming(offset),
+                });
+                let (address, access) =
+                    (self.slot_address(slot, 0), self.stack_access(placement.ty, offset.into()));
+                Some(if value.by_value.is_some() {
+                    address
+                } else {
+                    self.load(address, 0, Access { kind: AccessKind::Invariant, ..access })
+                })
             });
-            let passed: Nodes = passed.collect();
+            let mut passed: Nodes = passed.collect();
+            for part in passed.iter_mut().filter(|_| placement.needs_rounding) {
+                *part = self.unary(Op::FCanonicalize, *part);
+            }
             self.incoming(value, &passed, &mut parts);
         }
         parts
@@ -132,9 +166,14 @@ impl Builder<'_> {
         let parameters = self.with_hidden_pointer(prototype, buffer.is_some());
         let mut assigner = Assigner::new(self.cpu, self.cpu.tables[prototype.convention].arguments);
         let placements = self.argument_places(&mut assigner, &parameters);
-        let mut call = self.pass(&parameters, &placements, &buffer.into_iter().chain(site.values.iter().copied()).collect::<Nodes>());
+        let mut call = self.pass(
+            &parameters,
+            &placements,
+            &buffer.into_iter().chain(site.values.iter().copied()).collect::<Nodes>(),
+        );
         call.prototype.convention = prototype.convention;
-        call.result_registers.extend(registers(results.as_deref().unwrap_or_default()).map(|(_, reg)| reg));
+        call.result_registers
+            .extend(registers(results.as_deref().unwrap_or_default()).map(|(_, reg)| reg));
         self.push_site(Op::Call, &[callee], call);
         self.objects.makes_calls = true;
         self.objects.slots[OUTGOING].size = self.objects.slots[OUTGOING].size.max(assigner.stack);
@@ -144,8 +183,13 @@ impl Builder<'_> {
                 self.receive(&prototype.results, &results, registers)
             }
             (None, buffer) => {
-                let parts = self.memory_results(prototype).0.into_iter().zip(buffer.into_iter().cycle());
-                parts.map(|((ty, offset), buffer)| self.load(buffer, offset, self.stack_access(ty, offset))).collect()
+                let parts =
+                    self.memory_results(prototype).0.into_iter().zip(buffer.into_iter().cycle());
+                parts
+                    .map(|((ty, offset), buffer)| {
+                        self.load(buffer, offset, self.stack_access(ty, offset))
+                    })
+                    .collect()
             }
         }
     }
@@ -153,21 +197,33 @@ impl Builder<'_> {
     /// The parts of the function's parameters.
     pub(super) fn expand_entry(&mut self, entry: &mut Entry) -> Nodes {
         let prototype = self.dag.prototype.clone();
-        let (convention, hidden) = (&self.cpu.tables[prototype.convention], self.result_places(&prototype).is_none());
+        let (convention, hidden) =
+            (&self.cpu.tables[prototype.convention], self.result_places(&prototype).is_none());
         let parameters = self.with_hidden_pointer(&prototype, hidden);
         let mut assigner = Assigner::new(self.cpu, convention.arguments);
         let placements = self.argument_places(&mut assigner, &parameters);
         let registers = self.read_registers(&placements);
         let mut unnamed = Vec::new();
         for area in convention.save_areas.iter().filter(|_| prototype.variadic) {
-            let free = area.registers.iter().filter(|&&reg| assigner.is_free(reg) && self.cpu.holds(area.ty));
+            let free = area
+                .registers
+                .iter()
+                .filter(|&&reg| assigner.is_free(reg) && self.cpu.holds(area.ty));
             let (size, first) = (area.ty.bytes(), unnamed.len());
             let slot = self.objects.slots.next_key();
             for (&reg, index) in free.collect::<Vec<_>>().into_iter().zip(0..) {
-                unnamed.push((self.push(Op::ReadReg, area.ty, &[], Data::Reg(reg)), slot, index * size));
+                unnamed.push((
+                    self.push(Op::ReadReg, area.ty, &[], Data::Reg(reg)),
+                    slot,
+                    index * size,
+                ));
             }
             let alignment = size.min(self.cpu.tables.frame.alignment);
-            entry.save_areas.push(self.objects.slots.push(Slot { size: (unnamed.len() - first) as u32 * size, alignment, area: Area::Local }));
+            entry.save_areas.push(self.objects.slots.push(Slot {
+                size: (unnamed.len() - first) as u32 * size,
+                alignment,
+                area: Area::Local,
+            }));
         }
         for (value, slot, offset) in unnamed {
             let address = self.slot_address(slot, offset);
@@ -175,12 +231,21 @@ impl Builder<'_> {
         }
         let mut parts = self.receive(&parameters, &placements, registers);
         // After a failure there are too few.
-        let types = Passed::elements(&parameters).map(|ty| self.cpu.parts(ty)).flat_map(|(ty, count)| std::iter::repeat_n(ty, count));
+        let types = Passed::elements(&parameters)
+            .map(|ty| self.cpu.parts(ty))
+            .flat_map(|(ty, count)| std::iter::repeat_n(ty, count));
         for ty in types.skip(parts.len()).collect::<Vec<_>>() {
             parts.push(self.push(Op::Undef, ty, &[], Data::None));
         }
-        let before_struct_result = parameters.iter().take_while(|parameter| !parameter.struct_result);
-        entry.struct_result = parts.get(before_struct_result.map(|p| p.count as usize * self.cpu.parts(p.ty).1).sum::<usize>()).copied();
+        let before_struct_result =
+            parameters.iter().take_while(|parameter| !parameter.struct_result);
+        entry.struct_result = parts
+            .get(
+                before_struct_result
+                    .map(|p| p.count as usize * self.cpu.parts(p.ty).1)
+                    .sum::<usize>(),
+            )
+            .copied();
         entry.named_stack_bytes = assigner.stack;
         parts.drain(..usize::from(hidden));
         parts
@@ -194,7 +259,9 @@ impl Builder<'_> {
             }
             prototype.results.clear();
         }
-        if prototype.results.is_empty() && self.cpu.tables[prototype.convention].returns_struct_address {
+        if prototype.results.is_empty()
+            && self.cpu.tables[prototype.convention].returns_struct_address
+        {
             prototype.results.extend(entry.struct_result.map(|_| Passed::pointer(self.pointer)));
             parts = entry.struct_result.as_slice();
         }
@@ -209,22 +276,38 @@ impl Builder<'_> {
             self.fail(Ty::Void, "the calling convention has no `va_list`".to_owned());
         }
         for field in fields {
-            let area = |index: u8| (entry.save_areas[usize::from(index)], self.objects.slots[entry.save_areas[usize::from(index)]].size);
+            let area = |index: u8| {
+                (
+                    entry.save_areas[usize::from(index)],
+                    self.objects.slots[entry.save_areas[usize::from(index)]].size,
+                )
+            };
             let value = match field.value {
                 VaValue::NextStackArgument => {
-                    let slot = self.objects.slots.push(Slot { size: 0, alignment: 1, area: Area::Incoming(entry.named_stack_bytes) });
+                    let slot = self.objects.slots.push(Slot {
+                        size: 0,
+                        alignment: 1,
+                        area: Area::Incoming(entry.named_stack_bytes),
+                    });
                     self.slot_address(slot, 0)
                 }
                 VaValue::AreaEnd(index) => self.slot_address(area(index).0, area(index).1),
                 VaValue::AreaOffset(index) => self.int(field.ty, -i64::from(area(index).1)),
             };
-            self.store(value, list, field.offset.into(), self.pointer_access().part(field.ty, field.offset.into()));
+            self.store(
+                value,
+                list,
+                field.offset.into(),
+                self.pointer_access().part(field.ty, field.offset.into()),
+            );
         }
     }
 }
 
 fn registers(placements: &[Placement]) -> impl Iterator<Item = (Ty, Reg)> {
     placements.iter().flat_map(|placement| {
-        placement.places.iter().filter_map(|place| if let Place::Register(reg) = place { Some((placement.ty, *reg)) } else { None })
+        placement.places.iter().filter_map(|place| {
+            if let Place::Register(reg) = place { Some((placement.ty, *reg)) } else { None }
+        })
     })
 }

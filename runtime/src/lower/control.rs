@@ -47,7 +47,11 @@ impl Rebuild<'_> {
         };
         let next = self.new.new_block(&[]);
         let onward = |like: &Exit| Exit { weight: like.weight, ..Exit::new(next, &[]) };
-        self.branch(first, if is_and { [onward(&yes), no.clone()] } else { [yes.clone(), onward(&no)] }, depth + 1);
+        self.branch(
+            first,
+            if is_and { [onward(&yes), no.clone()] } else { [yes.clone(), onward(&no)] },
+            depth + 1,
+        );
         self.new.start(next);
         self.branch(second, [yes, no], depth + 1);
     }
@@ -56,12 +60,20 @@ impl Rebuild<'_> {
         let old = self.old;
         let (is_and, first, second) = match (old[condition].op, old[condition].args()) {
             (op @ (Op::And | Op::Or), &[first, second]) => (op == Op::And, first, second),
-            (Op::Select, &[first, second, no]) if old.constant(no) == Some(0) => (true, first, second),
-            (Op::Select, &[first, yes, second]) if old.constant(yes) == Some(-1) => (false, first, second),
+            (Op::Select, &[first, second, no]) if old.constant(no) == Some(0) => {
+                (true, first, second)
+            }
+            (Op::Select, &[first, yes, second]) if old.constant(yes) == Some(-1) => {
+                (false, first, second)
+            }
             _ => return None,
         };
-        let is_test = |node: NodeId| old[node].op.is_compare() || matches!(old[node].op.shape(), Shape::Select | Shape::Int(2));
-        (self.uses[condition] == 1 && (is_test(first) || is_test(second))).then_some((is_and, first, second))
+        let is_test = |node: NodeId| {
+            old[node].op.is_compare()
+                || matches!(old[node].op.shape(), Shape::Select | Shape::Int(2))
+        };
+        (self.uses[condition] == 1 && (is_test(first) || is_test(second)))
+            .then_some((is_and, first, second))
     }
 
     pub(super) fn switch(&mut self, node: NodeId, edges: &[Exit]) {
@@ -69,19 +81,27 @@ impl Rebuild<'_> {
         let cases = &old.switches[old[node].index()];
         let is_dead = |edge: &Exit| old.body(edge.to).all(|node| old[node].op == Op::Unreachable);
         let has_default = edges.len() == 1 || !is_dead(&edges[0]);
-        let exits = edges.iter().enumerate().map(|(index, edge)| (index > 0 || has_default).then(|| self.exit(edge))).collect();
+        let exits = edges
+            .iter()
+            .enumerate()
+            .map(|(index, edge)| (index > 0 || has_default).then(|| self.exit(edge)))
+            .collect();
         let ty = self.new.ty(value);
         // Nothing is known about the bounds of a value that is wider than a case can be.
-        let bounds = (ty.bits() <= 64).then(|| (!((ty.mask() >> 1) as i64), (ty.mask() >> 1) as i64));
+        let bounds =
+            (ty.bits() <= 64).then(|| (!((ty.mask() >> 1) as i64), (ty.mask() >> 1) as i64));
         let bounds = bounds.map_or((i128::MIN, i128::MAX), |(low, high)| (low.into(), high.into()));
-        let clusters = if ty.bits() <= 64 { with_tables(ranges(cases, true)) } else { ranges(cases, false) };
+        let clusters =
+            if ty.bits() <= 64 { with_tables(ranges(cases, true)) } else { ranges(cases, false) };
         self.new.search(&Switch { value, exits }, &clusters, bounds);
     }
 
     /// A label can stand on only one edge, so a later jump to it compares addresses instead.
     pub(super) fn indirect_jump(&mut self, node: NodeId, edges: &[Exit]) {
         let (table, address) = (self.old[node].index(), self.single(self.old[node].args()[0]));
-        let Table::Labels(labels) = std::mem::replace(&mut self.new.objects.tables[table], Table::Labels(Vec::new())) else {
+        let Table::Labels(labels) =
+            std::mem::replace(&mut self.new.objects.tables[table], Table::Labels(Vec::new()))
+        else {
             unreachable!("the reader makes only tables of labels");
         };
         let (mut own_labels, mut exits) = (Vec::new(), Vec::new());
@@ -109,20 +129,31 @@ impl Builder<'_> {
     fn search(&mut self, switch: &Switch, clusters: &[Cluster], bounds: (i128, i128)) {
         if clusters.len() > MAX_LINEAR {
             let (below, above) = clusters.split_at(clusters.len() / 2);
-            let (is_below, lower) = (self.with(Op::Lt, switch.value, above[0].low), self.new_block(&[]));
+            let (is_below, lower) =
+                (self.with(Op::Lt, switch.value, above[0].low), self.new_block(&[]));
             self.leave_if(is_below, Exit::new(lower, &[]));
             self.search(switch, above, (above[0].low.into(), bounds.1));
             self.start(lower);
             return self.search(switch, below, (bounds.0, i128::from(above[0].low) - 1));
         }
         for (index, cluster) in clusters.iter().enumerate() {
-            let is_certain = (cluster.low.into(), cluster.high.into()) == bounds || switch.exits[0].is_none() && index + 1 == clusters.len();
-            let (offset, span) = (self.with(Op::Sub, switch.value, cluster.low), cluster.high.wrapping_sub(cluster.low));
-            let within = if span == 0 { self.with(Op::Eq, switch.value, cluster.low) } else { self.with(Op::Ule, offset, span) };
+            let is_certain = (cluster.low.into(), cluster.high.into()) == bounds
+                || switch.exits[0].is_none() && index + 1 == clusters.len();
+            let (offset, span) = (
+                self.with(Op::Sub, switch.value, cluster.low),
+                cluster.high.wrapping_sub(cluster.low),
+            );
+            let within = if span == 0 {
+                self.with(Op::Eq, switch.value, cluster.low)
+            } else {
+                self.with(Op::Ule, offset, span)
+            };
             match &cluster.action {
                 Action::Edge(edge) if is_certain => return self.jump(switch.exit(*edge)),
                 Action::Edge(edge) => self.leave_if(within, switch.exit(*edge)),
-                Action::Table(entries) if is_certain => return self.jump_through_table(switch, offset, entries),
+                Action::Table(entries) if is_certain => {
+                    return self.jump_through_table(switch, offset, entries);
+                }
                 Action::Table(entries) => {
                     let (outside, rest) = (self.with(Op::Xor, within, 1), self.new_block(&[]));
                     self.leave_if(outside, Exit::new(rest, &[]));
@@ -142,12 +173,22 @@ impl Builder<'_> {
                 exits.len() as u32 - 1
             })
         });
-        let (table, size) = (self.objects.table(Table::Jump(entries.collect())), self.pointer.bytes());
-        let (base, index) = (self.symbol(Symbol::Table(table), size), self.resize(index, self.pointer, Op::ZExt));
+        let (table, size) =
+            (self.objects.table(Table::Jump(entries.collect())), self.pointer.bytes());
+        let (base, index) =
+            (self.symbol(Symbol::Table(table), size), self.resize(index, self.pointer, Op::ZExt));
         let offset = self.with(Op::Mul, index, size.into());
         let entry = self.binary(Op::Add, base, offset);
         // Not invariant: it must not be moved above the check of the bounds.
-        let target = self.load(entry, 0, Access { ty: self.pointer, alignment: Alignment::of(size.into()), kind: AccessKind::Plain });
+        let target = self.load(
+            entry,
+            0,
+            Access {
+                ty: self.pointer,
+                alignment: Alignment::of(size.into()),
+                kind: AccessKind::Plain,
+            },
+        );
         self.push(Op::JumpIndirect, Ty::Void, &[target], Data::Index(table));
         self.close(exits);
     }
@@ -163,8 +204,14 @@ impl Switch {
 
 /// The cases that are not the default. With `join`, neighbours with one edge become a range.
 fn ranges(cases: &[(i64, u32)], join: bool) -> Vec<Cluster> {
-    let runs = cases.chunk_by(|a, b| join && a.1 == b.1 && a.0 + 1 == b.0).filter(|run| run[0].1 != 0);
-    runs.map(|run| Cluster { low: run[0].0, high: run[run.len() - 1].0, action: Action::Edge(run[0].1) }).collect()
+    let runs =
+        cases.chunk_by(|a, b| join && a.1 == b.1 && a.0 + 1 == b.0).filter(|run| run[0].1 != 0);
+    runs.map(|run| Cluster {
+        low: run[0].0,
+        high: run[run.len() - 1].0,
+        action: Action::Edge(run[0].1),
+    })
+    .collect()
 }
 
 /// Replaces dense stretches of `ranges` by tables, splitting at the widest gap until each is dense.
@@ -178,7 +225,9 @@ fn with_tables(ranges: Vec<Cluster>) -> Vec<Cluster> {
         let (low, high) = (run[0].low, run[run.len() - 1].high);
         if high.abs_diff(low) >= run.len() as u64 * MAX_ENTRIES_PER_CLUSTER {
             // Among equal gaps the middle one, so that the work stays near-linear.
-            let merit = |&at: &usize| (run[at].low.abs_diff(run[at - 1].high).ilog2(), at.min(run.len() - at));
+            let merit = |&at: &usize| {
+                (run[at].low.abs_diff(run[at - 1].high).ilog2(), at.min(run.len() - at))
+            };
             let (below, above) = run.split_at((1..run.len()).max_by_key(merit).unwrap_or(1));
             work.extend([above, below]);
             continue;
@@ -186,7 +235,8 @@ fn with_tables(ranges: Vec<Cluster>) -> Vec<Cluster> {
         let mut entries = vec![0; high.abs_diff(low) as usize + 1];
         for range in run {
             if let Action::Edge(edge) = range.action {
-                entries[range.low.abs_diff(low) as usize..=range.high.abs_diff(low) as usize].fill(edge);
+                entries[range.low.abs_diff(low) as usize..=range.high.abs_diff(low) as usize]
+                    .fill(edge);
             }
         }
         clusters.push(Cluster { low, high, action: Action::Table(entries) });

@@ -12,6 +12,7 @@ pub(super) struct Placement {
     /// For each part, in memory order. A value that is passed as bytes has one.
     pub(super) places: SmallVec<[Place; 2]>,
     pub(super) also: Option<Reg>,
+    pub(super) needs_rounding: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -35,8 +36,16 @@ impl<'a> Assigner<'a> {
     /// `None` if the rules have no place for one of the values.
     pub(super) fn assign(&mut self, values: &[Passed]) -> Option<SmallVec<[Placement; 4]>> {
         let place = |value: &Passed| {
-            let mut placement = Placement { ty: self.cpu.parts(value.ty).0, places: SmallVec::new(), also: None };
-            self.rules.iter().any(|rule| self.apply(rule, value, &mut placement)).then_some(placement)
+            let mut placement = Placement {
+                ty: self.cpu.parts(value.ty).0,
+                places: SmallVec::new(),
+                also: None,
+                needs_rounding: false,
+            };
+            self.rules
+                .iter()
+                .any(|rule| self.apply(rule, value, &mut placement))
+                .then_some(placement)
         };
         values.iter().map(place).collect()
     }
@@ -59,7 +68,12 @@ impl<'a> Assigner<'a> {
                 holds && self.apply(rule, value, placement)
             }
             Rule::Promote(ty) => {
-                placement.ty = if placement.ty.is_float() { placement.ty } else { placement.ty.max(ty) };
+                placement.ty =
+                    if placement.ty.is_float() { placement.ty } else { placement.ty.max(ty) };
+                false
+            }
+            Rule::Round => {
+                placement.needs_rounding = true;
                 false
             }
             Rule::Also(reg, rule) => {
@@ -72,24 +86,47 @@ impl<'a> Assigner<'a> {
             }
             Rule::Registers { .. } if value.by_value.is_some() => false,
             Rule::Registers { registers, aligned } => {
-                let step = if aligned && count > 1 && value.alignment.bytes() > placement.ty.bytes() { 2 } else { 1 };
-                let fits = |&start: &usize| registers.get(start..start + count).is_some_and(|run| run.iter().all(|&reg| self.is_free(reg)));
+                let step = if aligned && count > 1 && value.alignment.bytes() > placement.ty.bytes()
+                {
+                    2
+                } else {
+                    1
+                };
+                let fits = |&start: &usize| {
+                    registers
+                        .get(start..start + count)
+                        .is_some_and(|run| run.iter().all(|&reg| self.is_free(reg)))
+                };
                 let start = (0..registers.len()).step_by(step).find(fits);
                 for &reg in &registers[..start.map_or(registers.len(), |start| start + count)] {
                     if self.is_free(reg) {
                         self.taken_units.extend_from_slice(self.cpu.tables[reg].units);
                     }
                 }
-                placement.places.extend(start.iter().flat_map(|&start| &registers[start..start + count]).map(|&reg| Place::Register(reg)));
+                placement.places.extend(
+                    start
+                        .iter()
+                        .flat_map(|&start| &registers[start..start + count])
+                        .map(|&reg| Place::Register(reg)),
+                );
                 start.is_some()
             }
             Rule::Stack { slot, max_alignment } => {
                 let size = value.by_value.unwrap_or(count as u32 * placement.ty.bytes());
-                let start = self.stack.next_multiple_of(value.alignment.bytes().min(max_alignment).max(slot));
-                let Some(end) = start.checked_add(size.next_multiple_of(slot)).filter(|&end| end < 1 << 31) else { return false };
+                let start = self
+                    .stack
+                    .next_multiple_of(value.alignment.bytes().min(max_alignment).max(slot));
+                let Some(end) =
+                    start.checked_add(size.next_multiple_of(slot)).filter(|&end| end < 1 << 31)
+                else {
+                    return false;
+                };
                 self.stack = end;
-                let start = if self.cpu.tables.big_endian && size < slot { end - size } else { start };
-                placement.places.extend((0..count as u32).map(|part| Place::Stack(start + part * placement.ty.bytes())));
+                let start =
+                    if self.cpu.tables.big_endian && size < slot { end - size } else { start };
+                placement.places.extend(
+                    (0..count as u32).map(|part| Place::Stack(start + part * placement.ty.bytes())),
+                );
                 true
             }
         }

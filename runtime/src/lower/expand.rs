@@ -19,7 +19,11 @@ impl Rebuild<'_> {
         operands.iter_mut().zip(node.args()).for_each(|(new, &old)| *new = self.single(old));
         if node.op == Op::Call {
             let site = &self.old.sites[node.index()];
-            let site = Site { prototype: site.prototype.clone(), values: self.all_parts(&site.values), ..Site::default() };
+            let site = Site {
+                prototype: site.prototype.clone(),
+                values: self.all_parts(&site.values),
+                ..Site::default()
+            };
             return self.new.call(operands[0], site);
         }
         let new = &mut self.new;
@@ -28,19 +32,29 @@ impl Rebuild<'_> {
                 let bits = new.load(address, 0, Access { ty: access.ty.to_int(), ..access });
                 new.op(Op::Bitcast, access.ty, &[bits])
             }
-            (Op::Store, Data::Memory(access), &[value, address]) if new.needs_integer_access(access) => {
+            (Op::Store, Data::Memory(access), &[value, address])
+                if new.needs_integer_access(access) =>
+            {
                 let bits = new.op(Op::Bitcast, access.ty.to_int(), &[value]);
-                new.push(Op::Store, Ty::Void, &[bits, address], Data::Memory(Access { ty: access.ty.to_int(), ..access }))
+                new.push(
+                    Op::Store,
+                    Ty::Void,
+                    &[bits, address],
+                    Data::Memory(Access { ty: access.ty.to_int(), ..access }),
+                )
             }
-            (Op::AtomicLoad | Op::AtomicStore | Op::CmpXchg, Data::Memory(access), _) => new.atomic(node.op, operands, access),
-            (_, Data::Update { access, op, inverted }, &[address, value]) => new.atomic_update(op, inverted, address, value, access),
+            (Op::AtomicLoad | Op::AtomicStore | Op::CmpXchg, Data::Memory(access), _) =>
+                new.atomic(node.op, operands, access),
+            (_, Data::Update { access, op, inverted }, &[address, value]) =>
+                new.atomic_update(op, inverted, address, value, access),
             (Op::MemCopy | Op::MemMove | Op::MemSet, Data::Memory(access), &[to, from, size]) => {
                 new.block_operation(node.op, [to, from, size], access);
                 return Nodes::new();
             }
             (Op::VaCopy, _, &[to, from]) => {
                 let fields = new.cpu.tables[new.objects.convention].va_list;
-                let size = fields.iter().map(|field| field.offset + field.ty.bytes()).max().unwrap_or(0);
+                let size =
+                    fields.iter().map(|field| field.offset + field.ty.bytes()).max().unwrap_or(0);
                 new.copy_inline(to, from, size, new.pointer_access(), 1);
                 return Nodes::new();
             }
@@ -53,8 +67,11 @@ impl Rebuild<'_> {
             (Op::Fence, ..) if !new.cpu.is_legal(Op::Fence, Ty::Void, Ty::Void) => {
                 return new.call_library("__sync_synchronize", &[], &[], None);
             }
-            (Op::Trap, ..) if !new.cpu.is_legal(Op::Trap, Ty::Void, Ty::Void) => return new.call_library("abort", &[], &[], None),
-            (op, ..) if node.is_pure() && (op.shape() != Shape::Leaf || op == Op::ThreadPointer) => new.op(op, node.ty, operands),
+            (Op::Trap, ..) if !new.cpu.is_legal(Op::Trap, Ty::Void, Ty::Void) =>
+                return new.call_library("abort", &[], &[], None),
+            (op, ..)
+                if node.is_pure() && (op.shape() != Shape::Leaf || op == Op::ThreadPointer) =>
+                new.op(op, node.ty, operands),
             (op, data, _) => new.push(op, node.ty, operands, data),
         }]
     }
@@ -82,11 +99,21 @@ impl Builder<'_> {
 
     fn atomic(&mut self, op: Op, operands: &[NodeId], access: Access) -> NodeId {
         let (ty, bytes) = (access.ty.to_int(), access.ty.bytes());
-        let operands: Nodes = operands.iter().map(|&value| self.reinterpret(value, self.ty(value).to_int())).collect();
+        let operands: Nodes = operands
+            .iter()
+            .map(|&value| self.reinterpret(value, self.ty(value).to_int()))
+            .collect();
         let result = if !ty.bits().is_power_of_two() || !(1..=16).contains(&(ty.bits() / 8)) {
             self.fail(ty, format!("an atomic operation cannot be on `{ty}`"))
-        } else if self.cpu.is_legal(op, self.cpu.parts(ty).0, ty) && self.cpu.can_access(bytes, access.alignment.bytes()) {
-            self.push(op, if op == Op::AtomicStore { Ty::Void } else { ty }, &operands, Data::Memory(Access { ty, ..access }))
+        } else if self.cpu.is_legal(op, self.cpu.parts(ty).0, ty)
+            && self.cpu.can_access(bytes, access.alignment.bytes())
+        {
+            self.push(
+                op,
+                if op == Op::AtomicStore { Ty::Void } else { ty },
+                &operands,
+                Data::Memory(Access { ty, ..access }),
+            )
         } else {
             self.atomic_call(op, ty, &operands)
         };
@@ -95,13 +122,22 @@ impl Builder<'_> {
 
     fn atomic_call(&mut self, op: Op, ty: Ty, operands: &[NodeId]) -> NodeId {
         let int = Ty::int(self.cpu.word.bits().min(32));
-        let (address, value) = (Passed::pointer(self.pointer), Passed { extension: Op::ZExt, ..Passed::scalar(ty) });
+        let (address, value) =
+            (Passed::pointer(self.pointer), Passed { extension: Op::ZExt, ..Passed::scalar(ty) });
         let (order, ordering) = (Passed::scalar(int), self.int(int, SEQUENTIALLY_CONSISTENT));
         let name = |stem: &str| format!("__atomic_{stem}_{}", ty.bytes());
         match *operands {
-            [from] => self.call_library(&name("load"), &[address, order], &[from, ordering], Some(value))[0],
+            [from] => {
+                self.call_library(&name("load"), &[address, order], &[from, ordering], Some(value))
+                    [0]
+            }
             [new, to] if op == Op::AtomicStore => {
-                self.call_library(&name("store"), &[address, value, order], &[to, new, ordering], None);
+                self.call_library(
+                    &name("store"),
+                    &[address, value, order],
+                    &[to, new, ordering],
+                    None,
+                );
                 new
             }
             _ => {
@@ -109,15 +145,28 @@ impl Builder<'_> {
                 let (expected, alignment) = self.temporary(ty.bytes());
                 self.store(operands[1], expected, 0, Access::plain(ty, alignment));
                 let values = [operands[0], expected, operands[2], ordering, ordering];
-                self.call_library(&name("compare_exchange"), &[address, address, value, order, order], &values, None);
+                self.call_library(
+                    &name("compare_exchange"),
+                    &[address, address, value, order, order],
+                    &values,
+                    None,
+                );
                 self.load(expected, 0, Access::plain(ty, alignment))
             }
         }
     }
 
-    fn atomic_update(&mut self, op: Op, inverted: bool, address: NodeId, value: NodeId, access: Access) -> NodeId {
+    fn atomic_update(
+        &mut self,
+        op: Op,
+        inverted: bool,
+        address: NodeId,
+        value: NodeId,
+        access: Access,
+    ) -> NodeId {
         let bits = Access { ty: access.ty.to_int(), ..access };
-        let (first, retry) = (self.atomic(Op::AtomicLoad, &[address], bits), self.new_block(&[bits.ty]));
+        let (first, retry) =
+            (self.atomic(Op::AtomicLoad, &[address], bits), self.new_block(&[bits.ty]));
         self.jump(Exit::new(retry, &[first]));
         let expected = self.start(retry)[0];
         let old = self.reinterpret(expected, access.ty);
@@ -132,8 +181,13 @@ impl Builder<'_> {
     /// `va_arg`, where the list is a pointer into the arguments on the stack.
     fn next_argument(&mut self, list: NodeId, access: Access) -> NodeId {
         let convention = &self.cpu.tables[self.objects.convention];
-        let ([field], Some(&Rule::Stack { slot, max_alignment })) = (convention.va_list, convention.arguments.last()) else {
-            return self.fail(access.ty, "the `va_arg` instruction is not supported for this target's `va_list`".to_owned());
+        let ([field], Some(&Rule::Stack { slot, max_alignment })) =
+            (convention.va_list, convention.arguments.last())
+        else {
+            return self.fail(
+                access.ty,
+                "the `va_arg` instruction is not supported for this target's `va_list`".to_owned(),
+            );
         };
         debug_assert_eq!(field.value, VaValue::NextStackArgument);
         let (size, alignment) = (access.ty.bytes(), access.alignment.bytes().min(max_alignment));
@@ -143,8 +197,13 @@ impl Builder<'_> {
         }
         let next = self.with(Op::Add, address, size.next_multiple_of(slot).into());
         self.store(next, list, 0, self.pointer_access());
-        let padding = i64::from(if self.cpu.tables.big_endian { slot.saturating_sub(size) } else { 0 });
-        self.load(address, padding, Access::plain(access.ty, Alignment::of(slot.into()).at(padding)))
+        let padding =
+            i64::from(if self.cpu.tables.big_endian { slot.saturating_sub(size) } else { 0 });
+        self.load(
+            address,
+            padding,
+            Access::plain(access.ty, Alignment::of(slot.into()).at(padding)),
+        )
     }
 
     fn align_up(&mut self, value: NodeId, alignment: i64) -> NodeId {
@@ -154,9 +213,13 @@ impl Builder<'_> {
 
     fn allocate(&mut self, size: NodeId, alignment: i64) -> NodeId {
         let frame = &self.cpu.tables.frame;
-        let (stack_pointer, stack_alignment) = (Data::Reg(frame.stack_pointer), i64::from(frame.alignment));
+        let (stack_pointer, stack_alignment) =
+            (Data::Reg(frame.stack_pointer), i64::from(frame.alignment));
         let padded = self.with(Op::Add, size, (alignment - stack_alignment).max(0));
-        let (rounded, top) = (self.align_up(padded, stack_alignment), self.push(Op::ReadReg, self.pointer, &[], stack_pointer));
+        let (rounded, top) = (
+            self.align_up(padded, stack_alignment),
+            self.push(Op::ReadReg, self.pointer, &[], stack_pointer),
+        );
         let lowered = self.binary(Op::Sub, top, rounded);
         self.push(Op::WriteReg, Ty::Void, &[lowered], stack_pointer);
         let start = self.push(Op::Alloca, self.pointer, &[], Data::None);

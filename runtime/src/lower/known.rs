@@ -36,13 +36,23 @@ impl Builder<'_> {
     pub(super) fn derive_known(&self, node: &Node) -> Known {
         let (Ty::Int(1..=64), args) = (node.ty, node.args()) else { return Known::default() };
         let bits = node.ty.bits();
-        let (ones, copies) = (|index: usize| self.ones(args[index]), |index: usize| self.known[args[index]].sign_copies);
+        let (ones, copies) = (
+            |index: usize| self.ones(args[index]),
+            |index: usize| self.known[args[index]].sign_copies,
+        );
         let from = || self.ty(args[0]).bits();
-        let amount = || self.dag.constant(args[1]).and_then(|amount| u32::try_from(amount).ok()).filter(|&amount| amount < bits);
+        let amount = || {
+            self.dag
+                .constant(args[1])
+                .and_then(|amount| u32::try_from(amount).ok())
+                .filter(|&amount| amount < bits)
+        };
         let up_to = |limit: u64| u64::MAX.checked_shr(limit.leading_zeros()).unwrap_or(0);
         let from_bit = |bit: u32| u64::MAX.checked_shl(bit).unwrap_or(0);
         let (ones, copies) = match (node.op, node.data) {
-            (Op::Const, Data::Int(value)) => (value as u64, (value ^ value >> 63).leading_zeros() + bits - 65),
+            (Op::Const, Data::Int(value)) => {
+                (value as u64, (value ^ value >> 63).leading_zeros() + bits - 65)
+            }
             (Op::ZExtLoad, Data::Memory(access)) => (access.ty.mask(), 0),
             (Op::SExtLoad, Data::Memory(access)) => (!0, bits - access.ty.bits()),
             (Op::And, _) => (ones(0) & ones(1), copies(0).min(copies(1))),
@@ -50,11 +60,20 @@ impl Builder<'_> {
             (Op::Select, _) => (ones(1) | ones(2), copies(1).min(copies(2))),
             (Op::Add, _) => {
                 let lowest = (ones(0) | ones(1)).trailing_zeros();
-                (up_to(ones(0).saturating_add(ones(1))) & from_bit(lowest), copies(0).min(copies(1)).saturating_sub(1))
+                (
+                    up_to(ones(0).saturating_add(ones(1))) & from_bit(lowest),
+                    copies(0).min(copies(1)).saturating_sub(1),
+                )
             }
             (Op::Sub, _) => (!0, copies(0).min(copies(1)).saturating_sub(1)),
-            (Op::Mul, _) => (up_to(ones(0).saturating_mul(ones(1))) & from_bit(ones(0).trailing_zeros() + ones(1).trailing_zeros()), 0),
-            (Op::Shl, _) if let Some(amount) = amount() => (ones(0) << amount, copies(0).saturating_sub(amount)),
+            (Op::Mul, _) => (
+                up_to(ones(0).saturating_mul(ones(1)))
+                    & from_bit(ones(0).trailing_zeros() + ones(1).trailing_zeros()),
+                0,
+            ),
+            (Op::Shl, _) if let Some(amount) = amount() => {
+                (ones(0) << amount, copies(0).saturating_sub(amount))
+            }
             (Op::Srl, _) => (amount().map_or(up_to(ones(0)), |amount| ones(0) >> amount), 0),
             (Op::Sra, _) => (!0, (copies(0) + amount().unwrap_or(0)).min(bits - 1)),
             (Op::ZExt, _) => (ones(0), 0),
@@ -70,5 +89,8 @@ impl Builder<'_> {
 
 fn known(ty: Ty, ones: u64, sign_copies: u32) -> Known {
     let leading_zeros = (ones & ty.mask()).leading_zeros() - (64 - ty.bits());
-    Known { zeros: !ones & ty.mask(), sign_copies: sign_copies.max(leading_zeros.saturating_sub(1)) }
+    Known {
+        zeros: !ones & ty.mask(),
+        sign_copies: sign_copies.max(leading_zeros.saturating_sub(1)),
+    }
 }

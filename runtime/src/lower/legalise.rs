@@ -15,7 +15,9 @@ impl Rebuild<'_> {
     /// Asks the users of each narrow load how they would like it extended.
     pub(super) fn count_votes(&mut self) {
         use Op::*;
-        for (id, node) in self.old.nodes.iter().filter(|&(id, node)| self.uses[id] > 0 || node.has_effect()) {
+        for (id, node) in
+            self.old.nodes.iter().filter(|&(id, node)| self.uses[id] > 0 || node.has_effect())
+        {
             let vote = match node.op {
                 Store | Trunc | AnyExt | Add | Sub | Mul | Shl => continue,
                 SExt | Sra | Lt | Le | Gt | Ge => 2,
@@ -32,27 +34,39 @@ impl Rebuild<'_> {
         let (node, cpu) = (self.old[id], self.new.cpu);
         let from = node.args().first().map_or(node.ty, |&first| self.old[first].ty);
         let is_legal = |ty: Ty| ty == Ty::Void || cpu.holds(ty);
-        let is_whole = |access: Access| is_legal(access.ty) && cpu.can_access(access.ty.bytes(), access.alignment.bytes());
+        let is_whole = |access: Access| {
+            is_legal(access.ty) && cpu.can_access(access.ty.bytes(), access.alignment.bytes())
+        };
         match (node.op, node.data, node.args()) {
             (Op::Call, _, &[callee]) => {
                 let site = &self.old.sites[node.index()];
                 let (callee, values) = (self.single(callee), self.all_parts(&site.values));
-                self.new.call(callee, Site { prototype: site.prototype.clone(), values, ..Site::default() })
+                self.new.call(
+                    callee,
+                    Site { prototype: site.prototype.clone(), values, ..Site::default() },
+                )
             }
             (Op::VaStart, _, &[list]) => {
                 let list = self.single(list);
                 self.new.start_arguments(list, &self.entry);
                 Nodes::new()
             }
-            (Op::FloatConst, Data::Int(bits), _) if cpu.holds(node.ty) => smallvec![self.float_constant(node.ty, bits)],
+            (Op::FloatConst, Data::Int(bits), _) if cpu.holds(node.ty) => {
+                smallvec![self.float_constant(node.ty, bits)]
+            }
             (Op::Const | Op::FloatConst, Data::Int(value), _) => {
                 let (ty, count) = cpu.parts(node.ty);
                 let value = if node.ty == Ty::Int(1) { value & 1 } else { value };
-                (0..count as u32).map(|part| self.new.int(ty, value >> (part * ty.bits()).min(63))).collect()
+                (0..count as u32)
+                    .map(|part| self.new.int(ty, value >> (part * ty.bits()).min(63)))
+                    .collect()
             }
-            (Op::Undef, ..) => smallvec![self.new.push(Op::Undef, cpu.parts(node.ty).0, &[], Data::None); cpu.parts(node.ty).1],
+            (Op::Undef, ..) => {
+                smallvec![self.new.push(Op::Undef, cpu.parts(node.ty).0, &[], Data::None); cpu.parts(node.ty).1]
+            }
             (Op::Load, Data::Memory(access), &[address]) if !is_whole(access) => {
-                let extension = self.votes[id].map_or(Op::AnyExt, |votes| if votes > 0 { Op::SExt } else { Op::ZExt });
+                let extension = self.votes[id]
+                    .map_or(Op::AnyExt, |votes| if votes > 0 { Op::SExt } else { Op::ZExt });
                 let address = self.single(address);
                 let parts = self.new.load_parts(address, access, extension);
                 self.new.normalise(parts, node.ty)
@@ -68,7 +82,12 @@ impl Rebuild<'_> {
                 if node.op == Op::CmpXchg {
                     operands[1] = self.extended(args[1], Op::ZExt)[0];
                 }
-                smallvec![self.new.push(node.op, if node.ty == Ty::Void { Ty::Void } else { cpu.parts(node.ty).0 }, &operands, data)]
+                smallvec![self.new.push(
+                    node.op,
+                    if node.ty == Ty::Void { Ty::Void } else { cpu.parts(node.ty).0 },
+                    &operands,
+                    data
+                )]
             }
             (op, data, args) if !node.is_pure() || op.shape() == Shape::Leaf => {
                 self.new.objects.dynamic_stack |= op == Op::WriteReg;
@@ -77,7 +96,11 @@ impl Rebuild<'_> {
             }
             (op, _, args) if is_legal(from) && (op.is_compare() || is_legal(node.ty)) => {
                 let operands = self.all_parts(args);
-                smallvec![self.new.op(op, if op.is_compare() { self.new.boolean } else { node.ty }, &operands)]
+                smallvec![self.new.op(
+                    op,
+                    if op.is_compare() { self.new.boolean } else { node.ty },
+                    &operands
+                )]
             }
             _ => {
                 let parts = self.in_parts(&node, from);
@@ -97,8 +120,12 @@ impl Rebuild<'_> {
         let (op, args) = (node.op, node.args());
         match op {
             Select => {
-                let (condition, yes, no) = (self.single(args[0]), self.parts(args[1]), self.parts(args[2]));
-                yes.into_iter().zip(no).map(|(yes, no)| self.new.select(condition, yes, no)).collect()
+                let (condition, yes, no) =
+                    (self.single(args[0]), self.parts(args[1]), self.parts(args[2]));
+                yes.into_iter()
+                    .zip(no)
+                    .map(|(yes, no)| self.new.select(condition, yes, no))
+                    .collect()
             }
             Trunc | ZExt | SExt | AnyExt => {
                 let parts = self.extended(args[0], op);
@@ -109,15 +136,23 @@ impl Rebuild<'_> {
                 self.new.reinterpret_parts(parts, from, node.ty)
             }
             Shl | Srl | Sra => {
-                let extension = [AnyExt, ZExt, SExt][usize::from(op == Srl) + 2 * usize::from(op == Sra)];
-                let (value, amount) = (self.extended(args[0], extension), self.extended(args[1], ZExt)[0]);
+                let extension =
+                    [AnyExt, ZExt, SExt][usize::from(op == Srl) + 2 * usize::from(op == Sra)];
+                let (value, amount) =
+                    (self.extended(args[0], extension), self.extended(args[1], ZExt)[0]);
                 self.new.shift_parts(op, value, amount)
             }
             _ if op.is_compare() => {
                 let sides = [self.parts(args[0]), self.parts(args[1])];
                 // Sign extension keeps the unsigned order too, so it will do if it has been done.
-                let is_signed = |parts: &Nodes| parts.len() == 1 && self.new.is_sign_extended(parts[0], from.bits());
-                let extension = if matches!(op, Lt | Le | Gt | Ge) || sides.iter().all(is_signed) { SExt } else { ZExt };
+                let is_signed = |parts: &Nodes| {
+                    parts.len() == 1 && self.new.is_sign_extended(parts[0], from.bits())
+                };
+                let extension = if matches!(op, Lt | Le | Gt | Ge) || sides.iter().all(is_signed) {
+                    SExt
+                } else {
+                    ZExt
+                };
                 let [left, right] = sides.map(|parts| self.new.extend_top(parts, from, extension));
                 smallvec![self.new.compare_parts(op, &left, &right)]
             }
@@ -126,7 +161,11 @@ impl Rebuild<'_> {
                 match op {
                     Add | Sub => self.new.add_parts(op, &left, &right),
                     Mul => self.new.multiply_parts(&left, &right, node.ty),
-                    _ => left.into_iter().zip(right).map(|(left, right)| self.new.binary(op, left, right)).collect(),
+                    _ => left
+                        .into_iter()
+                        .zip(right)
+                        .map(|(left, right)| self.new.binary(op, left, right))
+                        .collect(),
                 }
             }
         }
@@ -140,6 +179,10 @@ impl Rebuild<'_> {
         }
         let symbol = self.new.objects.constant(ty, bits);
         let address = self.new.symbol(symbol, ty.bytes());
-        self.new.load(address, 0, Access { ty, alignment: Alignment::of(ty.bytes().into()), kind: AccessKind::Invariant })
+        self.new.load(
+            address,
+            0,
+            Access { ty, alignment: Alignment::of(ty.bytes().into()), kind: AccessKind::Invariant },
+        )
     }
 }

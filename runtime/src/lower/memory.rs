@@ -27,10 +27,16 @@ impl Builder<'_> {
 
     fn is_short(&self, size: i64, access: Access) -> bool {
         let most = MAX_INLINE_ACCESSES * self.cpu.word.bytes();
-        (0..=most.into()).contains(&size) && self.pieces(0, size as u32, access).len() as u32 <= MAX_INLINE_ACCESSES
+        (0..=most.into()).contains(&size)
+            && self.pieces(0, size as u32, access).len() as u32 <= MAX_INLINE_ACCESSES
     }
 
-    pub(super) fn block_operation(&mut self, op: Op, [to, from, size]: [NodeId; 3], access: Access) {
+    pub(super) fn block_operation(
+        &mut self,
+        op: Op,
+        [to, from, size]: [NodeId; 3],
+        access: Access,
+    ) {
         match (op, self.dag.constant(size).filter(|&size| self.is_short(size, access))) {
             (Op::MemSet, Some(size)) => {
                 let byte = self.resize(from, self.cpu.word, Op::ZExt);
@@ -40,12 +46,24 @@ impl Builder<'_> {
                     self.store(value, to, offset, piece);
                 }
             }
-            (Op::MemCopy, Some(size)) => self.copy_inline(to, from, size as u32, access, self.copy_batch()),
+            (Op::MemCopy, Some(size)) => {
+                self.copy_inline(to, from, size as u32, access, self.copy_batch())
+            }
             (_, Some(size)) => self.copy_inline(to, from, size as u32, access, usize::MAX),
             _ => {
-                let (address, int) = (Passed::pointer(self.pointer), Ty::int(self.cpu.word.bits().min(32)));
-                let (second, from) = if op == Op::MemSet { (Passed::scalar(int), self.resize(from, int, Op::ZExt)) } else { (address, from) };
-                self.call_library(op.name(), &[address, second, Passed::scalar(self.pointer)], &[to, from, size], None);
+                let (address, int) =
+                    (Passed::pointer(self.pointer), Ty::int(self.cpu.word.bits().min(32)));
+                let (second, from) = if op == Op::MemSet {
+                    (Passed::scalar(int), self.resize(from, int, Op::ZExt))
+                } else {
+                    (address, from)
+                };
+                self.call_library(
+                    op.name(),
+                    &[address, second, Passed::scalar(self.pointer)],
+                    &[to, from, size],
+                    None,
+                );
             }
         }
     }
@@ -56,23 +74,46 @@ impl Builder<'_> {
     }
 
     /// Copies with `batch` loads before their stores.
-    pub(super) fn copy_inline(&mut self, to: NodeId, from: NodeId, size: u32, access: Access, batch: usize) {
+    pub(super) fn copy_inline(
+        &mut self,
+        to: NodeId,
+        from: NodeId,
+        size: u32,
+        access: Access,
+        batch: usize,
+    ) {
         for pieces in self.pieces(0, size, access).chunks(batch) {
-            let values: Nodes = pieces.iter().map(|&(offset, piece)| self.load_piece(from, offset, piece, None, Op::AnyExt)).collect();
-            pieces.iter().zip(values).for_each(|(&(offset, piece), value)| self.store(value, to, offset, piece));
+            let values: Nodes = pieces
+                .iter()
+                .map(|&(offset, piece)| self.load_piece(from, offset, piece, None, Op::AnyExt))
+                .collect();
+            pieces
+                .iter()
+                .zip(values)
+                .for_each(|(&(offset, piece), value)| self.store(value, to, offset, piece));
         }
     }
 
     /// Copies without a call, which would overwrite the arguments that are being set up.
-    pub(super) fn copy_argument(&mut self, mut to: NodeId, mut from: NodeId, mut size: u32, access: Access) {
+    pub(super) fn copy_argument(
+        &mut self,
+        mut to: NodeId,
+        mut from: NodeId,
+        mut size: u32,
+        access: Access,
+    ) {
         if !self.is_short(size.into(), access) {
             let stride = 4 * self.pieces(0, self.cpu.word.bytes(), access)[0].1.ty.bytes();
-            let (end, body) = (self.with(Op::Add, from, (size / stride * stride).into()), self.new_block(&[self.pointer; 2]));
+            let (end, body) = (
+                self.with(Op::Add, from, (size / stride * stride).into()),
+                self.new_block(&[self.pointer; 2]),
+            );
             self.jump(Exit::new(body, &[to, from]));
             let params = Nodes::from_slice(self.start(body));
             let access = access.part(access.ty, stride.into());
             self.copy_inline(params[0], params[1], stride, access, self.copy_batch());
-            [to, from] = [params[0], params[1]].map(|address| self.with(Op::Add, address, stride.into()));
+            [to, from] =
+                [params[0], params[1]].map(|address| self.with(Op::Add, address, stride.into()));
             let more = self.binary(Op::Ne, from, end);
             self.leave_if(more, Exit::new(body, &[to, from]));
             size %= stride;
@@ -82,7 +123,14 @@ impl Builder<'_> {
     }
 
     /// One load into a register of type `ty`, or of the narrowest that will do.
-    fn load_piece(&mut self, address: NodeId, offset: i64, piece: Access, ty: Option<Ty>, extension: Op) -> NodeId {
+    fn load_piece(
+        &mut self,
+        address: NodeId,
+        offset: i64,
+        piece: Access,
+        ty: Option<Ty>,
+        extension: Op,
+    ) -> NodeId {
         let ty = ty.unwrap_or_else(|| self.cpu.parts(piece.ty).0);
         if ty == piece.ty || self.stage == Stage::Expand {
             return self.load(address, offset, piece);
@@ -92,13 +140,17 @@ impl Builder<'_> {
             Op::SExt => Op::SExtLoad,
             _ => Op::Load,
         };
-        let available = [preferred, Op::ZExtLoad, Op::Load, Op::SExtLoad].into_iter().find(|&op| self.cpu.is_legal(op, ty, piece.ty));
+        let available = [preferred, Op::ZExtLoad, Op::Load, Op::SExtLoad]
+            .into_iter()
+            .find(|&op| self.cpu.is_legal(op, ty, piece.ty));
         let value = match available {
             Some(op) => {
                 let address = self.with(Op::Add, address, offset);
                 self.push(op, ty, &[address], Data::Memory(piece))
             }
-            None if self.cpu.parts(piece.ty).0 == ty => return self.fail(ty, format!("the target cannot load an `{}`", piece.ty)),
+            None if self.cpu.parts(piece.ty).0 == ty => {
+                return self.fail(ty, format!("the target cannot load an `{}`", piece.ty));
+            }
             None => {
                 let narrow = self.load_piece(address, offset, piece, None, extension);
                 self.resize(narrow, ty, extension)

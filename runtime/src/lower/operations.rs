@@ -13,7 +13,12 @@ const MAX_DEPTH: u32 = 32;
 
 impl Builder<'_> {
     /// What replaces the operation, or `None` if it can stay.
-    pub(super) fn legalise_operation(&mut self, op: Op, ty: Ty, operands: &[NodeId]) -> Option<NodeId> {
+    pub(super) fn legalise_operation(
+        &mut self,
+        op: Op,
+        ty: Ty,
+        operands: &[NodeId],
+    ) -> Option<NodeId> {
         let converts = op.is_compare() || op.shape() == Shape::Convert;
         let from = if converts { self.ty(operands[0]) } else { ty };
         if self.cpu.is_legal(op, ty, from) {
@@ -23,7 +28,9 @@ impl Builder<'_> {
         if self.stage == Stage::Expand && !has_registers && works_in_parts(op) {
             return None;
         } else if self.depth == MAX_DEPTH {
-            return Some(self.fail(ty, format!("the expansions of `{}` on `{from}` never end", op.name())));
+            return Some(
+                self.fail(ty, format!("the expansions of `{}` on `{from}` never end", op.name())),
+            );
         }
         self.depth += 1;
         let result = (self.at_usual_width(op, ty, from, operands))
@@ -32,30 +39,47 @@ impl Builder<'_> {
             .or_else(|| self.library_call(op, ty, from, operands));
         self.depth -= 1;
         Some(result.unwrap_or_else(|| {
-            let types = if converts && !op.is_compare() { format!("from `{from}` to `{ty}`") } else { format!("on `{from}`") };
-            self.fail(ty, format!("the target has no pattern, expansion or library call for `{}` {types}", op.name()))
+            let types = if converts && !op.is_compare() {
+                format!("from `{from}` to `{ty}`")
+            } else {
+                format!("on `{from}`")
+            };
+            self.fail(
+                ty,
+                format!(
+                    "the target has no pattern, expansion or library call for `{}` {types}",
+                    op.name()
+                ),
+            )
         }))
     }
 
     fn at_usual_width(&mut self, op: Op, ty: Ty, from: Ty, operands: &[NodeId]) -> Option<NodeId> {
         use Op::*;
-        let usual = |ty: Ty, least: u32| Some(Ty::int(ty.bits().next_power_of_two().max(least))).filter(|&usual| usual != ty);
+        let usual = |ty: Ty, least: u32| {
+            Some(Ty::int(ty.bits().next_power_of_two().max(least))).filter(|&usual| usual != ty)
+        };
         let (first, least) = (*operands.first()?, self.cpu.parts(ty).0.bits());
         let result = match op {
             SIntToFp | UIntToFp => {
-                let wide = self.resize(first, usual(from, 32)?, if op == SIntToFp { SExt } else { ZExt });
+                let wide =
+                    self.resize(first, usual(from, 32)?, if op == SIntToFp { SExt } else { ZExt });
                 return Some(self.op(SIntToFp, ty, &[wide]));
             }
             FpToSInt | FpToUInt => self.op(FpToSInt, usual(ty, 32)?, operands),
             SDiv | SRem | UDiv | URem => {
-                let (wide, extension) = (usual(ty, least)?, if matches!(op, SDiv | SRem) { SExt } else { ZExt });
-                let [left, right] = [first, operands[1]].map(|value| self.resize(value, wide, extension));
+                let (wide, extension) =
+                    (usual(ty, least)?, if matches!(op, SDiv | SRem) { SExt } else { ZExt });
+                let [left, right] =
+                    [first, operands[1]].map(|value| self.resize(value, wide, extension));
                 self.binary(op, left, right)
             }
-            Ctlz | Cttz | Ctpop | Bswap | BitReverse if !self.cpu.holds(ty) => match usual(ty, least) {
-                Some(wide) => self.count_widened(op, first, wide),
-                None => return Some(self.count_by_halves(op, first)),
-            },
+            Ctlz | Cttz | Ctpop | Bswap | BitReverse if !self.cpu.holds(ty) => {
+                match usual(ty, least) {
+                    Some(wide) => self.count_widened(op, first, wide),
+                    None => return Some(self.count_by_halves(op, first)),
+                }
+            }
             _ => return None,
         };
         Some(self.resize(result, ty, AnyExt))
@@ -64,7 +88,11 @@ impl Builder<'_> {
     fn count_widened(&mut self, op: Op, value: NodeId, wide: Ty) -> NodeId {
         let bits = i64::from(self.ty(value).bits());
         let added = i64::from(wide.bits()) - bits;
-        let mut value = self.resize(value, wide, if matches!(op, Op::Ctlz | Op::Ctpop) { Op::ZExt } else { Op::AnyExt });
+        let mut value = self.resize(
+            value,
+            wide,
+            if matches!(op, Op::Ctlz | Op::Ctpop) { Op::ZExt } else { Op::AnyExt },
+        );
         if op == Op::Cttz {
             let one = self.int(wide, 1);
             let stop = self.with(Op::Shl, one, bits);
@@ -81,7 +109,8 @@ impl Builder<'_> {
     fn count_by_halves(&mut self, op: Op, value: NodeId) -> NodeId {
         let (ty, half) = (self.ty(value), i64::from(self.ty(value).bits() / 2));
         let high = self.with(Op::Srl, value, half);
-        let mut halves = [value, high].map(|part| self.op(Op::Trunc, Ty::int(half as u32), &[part]));
+        let mut halves =
+            [value, high].map(|part| self.op(Op::Trunc, Ty::int(half as u32), &[part]));
         if op == Op::Ctlz {
             halves.reverse();
         }
@@ -89,7 +118,8 @@ impl Builder<'_> {
         let count = match op {
             Op::Ctpop => self.binary(Op::Add, first, second),
             Op::Ctlz | Op::Cttz => {
-                let (stops, beyond) = (self.with(Op::Ne, halves[0], 0), self.with(Op::Add, second, half));
+                let (stops, beyond) =
+                    (self.with(Op::Ne, halves[0], 0), self.with(Op::Add, second, half));
                 self.select(stops, first, beyond)
             }
             _ => {
@@ -101,14 +131,27 @@ impl Builder<'_> {
         self.op(Op::ZExt, ty, &[count])
     }
 
-    fn described_expansion(&mut self, op: Op, ty: Ty, from: Ty, operands: &[NodeId]) -> Option<NodeId> {
+    fn described_expansion(
+        &mut self,
+        op: Op,
+        ty: Ty,
+        from: Ty,
+        operands: &[NodeId],
+    ) -> Option<NodeId> {
         let cpu = self.cpu;
         let rule = cpu.tables.expansions.iter().find(|rule| {
-            rule.op == op && rule.types.contains(ty) && rule.from.contains(from) && cpu.has(rule.requires)
+            rule.op == op
+                && rule.types.contains(ty)
+                && rule.from.contains(from)
+                && cpu.has(rule.requires)
                 && rule.if_legal.iter().all(|&needed| cpu.is_legal(needed, from, from))
         })?;
         let result = self.instantiate(&rule.result, ty, &Bindings { operands, from });
-        Some(if self.ty(result) == ty { result } else { self.fail(ty, format!("the expansion at {} has the wrong type", rule.origin)) })
+        Some(if self.ty(result) == ty {
+            result
+        } else {
+            self.fail(ty, format!("the expansion at {} has the wrong type", rule.origin))
+        })
     }
 
     fn instantiate(&mut self, expr: &Expr, expected: Ty, bindings: &Bindings) -> NodeId {
@@ -119,10 +162,15 @@ impl Builder<'_> {
             Expr::Typed(ty, inner) => self.instantiate(inner, bindings.resolve(ty), bindings),
             Expr::Apply(op, operands) => {
                 let ty = self.own_type(expr, bindings).unwrap_or(expected);
-                let first_known = operands.iter().find_map(|operand| self.own_type(operand, bindings));
+                let first_known =
+                    operands.iter().find_map(|operand| self.own_type(operand, bindings));
                 let converts = op.is_compare() || op.shape() == Shape::Convert;
-                let wanted = if converts { first_known.unwrap_or(bindings.from.to_int()) } else { ty };
-                let operands: Nodes = operands.iter().map(|operand| self.instantiate(operand, wanted, bindings)).collect();
+                let wanted =
+                    if converts { first_known.unwrap_or(bindings.from.to_int()) } else { ty };
+                let operands: Nodes = operands
+                    .iter()
+                    .map(|operand| self.instantiate(operand, wanted, bindings))
+                    .collect();
                 self.op(op, ty, &operands)
             }
         }
@@ -134,19 +182,34 @@ impl Builder<'_> {
             Expr::Slot(slot) => Some(self.ty(bindings.operands[usize::from(slot)])),
             Expr::Typed(ty, _) => Some(bindings.resolve(ty)),
             Expr::Apply(op, _) if op.is_compare() => Some(self.boolean),
-            Expr::Apply(op, operands) if op.shape() != Shape::Convert => {
-                operands[usize::from(op == Op::Select)..].iter().find_map(|operand| self.own_type(operand, bindings))
-            }
+            Expr::Apply(op, operands) if op.shape() != Shape::Convert => operands
+                [usize::from(op == Op::Select)..]
+                .iter()
+                .find_map(|operand| self.own_type(operand, bindings)),
             _ => None,
         }
     }
 
-    fn built_in_expansion(&mut self, op: Op, ty: Ty, from: Ty, operands: &[NodeId]) -> Option<NodeId> {
+    fn built_in_expansion(
+        &mut self,
+        op: Op,
+        ty: Ty,
+        from: Ty,
+        operands: &[NodeId],
+    ) -> Option<NodeId> {
         let legal = |op: Option<Op>| op.filter(|&op| self.cpu.is_legal(op, ty, from));
         Some(match (op, operands) {
             (Op::AnyExt, _) => self.op(Op::ZExt, ty, operands),
-            (_, &[a, b]) if op.is_compare() && let Some(swapped) = legal(op.swapped()) => self.push_plain(swapped, ty, &[b, a]),
-            (_, &[a, b]) if let Some(inverse) = op.inverse() && legal(Some(inverse)).or(legal(inverse.swapped())).is_some() => {
+            (_, &[a, b])
+                if op.is_compare()
+                    && let Some(swapped) = legal(op.swapped()) =>
+            {
+                self.push_plain(swapped, ty, &[b, a])
+            }
+            (_, &[a, b])
+                if let Some(inverse) = op.inverse()
+                    && legal(Some(inverse)).or(legal(inverse.swapped())).is_some() =>
+            {
                 let opposite = self.binary(inverse, a, b);
                 self.with(Op::Xor, opposite, 1)
             }
@@ -169,12 +232,17 @@ impl Builder<'_> {
                 let zeros = self.with(Op::Xor, smeared, -1);
                 self.unary(Op::Ctpop, zeros)
             }
-            (Op::Bswap, &[value]) => (3..ty.bits().ilog2()).fold(value, |value, step| self.swap_fields(value, 1 << step)),
+            (Op::Bswap, &[value]) => {
+                (3..ty.bits().ilog2()).fold(value, |value, step| self.swap_fields(value, 1 << step))
+            }
             (Op::BitReverse, &[value]) => {
                 let swapped = self.unary(Op::Bswap, value);
                 (0..3).fold(swapped, |value, step| self.swap_fields(value, 1 << step))
             }
-            (Op::Mul, &[value, factor]) if let Some(factor) = self.dag.constant(factor).filter(|factor| factor.count_ones() <= 4) => {
+            (Op::Mul, &[value, factor])
+                if let Some(factor) =
+                    self.dag.constant(factor).filter(|factor| factor.count_ones() <= 4) =>
+            {
                 (0..64).filter(|bit| factor >> bit & 1 == 1).fold(self.int(ty, 0), |sum, bit| {
                     let term = self.with(Op::Shl, value, bit);
                     self.binary(Op::Add, sum, term)
@@ -192,20 +260,25 @@ impl Builder<'_> {
     fn swap_fields(&mut self, value: NodeId, width: i64) -> NodeId {
         let low_fields = (u64::MAX / ((1 << width) + 1)) as i64;
         let (low, high) = (self.with(Op::And, value, low_fields), self.with(Op::Srl, value, width));
-        let (raised, lowered) = (self.with(Op::Shl, low, width), self.with(Op::And, high, low_fields));
+        let (raised, lowered) =
+            (self.with(Op::Shl, low, width), self.with(Op::And, high, low_fields));
         self.binary(Op::Or, raised, lowered)
     }
 
     pub(super) fn libcall(&self, op: Op, ty: Ty, from: Ty) -> Option<&'static Libcall> {
         // libgcc has integer functions for at most two words, or 64 bits on a small CPU.
         let too_wide = |ty: Ty| !ty.is_float() && ty.bits() > (2 * self.cpu.word.bits()).max(64);
-        let matches = |call: &&Libcall| (call.signature.op, call.signature.from) == (op, from) && (op.is_compare() || call.signature.ty == ty);
+        let matches = |call: &&Libcall| {
+            (call.signature.op, call.signature.from) == (op, from)
+                && (op.is_compare() || call.signature.ty == ty)
+        };
         self.cpu.tables.libcalls.iter().find(matches).filter(|_| !too_wide(ty) && !too_wide(from))
     }
 
     fn library_call(&mut self, op: Op, ty: Ty, from: Ty, operands: &[NodeId]) -> Option<NodeId> {
         let call = self.libcall(op, ty, from)?;
-        let extension = if matches!(op, Op::UDiv | Op::URem | Op::UIntToFp) { Op::ZExt } else { Op::SExt };
+        let extension =
+            if matches!(op, Op::UDiv | Op::URem | Op::UIntToFp) { Op::ZExt } else { Op::SExt };
         let parameters = vec![Passed { extension, ..Passed::scalar(from) }; operands.len()];
         let result = match op {
             Op::ThreadPointer => Passed::pointer(ty),
@@ -235,6 +308,21 @@ impl Bindings<'_> {
 /// The operations that `parts.rs` can do on any type.
 fn works_in_parts(op: Op) -> bool {
     use Op::*;
-    matches!(op, Add | Sub | Mul | And | Or | Xor | Shl | Srl | Sra | Select | Trunc | ZExt | SExt | AnyExt | Bitcast)
-        || op.shape() == Shape::IntCompare
+    matches!(
+        op,
+        Add | Sub
+            | Mul
+            | And
+            | Or
+            | Xor
+            | Shl
+            | Srl
+            | Sra
+            | Select
+            | Trunc
+            | ZExt
+            | SExt
+            | AnyExt
+            | Bitcast
+    ) || op.shape() == Shape::IntCompare
 }

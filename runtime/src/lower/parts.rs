@@ -36,7 +36,11 @@ impl Builder<'_> {
 
     /// The word that lies above `top` in its extension.
     fn filler(&mut self, top: NodeId, signed: bool) -> NodeId {
-        if signed { self.with(Op::Sra, top, i64::from(self.ty(top).bits()) - 1) } else { self.int(self.ty(top), 0) }
+        if signed {
+            self.with(Op::Sra, top, i64::from(self.ty(top).bits()) - 1)
+        } else {
+            self.int(self.ty(top), 0)
+        }
     }
 
     pub(super) fn reinterpret_parts(&mut self, parts: Nodes, from: Ty, to: Ty) -> Nodes {
@@ -63,7 +67,11 @@ impl Builder<'_> {
             let sum = self.binary(op, partial, carry);
             sums.push(sum);
             if sums.len() < left.len() {
-                let tests = if op == Op::Add { [(partial, a), (sum, partial)] } else { [(a, b), (partial, carry)] };
+                let tests = if op == Op::Add {
+                    [(partial, a), (sum, partial)]
+                } else {
+                    [(a, b), (partial, carry)]
+                };
                 let [first, second] = tests.map(|(x, y)| self.binary(Op::Ult, x, y));
                 let either = self.binary(Op::Or, first, second);
                 carry = self.resize(either, ty, Op::ZExt);
@@ -79,13 +87,23 @@ impl Builder<'_> {
             && let Some(call) = self.libcall(Op::Mul, whole, whole)
         {
             let passed = Passed::scalar(whole);
-            return self.call_library(call.name, &[passed; 2], &[left, right].concat(), Some(passed));
+            return self.call_library(
+                call.name,
+                &[passed; 2],
+                &[left, right].concat(),
+                Some(passed),
+            );
         }
         let zero = self.int(ty, 0);
         let mut total = Nodes::from_elem(zero, count);
         for (index, &factor) in left.iter().enumerate() {
-            for (op, start) in [(Op::Mul, index), (Op::MulHu, index + 1)].into_iter().filter(|row| row.1 < count) {
-                let row: Nodes = right[..count - start].iter().map(|&other| self.binary(op, factor, other)).collect();
+            for (op, start) in
+                [(Op::Mul, index), (Op::MulHu, index + 1)].into_iter().filter(|row| row.1 < count)
+            {
+                let row: Nodes = right[..count - start]
+                    .iter()
+                    .map(|&other| self.binary(op, factor, other))
+                    .collect();
                 let sum = self.add_parts(Op::Add, &total[start..], &row);
                 total[start..].copy_from_slice(&sum);
             }
@@ -108,14 +126,19 @@ impl Builder<'_> {
             let bit = self.with(Op::And, amount, bits * words as i64);
             let moves = self.with(Op::Ne, bit, 0);
             for index in 0..count {
-                parts[index] = self.select(moves, parts.get(index + words).copied().unwrap_or(filler), parts[index]);
+                parts[index] = self.select(
+                    moves,
+                    parts.get(index + words).copied().unwrap_or(filler),
+                    parts[index],
+                );
             }
         }
         let rest = self.with(Op::And, amount, bits - 1);
         let complement = self.with(Op::Xor, rest, bits - 1);
         for index in 0..count - 1 {
             // In two steps, so that no shift is by a whole word.
-            let (own, next) = (self.binary(along, parts[index], rest), self.with(against, parts[index + 1], 1));
+            let (own, next) =
+                (self.binary(along, parts[index], rest), self.with(against, parts[index + 1], 1));
             let carried = self.binary(against, next, complement);
             parts[index] = self.binary(Op::Or, own, carried);
         }
@@ -133,16 +156,23 @@ impl Builder<'_> {
         if top == 0 || matches!(op, Lt | Ge | Ult | Uge) && right[..top].iter().all(is_zero) {
             return self.binary(op, left[top], right[top]);
         } else if matches!(op, Eq | Ne) {
-            let differences = left.iter().zip(right).fold(self.int(self.ty(left[0]), 0), |any, (&a, &b)| {
-                let difference = self.binary(Xor, a, b);
-                self.binary(Or, any, difference)
-            });
+            let differences =
+                left.iter().zip(right).fold(self.int(self.ty(left[0]), 0), |any, (&a, &b)| {
+                    let difference = self.binary(Xor, a, b);
+                    self.binary(Or, any, difference)
+                });
             return self.with(op, differences, 0);
         }
-        let unsigned = [(Lt, Ult), (Le, Ule), (Gt, Ugt), (Ge, Uge)].into_iter().find(|pair| pair.0 == op).map_or(op, |pair| pair.1);
+        let unsigned = [(Lt, Ult), (Le, Ule), (Gt, Ugt), (Ge, Uge)]
+            .into_iter()
+            .find(|pair| pair.0 == op)
+            .map_or(op, |pair| pair.1);
         (1..=top).fold(self.binary(unsigned, left[0], right[0]), |lower, index| {
             let (a, b) = (left[index], right[index]);
-            let (equal, here) = (self.binary(Eq, a, b), self.binary(if index == top { op } else { unsigned }, a, b));
+            let (equal, here) = (
+                self.binary(Eq, a, b),
+                self.binary(if index == top { op } else { unsigned }, a, b),
+            );
             self.select(equal, lower, here)
         })
     }

@@ -50,7 +50,8 @@ fn live_edges(dag: &Dag, block: BlockId) -> &[Exit] {
 
 impl<'a> Rebuild<'a> {
     fn new(old: &'a Dag, objects: &'a mut Objects, cpu: &'a Cpu, stage: Stage) -> Rebuild<'a> {
-        let graph = Graph::new(old.blocks.len(), |block| live_edges(old, block).iter().map(|edge| edge.to));
+        let graph =
+            Graph::new(old.blocks.len(), |block| live_edges(old, block).iter().map(|edge| edge.to));
         Rebuild {
             old,
             new: Builder::new(cpu, objects, stage, old),
@@ -69,7 +70,9 @@ impl<'a> Rebuild<'a> {
         let old = self.old;
         let params = &old.blocks[ENTRY].params;
         let arguments = match self.new.stage {
-            Stage::Expand => params.iter().map(|&param| self.new.add_param(ENTRY, old[param].ty)).collect(),
+            Stage::Expand => {
+                params.iter().map(|&param| self.new.add_param(ENTRY, old[param].ty)).collect()
+            }
             Stage::Legalise => {
                 self.count_votes();
                 self.new.expand_entry(&mut self.entry)
@@ -86,7 +89,9 @@ impl<'a> Rebuild<'a> {
             for node in old.body(block) {
                 if old[node].ends_block() {
                     is_open = self.terminator(block, node);
-                } else if old[node].op != Op::Result && (self.uses[node] > 0 || old[node].has_effect()) {
+                } else if old[node].op != Op::Result
+                    && (self.uses[node] > 0 || old[node].has_effect())
+                {
                     let parts = self.translate(node);
                     self.set(node, &parts);
                 } else if old[node].op == Op::Result {
@@ -132,7 +137,11 @@ impl<'a> Rebuild<'a> {
     }
 
     pub(super) fn single(&mut self, node: NodeId) -> NodeId {
-        if self.old[node].floating { self.translate(node)[0] } else { self.parts[self.values[node].0 as usize] }
+        if self.old[node].floating {
+            self.translate(node)[0]
+        } else {
+            self.parts[self.values[node].0 as usize]
+        }
     }
 
     fn set(&mut self, node: NodeId, parts: &[NodeId]) {
@@ -150,7 +159,8 @@ impl<'a> Rebuild<'a> {
 
     /// Passes the arguments of `edge`, and gives those that the new edge must carry.
     fn arguments(&mut self, edge: &Exit) -> Nodes {
-        let (mut arguments, is_only_edge) = (Nodes::new(), self.graph.predecessors[edge.to].len() == 1);
+        let (mut arguments, is_only_edge) =
+            (Nodes::new(), self.graph.predecessors[edge.to].len() == 1);
         for (&param, &argument) in self.old.blocks[edge.to].params.iter().zip(&edge.args) {
             if self.uses[param] > 0 {
                 let parts = self.parts(argument);
@@ -164,9 +174,13 @@ impl<'a> Rebuild<'a> {
         let args = self.arguments(edge);
         let to = self.blocks[edge.to].unwrap_or_else(|| {
             let block = self.new.new_block(&[]);
-            let params: Nodes = args.iter().map(|&argument| self.new.add_param(block, self.new.ty(argument))).collect();
+            let params: Nodes = args
+                .iter()
+                .map(|&argument| self.new.add_param(block, self.new.ty(argument)))
+                .collect();
             let old_params = self.old.blocks[edge.to].params.iter().copied();
-            let kept: Nodes = old_params.filter(|&param| self.uses[param] > 0 && !params.is_empty()).collect();
+            let kept: Nodes =
+                old_params.filter(|&param| self.uses[param] > 0 && !params.is_empty()).collect();
             self.set_each(kept.iter().copied(), &params);
             for param in kept.into_iter().filter(|&param| self.old[param].ty == Ty::Int(1)) {
                 self.new.assume_boolean(self.parts[self.values[param].0 as usize]);
@@ -198,15 +212,27 @@ impl<'a> Rebuild<'a> {
             (Op::Return, _) => {
                 let values = self.all_parts(&self.old.sites[node.index()].values);
                 if expanding {
-                    self.new.push_site(Op::Return, &[], crate::dag::Site { values, ..Default::default() });
+                    self.new.push_site(
+                        Op::Return,
+                        &[],
+                        crate::dag::Site { values, ..Default::default() },
+                    );
                 } else {
                     self.new.expand_return(&values, &self.entry);
                 }
                 self.new.close([]);
             }
             (op, edges) => {
-                let (operands, exits) = (self.all_parts(node.args()), edges.iter().map(|edge| self.exit(edge)).collect::<Vec<_>>());
-                self.new.push(op, Ty::Void, &operands, if edges.is_empty() { Data::None } else { node.data });
+                let (operands, exits) = (
+                    self.all_parts(node.args()),
+                    edges.iter().map(|edge| self.exit(edge)).collect::<Vec<_>>(),
+                );
+                self.new.push(
+                    op,
+                    Ty::Void,
+                    &operands,
+                    if edges.is_empty() { Data::None } else { node.data },
+                );
                 self.new.close(exits);
             }
         }

@@ -20,19 +20,32 @@ impl Builder<'_> {
         match (op.shape(), operands) {
             (Shape::Convert, &[value]) => self.conversion(op, ty, value),
             (Shape::Select, &[condition, yes, no]) => self.selection(ty, condition, yes, no),
-            (Shape::Int(1), &[value]) if ty.bits() <= 64 => Some(self.int(ty, op.fold(ty, &[self.dag.constant(value)?])?)),
+            (Shape::Int(1), &[value]) if ty.bits() <= 64 => {
+                Some(self.int(ty, op.fold(ty, &[self.dag.constant(value)?])?))
+            }
             (Shape::Int(3), &[high, low, amount]) if high == low && ty.bits().is_power_of_two() => {
                 Some(self.binary(if op == Op::Fshl { Op::Rotl } else { Op::Rotr }, high, amount))
             }
-            (Shape::Int(2) | Shape::IntCompare, &[left, right]) => match (self.dag.constant(left), self.dag.constant(right)) {
-                (Some(a), Some(b)) if self.ty(left).bits() <= 64 => Some(self.int(ty, op.fold(self.ty(left), &[a, b])?)),
-                (_, Some(constant)) if op.is_compare() => self.compare_with_constant(op, left, constant),
-                (_, Some(constant)) => self.identity(op, left, constant).or_else(|| self.with_constant(op, left, constant)),
-                (Some(_), None) if let Some(swapped) = op.swapped().filter(|&swapped| self.may_use(swapped, left)) => {
-                    Some(self.binary(swapped, right, left))
+            (Shape::Int(2) | Shape::IntCompare, &[left, right]) => {
+                match (self.dag.constant(left), self.dag.constant(right)) {
+                    (Some(a), Some(b)) if self.ty(left).bits() <= 64 => {
+                        Some(self.int(ty, op.fold(self.ty(left), &[a, b])?))
+                    }
+                    (_, Some(constant)) if op.is_compare() => {
+                        self.compare_with_constant(op, left, constant)
+                    }
+                    (_, Some(constant)) => self
+                        .identity(op, left, constant)
+                        .or_else(|| self.with_constant(op, left, constant)),
+                    (Some(_), None)
+                        if let Some(swapped) =
+                            op.swapped().filter(|&swapped| self.may_use(swapped, left)) =>
+                    {
+                        Some(self.binary(swapped, right, left))
+                    }
+                    _ => self.with_variables(op, ty, left, right),
                 }
-                _ => self.with_variables(op, ty, left, right),
-            },
+            }
             _ => None,
         }
     }
@@ -62,7 +75,10 @@ impl Builder<'_> {
             node = match self.dag[node].op {
                 Op::And if !constant as u64 & mask == 0 => inner,
                 Op::Or | Op::Xor if constant as u64 & mask == 0 => inner,
-                Op::Sra if (0..bits.into()).contains(&constant) && mask & !(self.ty(node).mask() >> constant) == 0 => {
+                Op::Sra
+                    if (0..bits.into()).contains(&constant)
+                        && mask & !(self.ty(node).mask() >> constant) == 0 =>
+                {
                     match self.dag.with_constant(inner, Op::Shl) {
                         Some((extended, amount)) if amount == constant => extended,
                         _ => break,
@@ -78,17 +94,24 @@ impl Builder<'_> {
     fn identity(&mut self, op: Op, value: NodeId, constant: i64) -> Option<NodeId> {
         use Op::*;
         let ty = self.ty(value);
-        let power = (constant > 0 && constant & (constant - 1) == 0).then(|| i64::from(constant.trailing_zeros()));
+        let power = (constant > 0 && constant & (constant - 1) == 0)
+            .then(|| i64::from(constant.trailing_zeros()));
         Some(match (op, constant) {
-            (Add | Sub | Or | Xor | Shl | Srl | Sra | Rotl | Rotr, 0) | (Mul | UDiv | SDiv, 1) | (And, -1) => value,
+            (Add | Sub | Or | Xor | Shl | Srl | Sra | Rotl | Rotr, 0)
+            | (Mul | UDiv | SDiv, 1)
+            | (And, -1) => value,
             (Mul | And | MulHu | MulHs, 0) | (URem | SRem | MulHu, 1) => self.int(ty, 0),
             (Or, -1) => self.int(ty, -1),
             (Mul, -1) => self.negate(value),
-            (Sub, _) if ty.bits() <= 64 || constant != i64::MIN => self.with(Add, value, constant.wrapping_neg()),
+            (Sub, _) if ty.bits() <= 64 || constant != i64::MIN => {
+                self.with(Add, value, constant.wrapping_neg())
+            }
             (Mul, _) => self.with(Shl, value, power?),
             (UDiv, _) => self.with(Srl, value, power?),
             (URem, _) if power.is_some() => self.with(And, value, constant - 1),
-            (SDiv | SRem, 1..) if self.is_non_negative(value) => self.with(if op == SDiv { UDiv } else { URem }, value, constant),
+            (SDiv | SRem, 1..) if self.is_non_negative(value) => {
+                self.with(if op == SDiv { UDiv } else { URem }, value, constant)
+            }
             (SDiv | SRem, _) if let Some(power) = power => {
                 // Rounding towards zero means adding `constant - 1` to a negative value first.
                 let bits = i64::from(ty.bits());
@@ -111,48 +134,102 @@ impl Builder<'_> {
         let (bits, mask) = (i64::from(ty.bits()), constant as u64 & ty.mask());
         let inner = |op| self.dag.with_constant(value, op);
         let shifted = |op| inner(op).filter(|(_, amount)| (0..bits).contains(amount));
-        let moved = |offset: i32| i64::from(offset).checked_add(constant).filter(|sum| sum.abs_diff(0) < MAX_OFFSET as u64).map(|sum| sum as i32);
+        let moved = |offset: i32| {
+            i64::from(offset)
+                .checked_add(constant)
+                .filter(|sum| sum.abs_diff(0) < MAX_OFFSET as u64)
+                .map(|sum| sum as i32)
+        };
         Some(match op {
             _ if bits > 64 => return None,
-            Add if let Data::Slot(slot, offset) = node.data => self.push(Frame, ty, &[], Data::Slot(slot, moved(offset)?)),
-            Add if let (Global, Data::Symbol { symbol, offset, alignment }) = (node.op, node.data) => {
-                self.push(Global, ty, &[], Data::Symbol { symbol, offset: moved(offset)?, alignment })
+            Add if let Data::Slot(slot, offset) = node.data => {
+                self.push(Frame, ty, &[], Data::Slot(slot, moved(offset)?))
+            }
+            Add if let (Global, Data::Symbol { symbol, offset, alignment }) =
+                (node.op, node.data) =>
+            {
+                self.push(
+                    Global,
+                    ty,
+                    &[],
+                    Data::Symbol { symbol, offset: moved(offset)?, alignment },
+                )
             }
             And if self.ones(value) & mask == 0 => self.int(ty, 0),
             And if self.ones(value) & !mask == 0 => value,
-            Add | Mul | And | Or | Xor if let Some((value, first)) = inner(op) => self.with(op, value, op.fold(ty, &[first, constant])?),
-            And if let Some([narrow]) = self.dag.unpack(value, AnyExt) && mask & !self.ty(narrow).mask() == 0 && self.ones(narrow) & !mask == 0 => {
+            Add | Mul | And | Or | Xor if let Some((value, first)) = inner(op) => {
+                self.with(op, value, op.fold(ty, &[first, constant])?)
+            }
+            And if let Some([narrow]) = self.dag.unpack(value, AnyExt)
+                && mask & !self.ty(narrow).mask() == 0
+                && self.ones(narrow) & !mask == 0 =>
+            {
                 self.op(ZExt, ty, &[narrow])
             }
-            And if self.demanded(value, mask) != value => self.with(And, self.demanded(value, mask), constant),
-            Xor if mask == 1 && let (Some(inverse), &[a, b]) = (node.op.inverse(), node.args()) && self.may_use(inverse, a) => {
+            And if self.demanded(value, mask) != value => {
+                self.with(And, self.demanded(value, mask), constant)
+            }
+            Xor if mask == 1
+                && let (Some(inverse), &[a, b]) = (node.op.inverse(), node.args())
+                && self.may_use(inverse, a) =>
+            {
                 self.binary(inverse, a, b)
             }
             Shl | Srl | Sra if !(0..bits).contains(&constant) => self.int(ty, 0),
             Shl | Srl if let Some((value, first)) = shifted(op) => {
-                if first + constant < bits { self.with(op, value, first + constant) } else { self.int(ty, 0) }
+                if first + constant < bits {
+                    self.with(op, value, first + constant)
+                } else {
+                    self.int(ty, 0)
+                }
             }
-            Shl if self.demanded(value, ty.mask() >> constant) != value => self.with(Shl, self.demanded(value, ty.mask() >> constant), constant),
-            Shl if let Some((value, first)) = shifted(Srl).or(shifted(Sra)) && first == constant => self.with(And, value, -1 << constant),
+            Shl if self.demanded(value, ty.mask() >> constant) != value => {
+                self.with(Shl, self.demanded(value, ty.mask() >> constant), constant)
+            }
+            Shl if let Some((value, first)) = shifted(Srl).or(shifted(Sra))
+                && first == constant =>
+            {
+                self.with(And, value, -1 << constant)
+            }
             Srl if self.ones(value) >> constant == 0 => self.int(ty, 0),
-            Srl if let Some((value, first)) = shifted(Shl) && first == constant => self.with(And, value, (ty.mask() >> constant) as i64),
-            Sra if let Some((value, first)) = shifted(Shl) && first == constant && self.is_sign_extended(value, (bits - first) as u32) => value,
+            Srl if let Some((value, first)) = shifted(Shl)
+                && first == constant =>
+            {
+                self.with(And, value, (ty.mask() >> constant) as i64)
+            }
+            Sra if let Some((value, first)) = shifted(Shl)
+                && first == constant
+                && self.is_sign_extended(value, (bits - first) as u32) =>
+            {
+                value
+            }
             Sra if self.is_sign_extended(value, 1) => value,
-            Sra if let Some((value, first)) = shifted(Sra) => self.with(Sra, value, (first + constant).min(bits - 1)),
+            Sra if let Some((value, first)) = shifted(Sra) => {
+                self.with(Sra, value, (first + constant).min(bits - 1))
+            }
             Sra if self.is_non_negative(value) => self.with(Srl, value, constant),
-            Rotl | Rotr if !(0..bits).contains(&constant) => self.with(op, value, constant & (bits - 1)),
+            Rotl | Rotr if !(0..bits).contains(&constant) => {
+                self.with(op, value, constant & (bits - 1))
+            }
             _ => return None,
         })
     }
 
     fn with_variables(&mut self, op: Op, ty: Ty, left: NodeId, right: NodeId) -> Option<NodeId> {
         use Op::*;
-        let negated = |node| self.dag.unpack(node, Sub).filter(|&[zero, _]| self.dag.constant(zero) == Some(0)).map(|[_, value]| value);
+        let negated = |node| {
+            self.dag
+                .unpack(node, Sub)
+                .filter(|&[zero, _]| self.dag.constant(zero) == Some(0))
+                .map(|[_, value]| value)
+        };
         Some(match op {
             And | Or if left == right => left,
             Sub | Xor if left == right => self.int(ty, 0),
             _ if left == right && op.is_compare() => self.int(ty, op.fold(Ty::Int(8), &[0, 0])?),
-            Add | Sub if let Some(value) = negated(right) => self.binary(if op == Add { Sub } else { Add }, left, value),
+            Add | Sub if let Some(value) = negated(right) => {
+                self.binary(if op == Add { Sub } else { Add }, left, value)
+            }
             Add if let Some(value) = negated(left) => self.binary(Sub, right, value),
             Shl | Srl | Sra if self.dag.constant(left) == Some(0) => left,
             _ => return None,
@@ -172,7 +249,12 @@ impl Builder<'_> {
             (Eq | Ne, _) if self.is_boolean(value) && (constant == 0 || constant == truth) => {
                 if (op == Ne) == (constant == 0) { value } else { self.with(Xor, value, 1) }
             }
-            (Eq | Ne, 0) if let Some([narrow]) = self.dag.unpack(value, ZExt).or(self.dag.unpack(value, SExt)) => self.with(op, narrow, 0),
+            (Eq | Ne, 0)
+                if let Some([narrow]) =
+                    self.dag.unpack(value, ZExt).or(self.dag.unpack(value, SExt)) =>
+            {
+                self.with(op, narrow, 0)
+            }
             _ => return None,
         })
     }
@@ -202,7 +284,12 @@ impl Builder<'_> {
         let (node, from) = (self.dag[value], self.ty(value));
         if let (Const | FloatConst, Data::Int(bits)) = (node.op, node.data) {
             return match op {
-                Bitcast if ty.bits() <= 64 => Some(self.push(if ty.is_float() { FloatConst } else { Const }, ty, &[], node.data)),
+                Bitcast if ty.bits() <= 64 => Some(self.push(
+                    if ty.is_float() { FloatConst } else { Const },
+                    ty,
+                    &[],
+                    node.data,
+                )),
                 ZExt if from.bits() >= 64 && bits < 0 => None,
                 _ => Some(self.int(ty, op.fold(from, &[bits])?)),
             };
@@ -210,10 +297,20 @@ impl Builder<'_> {
         Some(match (op, node.op, node.args()) {
             (Bitcast, Bitcast, &[inner]) => inner,
             (Trunc, ZExt | SExt | AnyExt | Trunc, &[inner]) => self.resize(inner, ty, node.op),
-            (Trunc, ..) if self.demanded(value, ty.mask()) != value => self.op(Trunc, ty, &[self.demanded(value, ty.mask())]),
-            (ZExt | SExt | AnyExt, ZExt, &[inner]) | (SExt | AnyExt, SExt, &[inner]) => self.op(node.op, ty, &[inner]),
-            (AnyExt | ZExt, Trunc, &[inner]) if self.ty(inner) == ty && ty.bits() <= 64 => self.extend_in_place(inner, from.bits(), op),
-            (SExt, Trunc, &[inner]) if self.ty(inner) == ty && self.is_sign_extended(inner, from.bits()) => inner,
+            (Trunc, ..) if self.demanded(value, ty.mask()) != value => {
+                self.op(Trunc, ty, &[self.demanded(value, ty.mask())])
+            }
+            (ZExt | SExt | AnyExt, ZExt, &[inner]) | (SExt | AnyExt, SExt, &[inner]) => {
+                self.op(node.op, ty, &[inner])
+            }
+            (AnyExt | ZExt, Trunc, &[inner]) if self.ty(inner) == ty && ty.bits() <= 64 => {
+                self.extend_in_place(inner, from.bits(), op)
+            }
+            (SExt, Trunc, &[inner])
+                if self.ty(inner) == ty && self.is_sign_extended(inner, from.bits()) =>
+            {
+                inner
+            }
             (SExt, ..) if self.is_non_negative(value) => self.op(ZExt, ty, &[value]),
             _ => return None,
         })

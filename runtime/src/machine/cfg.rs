@@ -27,7 +27,9 @@ pub(crate) fn split_critical_edges(function: &mut Function) {
 
 impl Function {
     pub(crate) fn graph(&self) -> Graph {
-        Graph::new(self.blocks.len(), |block| self.blocks[block].successors.iter().map(|successor| successor.to))
+        Graph::new(self.blocks.len(), |block| {
+            self.blocks[block].successors.iter().map(|successor| successor.to)
+        })
     }
 
     fn edges(&self, from: BlockId) -> impl Iterator<Item = Edge> + use<> {

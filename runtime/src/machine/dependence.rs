@@ -39,7 +39,11 @@ impl Footprint {
                     footprint.writes.push(resource);
                 }
             });
-            footprint.memory = footprint.memory.into_iter().chain(function.memory(inst).copied()).reduce(Memory::join);
+            footprint.memory = footprint
+                .memory
+                .into_iter()
+                .chain(function.memory(inst).copied())
+                .reduce(Memory::join);
         }
         footprint
     }
@@ -51,7 +55,12 @@ pub(super) fn dependences(region: &[Footprint]) -> SmallVec<[Dependences; MAX_RE
     let mut all = SmallVec::new();
     for (index, group) in region.iter().enumerate() {
         let (mut own, bit) = (Dependences::default(), 1 << index);
-        for (&resource, writes) in group.reads.iter().map(|read| (read, false)).chain(group.writes.iter().map(|write| (write, true))) {
+        for (&resource, writes) in group
+            .reads
+            .iter()
+            .map(|read| (read, false))
+            .chain(group.writes.iter().map(|write| (write, true)))
+        {
             let place = users.iter().rposition(|user| user.0 == resource).unwrap_or_else(|| {
                 users.push((resource, 0, 0));
                 users.len() - 1
@@ -66,7 +75,8 @@ pub(super) fn dependences(region: &[Footprint]) -> SmallVec<[Dependences; MAX_RE
         }
         if let Some(memory) = &group.memory {
             for (earlier, other) in region[..index].iter().enumerate() {
-                own.all |= u64::from(other.memory.is_some_and(|other| memory.conflicts(&other))) << earlier;
+                own.all |= u64::from(other.memory.is_some_and(|other| memory.conflicts(&other)))
+                    << earlier;
             }
         }
         all.push(Dependences { all: (own.all | own.values) & !bit, ..own });

@@ -30,7 +30,12 @@ impl Memory {
         let (node, shape) = (&dag[id], dag[id].op.shape());
         let (access, address) = (node.access()?, node.args()[usize::from(shape == Shape::Store)]);
         let place = Some((dag.address(address), access.ty.bytes()));
-        Some(Memory { loads: shape != Shape::Store, stores: shape != Shape::Load, kind: access.kind, place })
+        Some(Memory {
+            loads: shape != Shape::Store,
+            stores: shape != Shape::Load,
+            kind: access.kind,
+            place,
+        })
     }
 
     pub(crate) fn join(self, other: Memory) -> Memory {
@@ -48,7 +53,13 @@ impl Memory {
             (AccessKind::Invariant, _) => false,
             // Atomic accesses are volatile too, and order everything around them.
             (_, AccessKind::Volatile) => true,
-            _ => (self.stores || other.stores) && self.place.zip(other.place).is_none_or(|(a, b)| a.0.may_overlap(a.1, b.0, b.1)),
+            _ => {
+                (self.stores || other.stores)
+                    && self
+                        .place
+                        .zip(other.place)
+                        .is_none_or(|(a, b)| a.0.may_overlap(a.1, b.0, b.1))
+            }
         }
     }
 }
@@ -62,9 +73,14 @@ impl Function {
             match *operand {
                 Operand::Reg(register) => match (register.phys(), register.virt()) {
                     (Some(reg), _) => units(reg).for_each(|unit| visit(unit, register.role)),
-                    (_, virt) => virt.into_iter().for_each(|virt| visit(Resource::Virtual(virt), register.role)),
+                    (_, virt) => virt
+                        .into_iter()
+                        .for_each(|virt| visit(Resource::Virtual(virt), register.role)),
                 },
-                Operand::Clobbers(convention) => cpu.clobbers(convention).iter().for_each(|&unit| visit(Resource::Unit(unit), Role::Def)),
+                Operand::Clobbers(convention) => cpu
+                    .clobbers(convention)
+                    .iter()
+                    .for_each(|&unit| visit(Resource::Unit(unit), Role::Def)),
                 _ => {}
             }
         }
@@ -81,20 +97,31 @@ impl Function {
 
     /// Whether it does something that neither its registers nor its memory access show.
     pub(crate) fn has_hidden_effects(&self, cpu: &Cpu, inst: &Inst) -> bool {
-        inst.opcode == Opcode::Barrier || inst.real().is_some_and(|id| cpu.tables[id].side_effects || cpu.tables[id].kind == Kind::Call)
+        inst.opcode == Opcode::Barrier
+            || inst
+                .real()
+                .is_some_and(|id| cpu.tables[id].side_effects || cpu.tables[id].kind == Kind::Call)
     }
 
     /// The one result of a group that computes it from virtual registers alone, and does nothing else.
     pub(crate) fn pure_result(&self, cpu: &Cpu, group: &[Inst]) -> Option<VReg> {
         let [inst] = group else { return None };
-        let touches_memory = self.memory(inst).is_some_and(|memory| memory.kind != AccessKind::Invariant);
-        if inst.is_pinned || touches_memory || inst.kind(cpu) != Kind::Plain || self.has_hidden_effects(cpu, inst) {
+        let touches_memory =
+            self.memory(inst).is_some_and(|memory| memory.kind != AccessKind::Invariant);
+        if inst.is_pinned
+            || touches_memory
+            || inst.kind(cpu) != Kind::Plain
+            || self.has_hidden_effects(cpu, inst)
+        {
             return None;
         }
         let mut registers = self.registers(inst);
         let result = registers.next().filter(|first| !first.role.reads())?.virt()?;
         let is_constant = |reg: Reg| cpu.tables[reg].constant.is_some();
         let reads_state = inst.real().is_some_and(|id| !cpu.tables[id].uses.is_empty());
-        (!reads_state && registers.all(|register| !register.role.writes() && register.phys().is_none_or(is_constant))).then_some(result)
+        (!reads_state
+            && registers
+                .all(|register| !register.role.writes() && register.phys().is_none_or(is_constant)))
+        .then_some(result)
     }
 }

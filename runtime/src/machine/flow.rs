@@ -46,9 +46,12 @@ impl Flow {
     fn estimate_chances(&mut self, function: &Function) {
         for &block in self.graph.order.iter().rev() {
             let successors = &function.blocks[block].successors;
-            self.cold[block] = function.blocks[block].is_dead_end || !successors.is_empty() && successors.iter().all(|s| self.cold[s.to]);
+            self.cold[block] = function.blocks[block].is_dead_end
+                || !successors.is_empty() && successors.iter().all(|s| self.cold[s.to]);
             let weights = successors.iter().map(|successor| match successor.weight {
-                Some(weight) if successors.iter().all(|other| other.weight.is_some()) => weight.max(COLD_WEIGHT),
+                Some(weight) if successors.iter().all(|other| other.weight.is_some()) => {
+                    weight.max(COLD_WEIGHT)
+                }
                 _ if self.cold[successor.to] => COLD_WEIGHT,
                 _ if self.loops.exits(block, successor.to) > 0 => LOOP_EXIT_WEIGHT,
                 _ => 1.0,
@@ -63,19 +66,29 @@ impl Flow {
     fn estimate_frequencies(&mut self, function: &Function) {
         for (place, &block) in self.graph.order.iter().enumerate() {
             for id in self.loops.around(block) {
-                let start = if self.loops.all[id].header == block { place } else { self.extents[id].start };
+                let start =
+                    if self.loops.all[id].header == block { place } else { self.extents[id].start };
                 self.extents[id] = start..place + 1;
             }
         }
         let mut iterations = SecondaryMap::<BlockId, f32>::with_default(1.0);
         let mut arriving = SecondaryMap::<BlockId, f32>::with_capacity(function.blocks.len());
-        for extent in self.loops.all.keys().map(|id| self.extents[id].clone()).chain(std::iter::once(0..self.graph.order.len())) {
+        for extent in self
+            .loops
+            .all
+            .keys()
+            .map(|id| self.extents[id].clone())
+            .chain(std::iter::once(0..self.graph.order.len()))
+        {
             let blocks = &self.graph.order[extent];
             blocks.iter().for_each(|&block| arriving[block] = 0.0);
             arriving[blocks[0]] = 1.0;
             for &block in blocks {
-                self.frequency[block] = (arriving[block] * iterations[block]).clamp(FREQUENCIES.start, FREQUENCIES.end);
-                for (successor, chance) in function.blocks[block].successors.iter().zip(&self.chances[block]) {
+                self.frequency[block] =
+                    (arriving[block] * iterations[block]).clamp(FREQUENCIES.start, FREQUENCIES.end);
+                for (successor, chance) in
+                    function.blocks[block].successors.iter().zip(&self.chances[block])
+                {
                     arriving[successor.to] += self.frequency[block] * chance;
                 }
             }

@@ -14,14 +14,27 @@ use crate::objects::{Area, DYNAMIC, MAX_FRAME_BYTES, OUTGOING, Objects, SlotId};
 
 /// Whether some offset might be out of reach, whichever registers turn out to be saved.
 pub(crate) fn may_need_scratch(objects: &Objects, cpu: &Cpu) -> bool {
-    let saved = cpu.tables[objects.convention].callee_saved.iter().map(|&reg| u64::from(save_size(cpu, reg)));
-    let slots = objects.slots.values().map(|slot| u64::from(slot.size) + u64::from(slot.alignment - 1));
-    let incoming = objects.slots.values().map(|slot| if let Area::Incoming(offset) = slot.area { offset } else { 0 }).max();
-    let padding = 3 * cpu.tables.frame.alignment + cpu.tables.pointer.bytes() + incoming.unwrap_or(0);
+    let saved = cpu.tables[objects.convention]
+        .callee_saved
+        .iter()
+        .map(|&reg| u64::from(save_size(cpu, reg)));
+    let slots =
+        objects.slots.values().map(|slot| u64::from(slot.size) + u64::from(slot.alignment - 1));
+    let incoming = objects
+        .slots
+        .values()
+        .map(|slot| if let Area::Incoming(offset) = slot.area { offset } else { 0 })
+        .max();
+    let padding =
+        3 * cpu.tables.frame.alignment + cpu.tables.pointer.bytes() + incoming.unwrap_or(0);
     saved.chain(slots).sum::<u64>() + u64::from(padding) > cpu.tables.frame.reach.into()
 }
 
-pub(crate) fn build_frame(function: &mut Function, objects: &Objects, cpu: &Cpu) -> Result<(), String> {
+pub(crate) fn build_frame(
+    function: &mut Function,
+    objects: &Objects,
+    cpu: &Cpu,
+) -> Result<(), String> {
     let layout = Layout::new(function, objects, cpu)?;
     let mut writer = Writer { function, objects, cpu, layout, out: Vec::new() };
     for block in writer.function.blocks.keys() {
@@ -30,7 +43,10 @@ pub(crate) fn build_frame(function: &mut Function, objects: &Objects, cpu: &Cpu)
         if block == ENTRY {
             writer.prologue()?;
         }
-        let epilogue_at = insts.last().filter(|last| last.kind(cpu) == Kind::Return).map(|_| writer.function.terminator_start(cpu, &insts));
+        let epilogue_at = insts
+            .last()
+            .filter(|last| last.kind(cpu) == Kind::Return)
+            .map(|_| writer.function.terminator_start(cpu, &insts));
         for (index, inst) in insts.into_iter().enumerate() {
             if epilogue_at == Some(index) {
                 writer.epilogue()?;
@@ -70,10 +86,17 @@ impl Layout {
             saved.push((reg, size as i64));
             size += u64::from(save_size(cpu, reg));
         }
-        let pushed = if frame.return_address.is_some() { 0 } else { u64::from(cpu.tables.pointer.bytes()) };
-        let mut own: Vec<_> = objects.slots.iter().filter(|(_, slot)| matches!(slot.area, Area::Local | Area::Spill)).collect();
-        let needs_alignment = objects.makes_calls || objects.dynamic_stack || !own.is_empty() || size > 0;
-        let saved_size = if needs_alignment { (size + pushed).next_multiple_of(alignment) - pushed } else { 0 };
+        let pushed =
+            if frame.return_address.is_some() { 0 } else { u64::from(cpu.tables.pointer.bytes()) };
+        let mut own: Vec<_> = objects
+            .slots
+            .iter()
+            .filter(|(_, slot)| matches!(slot.area, Area::Local | Area::Spill))
+            .collect();
+        let needs_alignment =
+            objects.makes_calls || objects.dynamic_stack || !own.is_empty() || size > 0;
+        let saved_size =
+            if needs_alignment { (size + pushed).next_multiple_of(alignment) - pushed } else { 0 };
 
         let mut offsets = SecondaryMap::new();
         let mut end = u64::from(objects.slots[OUTGOING].size).next_multiple_of(alignment);
@@ -92,11 +115,20 @@ impl Layout {
                 offsets[id] = (body + saved_size + pushed) as i64 + i64::from(offset);
             }
         }
-        let frame_pointer = saved.iter().find(|entry| entry.0 == frame.frame_pointer && objects.uses_frame_pointer()).map(|entry| entry.1);
+        let frame_pointer = saved
+            .iter()
+            .find(|entry| entry.0 == frame.frame_pointer && objects.uses_frame_pointer())
+            .map(|entry| entry.1);
         if objects.uses_frame_pointer() && frame_pointer.is_none() {
             return Err("the calling convention does not save the frame pointer".to_owned());
         }
-        Ok(Layout { offsets, body: body as i64, saved, saved_size: saved_size as i64, frame_pointer })
+        Ok(Layout {
+            offsets,
+            body: body as i64,
+            saved,
+            saved_size: saved_size as i64,
+            frame_pointer,
+        })
     }
 }
 
@@ -111,7 +143,8 @@ fn registers_to_save(function: &Function, objects: &Objects, cpu: &Cpu) -> Vec<R
     }
     let is_needed = |&reg: &Reg| {
         cpu.tables[reg].units.iter().any(|&unit| written[usize::from(unit)])
-            || objects.uses_frame_pointer() && (reg == frame.frame_pointer || Some(reg) == frame.return_address)
+            || objects.uses_frame_pointer()
+                && (reg == frame.frame_pointer || Some(reg) == frame.return_address)
             || function.reserves_scratch && frame.scratch.contains(&reg)
     };
     cpu.tables[objects.convention].callee_saved.iter().copied().filter(is_needed).collect()
@@ -131,8 +164,11 @@ impl Writer<'_> {
     }
 
     fn add_offset(&mut self, to: Reg, from: Reg, offset: i64) -> Result<(), String> {
-        let done = to == from && offset == 0 || self.attempt(Job::AddOffset, &[register(to), register(from), number(offset)]);
-        done.then_some(()).ok_or_else(|| format!("no `AddOffset` recipe adds {offset} to `{}`", self.cpu.tables[from].name))
+        let done = to == from && offset == 0
+            || self.attempt(Job::AddOffset, &[register(to), register(from), number(offset)]);
+        done.then_some(()).ok_or_else(|| {
+            format!("no `AddOffset` recipe adds {offset} to `{}`", self.cpu.tables[from].name)
+        })
     }
 
     fn prologue(&mut self) -> Result<(), String> {
@@ -156,10 +192,17 @@ impl Writer<'_> {
     }
 
     /// Saves upwards or restores downwards, so that the lowest is next to the change of the stack pointer.
-    fn transfer_saved(&mut self, [multiple, single, fallback]: [Job; 3], downwards: bool) -> Result<(), String> {
+    fn transfer_saved(
+        &mut self,
+        [multiple, single, fallback]: [Job; 3],
+        downwards: bool,
+    ) -> Result<(), String> {
         let (saved, cpu) = (self.layout.saved.clone(), self.cpu);
         let base = register(cpu.tables.frame.stack_pointer);
-        let mut runs: Vec<_> = saved.chunk_by(|a, b| save_size(cpu, a.0) == save_size(cpu, b.0)).map(<[_]>::to_vec).collect();
+        let mut runs: Vec<_> = saved
+            .chunk_by(|a, b| save_size(cpu, a.0) == save_size(cpu, b.0))
+            .map(<[_]>::to_vec)
+            .collect();
         if downwards {
             runs.reverse();
         }
@@ -182,7 +225,11 @@ impl Writer<'_> {
 
     fn address(&self, slot: SlotId, offset: i64) -> (Reg, i64) {
         let (frame, offset) = (&self.cpu.tables.frame, self.layout.offsets[slot] + offset);
-        match self.layout.frame_pointer.filter(|_| self.objects.dynamic_stack && ![OUTGOING, DYNAMIC].contains(&slot)) {
+        match self
+            .layout
+            .frame_pointer
+            .filter(|_| self.objects.dynamic_stack && ![OUTGOING, DYNAMIC].contains(&slot))
+        {
             Some(anchor) => (frame.frame_pointer, offset - self.layout.body - anchor),
             None => (frame.stack_pointer, offset),
         }
@@ -190,8 +237,16 @@ impl Writer<'_> {
 
     /// Puts an address that is out of reach into the `index`th scratch register.
     fn far_address(&mut self, index: usize, (base, offset): (Reg, i64)) -> Result<Reg, String> {
-        let scratch = self.cpu.tables.frame.scratch.get(index).filter(|&&reg| self.function.reserves_scratch || self.cpu.tables[reg].reserved);
-        let scratch = *scratch.ok_or_else(|| format!("the frame offset {offset} is out of reach, and no scratch register is free"))?;
+        let scratch = self
+            .cpu
+            .tables
+            .frame
+            .scratch
+            .get(index)
+            .filter(|&&reg| self.function.reserves_scratch || self.cpu.tables[reg].reserved);
+        let scratch = *scratch.ok_or_else(|| {
+            format!("the frame offset {offset} is out of reach, and no scratch register is free")
+        })?;
         self.add_offset(scratch, base, offset).map(|()| scratch)
     }
 
@@ -202,7 +257,10 @@ impl Writer<'_> {
             (Opcode::Real(_), ..) => self.resolve_slots(inst)?,
             (Opcode::Copy, Some(to), &[_, Operand::Reg(from)]) if let Some(from) = from.phys() => {
                 if to != from && !self.attempt(Job::Copy, &[register(to), register(from)]) {
-                    return Err(format!("no `Copy` recipe moves `{}` to `{}`", tables[from].name, tables[to].name));
+                    return Err(format!(
+                        "no `Copy` recipe moves `{}` to `{}`",
+                        tables[from].name, tables[to].name
+                    ));
                 }
             }
             (Opcode::FrameAddress, Some(to), &[_, Operand::Slot(slot), Operand::Imm(offset)]) => {
@@ -210,10 +268,20 @@ impl Writer<'_> {
                 self.add_offset(to, base, offset)?;
             }
             (opcode @ (Opcode::Spill | Opcode::Reload), Some(reg), &[_, Operand::Slot(slot)]) => {
-                let (job, (base, offset)) = (if opcode == Opcode::Spill { Job::Spill } else { Job::Reload }, self.address(slot, 0));
+                let (job, (base, offset)) = (
+                    if opcode == Opcode::Spill { Job::Spill } else { Job::Reload },
+                    self.address(slot, 0),
+                );
                 if !self.attempt(job, &[register(reg), register(base), number(offset)]) {
-                    let near = self.far_address(0, (base, offset)).is_ok_and(|base| self.attempt(job, &[register(reg), register(base), number(0)]));
-                    near.then_some(()).ok_or_else(|| format!("no `{job:?}` recipe fits `{}` at offset {offset}", tables[reg].name))?;
+                    let near = self.far_address(0, (base, offset)).is_ok_and(|base| {
+                        self.attempt(job, &[register(reg), register(base), number(0)])
+                    });
+                    near.then_some(()).ok_or_else(|| {
+                        format!(
+                            "no `{job:?}` recipe fits `{}` at offset {offset}",
+                            tables[reg].name
+                        )
+                    })?;
                 }
             }
             _ => {}
@@ -225,25 +293,48 @@ impl Writer<'_> {
     /// Replaces each slot by a register and offset, in an addressing mode that can hold them.
     fn resolve_slots(&mut self, inst: Inst) -> Result<(), String> {
         let (cpu, mut far) = (self.cpu, 0);
-        while let Some(at) = self.function.operands(&inst).iter().position(|operand| matches!(operand, Operand::Slot(_))) {
-            let (_, spec) = self.function.described(cpu, &inst).nth(at - 1).expect("a slot follows its alternative");
-            let (OperandKind::Choice { alternatives, .. }, &[Operand::Slot(slot), Operand::Imm(offset), ..]) =
-                (cpu.tables[spec.ty].kind, &self.function.operands(&inst)[at..])
+        while let Some(at) = self
+            .function
+            .operands(&inst)
+            .iter()
+            .position(|operand| matches!(operand, Operand::Slot(_)))
+        {
+            let (_, spec) = self
+                .function
+                .described(cpu, &inst)
+                .nth(at - 1)
+                .expect("a slot follows its alternative");
+            let (
+                OperandKind::Choice { alternatives, .. },
+                &[Operand::Slot(slot), Operand::Imm(offset), ..],
+            ) = (cpu.tables[spec.ty].kind, &self.function.operands(&inst)[at..])
             else {
                 unreachable!("only an alternative that displaces is given a slot");
             };
             let mode = |(base, offset): (Reg, i64)| {
                 let operands = [register(base)[0], Operand::Imm(offset)];
-                let modes = alternatives.iter().filter(|&&id| cpu.tables[id].displaces && cpu.has(cpu.tables[id].form.requires));
-                let suitable = modes.filter(|&&id| cpu.tables[id].form.operands.iter().zip(operands).all(|(spec, operand)| fits(cpu, cpu.tables[spec.ty].kind, operand)));
-                suitable.min_by_key(|&&id| cpu.tables[id].extension.width).map(|&id| [Operand::Alternative(id), operands[0], operands[1]])
+                let modes = alternatives.iter().filter(|&&id| {
+                    cpu.tables[id].displaces && cpu.has(cpu.tables[id].form.requires)
+                });
+                let suitable = modes.filter(|&&id| {
+                    cpu.tables[id]
+                        .form
+                        .operands
+                        .iter()
+                        .zip(operands)
+                        .all(|(spec, operand)| fits(cpu, cpu.tables[spec.ty].kind, operand))
+                });
+                suitable
+                    .min_by_key(|&&id| cpu.tables[id].extension.width)
+                    .map(|&id| [Operand::Alternative(id), operands[0], operands[1]])
             };
             let address = self.address(slot, offset);
             let resolved = match mode(address) {
                 Some(resolved) => resolved,
                 None => {
                     far += 1;
-                    mode((self.far_address(far - 1, address)?, 0)).ok_or("no addressing mode takes the scratch register")?
+                    mode((self.far_address(far - 1, address)?, 0))
+                        .ok_or("no addressing mode takes the scratch register")?
                 }
             };
             self.function.operands_mut(&inst)[at - 1..at + 2].copy_from_slice(&resolved);

@@ -17,33 +17,49 @@ pub(crate) fn lay_out(function: &mut Function, flow: &Flow, cpu: &Cpu) {
     bypass_empty_blocks(function, flow);
     let mut is_reached = SecondaryMap::<BlockId, bool>::new();
     function.graph().order.into_iter().for_each(|block| is_reached[block] = true);
-    let blocks: Vec<BlockId> = flow.graph.order.iter().copied().filter(|&block| is_reached[block]).collect();
+    let blocks: Vec<BlockId> =
+        flow.graph.order.iter().copied().filter(|&block| is_reached[block]).collect();
 
     let mut edges = Vec::new();
     for &from in blocks.iter().filter(|&&block| function.blocks[block].table.is_none()) {
         let (successors, chances) = (&function.blocks[from].successors, &flow.chances[from]);
         // After a branch, a jump is needed only if neither successor follows, and then for the rarer.
-        let jumps = if successors.len() == 1 { 1.0 } else { chances.iter().copied().fold(1.0, f32::min) };
-        for (successor, chance) in successors.iter().zip(chances).filter(|(s, _)| flow.cold[s.to] == flow.cold[from]) {
+        let jumps =
+            if successors.len() == 1 { 1.0 } else { chances.iter().copied().fold(1.0, f32::min) };
+        for (successor, chance) in
+            successors.iter().zip(chances).filter(|(s, _)| flow.cold[s.to] == flow.cold[from])
+        {
             edges.push((flow.frequency[from] * (jumps + NOT_TAKEN * chance), from, successor.to));
         }
     }
     edges.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let (mut next, mut has_previous) = (SecondaryMap::<BlockId, Option<BlockId>>::new(), SecondaryMap::<BlockId, bool>::new());
+    let (mut next, mut has_previous) =
+        (SecondaryMap::<BlockId, Option<BlockId>>::new(), SecondaryMap::<BlockId, bool>::new());
     // For the first and last block of a chain, the other one.
     let mut other_end = SecondaryMap::<BlockId, Option<BlockId>>::new();
     for (_, from, to) in edges {
         let (head, tail) = (other_end[from].unwrap_or(from), other_end[to].unwrap_or(to));
         if next[from].is_none() && !has_previous[to] && head != to {
-            (next[from], has_previous[to], other_end[head], other_end[tail]) = (Some(to), true, Some(tail), Some(head));
+            (next[from], has_previous[to], other_end[head], other_end[tail]) =
+                (Some(to), true, Some(tail), Some(head));
         }
     }
-    let mut heads: Vec<BlockId> = blocks.into_iter().filter(|&block| !has_previous[block]).collect();
+    let mut heads: Vec<BlockId> =
+        blocks.into_iter().filter(|&block| !has_previous[block]).collect();
     heads.sort_by_key(|&head| head != ENTRY && flow.cold[head]);
-    function.layout = heads.into_iter().flat_map(|head| std::iter::successors(Some(head), |&block| next[block])).collect();
+    function.layout = heads
+        .into_iter()
+        .flat_map(|head| std::iter::successors(Some(head), |&block| next[block]))
+        .collect();
     for place in 0..function.layout.len() {
         let block = function.layout[place];
-        finish_block(function, cpu, block, function.layout.get(place + 1).copied(), &flow.chances[block]);
+        finish_block(
+            function,
+            cpu,
+            block,
+            function.layout.get(place + 1).copied(),
+            &flow.chances[block],
+        );
     }
 }
 
@@ -52,10 +68,16 @@ fn bypass_empty_blocks(function: &mut Function, flow: &Flow) {
     let mut beyond = SecondaryMap::<BlockId, Option<BlockId>>::new();
     // The second round is for edges that go backwards.
     for &id in flow.graph.order.iter().rev().chain(&flow.graph.order) {
-        function.blocks[id].successors.iter_mut().for_each(|successor| successor.to = beyond[successor.to].unwrap_or(successor.to));
-        let never_taken = |to: BlockId| function.blocks[to].is_dead_end && function.blocks[to].insts.is_empty();
+        function.blocks[id]
+            .successors
+            .iter_mut()
+            .for_each(|successor| successor.to = beyond[successor.to].unwrap_or(successor.to));
+        let never_taken =
+            |to: BlockId| function.blocks[to].is_dead_end && function.blocks[to].insts.is_empty();
         let pointless = match &function.blocks[id].successors[..] {
-            [a, b] if function.blocks[id].table.is_none() => (a.to == b.to || never_taken(a.to)).then_some(0).or(never_taken(b.to).then_some(1)),
+            [a, b] if function.blocks[id].table.is_none() => {
+                (a.to == b.to || never_taken(a.to)).then_some(0).or(never_taken(b.to).then_some(1))
+            }
             _ => None,
         };
         let block = &mut function.blocks[id];
@@ -69,13 +91,20 @@ fn bypass_empty_blocks(function: &mut Function, flow: &Flow) {
     }
 }
 
-fn finish_block(function: &mut Function, cpu: &Cpu, id: BlockId, next: Option<BlockId>, chances: &[f32]) {
+fn finish_block(
+    function: &mut Function,
+    cpu: &Cpu,
+    id: BlockId,
+    next: Option<BlockId>,
+    chances: &[f32],
+) {
     let block = &function.blocks[id];
     let onward = match (&block.successors[..], block.insts.last()) {
         _ if block.table.is_some() => return,
         ([taken, other], Some(&(mut branch))) => {
             let mut targets = [taken.to, other.to];
-            let prefers_inverse = next == Some(targets[0]) || next != Some(targets[1]) && chances[1] > chances[0];
+            let prefers_inverse =
+                next == Some(targets[0]) || next != Some(targets[1]) && chances[1] > chances[0];
             if prefers_inverse && function.invert(cpu, &mut branch) {
                 targets.reverse();
             }
@@ -108,7 +137,10 @@ impl Function {
     }
 
     pub(super) fn set_target(&mut self, branch: &Inst, target: Operand) {
-        let targets = self.operands_mut(branch).iter_mut().filter(|operand| matches!(operand, Operand::Taken | Operand::Block(_)));
+        let targets = self
+            .operands_mut(branch)
+            .iter_mut()
+            .filter(|operand| matches!(operand, Operand::Taken | Operand::Block(_)));
         targets.for_each(|operand| *operand = target);
     }
 }

@@ -26,7 +26,9 @@ use std::ops::Range;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
-use tdc_tables::{AlternativeId, ConventionId, InstructionId, Kind, OperandKind, OperandSpec, PoolId, Reg, Role};
+use tdc_tables::{
+    AlternativeId, ConventionId, InstructionId, Kind, OperandKind, OperandSpec, PoolId, Reg, Role,
+};
 
 use crate::cpu::Cpu;
 use crate::graph::BlockId;
@@ -221,11 +223,24 @@ impl Function {
     pub(crate) fn inst(&mut self, opcode: Opcode, operands: &[Operand]) -> Inst {
         let (start, length) = (self.operands.len() as u32, operands.len() as u16);
         self.operands.extend_from_slice(operands);
-        Inst { opcode, start, length, memory: None.into(), is_glued: false, is_pinned: false, stays_near_use: false, is_inserted: false }
+        Inst {
+            opcode,
+            start,
+            length,
+            memory: None.into(),
+            is_glued: false,
+            is_pinned: false,
+            stays_near_use: false,
+            is_inserted: false,
+        }
     }
 
     /// Gives `inst` operands of its own: those that it has, and `more`.
-    pub(crate) fn add_operands(&mut self, inst: &mut Inst, more: impl IntoIterator<Item = Operand>) {
+    pub(crate) fn add_operands(
+        &mut self,
+        inst: &mut Inst,
+        more: impl IntoIterator<Item = Operand>,
+    ) {
         let start = self.operands.len();
         self.operands.extend_from_within(inst.range());
         self.operands.extend(more);
@@ -244,8 +259,13 @@ impl Function {
         self.operands(inst).iter().filter_map(|operand| operand.register())
     }
 
-    pub(crate) fn registers_mut(&mut self, inst: &Inst) -> impl Iterator<Item = &mut RegOperand> + use<'_> {
-        self.operands_mut(inst).iter_mut().filter_map(|operand| if let Operand::Reg(register) = operand { Some(register) } else { None })
+    pub(crate) fn registers_mut(
+        &mut self,
+        inst: &Inst,
+    ) -> impl Iterator<Item = &mut RegOperand> + use<'_> {
+        self.operands_mut(inst).iter_mut().filter_map(|operand| {
+            if let Operand::Reg(register) = operand { Some(register) } else { None }
+        })
     }
 
     /// The result and the source, if `inst` is a copy.
@@ -262,9 +282,14 @@ impl Function {
     }
 
     /// Each listed operand with what the description says of it, those of alternatives included.
-    pub(crate) fn described(&self, cpu: &Cpu, inst: &Inst) -> impl Iterator<Item = (Operand, &'static OperandSpec)> + use<'_> {
+    pub(crate) fn described(
+        &self,
+        cpu: &Cpu,
+        inst: &Inst,
+    ) -> impl Iterator<Item = (Operand, &'static OperandSpec)> + use<'_> {
         let tables = cpu.tables;
-        let mut stack = SmallVec::<[_; 4]>::from_iter(inst.real().map(|id| tables[id].form.operands.iter()));
+        let mut stack =
+            SmallVec::<[_; 4]>::from_iter(inst.real().map(|id| tables[id].form.operands.iter()));
         self.operands(inst).iter().map_while(move |&operand| {
             let spec = loop {
                 match stack.last_mut()?.next() {
@@ -284,16 +309,25 @@ impl Function {
         if !matches!(inst.kind(cpu), Kind::Branch | Kind::Jump) {
             return None;
         }
-        self.described(cpu, inst).find_map(|(operand, spec)| match (operand, cpu.tables[spec.ty].kind) {
-            (Operand::Imm(distance), OperandKind::Target(_)) => Some(distance),
-            _ => None,
+        self.described(cpu, inst).find_map(|(operand, spec)| {
+            match (operand, cpu.tables[spec.ty].kind) {
+                (Operand::Imm(distance), OperandKind::Target(_)) => Some(distance),
+                _ => None,
+            }
         })
     }
 
     /// Where the group that leaves the block starts, or else the end of the block.
     pub(crate) fn terminator_start(&self, cpu: &Cpu, insts: &[Inst]) -> usize {
-        let leaves = |last: &Inst| !matches!(last.kind(cpu), Kind::Plain | Kind::Call) && self.inner_distance(cpu, last).is_none();
-        insts.len() - groups(insts).next_back().filter(|group| group.last().is_some_and(leaves)).map_or(0, <[Inst]>::len)
+        let leaves = |last: &Inst| {
+            !matches!(last.kind(cpu), Kind::Plain | Kind::Call)
+                && self.inner_distance(cpu, last).is_none()
+        };
+        insts.len()
+            - groups(insts)
+                .next_back()
+                .filter(|group| group.last().is_some_and(leaves))
+                .map_or(0, <[Inst]>::len)
     }
 }
 

@@ -36,31 +36,48 @@ pub(crate) fn hoist(function: &mut Function, flow: &Flow, cpu: &Cpu) {
                     }
                 }
             }
-            let Some(result) = function.pure_result(cpu, group).filter(|_| !group[0].stays_near_use) else {
+            let Some(result) =
+                function.pure_result(cpu, group).filter(|_| !group[0].stays_near_use)
+            else {
                 kept.extend_from_slice(group);
                 continue;
             };
             let (inst, inputs) = (group[0], &function.operands(&group[0])[1..]);
             let key = FxBuildHasher.hash_one((inst.opcode, inputs));
             let earlier = available.get(&key).filter(|(other, virt)| {
-                (other.opcode, &function.operands(other)[1..]) == (inst.opcode, inputs) && flow.dominators.dominates(homes[*virt], block)
+                (other.opcode, &function.operands(other)[1..]) == (inst.opcode, inputs)
+                    && flow.dominators.dominates(homes[*virt], block)
             });
             let copied = function.as_copy(&inst).and_then(|(_, from)| from.virt());
             let mut equals = copied.into_iter().chain(earlier.map(|found| found.1));
-            if let Some(equal) = equals.find(|&equal| function.constrain(cpu, equal, function.pools[result])) {
+            if let Some(equal) =
+                equals.find(|&equal| function.constrain(cpu, equal, function.pools[result]))
+            {
                 replacements[result] = Some(equal);
                 continue;
             }
-            let sources = function.registers(&inst).skip(1).filter_map(RegOperand::virt).map(|virt| homes[virt]);
+            let sources = function
+                .registers(&inst)
+                .skip(1)
+                .filter_map(RegOperand::virt)
+                .map(|virt| homes[virt]);
             let earliest = sources.max_by_key(|&home| flow.dominators.depth(home)).unwrap_or(ENTRY);
-            let preheaders = flow.loops.around(block).filter_map(|id| flow.dominators.parent(flow.loops.all[id].header));
-            let possible = preheaders.take_while(|&preheader| flow.dominators.dominates(earliest, preheader));
-            homes[result] = possible.fold(block, |best, other| if flow.frequency[other] < flow.frequency[best] { other } else { best });
+            let preheaders = flow
+                .loops
+                .around(block)
+                .filter_map(|id| flow.dominators.parent(flow.loops.all[id].header));
+            let possible =
+                preheaders.take_while(|&preheader| flow.dominators.dominates(earliest, preheader));
+            homes[result] = possible.fold(block, |best, other| {
+                if flow.frequency[other] < flow.frequency[best] { other } else { best }
+            });
             available.insert(key, (inst, result));
             if homes[result] == block { kept.push(inst) } else { hoisted[homes[result]].push(inst) }
         }
         function.blocks[block].insts = kept;
-        for argument in function.blocks[block].successors.iter_mut().flat_map(|successor| &mut successor.args) {
+        for argument in
+            function.blocks[block].successors.iter_mut().flat_map(|successor| &mut successor.args)
+        {
             *argument = replacements[*argument].unwrap_or(*argument);
         }
     }
@@ -74,17 +91,22 @@ pub(crate) fn hoist(function: &mut Function, flow: &Flow, cpu: &Cpu) {
 pub(crate) fn sink(function: &mut Function, flow: &Flow, cpu: &Cpu) {
     // For each register, the nearest block that dominates its uses so far.
     let mut needed = SecondaryMap::<VReg, Option<BlockId>>::with_capacity(function.pools.len());
-    let need = |needed: &mut Option<BlockId>, block| *needed = Some(needed.map_or(block, |other| flow.dominators.common(other, block)));
+    let need = |needed: &mut Option<BlockId>, block| {
+        *needed = Some(needed.map_or(block, |other| flow.dominators.common(other, block)))
+    };
     // The new instructions of each block, last first.
     let mut reversed = SecondaryMap::<BlockId, Vec<Inst>>::with_capacity(function.blocks.len());
     for &block in flow.graph.order.iter().rev() {
-        let arguments = function.blocks[block].successors.iter().flat_map(|successor| &successor.args);
+        let arguments =
+            function.blocks[block].successors.iter().flat_map(|successor| &successor.args);
         arguments.for_each(|&argument| need(&mut needed[argument], block));
         reversed[block].reserve(function.blocks[block].insts.len());
         for group in groups(&function.blocks[block].insts).rev() {
             let home = match function.pure_result(cpu, group).map(|result| needed[result]) {
                 Some(None) => continue,
-                Some(Some(user)) if user != block => destination(function, flow, &group[0], block, user),
+                Some(Some(user)) if user != block => {
+                    destination(function, flow, &group[0], block, user)
+                }
                 _ => block,
             };
             for inst in group.iter().rev() {
@@ -100,7 +122,13 @@ pub(crate) fn sink(function: &mut Function, flow: &Flow, cpu: &Cpu) {
     }
 }
 
-fn destination(function: &Function, flow: &Flow, inst: &Inst, from: BlockId, mut to: BlockId) -> BlockId {
+fn destination(
+    function: &Function,
+    flow: &Flow,
+    inst: &Inst,
+    from: BlockId,
+    mut to: BlockId,
+) -> BlockId {
     while let Some(id) = flow.loops.innermost[to].filter(|&id| !flow.loops.contains(id, from)) {
         to = flow.dominators.parent(flow.loops.all[id].header).unwrap_or(from);
     }

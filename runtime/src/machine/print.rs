@@ -8,13 +8,19 @@ use crate::dag::AccessKind;
 
 impl Function {
     pub(crate) fn dump(&self, names: &Names) -> String {
-        let list = |registers: &[VReg]| registers.iter().map(VReg::to_string).collect::<Vec<_>>().join(", ");
+        let list = |registers: &[VReg]| {
+            registers.iter().map(VReg::to_string).collect::<Vec<_>>().join(", ")
+        };
         let mut text = String::new();
         for id in if self.layout.is_empty() { self.graph().order } else { self.layout.clone() } {
             let block = &self.blocks[id];
             text += &format!("{id}({}):\n", list(&block.params));
             for inst in &block.insts {
-                text += &format!("{}{}\n", if inst.is_glued { " +" } else { "  " }, self.instruction(inst, names));
+                text += &format!(
+                    "{}{}\n",
+                    if inst.is_glued { " +" } else { "  " },
+                    self.instruction(inst, names)
+                );
             }
             for successor in block.successors.iter().filter(|_| self.layout.is_empty()) {
                 text += &format!("  -> {}({})\n", successor.to, list(&successor.args));
@@ -25,25 +31,41 @@ impl Function {
 
     fn instruction(&self, inst: &Inst, names: &Names) -> String {
         let tables = names.tables;
-        let is_result = |operand: &&Operand| operand.register().is_some_and(|register| !register.role.reads() && !register.is_implicit);
-        let (results, mut rest) = self.operands(inst).split_at(self.operands(inst).iter().take_while(is_result).count());
+        let is_result = |operand: &&Operand| {
+            operand
+                .register()
+                .is_some_and(|register| !register.role.reads() && !register.is_implicit)
+        };
+        let (results, mut rest) =
+            self.operands(inst).split_at(self.operands(inst).iter().take_while(is_result).count());
         let mut words = Vec::new();
         while !rest.is_empty() {
             words.push(self.operand(&mut rest, names));
         }
         let name = match inst.opcode {
             Opcode::Real(id) => {
-                let implicit = |registers: &'static [Reg], role| registers.iter().map(move |&reg| Operand::implicit(reg, role));
-                let fixed = implicit(tables[id].uses, Role::Use).chain(implicit(tables[id].defs, Role::Def));
+                let implicit = |registers: &'static [Reg], role| {
+                    registers.iter().map(move |&reg| Operand::implicit(reg, role))
+                };
+                let fixed = implicit(tables[id].uses, Role::Use)
+                    .chain(implicit(tables[id].defs, Role::Def));
                 words.extend(fixed.map(|operand| self.operand(&mut &[operand][..], names)));
                 tables[id].form.name.to_owned()
             }
             pseudo => format!("{pseudo:?}").to_lowercase(),
         };
-        let results: Vec<_> = results.iter().map(|&result| self.operand(&mut &[result][..], names)).collect();
-        let volatile = if self.memory(inst).is_some_and(|memory| memory.kind == AccessKind::Volatile) { " [volatile]" } else { "" };
+        let results: Vec<_> =
+            results.iter().map(|&result| self.operand(&mut &[result][..], names)).collect();
+        let volatile =
+            if self.memory(inst).is_some_and(|memory| memory.kind == AccessKind::Volatile) {
+                " [volatile]"
+            } else {
+                ""
+            };
         let equals = if results.is_empty() { "" } else { " = " };
-        format!("{}{equals}{name} {}{volatile}", results.join(", "), words.join(", ")).trim_end().to_owned()
+        format!("{}{equals}{name} {}{volatile}", results.join(", "), words.join(", "))
+            .trim_end()
+            .to_owned()
     }
 
     /// Takes one operand from `rest`, with those of its alternative.
@@ -60,7 +82,11 @@ impl Function {
             Operand::Alternative(id) => {
                 let form = &names.tables[id].form;
                 let own: Vec<_> = form.operands.iter().map(|_| self.operand(rest, names)).collect();
-                if own.is_empty() { form.name.to_owned() } else { format!("{}({})", form.name, own.join(", ")) }
+                if own.is_empty() {
+                    form.name.to_owned()
+                } else {
+                    format!("{}({})", form.name, own.join(", "))
+                }
             }
         }
     }
@@ -68,7 +94,9 @@ impl Function {
     fn register(&self, register: RegOperand, names: &Names) -> String {
         let name = match (register.phys(), register.virt()) {
             (Some(reg), _) => names.tables[reg].name.to_owned(),
-            (_, Some(virt)) if register.role.writes() => format!("{virt}:{}", names.tables[self.pools[virt]].name),
+            (_, Some(virt)) if register.role.writes() => {
+                format!("{virt}:{}", names.tables[self.pools[virt]].name)
+            }
             (_, virt) => virt.iter().map(VReg::to_string).collect(),
         };
         match (register.is_implicit, register.role.writes()) {

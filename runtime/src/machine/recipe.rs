@@ -28,19 +28,42 @@ pub(super) fn evaluate(expr: &Expr, bindings: &[Binding]) -> Option<i64> {
 
 impl Function {
     /// Appends the first recipe for `job` that fits, and says whether there was one.
-    pub(super) fn follow_recipe(&mut self, cpu: &Cpu, job: Job, bindings: &[Binding], out: &mut Vec<Inst>) -> bool {
-        let mut recipes = cpu.tables.recipes.iter().filter(|recipe| recipe.job == job && cpu.has(recipe.requires));
+    pub(super) fn follow_recipe(
+        &mut self,
+        cpu: &Cpu,
+        job: Job,
+        bindings: &[Binding],
+        out: &mut Vec<Inst>,
+    ) -> bool {
+        let mut recipes = cpu
+            .tables
+            .recipes
+            .iter()
+            .filter(|recipe| recipe.job == job && cpu.has(recipe.requires));
         recipes.any(|recipe| self.instantiate(cpu, &recipe.emits, bindings, out))
     }
 
     /// Appends the instructions of `emits`, or nothing unless all their operands fit.
-    pub(super) fn instantiate(&mut self, cpu: &Cpu, emits: &Emit, bindings: &[Binding], out: &mut Vec<Inst>) -> bool {
+    pub(super) fn instantiate(
+        &mut self,
+        cpu: &Cpu,
+        emits: &Emit,
+        bindings: &[Binding],
+        out: &mut Vec<Inst>,
+    ) -> bool {
         let first = out.len();
-        let steps = if let Emit::Sequence(steps) = emits { steps } else { std::slice::from_ref(emits) };
+        let steps =
+            if let Emit::Sequence(steps) = emits { steps } else { std::slice::from_ref(emits) };
         let fits = steps.iter().all(|step| {
             let Emit::Instruction(id, arguments) = *step else { return false };
             let list_role = if cpu.tables[id].may_load { Role::Def } else { Role::Use };
-            let mut operands = Operands { cpu, bindings, list_role, listed: SmallVec::new(), implicit: Vec::new() };
+            let mut operands = Operands {
+                cpu,
+                bindings,
+                list_role,
+                listed: SmallVec::new(),
+                implicit: Vec::new(),
+            };
             let fits = operands.add_all(arguments, cpu.tables[id].form.operands).is_some();
             if fits {
                 operands.listed.extend(operands.implicit);
@@ -84,7 +107,8 @@ impl Operands<'_> {
                 let mut set = 0u64;
                 for reg in given.iter().filter_map(|operand| operand.register()?.phys()) {
                     let member = cpu.view(class, reg)?;
-                    let bit = 1 << cpu.tables[class].members.iter().position(|&other| other == member)?;
+                    let bit =
+                        1 << cpu.tables[class].members.iter().position(|&other| other == member)?;
                     // A list is in the order of its class, which must be the order that was asked for.
                     set |= Some(bit).filter(|&bit| bit > set)?;
                     self.implicit.push(Operand::implicit(reg, self.list_role));
@@ -92,7 +116,9 @@ impl Operands<'_> {
                 self.listed.push(Operand::Registers(set));
             }
             (kind, first) if !fits(cpu, kind, first) => return None,
-            (_, Operand::Reg(register)) => self.listed.push(Operand::physical(register.phys()?, spec.role)),
+            (_, Operand::Reg(register)) => {
+                self.listed.push(Operand::physical(register.phys()?, spec.role))
+            }
             _ => self.listed.extend_from_slice(given),
         }
         Some(())
@@ -102,9 +128,15 @@ impl Operands<'_> {
 /// Whether `operand` can stand for one of this kind. A virtual register is judged elsewhere.
 pub(super) fn fits(cpu: &Cpu, kind: OperandKind, operand: Operand) -> bool {
     match (kind, operand) {
-        (OperandKind::Register(class), Operand::Reg(register)) => register.phys().is_none_or(|reg| cpu.view(class, reg).is_some()),
-        (OperandKind::Immediate(range) | OperandKind::Target(range), Operand::Imm(value)) => range.fits(value),
-        (OperandKind::Choice { alternatives, .. }, Operand::Alternative(id)) => alternatives.contains(&id),
+        (OperandKind::Register(class), Operand::Reg(register)) => {
+            register.phys().is_none_or(|reg| cpu.view(class, reg).is_some())
+        }
+        (OperandKind::Immediate(range) | OperandKind::Target(range), Operand::Imm(value)) => {
+            range.fits(value)
+        }
+        (OperandKind::Choice { alternatives, .. }, Operand::Alternative(id)) => {
+            alternatives.contains(&id)
+        }
         (OperandKind::Register(_), Operand::Slot(_))
         | (OperandKind::RegisterList { .. }, Operand::Registers(_))
         | (OperandKind::Symbol { .. }, Operand::Symbol(..))

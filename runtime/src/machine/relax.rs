@@ -10,8 +10,11 @@ use crate::cpu::Cpu;
 use crate::graph::BlockId;
 
 pub(crate) fn relax(function: &mut Function, cpu: &Cpu) -> Result<(), String> {
-    let block_size = |function: &Function, block: BlockId| function.blocks[block].insts.iter().map(|inst| function.size(cpu, inst)).sum::<i64>();
-    let mut sizes: Vec<i64> = function.layout.iter().map(|&block| block_size(function, block)).collect();
+    let block_size = |function: &Function, block: BlockId| {
+        function.blocks[block].insts.iter().map(|inst| function.size(cpu, inst)).sum::<i64>()
+    };
+    let mut sizes: Vec<i64> =
+        function.layout.iter().map(|&block| block_size(function, block)).collect();
     let (mut starts, mut changed) = (SecondaryMap::<BlockId, i64>::new(), true);
     while std::mem::take(&mut changed) {
         function.layout.iter().zip(&sizes).fold(0, |start, (&block, size)| {
@@ -25,7 +28,9 @@ pub(crate) fn relax(function: &mut Function, cpu: &Cpu) -> Result<(), String> {
             for index in (0..function.blocks[block].insts.len()).rev().take(2) {
                 let inst = function.blocks[block].insts[index];
                 at -= function.size(cpu, &inst);
-                if let Some(target) = function.unreachable_target(cpu, &inst, |target| starts[target] - at) {
+                if let Some(target) =
+                    function.unreachable_target(cpu, &inst, |target| starts[target] - at)
+                {
                     let longer = function.lengthen(cpu, inst, target)?;
                     function.blocks[block].insts.splice(index..=index, longer);
                     grew = true;
@@ -45,21 +50,44 @@ fn longer(cpu: &Cpu, id: InstructionId) -> Option<InstructionId> {
 
 impl Function {
     fn size(&self, cpu: &Cpu, inst: &Inst) -> i64 {
-        let extensions = self.operands(inst).iter().map(|operand| if let Operand::Alternative(id) = operand { cpu.tables[*id].extension.width } else { 0 });
-        inst.real().map(|id| cpu.tables[id].form.bits.width).into_iter().chain(extensions).map(|bits| i64::from(bits / 8)).sum()
+        let extensions = self.operands(inst).iter().map(|operand| {
+            if let Operand::Alternative(id) = operand { cpu.tables[*id].extension.width } else { 0 }
+        });
+        inst.real()
+            .map(|id| cpu.tables[id].form.bits.width)
+            .into_iter()
+            .chain(extensions)
+            .map(|bits| i64::from(bits / 8))
+            .sum()
     }
 
-    fn unreachable_target(&self, cpu: &Cpu, inst: &Inst, distance: impl Fn(BlockId) -> i64) -> Option<BlockId> {
+    fn unreachable_target(
+        &self,
+        cpu: &Cpu,
+        inst: &Inst,
+        distance: impl Fn(BlockId) -> i64,
+    ) -> Option<BlockId> {
         if inst.kind(cpu) == Kind::Plain {
             return None;
         }
-        self.described(cpu, inst).find_map(|(operand, spec)| match (operand, cpu.tables[spec.ty].kind) {
-            (Operand::Block(target), OperandKind::Target(range)) if !range.fits(distance(target)) => Some(target),
-            _ => None,
+        self.described(cpu, inst).find_map(|(operand, spec)| {
+            match (operand, cpu.tables[spec.ty].kind) {
+                (Operand::Block(target), OperandKind::Target(range))
+                    if !range.fits(distance(target)) =>
+                {
+                    Some(target)
+                }
+                _ => None,
+            }
         })
     }
 
-    fn lengthen(&mut self, cpu: &Cpu, mut branch: Inst, target: BlockId) -> Result<Vec<Inst>, String> {
+    fn lengthen(
+        &mut self,
+        cpu: &Cpu,
+        mut branch: Inst,
+        target: BlockId,
+    ) -> Result<Vec<Inst>, String> {
         if let Some(longer) = branch.real().and_then(|id| longer(cpu, id)) {
             branch.opcode = Opcode::Real(longer);
             return Ok(vec![branch]);
@@ -67,8 +95,10 @@ impl Function {
             return Err("a branch is too far for every form that the target has".to_owned());
         }
         // The opposite branch skips a jump, which is as long as any so that the distance is final.
-        let longest = std::iter::successors(Some(cpu.jump), |&id| longer(cpu, id)).last().unwrap_or(cpu.jump);
-        let jump = Inst { is_glued: true, ..self.inst(Opcode::Real(longest), &[Operand::Block(target)]) };
+        let longest =
+            std::iter::successors(Some(cpu.jump), |&id| longer(cpu, id)).last().unwrap_or(cpu.jump);
+        let jump =
+            Inst { is_glued: true, ..self.inst(Opcode::Real(longest), &[Operand::Block(target)]) };
         self.set_target(&branch, Operand::Imm(self.size(cpu, &branch) + self.size(cpu, &jump)));
         Ok(vec![branch, jump])
     }

@@ -18,7 +18,11 @@ pub(crate) fn schedule(function: &mut Function, cpu: &Cpu) {
     // A value that becomes a parameter should be made after that parameter's last use, to share its register.
     let mut becomes = SecondaryMap::<VReg, Option<VReg>>::new();
     for successor in function.blocks.values().flat_map(|block| &block.successors) {
-        successor.args.iter().zip(&function.blocks[successor.to].params).for_each(|(&argument, &param)| becomes[argument] = Some(param));
+        successor
+            .args
+            .iter()
+            .zip(&function.blocks[successor.to].params)
+            .for_each(|(&argument, &param)| becomes[argument] = Some(param));
     }
     let registers = cpu.home(cpu.word).map_or(0, |pool| cpu.tables[pool].order.len());
     let scheduler = Scheduler { cpu, lookahead: (registers / REGISTERS_PER_LOOKAHEAD).max(2) };
@@ -28,11 +32,15 @@ pub(crate) fn schedule(function: &mut Function, cpu: &Cpu) {
         let (body, terminator) = insts.split_at(function.terminator_start(cpu, insts));
         // Moves of fixed registers stay beside their calls, so that those registers are free elsewhere.
         let is_boundary = |inst: &Inst| {
-            function.has_hidden_effects(cpu, inst) || function.as_copy(inst).is_some_and(|(to, from)| to.phys().or(from.phys()).is_some())
+            function.has_hidden_effects(cpu, inst)
+                || function
+                    .as_copy(inst)
+                    .is_some_and(|(to, from)| to.phys().or(from.phys()).is_some())
         };
         let all: SmallVec<[&[Inst]; MAX_REGION]> = groups(body).collect();
         for run in all.split_inclusive(|group| group.iter().any(is_boundary)) {
-            let (free, boundary) = run.split_at(run.len() - usize::from(run[run.len() - 1].iter().any(is_boundary)));
+            let (free, boundary) =
+                run.split_at(run.len() - usize::from(run[run.len() - 1].iter().any(is_boundary)));
             for region in free.chunks(MAX_REGION) {
                 if region.len() <= 2 {
                     scheduled.extend(region.iter().copied().flatten());
@@ -56,7 +64,12 @@ pub(crate) fn schedule(function: &mut Function, cpu: &Cpu) {
 /// parameters. No fixed register is live out of a region.
 fn refine(footprints: &mut [Footprint], becomes: &SecondaryMap<VReg, Option<VReg>>) {
     let is_fixed = |resource: &Resource| matches!(resource, Resource::Unit(_));
-    let read: SmallVec<[Resource; 8]> = footprints.iter().flat_map(|footprint| &footprint.reads).copied().filter(is_fixed).collect();
+    let read: SmallVec<[Resource; 8]> = footprints
+        .iter()
+        .flat_map(|footprint| &footprint.reads)
+        .copied()
+        .filter(is_fixed)
+        .collect();
     for footprint in footprints {
         footprint.writes.retain(|resource| !is_fixed(resource) || read.contains(resource));
         if let Some(&Resource::Virtual(result)) = footprint.writes.first() {
@@ -84,25 +97,45 @@ impl Scheduler<'_> {
 
     fn order(&self, region: &[&[Inst]], footprints: &[Footprint], out: &mut Vec<Inst>) {
         let (model, needs) = (&self.cpu.tables[self.cpu.processor.model], dependences(footprints));
-        let latencies: SmallVec<[u32; MAX_REGION]> = region.iter().map(|group| self.timings(group).map(|timing| u32::from(timing.latency)).sum()).collect();
+        let latencies: SmallVec<[u32; MAX_REGION]> = region
+            .iter()
+            .map(|group| self.timings(group).map(|timing| u32::from(timing.latency)).sum())
+            .collect();
         // The cycles from the start of each group to the end of the longest chain that it feeds.
         let mut heights = latencies.clone();
         for index in (0..region.len()).rev() {
-            members(needs[index].values).for_each(|earlier| heights[earlier] = heights[earlier].max(latencies[earlier] + heights[index]));
+            members(needs[index].values).for_each(|earlier| {
+                heights[earlier] = heights[earlier].max(latencies[earlier] + heights[index])
+            });
         }
-        let mut pipeline = Pipeline { cycle: 0, issued: 0, free_at: model.resources.iter().map(|r| smallvec![0; r.count.into()]).collect() };
+        let mut pipeline = Pipeline {
+            cycle: 0,
+            issued: 0,
+            free_at: model.resources.iter().map(|r| smallvec![0; r.count.into()]).collect(),
+        };
         let (mut done, mut finished_at, mut last) = (0u64, [0u32; MAX_REGION], None::<usize>);
         for _ in 0..region.len() {
-            let waiting = members(!done).take_while(|&index| index < region.len().min(done.trailing_ones() as usize + self.lookahead));
+            let waiting = members(!done).take_while(|&index| {
+                index < region.len().min(done.trailing_ones() as usize + self.lookahead)
+            });
             let choices = waiting.filter(|&index| needs[index].all & !done == 0).map(|index| {
-                let operands = members(needs[index].values).map(|earlier| finished_at[earlier]).fold(pipeline.cycle, u32::max);
-                let start = self.timings(region[index]).take(1).fold(operands, |start, timing| start.max(pipeline.units_free_at(timing)));
-                let pairs = last.is_some_and(|last| are_neighbours(&footprints[last], &footprints[index]));
+                let operands = members(needs[index].values)
+                    .map(|earlier| finished_at[earlier])
+                    .fold(pipeline.cycle, u32::max);
+                let start = self
+                    .timings(region[index])
+                    .take(1)
+                    .fold(operands, |start, timing| start.max(pipeline.units_free_at(timing)));
+                let pairs =
+                    last.is_some_and(|last| are_neighbours(&footprints[last], &footprints[index]));
                 (!pairs, start, std::cmp::Reverse(heights[index]), index)
             });
-            let (_, start, _, index) = choices.min().expect("the first waiting group depends only on earlier ones");
-            self.timings(region[index]).for_each(|timing| pipeline.issue(timing, start, model.issue_width));
-            (done, finished_at[index], last) = (done | 1 << index, start + latencies[index], Some(index));
+            let (_, start, _, index) =
+                choices.min().expect("the first waiting group depends only on earlier ones");
+            self.timings(region[index])
+                .for_each(|timing| pipeline.issue(timing, start, model.issue_width));
+            (done, finished_at[index], last) =
+                (done | 1 << index, start + latencies[index], Some(index));
             out.extend_from_slice(region[index]);
         }
     }
@@ -110,7 +143,12 @@ impl Scheduler<'_> {
 
 impl Pipeline {
     fn units_free_at(&self, timing: &Timing) -> u32 {
-        timing.resources.iter().filter_map(|&resource| self.free_at[usize::from(resource)].iter().copied().min()).max().unwrap_or(0)
+        timing
+            .resources
+            .iter()
+            .filter_map(|&resource| self.free_at[usize::from(resource)].iter().copied().min())
+            .max()
+            .unwrap_or(0)
     }
 
     fn issue(&mut self, timing: &Timing, start: u32, width: u8) {
@@ -139,5 +177,7 @@ fn are_neighbours(first: &Footprint, second: &Footprint) -> bool {
 }
 
 fn members(set: u64) -> impl Iterator<Item = usize> {
-    std::iter::successors(Some(set), |set| Some(set & set.wrapping_sub(1))).take_while(|&set| set != 0).map(|set| set.trailing_zeros() as usize)
+    std::iter::successors(Some(set), |set| Some(set & set.wrapping_sub(1)))
+        .take_while(|&set| set != 0)
+        .map(|set| set.trailing_zeros() as usize)
 }

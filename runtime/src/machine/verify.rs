@@ -13,9 +13,17 @@ impl Function {
         for block in self.graph().order {
             let insts = &self.blocks[block].insts;
             for (index, inst) in insts.iter().enumerate() {
-                let leaves = !matches!(inst.kind(cpu), Kind::Plain | Kind::Call) && self.inner_distance(cpu, inst).is_none();
-                let is_misplaced = leaves && insts[index + 1..].iter().any(|later| !matches!(later.kind(cpu), Kind::Jump | Kind::Branch));
-                let checked = if is_misplaced { Err("it leaves the block before its end".to_owned()) } else { self.verify_operands(cpu, inst) };
+                let leaves = !matches!(inst.kind(cpu), Kind::Plain | Kind::Call)
+                    && self.inner_distance(cpu, inst).is_none();
+                let is_misplaced = leaves
+                    && insts[index + 1..]
+                        .iter()
+                        .any(|later| !matches!(later.kind(cpu), Kind::Jump | Kind::Branch));
+                let checked = if is_misplaced {
+                    Err("it leaves the block before its end".to_owned())
+                } else {
+                    self.verify_operands(cpu, inst)
+                };
                 checked.map_err(|why| format!("instruction {index} of {block}: {why}"))?;
             }
         }
@@ -24,25 +32,45 @@ impl Function {
 
     fn verify_operands(&self, cpu: &Cpu, inst: &Inst) -> Result<(), String> {
         let Some(form) = inst.real().map(|id| &cpu.tables[id].form) else { return Ok(()) };
-        let (mut expected, mut follows_slot, mut requires) = (form.operands.len(), false, form.requires);
+        let (mut expected, mut follows_slot, mut requires) =
+            (form.operands.len(), false, form.requires);
         for (operand, spec) in self.described(cpu, inst) {
             let kind = cpu.tables[spec.ty].kind;
             let suits = match (kind, operand) {
                 // The frame pass makes the offset fit.
                 _ if follows_slot => matches!(operand, Operand::Imm(_)),
                 (OperandKind::Register(class), Operand::Reg(register)) => {
-                    let within = |virt: VReg| cpu.tables[class].pool.and_then(|pool| cpu.meet(pool, self.pools[virt])) == Some(self.pools[virt]);
-                    let partner = if let Role::Tied(result) = spec.role { self.operands(inst)[usize::from(result)].register() } else { None };
-                    let is_placed = if register.phys().is_some() { fits(cpu, kind, operand) } else { register.virt().is_some_and(within) };
-                    is_placed && register.role == spec.role && partner.is_none_or(|partner| partner.phys() == register.phys())
+                    let within = |virt: VReg| {
+                        cpu.tables[class].pool.and_then(|pool| cpu.meet(pool, self.pools[virt]))
+                            == Some(self.pools[virt])
+                    };
+                    let partner = if let Role::Tied(result) = spec.role {
+                        self.operands(inst)[usize::from(result)].register()
+                    } else {
+                        None
+                    };
+                    let is_placed = if register.phys().is_some() {
+                        fits(cpu, kind, operand)
+                    } else {
+                        register.virt().is_some_and(within)
+                    };
+                    is_placed
+                        && register.role == spec.role
+                        && partner.is_none_or(|partner| partner.phys() == register.phys())
                 }
                 _ => fits(cpu, kind, operand),
             };
             if !suits {
-                return Err(format!("{operand:?} does not fit `${}` of `{}`", spec.name, form.name));
+                return Err(format!(
+                    "{operand:?} does not fit `${}` of `{}`",
+                    spec.name, form.name
+                ));
             }
             if let Operand::Alternative(id) = operand {
-                (expected, requires) = (expected + cpu.tables[id].form.operands.len(), requires.and(cpu.tables[id].form.requires));
+                (expected, requires) = (
+                    expected + cpu.tables[id].form.operands.len(),
+                    requires.and(cpu.tables[id].form.requires),
+                );
             }
             (expected, follows_slot) = (expected - 1, matches!(operand, Operand::Slot(_)));
         }
@@ -60,7 +88,8 @@ impl Function {
         let mut homes = SecondaryMap::<VReg, Option<BlockId>>::new();
         for &id in &graph.order {
             let block = &self.blocks[id];
-            let mut events: Vec<(VReg, bool)> = block.params.iter().map(|&param| (param, true)).collect();
+            let mut events: Vec<(VReg, bool)> =
+                block.params.iter().map(|&param| (param, true)).collect();
             for inst in &block.insts {
                 let first = events.len();
                 self.effects(cpu, inst, |resource, role| {
@@ -70,15 +99,27 @@ impl Function {
                 });
                 events[first..].sort_by_key(|event| event.1);
             }
-            events.extend(block.successors.iter().flat_map(|successor| &successor.args).map(|&argument| (argument, false)));
+            events.extend(
+                block
+                    .successors
+                    .iter()
+                    .flat_map(|successor| &successor.args)
+                    .map(|&argument| (argument, false)),
+            );
             for (virt, writes) in events {
                 if writes && homes[virt].replace(id).is_some() {
                     return Err(format!("{virt} is defined again in {id}"));
                 } else if homes[virt].is_none_or(|home| !dominators.dominates(home, id)) {
-                    return Err(format!("{virt} is used in {id}, which its definition does not dominate"));
+                    return Err(format!(
+                        "{virt} is used in {id}, which its definition does not dominate"
+                    ));
                 }
             }
-            if block.successors.iter().any(|successor| successor.args.len() != self.blocks[successor.to].params.len()) {
+            if block
+                .successors
+                .iter()
+                .any(|successor| successor.args.len() != self.blocks[successor.to].params.len())
+            {
                 return Err(format!("an edge from {id} has the wrong number of arguments"));
             }
         }

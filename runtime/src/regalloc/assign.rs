@@ -50,14 +50,22 @@ impl Assignment {
     /// The index of the piece that holds `variable` at `point`.
     pub(super) fn piece_at(&self, variable: VReg, point: Point) -> Option<usize> {
         let range = self.pieces_of(variable);
-        let index = range.start + self.pieces[range.clone()].partition_point(|piece| piece.span.to <= point);
+        let index = range.start
+            + self.pieces[range.clone()].partition_point(|piece| piece.span.to <= point);
         (index < range.end && self.pieces[index].span.from <= point).then_some(index)
     }
 }
 
-pub(super) fn assign(liveness: &Liveness, flow: &Flow, cpu: &Cpu, convention: ConventionId, reserved: &[Reg]) -> Result<Assignment, String> {
+pub(super) fn assign(
+    liveness: &Liveness,
+    flow: &Flow,
+    cpu: &Cpu,
+    convention: ConventionId,
+    reserved: &[Reg],
+) -> Result<Assignment, String> {
     let mut is_unsaved = vec![false; cpu.tables.registers.units.into()];
-    let saved_units = cpu.tables[convention].callee_saved.iter().flat_map(|&reg| cpu.tables[reg].units);
+    let saved_units =
+        cpu.tables[convention].callee_saved.iter().flat_map(|&reg| cpu.tables[reg].units);
     saved_units.for_each(|&unit| is_unsaved[usize::from(unit)] = true);
     let mut state = Assigner {
         liveness,
@@ -73,7 +81,12 @@ pub(super) fn assign(liveness: &Liveness, flow: &Flow, cpu: &Cpu, convention: Co
     };
     for (index, variable) in liveness.variables.iter().enumerate() {
         if let (Some(first), Some(last)) = (variable.spans.first(), variable.spans.last()) {
-            state.add(VReg::new(index), Span { from: first.from, to: last.to }, 0..variable.uses.len(), Scope::Whole);
+            state.add(
+                VReg::new(index),
+                Span { from: first.from, to: last.to },
+                0..variable.uses.len(),
+                Scope::Whole,
+            );
         }
     }
     while let Some((_, Reverse(id))) = state.queue.pop() {
@@ -86,10 +99,15 @@ pub(super) fn assign(liveness: &Liveness, flow: &Flow, cpu: &Cpu, convention: Co
         }
         let piece = &state.pieces[id];
         if piece.scope == Scope::Use {
-            return Err(format!("an instruction needs more registers of `{}` than there are", cpu.tables[liveness.variable(piece.variable).pool].name));
+            return Err(format!(
+                "an instruction needs more registers of `{}` than there are",
+                cpu.tables[liveness.variable(piece.variable).pool].name
+            ));
         }
         let variable = piece.variable;
-        split(piece, liveness, flow).into_iter().for_each(|(span, uses, scope)| state.add(variable, span, uses, scope));
+        split(piece, liveness, flow)
+            .into_iter()
+            .for_each(|(span, uses, scope)| state.add(variable, span, uses, scope));
     }
     let mut pieces = state.pieces;
     pieces.retain(|piece| piece.register.is_some());
@@ -121,11 +139,26 @@ impl Assigner<'_> {
     fn add(&mut self, id: VReg, span: Span, uses: Range<usize>, scope: Scope) {
         let variable = self.liveness.variable(id);
         let length: Point = variable.spans_in(span).map(|span| span.to - span.from).sum();
-        let needed = variable.uses[uses.clone()].iter().filter(|each| !(each.writes && variable.remake.is_some()));
-        let benefit = needed.map(|each| each.frequency).sum::<f32>() * if variable.remake.is_some() { 0.5 } else { 1.0 };
-        let weight = if scope == Scope::Use { f32::INFINITY } else { benefit / (length as f32 + LENGTH_BIAS) };
+        let needed = variable.uses[uses.clone()]
+            .iter()
+            .filter(|each| !(each.writes && variable.remake.is_some()));
+        let benefit = needed.map(|each| each.frequency).sum::<f32>()
+            * if variable.remake.is_some() { 0.5 } else { 1.0 };
+        let weight = if scope == Scope::Use {
+            f32::INFINITY
+        } else {
+            benefit / (length as f32 + LENGTH_BIAS)
+        };
         self.queue.push((length, Reverse(self.pieces.len())));
-        self.pieces.push(Piece { variable: id, span, uses, scope, register: None, benefit, weight });
+        self.pieces.push(Piece {
+            variable: id,
+            span,
+            uses,
+            scope,
+            register: None,
+            benefit,
+            weight,
+        });
     }
 
     fn candidates(&self, piece: &Piece) -> impl Iterator<Item = Reg> + Clone {
@@ -134,11 +167,16 @@ impl Assigner<'_> {
     }
 
     fn is_clear(&self, points: &Points, reg: Reg) -> bool {
-        self.cpu.tables[reg].units.iter().all(|&unit| self.spans.iter().all(|&span| !points.meets(unit, span)))
+        self.cpu.tables[reg]
+            .units
+            .iter()
+            .all(|&unit| self.spans.iter().all(|&span| !points.meets(unit, span)))
     }
 
     fn free_register(&self, piece: &Piece) -> Option<Reg> {
-        let mut hints = SmallVec::<[(f32, Reg); 8]>::from_iter(self.latest[piece.variable.index()].map(|reg| (0.0, reg)));
+        let mut hints = SmallVec::<[(f32, Reg); 8]>::from_iter(
+            self.latest[piece.variable.index()].map(|reg| (0.0, reg)),
+        );
         for &(frequency, hint) in &self.liveness.variable(piece.variable).hints {
             let reg = match hint {
                 Hint::Fixed(reg) => Some(reg),
@@ -150,12 +188,20 @@ impl Assigner<'_> {
             }
         }
         hints.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let needs_saving = |reg: Reg| self.cpu.tables[reg].units.iter().any(|&unit| self.is_unsaved[usize::from(unit)]);
+        let needs_saving = |reg: Reg| {
+            self.cpu.tables[reg].units.iter().any(|&unit| self.is_unsaved[usize::from(unit)])
+        };
         let is_free = |reg: &Reg| self.is_clear(&self.taken, *reg);
-        let hinted = hints.iter().map(|entry| entry.1).filter(|&reg| self.candidates(piece).any(|other| other == reg));
-        let without_saving = hinted.chain(self.candidates(piece)).filter(|&reg| !needs_saving(reg)).find(is_free);
+        let hinted = hints
+            .iter()
+            .map(|entry| entry.1)
+            .filter(|&reg| self.candidates(piece).any(|other| other == reg));
+        let without_saving =
+            hinted.chain(self.candidates(piece)).filter(|&reg| !needs_saving(reg)).find(is_free);
         let is_worth_saving = piece.scope == Scope::Use || piece.benefit > COST_OF_SAVING;
-        without_saving.or_else(|| self.candidates(piece).filter(|&reg| is_worth_saving && needs_saving(reg)).find(is_free))
+        without_saving.or_else(|| {
+            self.candidates(piece).filter(|&reg| is_worth_saving && needs_saving(reg)).find(is_free)
+        })
     }
 
     /// The pieces in the way, and the greatest of their weights, if that is below `limit`.
@@ -165,7 +211,8 @@ impl Assigner<'_> {
             for &span in self.spans.iter().filter(|&&span| self.taken.meets(unit, span)) {
                 let before = self.owners[usize::from(unit)].range(..span.to).rev();
                 for (_, &(_, rival)) in before.take_while(|(_, owner)| owner.0 > span.from) {
-                    heaviest = Some(heaviest.max(self.pieces[rival as usize].weight)).filter(|&weight| weight < limit)?;
+                    heaviest = Some(heaviest.max(self.pieces[rival as usize].weight))
+                        .filter(|&weight| weight < limit)?;
                     rivals.push(rival);
                 }
             }
@@ -175,8 +222,13 @@ impl Assigner<'_> {
 
     fn evict_for(&mut self, id: usize) -> Option<Reg> {
         let (mut limit, mut best) = (self.pieces[id].weight, None);
-        for reg in self.candidates(&self.pieces[id]).filter(|&reg| self.is_clear(&self.liveness.fixed, reg)) {
-            if let Some((weight, rivals)) = self.rivals(reg, limit).filter(|found| !found.1.is_empty()) {
+        for reg in self
+            .candidates(&self.pieces[id])
+            .filter(|&reg| self.is_clear(&self.liveness.fixed, reg))
+        {
+            if let Some((weight, rivals)) =
+                self.rivals(reg, limit).filter(|found| !found.1.is_empty())
+            {
                 (limit, best) = (weight, Some((reg, rivals)));
             }
         }
@@ -184,7 +236,11 @@ impl Assigner<'_> {
         for rival in rivals.into_iter().map(|rival| rival as usize) {
             let Some(held) = self.pieces[rival].register.take() else { continue };
             let mut length = 0;
-            for span in self.liveness.variable(self.pieces[rival].variable).spans_in(self.pieces[rival].span) {
+            for span in self
+                .liveness
+                .variable(self.pieces[rival].variable)
+                .spans_in(self.pieces[rival].span)
+            {
                 length += span.to - span.from;
                 for &unit in self.cpu.tables[held].units {
                     self.taken.remove(unit, span);

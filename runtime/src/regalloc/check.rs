@@ -29,17 +29,30 @@ struct State(Vec<(Place, Value)>);
 
 pub(crate) fn check(function: &Function, cpu: &Cpu) -> Result<(), String> {
     let order = function.graph().order;
-    let (mut entries, mut is_stale) = (SecondaryMap::<BlockId, Option<State>>::new(), SecondaryMap::<BlockId, bool>::new());
+    let (mut entries, mut is_stale) =
+        (SecondaryMap::<BlockId, Option<State>>::new(), SecondaryMap::<BlockId, bool>::new());
     let registers = (0..cpu.tables.registers.registers.len() as u16).map(Reg);
-    (entries[ENTRY], is_stale[ENTRY]) = (Some(State(registers.map(|reg| (Place::Register(reg), Value::Fixed(reg))).collect())), true);
+    (entries[ENTRY], is_stale[ENTRY]) = (
+        Some(State(registers.map(|reg| (Place::Register(reg), Value::Fixed(reg))).collect())),
+        true,
+    );
     // States only shrink, so a failure on the way to the fixed point is a failure there too.
     while order.iter().any(|&block| is_stale[block]) {
         for &id in &order {
-            let Some(mut state) = entries[id].as_ref().filter(|_| std::mem::take(&mut is_stale[id])).cloned() else { continue };
+            let Some(mut state) =
+                entries[id].as_ref().filter(|_| std::mem::take(&mut is_stale[id])).cloned()
+            else {
+                continue;
+            };
             let insts = &function.blocks[id].insts;
             for (index, inst) in insts.iter().enumerate() {
-                let splits_group = inst.is_inserted && insts.get(index + 1).is_some_and(|next| next.is_glued);
-                let checked = if splits_group { Err("a move is inside a glued group".to_owned()) } else { state.step(function, cpu, inst) };
+                let splits_group =
+                    inst.is_inserted && insts.get(index + 1).is_some_and(|next| next.is_glued);
+                let checked = if splits_group {
+                    Err("a move is inside a glued group".to_owned())
+                } else {
+                    state.step(function, cpu, inst)
+                };
                 checked.map_err(|why| format!("instruction {index} of {id}: {why}"))?;
             }
             state.0.retain(|entry| matches!(entry.1, Value::Virtual(_)));
@@ -63,7 +76,12 @@ impl State {
     fn rename(&mut self, new: &[VReg], old: &[VReg]) {
         let mut gained = Vec::new();
         for (&new, &old) in new.iter().zip(old) {
-            gained.extend(self.0.iter().filter(|entry| entry.1 == Value::Virtual(old)).map(|entry| (entry.0, Value::Virtual(new))));
+            gained.extend(
+                self.0
+                    .iter()
+                    .filter(|entry| entry.1 == Value::Virtual(old))
+                    .map(|entry| (entry.0, Value::Virtual(new))),
+            );
         }
         self.0.retain(|entry| !matches!(entry.1, Value::Virtual(virt) if new.contains(&virt)));
         self.0.extend(gained);
@@ -83,18 +101,34 @@ impl State {
         for register in function.registers(inst) {
             registers.push((register, register.phys().ok_or("an operand has no register")?));
         }
-        let is_frame_state = |register: RegOperand, reg: Reg| tables[reg].reserved || reg == tables.frame.frame_pointer && register.virt().is_none();
-        for &(register, reg) in registers.iter().filter(|&&(register, reg)| register.role.reads() && !inst.is_inserted && !is_frame_state(register, reg)) {
+        let is_frame_state = |register: RegOperand, reg: Reg| {
+            tables[reg].reserved || reg == tables.frame.frame_pointer && register.virt().is_none()
+        };
+        for &(register, reg) in registers.iter().filter(|&&(register, reg)| {
+            register.role.reads() && !inst.is_inserted && !is_frame_state(register, reg)
+        }) {
             if !self.0.contains(&(Place::Register(reg), meant(register, reg))) {
-                return Err(format!("`{}` does not hold {}", tables[reg].name, register.virt().map_or("its value".to_owned(), |virt| virt.to_string())));
-            } else if registers.iter().any(|&(other, written)| other.role == Role::EarlyDef && overlap(tables, reg, written)) {
+                return Err(format!(
+                    "`{}` does not hold {}",
+                    tables[reg].name,
+                    register.virt().map_or("its value".to_owned(), |virt| virt.to_string())
+                ));
+            } else if registers.iter().any(|&(other, written)| {
+                other.role == Role::EarlyDef && overlap(tables, reg, written)
+            }) {
                 return Err(format!("`{}` is written before it is read", tables[reg].name));
             }
         }
         let moved = match (inst.opcode, function.operands(inst)) {
-            (Opcode::Spill, &[_, Operand::Slot(slot)]) => Some((Place::Slot(slot), self.held(Place::Register(registers[0].1)))),
-            (Opcode::Reload, &[_, Operand::Slot(slot)]) => Some((Place::Register(registers[0].1), self.held(Place::Slot(slot)))),
-            (Opcode::Copy, _) => Some((Place::Register(registers[0].1), self.held(Place::Register(registers[1].1)))),
+            (Opcode::Spill, &[_, Operand::Slot(slot)]) => {
+                Some((Place::Slot(slot), self.held(Place::Register(registers[0].1))))
+            }
+            (Opcode::Reload, &[_, Operand::Slot(slot)]) => {
+                Some((Place::Register(registers[0].1), self.held(Place::Slot(slot))))
+            }
+            (Opcode::Copy, _) => {
+                Some((Place::Register(registers[0].1), self.held(Place::Register(registers[1].1))))
+            }
             _ => None,
         };
         let mut written = vec![false; tables.registers.units.into()];
@@ -104,14 +138,18 @@ impl State {
             }
         });
         self.0.retain(|&(place, _)| match place {
-            Place::Register(reg) => !tables[reg].units.iter().any(|&unit| written[usize::from(unit)]),
+            Place::Register(reg) => {
+                !tables[reg].units.iter().any(|&unit| written[usize::from(unit)])
+            }
             Place::Slot(_) => moved.as_ref().is_none_or(|moved| moved.0 != place),
         });
         if let Some((place, values)) = moved {
             self.0.extend(values.into_iter().map(|value| (place, value)));
         }
         // A remade value is the same value again. Any other definition makes older copies wrong.
-        for &(register, reg) in registers.iter().filter(|(register, _)| register.role.writes() && (!inst.is_inserted || register.virt().is_some())) {
+        for &(register, reg) in registers.iter().filter(|(register, _)| {
+            register.role.writes() && (!inst.is_inserted || register.virt().is_some())
+        }) {
             self.0.retain(|entry| inst.is_inserted || entry.1 != meant(register, reg));
             self.0.push((Place::Register(reg), meant(register, reg)));
         }

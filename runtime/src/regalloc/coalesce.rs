@@ -19,17 +19,31 @@ pub(super) fn coalesce(liveness: &mut Liveness, function: &Function, flow: &Flow
     let mut links = Vec::new();
     for &id in &flow.graph.order {
         let (block, frequency) = (&function.blocks[id], flow.frequency[id]);
-        for (inst, point) in block.insts.iter().zip((liveness.block_span(id).from + 2..).step_by(2)) {
+        for (inst, point) in block.insts.iter().zip((liveness.block_span(id).from + 2..).step_by(2))
+        {
             let Some((to, from)) = function.as_copy(inst) else { continue };
-            match (to.virt().zip(from.virt()), to.virt().or(from.virt()).zip(to.phys().or(from.phys()))) {
-                (Some((to, from)), _) => links.push(Link { frequency, ends: [to, from], point: Some(point).filter(|_| !inst.is_glued) }),
-                (_, Some((virt, reg))) => liveness.variables[virt.index()].hints.push((frequency, Hint::Fixed(reg))),
+            match (
+                to.virt().zip(from.virt()),
+                to.virt().or(from.virt()).zip(to.phys().or(from.phys())),
+            ) {
+                (Some((to, from)), _) => links.push(Link {
+                    frequency,
+                    ends: [to, from],
+                    point: Some(point).filter(|_| !inst.is_glued),
+                }),
+                (_, Some((virt, reg))) => {
+                    liveness.variables[virt.index()].hints.push((frequency, Hint::Fixed(reg)))
+                }
                 _ => {}
             }
         }
         for successor in &block.successors {
             let pairs = function.blocks[successor.to].params.iter().zip(&successor.args);
-            links.extend(pairs.map(|(&param, &argument)| Link { frequency, ends: [param, argument], point: None }));
+            links.extend(pairs.map(|(&param, &argument)| Link {
+                frequency,
+                ends: [param, argument],
+                point: None,
+            }));
         }
     }
     links.sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
@@ -62,7 +76,9 @@ pub(super) fn coalesce(liveness: &mut Liveness, function: &Function, flow: &Flow
         let variable = &mut liveness.variables[leader.index()];
         let mut uses = std::mem::take(&mut variable.uses);
         uses.sort_unstable_by_key(|each| each.span);
-        uses.into_iter().filter(|each| !liveness.is_coalesced[each.span.from as usize / 2]).for_each(|each| variable.add_use(each));
+        uses.into_iter()
+            .filter(|each| !liveness.is_coalesced[each.span.from as usize / 2])
+            .for_each(|each| variable.add_use(each));
     }
 }
 

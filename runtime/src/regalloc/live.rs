@@ -65,13 +65,21 @@ pub(super) struct Liveness {
 
 impl Liveness {
     pub(super) fn new(function: &Function, flow: &Flow, cpu: &Cpu) -> Liveness {
-        let (mut starts, mut places) = (vec![0], SecondaryMap::with_capacity(function.blocks.len()));
+        let (mut starts, mut places) =
+            (vec![0], SecondaryMap::with_capacity(function.blocks.len()));
         for (place, &block) in flow.graph.order.iter().enumerate() {
             places[block] = place as u32;
             starts.push(starts[place] + 2 + 2 * function.blocks[block].insts.len() as Point);
         }
         let end = starts[starts.len() - 1];
-        let variable = |&pool| Variable { pool, spans: SmallVec::new(), uses: SmallVec::new(), hints: SmallVec::new(), remake: None, has_one_definition: false };
+        let variable = |&pool| Variable {
+            pool,
+            spans: SmallVec::new(),
+            uses: SmallVec::new(),
+            hints: SmallVec::new(),
+            remake: None,
+            has_one_definition: false,
+        };
         let mut liveness = Liveness {
             starts,
             places,
@@ -82,7 +90,10 @@ impl Liveness {
             is_coalesced: vec![false; end as usize / 2],
         };
         let mut written_at = vec![0; cpu.tables.registers.units.into()];
-        flow.graph.order.iter().for_each(|&block| liveness.scan(function, flow, cpu, block, &mut written_at));
+        flow.graph
+            .order
+            .iter()
+            .for_each(|&block| liveness.scan(function, flow, cpu, block, &mut written_at));
         liveness.extend_over_blocks(flow);
         liveness
     }
@@ -106,13 +117,24 @@ impl Liveness {
 
     /// Gives each register that a block mentions one span there, from its definition or the block's
     /// start. The defining block comes first in the order, so its span is the first.
-    fn scan(&mut self, function: &Function, flow: &Flow, cpu: &Cpu, id: BlockId, written_at: &mut [Point]) {
-        let (block, whole, frequency) = (&function.blocks[id], self.block_span(id), flow.frequency[id]);
-        let cover = |variable: &mut Variable, from: Point, to: Point| match variable.spans.last_mut() {
-            Some(last) if last.from >= whole.from => last.to = last.to.max(to),
-            _ => variable.spans.push(Span { from, to }),
-        };
-        block.params.iter().for_each(|param| cover(&mut self.variables[param.index()], whole.from, whole.from + 1));
+    fn scan(
+        &mut self,
+        function: &Function,
+        flow: &Flow,
+        cpu: &Cpu,
+        id: BlockId,
+        written_at: &mut [Point],
+    ) {
+        let (block, whole, frequency) =
+            (&function.blocks[id], self.block_span(id), flow.frequency[id]);
+        let cover =
+            |variable: &mut Variable, from: Point, to: Point| match variable.spans.last_mut() {
+                Some(last) if last.from >= whole.from => last.to = last.to.max(to),
+                _ => variable.spans.push(Span { from, to }),
+            };
+        block.params.iter().for_each(|param| {
+            cover(&mut self.variables[param.index()], whole.from, whole.from + 1)
+        });
         let mut point = whole.from + 2;
         for group in groups(&block.insts) {
             let (start, end) = (point, point + 2 * group.len() as Point);
@@ -124,15 +146,32 @@ impl Liveness {
                     match resource {
                         Resource::Unit(unit) if !cpu.is_allocatable[usize::from(unit)] => {}
                         Resource::Unit(unit) if role.writes() => written.push((unit, from)),
-                        Resource::Unit(unit) => self.fixed.insert(unit, Span { from: written_at[usize::from(unit)].max(whole.from), to: point + 1 }),
+                        Resource::Unit(unit) => self.fixed.insert(
+                            unit,
+                            Span {
+                                from: written_at[usize::from(unit)].max(whole.from),
+                                to: point + 1,
+                            },
+                        ),
                         Resource::Virtual(virt) => {
-                            let (variable, writes) = (&mut self.variables[virt.index()], role.writes());
+                            let (variable, writes) =
+                                (&mut self.variables[virt.index()], role.writes());
                             if writes {
                                 variable.has_one_definition = variable.spans.is_empty();
-                                variable.remake = Some(*inst).filter(|_| variable.has_one_definition && can_remake(function, cpu, group));
+                                variable.remake = Some(*inst).filter(|_| {
+                                    variable.has_one_definition && can_remake(function, cpu, group)
+                                });
                             }
-                            cover(variable, if writes { from } else { whole.from }, point + 1 + Point::from(writes));
-                            variable.add_use(Use { span: Span { from: start, to: end - Point::from(!writes) }, frequency, writes });
+                            cover(
+                                variable,
+                                if writes { from } else { whole.from },
+                                point + 1 + Point::from(writes),
+                            );
+                            variable.add_use(Use {
+                                span: Span { from: start, to: end - Point::from(!writes) },
+                                frequency,
+                                writes,
+                            });
                         }
                     }
                 });
@@ -151,7 +190,8 @@ impl Liveness {
 
     /// Walks back from each block that uses a register to the one that defines it.
     fn extend_over_blocks(&mut self, flow: &Flow) {
-        let (mut live_in, mut live_out) = (vec![usize::MAX; self.starts.len()], vec![usize::MAX; self.starts.len()]);
+        let (mut live_in, mut live_out) =
+            (vec![usize::MAX; self.starts.len()], vec![usize::MAX; self.starts.len()]);
         let (mut work, mut spans) = (Vec::new(), Vec::new());
         for index in 0..self.variables.len() {
             let [defined, ref used @ ..] = self.variables[index].spans[..] else { continue };
@@ -164,10 +204,18 @@ impl Liveness {
             spans.extend_from_slice(&self.variables[index].spans);
             while let Some(place) = work.pop() {
                 for &predecessor in &flow.graph.predecessors[flow.graph.order[place]] {
-                    let (place, whole) = (self.places[predecessor] as usize, self.block_span(predecessor));
+                    let (place, whole) =
+                        (self.places[predecessor] as usize, self.block_span(predecessor));
                     if std::mem::replace(&mut live_out[place], index) != index {
-                        spans.push(if place == home { Span { from: defined.from, ..whole } } else { whole });
-                        work.extend((std::mem::replace(&mut live_in[place], index) != index).then_some(place));
+                        spans.push(if place == home {
+                            Span { from: defined.from, ..whole }
+                        } else {
+                            whole
+                        });
+                        work.extend(
+                            (std::mem::replace(&mut live_in[place], index) != index)
+                                .then_some(place),
+                        );
                     }
                 }
             }
@@ -186,7 +234,10 @@ impl Variable {
     /// Uses come in order. Those of one group become one.
     pub(super) fn add_use(&mut self, new: Use) {
         match self.uses.last_mut() {
-            Some(last) if last.span.from == new.span.from => (last.span.to, last.writes) = (last.span.to.max(new.span.to), last.writes || new.writes),
+            Some(last) if last.span.from == new.span.from => {
+                (last.span.to, last.writes) =
+                    (last.span.to.max(new.span.to), last.writes || new.writes)
+            }
             _ => self.uses.push(new),
         }
     }
@@ -195,7 +246,8 @@ impl Variable {
     pub(super) fn spans_in(&self, within: Span) -> impl Iterator<Item = Span> + Clone {
         let rest = &self.spans[self.spans.partition_point(|span| span.to <= within.from)..];
         let overlapping = rest.iter().take_while(move |span| span.from < within.to);
-        overlapping.map(move |span| Span { from: span.from.max(within.from), to: span.to.min(within.to) })
+        overlapping
+            .map(move |span| Span { from: span.from.max(within.from), to: span.to.min(within.to) })
     }
 
     pub(super) fn is_live_at(&self, point: Point) -> bool {

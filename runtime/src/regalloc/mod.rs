@@ -23,7 +23,12 @@ use crate::machine::{Flow, Function, Inst, Opcode, Operand, frame, groups};
 use crate::objects::Objects;
 pub(crate) use check::check;
 
-pub(crate) fn allocate(function: &mut Function, objects: &mut Objects, flow: &Flow, cpu: &Cpu) -> Result<(), String> {
+pub(crate) fn allocate(
+    function: &mut Function,
+    objects: &mut Objects,
+    flow: &Flow,
+    cpu: &Cpu,
+) -> Result<(), String> {
     untie(function);
     let mut liveness = live::Liveness::new(function, flow, cpu);
     coalesce::coalesce(&mut liveness, function, flow, cpu);
@@ -46,23 +51,37 @@ pub(crate) fn allocate(function: &mut Function, objects: &mut Objects, flow: &Fl
 
 /// Copies each tied operand into its result first. Coalescing removes most of the copies again.
 fn untie(function: &mut Function) {
-    let is_tied = |function: &Function, inst: &Inst| function.registers(inst).any(|register| matches!(register.role, Role::Tied(_)));
+    let is_tied = |function: &Function, inst: &Inst| {
+        function.registers(inst).any(|register| matches!(register.role, Role::Tied(_)))
+    };
     for block in function.blocks.keys() {
         if !function.blocks[block].insts.iter().any(|inst| is_tied(function, inst)) {
             continue;
         }
-        let (old, mut new) = (std::mem::take(&mut function.blocks[block].insts), Vec::<Inst>::new());
+        let (old, mut new) =
+            (std::mem::take(&mut function.blocks[block].insts), Vec::<Inst>::new());
         for group in groups(&old) {
             let mut start = new.len();
             for inst in group {
                 for index in 0..function.operands(inst).len() {
                     let Operand::Reg(source) = function.operands(inst)[index] else { continue };
                     let Role::Tied(result) = source.role else { continue };
-                    let Some(result) = function.operands(inst)[usize::from(result)].register() else { continue };
-                    function.operands_mut(inst)[index] = Operand::Reg(result.with_role(source.role));
-                    let copy = function.inst(Opcode::Copy, &[result.with_role(Role::Def), source.with_role(Role::Use)].map(Operand::Reg));
+                    let Some(result) = function.operands(inst)[usize::from(result)].register()
+                    else {
+                        continue;
+                    };
+                    function.operands_mut(inst)[index] =
+                        Operand::Reg(result.with_role(source.role));
+                    let copy = function.inst(
+                        Opcode::Copy,
+                        &[result.with_role(Role::Def), source.with_role(Role::Use)]
+                            .map(Operand::Reg),
+                    );
                     // Before the group if possible, where it cannot overwrite flags.
-                    let mut written = new[start..].iter().flat_map(|earlier| function.registers(earlier)).filter(|other| other.role.writes());
+                    let mut written = new[start..]
+                        .iter()
+                        .flat_map(|earlier| function.registers(earlier))
+                        .filter(|other| other.role.writes());
                     if written.any(|other| other.virt() == source.virt()) {
                         new.push(copy);
                         new.last_mut().expect("pushed above").is_glued = true;

@@ -41,21 +41,40 @@ pub(super) struct Sequencer<'a> {
 }
 
 impl<'a> Sequencer<'a> {
-    pub(super) fn new(liveness: &'a Liveness, assignment: &'a Assignment, function: &'a mut Function, objects: &'a mut Objects, cpu: &'a Cpu) -> Self {
-        Sequencer { liveness, assignment, function, objects, cpu, slots: FxHashMap::default(), out: Vec::new() }
+    pub(super) fn new(
+        liveness: &'a Liveness,
+        assignment: &'a Assignment,
+        function: &'a mut Function,
+        objects: &'a mut Objects,
+        cpu: &'a Cpu,
+    ) -> Self {
+        Sequencer {
+            liveness,
+            assignment,
+            function,
+            objects,
+            cpu,
+            slots: FxHashMap::default(),
+            out: Vec::new(),
+        }
     }
 
     /// `points` are those just before and after the moves.
     pub(super) fn sequence(&mut self, mut moves: Vec<Move>, index: u32, points: [Point; 2]) {
         let tables = self.cpu.tables;
         let overlap = |a: Location, b: Location| match (a, b) {
-            (Location::Register(a), Location::Register(b)) => tables[a].units.iter().any(|unit| tables[b].units.contains(unit)),
+            (Location::Register(a), Location::Register(b)) => {
+                tables[a].units.iter().any(|unit| tables[b].units.contains(unit))
+            }
             _ => a == b,
         };
         moves.retain(|each| each.from != each.to);
         let mut cycles = 0;
         while !moves.is_empty() {
-            let blocker = |at: usize| (0..moves.len()).find(|&other| other != at && overlap(moves[other].from, moves[at].to));
+            let blocker = |at: usize| {
+                (0..moves.len())
+                    .find(|&other| other != at && overlap(moves[other].from, moves[at].to))
+            };
             match (0..moves.len()).rfind(|&at| blocker(at).is_none()) {
                 Some(ready) => self.emit(moves.remove(ready), index, points),
                 None => {
@@ -70,21 +89,29 @@ impl<'a> Sequencer<'a> {
 
     fn emit(&mut self, Move { from, to, pool }: Move, index: u32, points: [Point; 2]) {
         let mut inst = match (from, to) {
-            (Location::Register(from), Location::Register(to)) => {
-                self.function.inst(Opcode::Copy, &[Operand::physical(to, Role::Def), Operand::physical(from, Role::Use)])
-            }
+            (Location::Register(from), Location::Register(to)) => self.function.inst(
+                Opcode::Copy,
+                &[Operand::physical(to, Role::Def), Operand::physical(from, Role::Use)],
+            ),
             (Location::Register(reg), _) => {
                 let slot = self.slot(to, pool);
                 self.function.inst(Opcode::Spill, &[Operand::physical(reg, Role::Use), slot])
             }
-            (Location::Home(variable), Location::Register(reg)) if let Some(mut inst) = self.liveness.variable(variable).remake
-                && self.cpu.tables[self.liveness.variable(variable).pool].order.contains(&reg) =>
+            (Location::Home(variable), Location::Register(reg))
+                if let Some(mut inst) = self.liveness.variable(variable).remake
+                    && self.cpu.tables[self.liveness.variable(variable).pool]
+                        .order
+                        .contains(&reg) =>
             {
                 self.function.add_operands(&mut inst, []);
-                self.function.registers_mut(&inst).take(1).for_each(|result| result.assign(Some(reg)));
+                self.function
+                    .registers_mut(&inst)
+                    .take(1)
+                    .for_each(|result| result.assign(Some(reg)));
                 inst
             }
-            (_, Location::Register(reg)) if !matches!(from, Location::Home(variable) if self.liveness.variable(variable).remake.is_some()) => {
+            (_, Location::Register(reg)) if !matches!(from, Location::Home(variable) if self.liveness.variable(variable).remake.is_some()) =>
+            {
                 let slot = self.slot(from, pool);
                 self.function.inst(Opcode::Reload, &[Operand::physical(reg, Role::Def), slot])
             }
@@ -95,15 +122,32 @@ impl<'a> Sequencer<'a> {
     }
 
     fn through_register(&mut self, Move { from, to, pool }: Move, index: u32, points: [Point; 2]) {
-        let pool = if let Location::Home(variable) = from { self.liveness.variable(variable).pool } else { pool };
+        let pool = if let Location::Home(variable) = from {
+            self.liveness.variable(variable).pool
+        } else {
+            pool
+        };
         let (tables, assignment) = (self.cpu.tables, self.assignment);
         let is_free = |&reg: &Reg| {
-            tables[reg].units.iter().all(|&unit| points.iter().all(|&from| !assignment.taken.meets(unit, Span { from, to: from + 1 })))
+            tables[reg].units.iter().all(|&unit| {
+                points
+                    .iter()
+                    .all(|&from| !assignment.taken.meets(unit, Span { from, to: from + 1 }))
+            })
         };
-        let mut usable = tables[pool].order.iter().copied().filter(|&reg| !assignment.reserved.contains(&reg) && Location::Register(reg) != to);
+        let mut usable =
+            tables[pool].order.iter().copied().filter(|&reg| {
+                !assignment.reserved.contains(&reg) && Location::Register(reg) != to
+            });
         let free = usable.clone().find(is_free);
-        let middle = Location::Register(free.or(usable.next()).expect("the variable's pool has a register"));
-        let steps = [(middle, Location::Borrowed(pool)), (from, middle), (middle, to), (Location::Borrowed(pool), middle)];
+        let middle =
+            Location::Register(free.or(usable.next()).expect("the variable's pool has a register"));
+        let steps = [
+            (middle, Location::Borrowed(pool)),
+            (from, middle),
+            (middle, to),
+            (Location::Borrowed(pool), middle),
+        ];
         for &(from, to) in if free.is_some() { &steps[1..3] } else { &steps[..] } {
             self.emit(Move { from, to, pool }, index, points);
         }
@@ -111,7 +155,11 @@ impl<'a> Sequencer<'a> {
 
     fn slot(&mut self, location: Location, pool: PoolId) -> Operand {
         let size = self.cpu.tables[pool].spill_size;
-        let slot = Slot { size, alignment: size.next_power_of_two().min(self.cpu.tables.frame.alignment), area: Area::Spill };
+        let slot = Slot {
+            size,
+            alignment: size.next_power_of_two().min(self.cpu.tables.frame.alignment),
+            area: Area::Spill,
+        };
         Operand::Slot(*self.slots.entry(location).or_insert_with(|| self.objects.slots.push(slot)))
     }
 }

@@ -7,19 +7,32 @@ use super::assign::Assignment;
 use super::live::Liveness;
 use crate::machine::{Flow, Function, Inst};
 
-pub(super) fn rewrite(function: &mut Function, liveness: &Liveness, assignment: &Assignment, inserted: Vec<(u32, Inst)>, flow: &Flow) {
+pub(super) fn rewrite(
+    function: &mut Function,
+    liveness: &Liveness,
+    assignment: &Assignment,
+    inserted: Vec<(u32, Inst)>,
+    flow: &Flow,
+) {
     let (mut inserted, mut new) = (inserted.into_iter().peekable(), Vec::new());
     for &block in &flow.graph.order {
         let mut insts = std::mem::take(&mut function.blocks[block].insts);
         let mut index = liveness.block_span(block).from / 2 + 1;
-        let mut insert_before = |index: u32, new: &mut Vec<Inst>| new.extend(std::iter::from_fn(|| inserted.next_if(|next| next.0 == index)).map(|next| next.1));
+        let mut insert_before = |index: u32, new: &mut Vec<Inst>| {
+            new.extend(
+                std::iter::from_fn(|| inserted.next_if(|next| next.0 == index)).map(|next| next.1),
+            )
+        };
         for inst in insts.drain(..) {
             insert_before(index, &mut new);
             // The definition of a value that is remade elsewhere has no register, and goes.
             let mut is_needed = true;
-            for register in function.registers_mut(&inst).filter(|_| !liveness.is_coalesced[index as usize]) {
+            for register in
+                function.registers_mut(&inst).filter(|_| !liveness.is_coalesced[index as usize])
+            {
                 let Some(virt) = register.virt() else { continue };
-                let piece = assignment.piece_at(liveness.leader(virt), 2 * index + u32::from(register.role.writes()));
+                let piece = assignment
+                    .piece_at(liveness.leader(virt), 2 * index + u32::from(register.role.writes()));
                 register.assign(piece.and_then(|piece| assignment.pieces[piece].register));
                 is_needed &= piece.is_some();
             }

@@ -19,7 +19,11 @@ pub(super) enum Scope {
     Use,
 }
 
-pub(super) fn split(piece: &Piece, liveness: &Liveness, flow: &Flow) -> Vec<(Span, Range<usize>, Scope)> {
+pub(super) fn split(
+    piece: &Piece,
+    liveness: &Liveness,
+    flow: &Flow,
+) -> Vec<(Span, Range<usize>, Scope)> {
     let variable = liveness.variable(piece.variable);
     let uses = &variable.uses[..piece.uses.end];
     let depth = match piece.scope {
@@ -34,16 +38,31 @@ pub(super) fn split(piece: &Piece, liveness: &Liveness, flow: &Flow) -> Vec<(Spa
     let (mut parts, mut first) = (Vec::new(), piece.uses.start);
     while let Some(each) = uses.get(first) {
         let (span, count, scope) = if let Some(id) = loop_around(each) {
-            let span = Span { from: liveness.starts[flow.extents[id].start], to: liveness.starts[flow.extents[id].end] };
-            (span, uses[first..].partition_point(|each| each.span.from < span.to), Scope::Loop(flow.loops.all[id].depth))
+            let span = Span {
+                from: liveness.starts[flow.extents[id].start],
+                to: liveness.starts[flow.extents[id].end],
+            };
+            (
+                span,
+                uses[first..].partition_point(|each| each.span.from < span.to),
+                Scope::Loop(flow.loops.all[id].depth),
+            )
         } else if each.writes && variable.remake.is_some() {
             // It is made where it is needed instead.
             first += 1;
             continue;
         } else {
-            let joins = |pair: &&[Use]| depth.is_some() && loop_around(&pair[1]).is_none() && runs_straight(liveness, flow, pair[0].span, pair[1].span);
+            let joins = |pair: &&[Use]| {
+                depth.is_some()
+                    && loop_around(&pair[1]).is_none()
+                    && runs_straight(liveness, flow, pair[0].span, pair[1].span)
+            };
             let count = 1 + uses[first..].windows(2).take_while(joins).count();
-            (Span { to: uses[first + count - 1].span.to, ..each.span }, count, if count == 1 { Scope::Use } else { Scope::Run })
+            (
+                Span { to: uses[first + count - 1].span.to, ..each.span },
+                count,
+                if count == 1 { Scope::Use } else { Scope::Run },
+            )
         };
         parts.push((span, first..first + count, scope));
         first += count;
@@ -56,5 +75,6 @@ fn runs_straight(liveness: &Liveness, flow: &Flow, earlier: Span, later: Span) -
     let next_call = liveness.calls.get(liveness.calls.partition_point(|&call| call < earlier.from));
     let places = liveness.place_of(earlier.from)..=liveness.place_of(later.from);
     let follows = |pair: &[_]| flow.graph.predecessors[pair[1]][..] == [pair[0]];
-    next_call.is_none_or(|&call| call >= later.from) && flow.graph.order[places].windows(2).all(follows)
+    next_call.is_none_or(|&call| call >= later.from)
+        && flow.graph.order[places].windows(2).all(follows)
 }

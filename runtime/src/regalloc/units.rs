@@ -16,7 +16,8 @@ impl Points {
 
     /// The words that `span` touches, each with the mask of its bits there.
     fn masks(&self, unit: u16, span: Span) -> impl Iterator<Item = (usize, u64)> + use<> {
-        let (base, first, last) = (self.words_per_unit * usize::from(unit), span.from / 64, (span.to - 1) / 64);
+        let (base, first, last) =
+            (self.words_per_unit * usize::from(unit), span.from / 64, (span.to - 1) / 64);
         (first..last + 1).map(move |word| {
             let low = if word == first { u64::MAX << (span.from % 64) } else { u64::MAX };
             let high = if word == last { u64::MAX >> (63 - (span.to - 1) % 64) } else { u64::MAX };

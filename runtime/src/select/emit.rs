@@ -20,17 +20,32 @@ struct Context {
 
 impl Selector<'_> {
     /// Emits the instructions for `node`, and gives the register with its value, if it has one.
-    pub(super) fn compute(&mut self, node: NodeId, wanted: Option<PoolId>) -> Result<Option<RegOperand>, String> {
-        let found = Matcher::new(self.cpu, self.dag, &self.facts, &mut self.scratch, node).select(wanted);
+    pub(super) fn compute(
+        &mut self,
+        node: NodeId,
+        wanted: Option<PoolId>,
+    ) -> Result<Option<RegOperand>, String> {
+        let found =
+            Matcher::new(self.cpu, self.dag, &self.facts, &mut self.scratch, node).select(wanted);
         let Some(found) = found.filter(|_| self.nesting < MAX_NESTING) else {
             let node = &self.dag[node];
-            let types: Vec<_> = node.args().iter().map(|&operand| self.dag[operand].ty.to_string()).collect();
-            return Err(format!("no pattern matches `{} = {}({})`", node.ty, node.op.name(), types.join(", ")));
+            let types: Vec<_> =
+                node.args().iter().map(|&operand| self.dag[operand].ty.to_string()).collect();
+            return Err(format!(
+                "no pattern matches `{} = {}({})`",
+                node.ty,
+                node.op.name(),
+                types.join(", ")
+            ));
         };
         self.dag.nodes.extend(self.scratch.pending.drain(..));
         let pattern = &self.cpu.tables[found.pattern];
         self.nesting += 1;
-        let result = self.value(&pattern.emits, Context { base: found.base, memory: self.accesses(found) }, false);
+        let result = self.value(
+            &pattern.emits,
+            Context { base: found.base, memory: self.accesses(found) },
+            false,
+        );
         self.nesting -= 1;
         result
     }
@@ -53,23 +68,35 @@ impl Selector<'_> {
 
     fn evaluate(&self, expr: &Expr, context: Context) -> Result<i64, String> {
         let value = expr.evaluate(&|slot| self.slot(context, slot).number(|node| &self.dag[node]));
-        value.ok_or_else(|| "a pattern does arithmetic on something that is not a constant".to_owned())
+        value.ok_or_else(|| {
+            "a pattern does arithmetic on something that is not a constant".to_owned()
+        })
     }
 
     /// With `hold`, the instruction waits for the rest of its sequence.
-    fn value(&mut self, emit: &Emit, context: Context, hold: bool) -> Result<Option<RegOperand>, String> {
+    fn value(
+        &mut self,
+        emit: &Emit,
+        context: Context,
+        hold: bool,
+    ) -> Result<Option<RegOperand>, String> {
         let first_held = self.held.len();
         let result = match *emit {
             Emit::Instruction(id, arguments) => self.instruction(id, arguments, context)?,
-            Emit::Sequence(steps) => steps.iter().try_fold(None, |_, step| self.value(step, context, true))?,
+            Emit::Sequence(steps) => {
+                steps.iter().try_fold(None, |_, step| self.value(step, context, true))?
+            }
             Emit::Let(slot, step) => {
                 let result = self.value(step, context, true)?;
-                self.scratch.captures[context.base + usize::from(slot)] = result.map_or(Capture::Empty, Capture::Made);
+                self.scratch.captures[context.base + usize::from(slot)] =
+                    result.map_or(Capture::Empty, Capture::Made);
                 result
             }
             Emit::Slot(slot) => match self.slot(context, slot) {
                 Capture::Made(register) => Some(register),
-                Capture::Value(node) if self.dag[node].floating => Some(RegOperand::read(self.materialise(node, None)?)),
+                Capture::Value(node) if self.dag[node].floating => {
+                    Some(RegOperand::read(self.materialise(node, None)?))
+                }
                 Capture::Value(node) => Some(RegOperand::read(self.register(node)?)),
                 _ => None,
             },
@@ -84,10 +111,16 @@ impl Selector<'_> {
     /// Moves the held instructions from `first` on to the output, as a group that nothing may enter.
     fn release(&mut self, first: usize) {
         let group = &self.held[first..];
-        if group.iter().any(|inst| self.function.inner_distance(self.cpu, inst).is_some_and(|distance| distance <= 0)) {
+        if group.iter().any(|inst| {
+            self.function.inner_distance(self.cpu, inst).is_some_and(|distance| distance <= 0)
+        }) {
             // The group is a loop, so all its registers must keep their values to the end.
-            let registers = group.iter().flat_map(|inst| self.function.registers(inst)).filter_map(RegOperand::virt);
-            let keep = self.function.inst(Opcode::Keep, &registers.map(Operand::read).collect::<Vec<_>>());
+            let registers = group
+                .iter()
+                .flat_map(|inst| self.function.registers(inst))
+                .filter_map(RegOperand::virt);
+            let keep =
+                self.function.inst(Opcode::Keep, &registers.map(Operand::read).collect::<Vec<_>>());
             self.held.push(keep);
         }
         for (index, mut inst) in self.held.drain(first..).enumerate() {
@@ -96,36 +129,68 @@ impl Selector<'_> {
         }
     }
 
-    fn instruction(&mut self, id: InstructionId, arguments: &[Emit], context: Context) -> Result<Option<RegOperand>, String> {
+    fn instruction(
+        &mut self,
+        id: InstructionId,
+        arguments: &[Emit],
+        context: Context,
+    ) -> Result<Option<RegOperand>, String> {
         let (info, first) = (&self.cpu.tables[id], self.operands.len());
         let (results, specs) = info.form.operands.split_at(info.form.results());
         for spec in results {
             let pool = self.pool(spec)?;
-            self.operands.push(Operand::Reg(RegOperand::new(self.function.pools.push(pool), spec.role)));
+            self.operands
+                .push(Operand::Reg(RegOperand::new(self.function.pools.push(pool), spec.role)));
         }
-        specs.iter().zip(arguments).try_for_each(|(spec, argument)| self.argument(argument, spec, context, false))?;
+        specs
+            .iter()
+            .zip(arguments)
+            .try_for_each(|(spec, argument)| self.argument(argument, spec, context, false))?;
         let mut inst = self.function.inst(Opcode::Real(id), &self.operands[first..]);
         if let Some(memory) = context.memory {
             let (loads, stores) = (memory.loads && info.may_load, memory.stores && info.may_store);
-            inst.memory = (loads || stores).then(|| self.function.accesses.push(Memory { loads, stores, ..memory })).into();
+            inst.memory = (loads || stores)
+                .then(|| self.function.accesses.push(Memory { loads, stores, ..memory }))
+                .into();
         }
-        let result = self.function.registers(&inst).next().and_then(RegOperand::virt).filter(|_| !results.is_empty());
+        let result = self
+            .function
+            .registers(&inst)
+            .next()
+            .and_then(RegOperand::virt)
+            .filter(|_| !results.is_empty());
         self.operands.truncate(first);
         self.held.push(inst);
         Ok(result.map(RegOperand::read))
     }
 
     fn pool(&self, spec: &OperandSpec) -> Result<PoolId, String> {
-        let OperandKind::Register(class) = self.cpu.tables[spec.ty].kind else { unreachable!("the generator checks this") };
-        self.cpu.tables[class].pool.ok_or_else(|| format!("every register of `{}` is reserved", self.cpu.tables[class].name))
+        let OperandKind::Register(class) = self.cpu.tables[spec.ty].kind else {
+            unreachable!("the generator checks this")
+        };
+        self.cpu.tables[class].pool.ok_or_else(|| {
+            format!("every register of `{}` is reserved", self.cpu.tables[class].name)
+        })
     }
 
     /// Pushes the operands that `emit` gives for `spec`. With `is_base`, a frame object can be one.
-    fn argument(&mut self, emit: &Emit, spec: &OperandSpec, context: Context, is_base: bool) -> Result<(), String> {
-        let capture = if let Emit::Slot(slot) = *emit { self.slot(context, slot) } else { Capture::Empty };
+    fn argument(
+        &mut self,
+        emit: &Emit,
+        spec: &OperandSpec,
+        context: Context,
+        is_base: bool,
+    ) -> Result<(), String> {
+        let capture =
+            if let Emit::Slot(slot) = *emit { self.slot(context, slot) } else { Capture::Empty };
         let operand = match (self.cpu.tables[spec.ty].kind, *emit, capture) {
             (_, _, Capture::Choice(_, found)) => {
-                return self.argument(&self.cpu.tables[found.pattern].emits, spec, Context { base: found.base, ..context }, false);
+                return self.argument(
+                    &self.cpu.tables[found.pattern].emits,
+                    spec,
+                    Context { base: found.base, ..context },
+                    false,
+                );
             }
             (OperandKind::Choice { .. }, Emit::Sequence([steps @ .., last]), _) => {
                 steps.iter().try_for_each(|step| self.value(step, context, true).map(drop))?;
@@ -135,44 +200,80 @@ impl Selector<'_> {
                 let alternative = &self.cpu.tables[id];
                 self.operands.push(Operand::Alternative(id));
                 let mut pairs = alternative.form.operands.iter().zip(arguments);
-                return pairs.try_for_each(|(spec, argument)| self.argument(argument, spec, context, alternative.displaces));
+                return pairs.try_for_each(|(spec, argument)| {
+                    self.argument(argument, spec, context, alternative.displaces)
+                });
             }
             (_, _, Capture::Frame(slot)) if is_base => Operand::Slot(slot),
-            (OperandKind::Register(class), ..) => Operand::Reg(self.register_argument(emit, capture, class, spec, context)?.with_role(spec.role)),
+            (OperandKind::Register(class), ..) => Operand::Reg(
+                self.register_argument(emit, capture, class, spec, context)?.with_role(spec.role),
+            ),
             (_, _, Capture::Target) => Operand::Taken,
-            (OperandKind::Symbol { .. }, _, Capture::Value(node)) if let Data::Symbol { symbol, offset, .. } = self.dag[node].data => {
+            (OperandKind::Symbol { .. }, _, Capture::Value(node))
+                if let Data::Symbol { symbol, offset, .. } = self.dag[node].data =>
+            {
                 Operand::Symbol(symbol, offset)
             }
             (_, Emit::Value(expr), _) => Operand::Imm(self.evaluate(&expr, context)?),
-            (OperandKind::Immediate(_), Emit::Slot(slot), _) => Operand::Imm(self.evaluate(&Expr::Slot(slot), context)?),
-            _ => return Err(format!("a pattern gives `${}` a value that does not fit it", spec.name)),
+            (OperandKind::Immediate(_), Emit::Slot(slot), _) => {
+                Operand::Imm(self.evaluate(&Expr::Slot(slot), context)?)
+            }
+            _ => {
+                return Err(format!(
+                    "a pattern gives `${}` a value that does not fit it",
+                    spec.name
+                ));
+            }
         };
         self.operands.push(operand);
         Ok(())
     }
 
-    fn register_argument(&mut self, emit: &Emit, capture: Capture, class: ClassId, spec: &OperandSpec, context: Context) -> Result<RegOperand, String> {
+    fn register_argument(
+        &mut self,
+        emit: &Emit,
+        capture: Capture,
+        class: ClassId,
+        spec: &OperandSpec,
+        context: Context,
+    ) -> Result<RegOperand, String> {
         let default_type = self.cpu.tables[class].types.iter().next().unwrap_or(self.cpu.word);
         let node = match (*emit, capture) {
             (Emit::Register(reg), _) => return self.within(RegOperand::fixed(reg), class, spec),
-            (Emit::Undefined, _) => self.dag.nodes.push(Node::new(Op::Undef, default_type, &[], Data::None)),
+            (Emit::Undefined, _) => {
+                self.dag.nodes.push(Node::new(Op::Undef, default_type, &[], Data::None))
+            }
             (_, Capture::Value(node)) => node,
             (_, Capture::Number(_, value)) => self.dag.push_constant(default_type, value),
-            (_, Capture::Frame(slot)) => self.dag.nodes.push(Node::new(Op::Frame, default_type, &[], Data::Slot(slot, 0))),
+            (_, Capture::Frame(slot)) => {
+                self.dag.nodes.push(Node::new(Op::Frame, default_type, &[], Data::Slot(slot, 0)))
+            }
             (Emit::Value(expr), _) => {
-                let ty = if let Expr::Typed(TypeRef::Fixed(ty), _) = expr { ty } else { default_type };
+                let ty =
+                    if let Expr::Typed(TypeRef::Fixed(ty), _) = expr { ty } else { default_type };
                 let value = self.evaluate(&expr, context)?;
                 self.dag.push_constant(ty, value)
             }
             _ => {
                 let result = self.value(emit, context, false)?;
-                return self.within(result.ok_or("a pattern uses an instruction without a result as an operand")?, class, spec);
+                return self.within(
+                    result.ok_or("a pattern uses an instruction without a result as an operand")?,
+                    class,
+                    spec,
+                );
             }
         };
-        if let Some(reg) = self.dag.constant(node).and_then(|value| constant_register(self.cpu, class, value)) {
+        if let Some(reg) =
+            self.dag.constant(node).and_then(|value| constant_register(self.cpu, class, value))
+        {
             return self.within(RegOperand::fixed(reg), class, spec);
         } else if self.dag[node].floating {
-            let register = self.materialise(node, Some(self.pool(spec)?))?;
+            let pool = Some(self.pool(spec)?);
+            let register = if spec.role == Role::Use {
+                self.materialise(node, pool)?
+            } else {
+                self.copy_source(node, pool)?
+            };
             return self.within(RegOperand::read(register), class, spec);
         }
         let register = self.register(node)?;
@@ -182,10 +283,17 @@ impl Selector<'_> {
     }
 
     /// `register` if it can be in `class`, and otherwise a copy that is.
-    fn within(&mut self, register: RegOperand, class: ClassId, spec: &OperandSpec) -> Result<RegOperand, String> {
+    fn within(
+        &mut self,
+        register: RegOperand,
+        class: ClassId,
+        spec: &OperandSpec,
+    ) -> Result<RegOperand, String> {
         let suits = match (register.virt(), register.phys()) {
             (Some(virt), _) => self.function.constrain(self.cpu, virt, self.pool(spec)?),
-            (_, reg) => reg.is_some_and(|reg| self.cpu.view(class, reg).is_some()) && spec.role == Role::Use,
+            (_, reg) => {
+                reg.is_some_and(|reg| self.cpu.view(class, reg).is_some()) && spec.role == Role::Use
+            }
         };
         if suits {
             return Ok(register);

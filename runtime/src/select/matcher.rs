@@ -79,7 +79,9 @@ pub(super) struct Matcher<'a> {
 impl Capture {
     fn node(self) -> Option<NodeId> {
         match self {
-            Capture::Value(node) | Capture::Number(node, _) | Capture::Choice(node, _) => Some(node),
+            Capture::Value(node) | Capture::Number(node, _) | Capture::Choice(node, _) => {
+                Some(node)
+            }
             _ => None,
         }
     }
@@ -94,7 +96,13 @@ impl Capture {
 }
 
 impl<'a> Matcher<'a> {
-    pub(super) fn new(cpu: &'a Cpu, dag: &'a Dag, facts: &'a Facts, scratch: &'a mut Scratch, root: NodeId) -> Matcher<'a> {
+    pub(super) fn new(
+        cpu: &'a Cpu,
+        dag: &'a Dag,
+        facts: &'a Facts,
+        scratch: &'a mut Scratch,
+        root: NodeId,
+    ) -> Matcher<'a> {
         Matcher { cpu, dag, facts, scratch, root }
     }
 
@@ -104,17 +112,31 @@ impl<'a> Matcher<'a> {
     }
 
     fn candidates(&self, mut decision: DecisionId, node: NodeId) -> &'static [PatternId] {
-        let at = |path: &[u8]| path.iter().try_fold(&self.dag[node], |node, &index| Some(&self.dag[*node.args().get(usize::from(index))?]));
+        let at = |path: &[u8]| {
+            path.iter().try_fold(&self.dag[node], |node, &index| {
+                Some(&self.dag[*node.args().get(usize::from(index))?])
+            })
+        };
         loop {
             decision = match self.cpu.tables[decision] {
                 Decision::Try(patterns) => return patterns,
-                Decision::ByOp { path, cases, otherwise } => at(path).and_then(|node| case(cases, node.op)).unwrap_or(otherwise),
-                Decision::ByType { path, cases, otherwise } => at(path).and_then(|node| case(cases, node.ty)).unwrap_or(otherwise),
+                Decision::ByOp { path, cases, otherwise } => {
+                    at(path).and_then(|node| case(cases, node.op)).unwrap_or(otherwise)
+                }
+                Decision::ByType { path, cases, otherwise } => {
+                    at(path).and_then(|node| case(cases, node.ty)).unwrap_or(otherwise)
+                }
             };
         }
     }
 
-    fn best(&mut self, tree: DecisionId, node: NodeId, folding: Folding, wanted: Option<PoolId>) -> Option<Found> {
+    fn best(
+        &mut self,
+        tree: DecisionId,
+        node: NodeId,
+        folding: Folding,
+        wanted: Option<PoolId>,
+    ) -> Option<Found> {
         let mut best: Option<Found> = None;
         for &id in self.candidates(tree, node) {
             let pattern = &self.cpu.tables[id];
@@ -122,11 +144,19 @@ impl<'a> Matcher<'a> {
                 continue;
             }
             let (base, pending) = (self.scratch.captures.len(), self.scratch.pending.len());
-            self.scratch.captures.resize(base + usize::from(pattern.slots) + ACCESS_CELLS, Capture::Empty);
+            self.scratch
+                .captures
+                .resize(base + usize::from(pattern.slots) + ACCESS_CELLS, Capture::Empty);
             let found = Found { pattern: id, base, score: 0 };
-            let gain = self.matches(&pattern.matches, node, folding, found).filter(|_| self.guards_hold(pattern, base));
-            match gain.map(|gain| gain - pattern.cost + self.register_merit(&pattern.emits, base, wanted)) {
-                Some(score) if best.is_none_or(|best| score > best.score) => best = Some(Found { score, ..found }),
+            let gain = self
+                .matches(&pattern.matches, node, folding, found)
+                .filter(|_| self.guards_hold(pattern, base));
+            match gain
+                .map(|gain| gain - pattern.cost + self.register_merit(&pattern.emits, base, wanted))
+            {
+                Some(score) if best.is_none_or(|best| score > best.score) => {
+                    best = Some(Found { score, ..found })
+                }
                 _ => {
                     self.scratch.captures.truncate(base);
                     self.scratch.pending.truncate(pending);
@@ -137,7 +167,12 @@ impl<'a> Matcher<'a> {
     }
 
     fn guards_hold(&self, pattern: &Pattern, base: usize) -> bool {
-        let node = |id: NodeId| self.dag.nodes.get(id).unwrap_or_else(|| &self.scratch.pending[id.index() - self.dag.nodes.len()]);
+        let node = |id: NodeId| {
+            self.dag
+                .nodes
+                .get(id)
+                .unwrap_or_else(|| &self.scratch.pending[id.index() - self.dag.nodes.len()])
+        };
         let slot = |slot: u8| self.scratch.captures[base + usize::from(slot)].number(node);
         pattern.guards.iter().all(|guard| match guard {
             Guard::NonZero(expr) => expr.evaluate(&slot).is_some_and(|value| value != 0),
@@ -157,7 +192,9 @@ impl<'a> Matcher<'a> {
         };
         for (operand, argument) in operands.iter().rev().zip(arguments.iter().rev()) {
             if let (Role::Tied(_), &Emit::Slot(slot)) = (operand.role, argument)
-                && self.scratch.captures[base + usize::from(slot)].node().is_some_and(|node| self.facts.uses[node] == 1)
+                && self.scratch.captures[base + usize::from(slot)]
+                    .node()
+                    .is_some_and(|node| self.facts.uses[node] == 1)
             {
                 merit += OVERWRITES_LAST_USE;
             }
@@ -167,7 +204,10 @@ impl<'a> Matcher<'a> {
 
     fn class_merit(&self, operand: OperandId, wanted: Option<PoolId>) -> i32 {
         let OperandKind::Register(class) = self.cpu.tables[operand].kind else { return 0 };
-        let clashes = self.cpu.tables[class].pool.zip(wanted).is_some_and(|(own, wanted)| self.cpu.meet(own, wanted).is_none());
+        let clashes = self.cpu.tables[class]
+            .pool
+            .zip(wanted)
+            .is_some_and(|(own, wanted)| self.cpu.meet(own, wanted).is_none());
         if clashes { -INSTRUCTION_COST } else { 0 }
     }
 
@@ -177,24 +217,45 @@ impl<'a> Matcher<'a> {
     }
 
     /// What matching `pattern` at `id` saves, or `None` if it does not match.
-    fn matches(&mut self, pattern: &Match, id: NodeId, folding: Folding, found: Found) -> Option<i32> {
+    fn matches(
+        &mut self,
+        pattern: &Match,
+        id: NodeId,
+        folding: Folding,
+        found: Found,
+    ) -> Option<i32> {
         let node = &self.dag[id];
         match *pattern {
-            Match::Node { types, .. } | Match::Any { types, .. } | Match::Operand { types, .. } | Match::Constant { types, .. } | Match::Complex { types, .. }
-                if !types.contains(node.ty) => None,
+            Match::Node { types, .. }
+            | Match::Any { types, .. }
+            | Match::Operand { types, .. }
+            | Match::Constant { types, .. }
+            | Match::Complex { types, .. }
+                if !types.contains(node.ty) =>
+            {
+                None
+            }
             Match::Node { op, .. } if op != node.op => None,
             Match::Node { memory, operands, .. } => {
                 let (folding, mut gain) = self.fold(id, folding)?;
                 if let Some(access) = node.access() {
-                    let whole = if node.ty == Ty::Void { self.dag[node.args()[0]].ty } else { node.ty };
+                    let whole =
+                        if node.ty == Ty::Void { self.dag[node.args()[0]].ty } else { node.ty };
                     (access.ty == if memory == Ty::Void { whole } else { memory }).then_some(())?;
                     if folding != Folding::Inspect {
                         let cells = found.base + usize::from(self.cpu.tables[found.pattern].slots);
-                        *self.scratch.captures[cells..cells + ACCESS_CELLS].iter_mut().find(|cell| matches!(cell, Capture::Empty))? = Capture::Value(id);
+                        *self.scratch.captures[cells..cells + ACCESS_CELLS]
+                            .iter_mut()
+                            .find(|cell| matches!(cell, Capture::Empty))? = Capture::Value(id);
                     }
                 }
                 for (index, operand) in operands.iter().enumerate() {
-                    gain += self.matches(operand, node.args().get(index).copied().unwrap_or(id), folding, found)?;
+                    gain += self.matches(
+                        operand,
+                        node.args().get(index).copied().unwrap_or(id),
+                        folding,
+                        found,
+                    )?;
                 }
                 Some(gain)
             }
@@ -207,16 +268,29 @@ impl<'a> Matcher<'a> {
                 self.matches(shape, id, Folding::Inspect, found)?;
                 self.capture(found, slot, Capture::Value(id), if node.floating { SAVED } else { 0 })
             }
-            Match::Same(slot) => (self.scratch.captures[found.base + usize::from(slot)].node() == Some(id)).then_some(0),
-            Match::Constant { value, .. } => (self.dag.constant(id) == Some(node.ty.wrap(value))).then_some(SAVED),
+            Match::Same(slot) => (self.scratch.captures[found.base + usize::from(slot)].node()
+                == Some(id))
+            .then_some(0),
+            Match::Constant { value, .. } => {
+                (self.dag.constant(id) == Some(node.ty.wrap(value))).then_some(SAVED)
+            }
             Match::Target(slot) => self.capture(found, slot, Capture::Target, 0),
             Match::Displace { base, offset, range } => {
-                let OperandKind::Immediate(range) = self.cpu.tables[range].kind else { return None };
-                let (start, distance, gain) = match (node.data, self.dag.with_constant(id, Op::Add)) {
+                let OperandKind::Immediate(range) = self.cpu.tables[range].kind else {
+                    return None;
+                };
+                let (start, distance, gain) = match (node.data, self.dag.with_constant(id, Op::Add))
+                {
                     // The frame is laid out later, and then takes care of what does not fit.
-                    (Data::Slot(slot, distance), _) => (Capture::Frame(slot), distance.into(), SAVED),
-                    (_, Some((start, distance))) if range.fits(distance) => (Capture::Value(start), distance, self.fold(id, folding)?.1 + SAVED),
-                    _ => (range.fits(0) && id != self.root).then_some((Capture::Value(id), 0, 0))?,
+                    (Data::Slot(slot, distance), _) => {
+                        (Capture::Frame(slot), distance.into(), SAVED)
+                    }
+                    (_, Some((start, distance))) if range.fits(distance) => {
+                        (Capture::Value(start), distance, self.fold(id, folding)?.1 + SAVED)
+                    }
+                    _ => {
+                        (range.fits(0) && id != self.root).then_some((Capture::Value(id), 0, 0))?
+                    }
                 };
                 self.capture(found, base, start, 0);
                 self.capture(found, offset, Capture::Number(id, distance), gain)
@@ -239,32 +313,60 @@ impl<'a> Matcher<'a> {
             return Some((folding, 0));
         }
         let is_only_use = folding == Folding::Whole && (self.facts.uses[id] == 1 || node.floating);
-        let is_costly = matches!(node.op, Op::Mul | Op::MulHs | Op::MulHu | Op::SDiv | Op::UDiv | Op::SRem | Op::URem)
-            || matches!(node.op.shape(), Shape::Float(_))
+        let is_costly = matches!(
+            node.op,
+            Op::Mul | Op::MulHs | Op::MulHu | Op::SDiv | Op::UDiv | Op::SRem | Op::URem
+        ) || matches!(node.op.shape(), Shape::Float(_))
             || node.ty.is_float();
         match node.access().map(|access| access.kind) {
             None | Some(AccessKind::Invariant) if is_only_use => Some((Folding::Whole, SAVED)),
-            Some(AccessKind::Plain) if is_only_use && self.facts.epochs[id] == self.facts.epochs[self.root] => Some((Folding::Whole, SAVED)),
+            Some(AccessKind::Plain)
+                if is_only_use && self.facts.epochs[id] == self.facts.epochs[self.root] =>
+            {
+                Some((Folding::Whole, SAVED))
+            }
             None if !is_costly => Some((Folding::Shared, PERHAPS_SAVED)),
             _ => None,
         }
     }
 
-    fn operand(&mut self, operand: OperandId, id: NodeId, folding: Folding) -> Option<(Capture, i32)> {
+    fn operand(
+        &mut self,
+        operand: OperandId,
+        id: NodeId,
+        folding: Folding,
+    ) -> Option<(Capture, i32)> {
         let node = &self.dag[id];
         match (self.cpu.tables[operand].kind, node.data) {
             (OperandKind::Register(class), _) if id != self.root => {
-                let is_free = self.dag.constant(id).and_then(|value| constant_register(self.cpu, class, value)).is_some();
-                Some((Capture::Value(id), if is_free { SAVED + 1 } else { self.class_merit(operand, self.facts.wanted[id]) }))
+                let is_free = self
+                    .dag
+                    .constant(id)
+                    .and_then(|value| constant_register(self.cpu, class, value))
+                    .is_some();
+                Some((
+                    Capture::Value(id),
+                    if is_free {
+                        SAVED + 1
+                    } else {
+                        self.class_merit(operand, self.facts.wanted[id])
+                    },
+                ))
             }
             (OperandKind::Immediate(range), Data::Int(value)) => {
-                let value = [value, value & node.ty.mask() as i64].into_iter().find(|&value| range.fits(value))?;
+                let value = [value, value & node.ty.mask() as i64]
+                    .into_iter()
+                    .find(|&value| range.fits(value))?;
                 Some((Capture::Number(id, value), SAVED))
             }
-            (OperandKind::Symbol { op, alignment }, Data::Symbol { offset, alignment: known, .. }) => {
-                (op == node.op && known.at(offset.into()).bytes() >= alignment).then_some((Capture::Value(id), SAVED))
-            }
-            (OperandKind::Choice { matcher, .. }, _) => self.best(matcher, id, folding, None).map(|found| (Capture::Choice(id, found), found.score)),
+            (
+                OperandKind::Symbol { op, alignment },
+                Data::Symbol { offset, alignment: known, .. },
+            ) => (op == node.op && known.at(offset.into()).bytes() >= alignment)
+                .then_some((Capture::Value(id), SAVED)),
+            (OperandKind::Choice { matcher, .. }, _) => self
+                .best(matcher, id, folding, None)
+                .map(|found| (Capture::Choice(id, found), found.score)),
             _ => None,
         }
     }
@@ -276,5 +378,8 @@ fn case<K: Ord>(cases: &[(K, DecisionId)], key: K) -> Option<DecisionId> {
 
 /// The member of `class` that always holds `value`.
 pub(super) fn constant_register(cpu: &Cpu, class: ClassId, value: i64) -> Option<Reg> {
-    cpu.constant_registers.iter().find(|&&(reg, constant)| constant == value && cpu.view(class, reg).is_some()).map(|found| found.0)
+    cpu.constant_registers
+        .iter()
+        .find(|&&(reg, constant)| constant == value && cpu.view(class, reg).is_some())
+        .map(|found| found.0)
 }

@@ -72,7 +72,9 @@ impl Selector<'_> {
         let range = self.dag.blocks[block].range.clone();
         let mut reversed = Vec::with_capacity(range.len());
         for node in range.rev().map(|index| NodeId::from_u32(index as u32)) {
-            if self.dag.is_placed(node) && (self.dag[node].has_effect() || self.registers[node].is_some()) {
+            if self.dag.is_placed(node)
+                && (self.dag[node].has_effect() || self.registers[node].is_some())
+            {
                 if self.dag[node].ends_block() {
                     self.edges(block, node)?;
                 }
@@ -102,7 +104,9 @@ impl Selector<'_> {
             }
             self.function.blocks[block].successors.push(successor);
         }
-        if let (Op::JumpIndirect, Data::Index(table)) = (self.dag[terminator].op, self.dag[terminator].data) {
+        if let (Op::JumpIndirect, Data::Index(table)) =
+            (self.dag[terminator].op, self.dag[terminator].data)
+        {
             self.function.blocks[block].table = Some(table);
         }
         self.function.blocks[block].is_dead_end = self.dag[terminator].op == Op::Unreachable;
@@ -117,25 +121,32 @@ impl Selector<'_> {
             (Op::Barrier, _) => self.pseudo(Opcode::Barrier, &[]),
             (Op::ReadReg, Data::Reg(reg)) => {
                 let result = self.register(id)?;
-                self.pseudo(Opcode::Copy, &[Operand::def(result), Operand::physical(reg, Role::Use)]);
+                self.pseudo(
+                    Opcode::Copy,
+                    &[Operand::def(result), Operand::physical(reg, Role::Use)],
+                );
             }
             (Op::WriteReg, Data::Reg(reg)) => self.write(reg, node.args()[0])?,
             (Op::Alloca, _) => {
                 let result = self.register(id)?;
-                self.pseudo(Opcode::FrameAddress, &[Operand::def(result), Operand::Slot(DYNAMIC), Operand::Imm(0)]);
+                self.pseudo(
+                    Opcode::FrameAddress,
+                    &[Operand::def(result), Operand::Slot(DYNAMIC), Operand::Imm(0)],
+                );
             }
             (Op::Call | Op::Return, _) => self.transfer(id)?,
             _ => {
-                let (first_new, first_inst) = (self.function.pools.next_key(), self.out.len());
+                let first_inst = self.out.len();
                 let result = self.compute(id, self.facts.wanted[id])?;
                 // Division may trap, so it must stay behind the test that guards it.
                 if matches!(node.op, Op::SDiv | Op::UDiv | Op::SRem | Op::URem) {
                     for inst in &mut self.out[first_inst..] {
-                        inst.is_pinned = self.function.registers(inst).any(|register| register.role.reads());
+                        inst.is_pinned =
+                            self.function.registers(inst).any(|register| register.role.reads());
                     }
                 }
                 if let (Some(result), Some(own)) = (result, self.registers[id]) {
-                    self.deliver(result, own, first_new, first_inst);
+                    self.deliver(result, own, first_inst);
                 }
             }
         }
@@ -143,11 +154,21 @@ impl Selector<'_> {
     }
 
     /// Makes `own` hold `result`: by renaming, if an instruction has just made that, or else by a copy.
-    fn deliver(&mut self, result: RegOperand, own: VReg, first_new: VReg, first_inst: usize) {
+    fn deliver(&mut self, result: RegOperand, own: VReg, first_inst: usize) {
+        let mut operands =
+            self.out[first_inst..].iter().flat_map(|inst| self.function.registers(inst));
+        let is_new =
+            operands.any(|register| register.role.writes() && register.virt() == result.virt());
+        drop(operands);
         match result.virt() {
-            Some(made) if made >= first_new && self.function.constrain(self.cpu, own, self.function.pools[made]) => {
+            Some(made)
+                if is_new && self.function.constrain(self.cpu, own, self.function.pools[made]) =>
+            {
                 for inst in &self.out[first_inst..] {
-                    self.function.registers_mut(inst).filter(|reg| reg.virt() == Some(made)).for_each(|reg| reg.rename(own));
+                    self.function
+                        .registers_mut(inst)
+                        .filter(|reg| reg.virt() == Some(made))
+                        .for_each(|reg| reg.rename(own));
                 }
             }
             _ => self.pseudo(Opcode::Copy, &[Operand::def(own), Operand::Reg(result)]),
@@ -158,20 +179,29 @@ impl Selector<'_> {
     fn transfer(&mut self, id: NodeId) -> Result<(), String> {
         let index = self.dag[id].index();
         let site = std::mem::take(&mut self.dag.sites[index]);
-        site.registers.iter().zip(&site.values).try_for_each(|(&reg, &value)| self.write(reg, value))?;
+        site.registers
+            .iter()
+            .zip(&site.values)
+            .try_for_each(|(&reg, &value)| self.write(reg, value))?;
         self.compute(id, None)?;
         let is_call = self.dag[id].op == Op::Call;
         let reads = site.registers.iter().map(|&reg| Operand::implicit(reg, Role::Use));
         let writes = site.result_registers.iter().map(|&reg| Operand::implicit(reg, Role::Def));
-        let more = reads.chain(writes).chain(is_call.then_some(Operand::Clobbers(site.prototype.convention)));
-        let last = self.out.last_mut().expect("the generator checks that the pattern has an instruction");
+        let more = reads
+            .chain(writes)
+            .chain(is_call.then_some(Operand::Clobbers(site.prototype.convention)));
+        let last =
+            self.out.last_mut().expect("the generator checks that the pattern has an instruction");
         self.function.add_operands(last, more);
         Ok(())
     }
 
     fn write(&mut self, reg: tdc_tables::Reg, value: NodeId) -> Result<(), String> {
-        let pools = (0..).zip(self.cpu.tables.registers.pools).filter(|(_, pool)| pool.order.contains(&reg));
-        let narrowest = pools.min_by_key(|(_, pool)| pool.order.len()).map(|(index, _)| PoolId(index));
+        let pools = (0..)
+            .zip(self.cpu.tables.registers.pools)
+            .filter(|(_, pool)| pool.order.contains(&reg));
+        let narrowest =
+            pools.min_by_key(|(_, pool)| pool.order.len()).map(|(index, _)| PoolId(index));
         let source = self.copy_source(value, narrowest)?;
         self.pseudo(Opcode::Copy, &[Operand::physical(reg, Role::Def), Operand::read(source)]);
         Ok(())
@@ -207,11 +237,16 @@ impl Selector<'_> {
     /// A new register with the value of a floating node.
     fn materialise(&mut self, node: NodeId, wanted: Option<PoolId>) -> Result<VReg, String> {
         let (opcode, more) = match self.dag[node].data {
-            Data::Slot(slot, offset) => (Opcode::FrameAddress, &[Operand::Slot(slot), Operand::Imm(offset.into())][..]),
+            Data::Slot(slot, offset) => {
+                (Opcode::FrameAddress, &[Operand::Slot(slot), Operand::Imm(offset.into())][..])
+            }
             _ if self.dag[node].op == Op::Undef => (Opcode::Undef, &[][..]),
             _ => match self.compute(node, wanted)? {
                 Some(result) if let Some(register) = result.virt() => return Ok(register),
-                result => (Opcode::Copy, &[Operand::Reg(result.ok_or("a pattern for a value has no result")?)][..]),
+                result => (
+                    Opcode::Copy,
+                    &[Operand::Reg(result.ok_or("a pattern for a value has no result")?)][..],
+                ),
             },
         };
         let register = self.function.pools.push(self.home(node)?);

@@ -23,6 +23,8 @@ data! {
         If(Condition, &'static Rule),
         /// Widens an integer, and goes on to the next rule.
         Promote(Ty),
+        /// The receiver rounds a float to its type. Goes on to the next rule.
+        Round,
         /// A value in several parts gets neighbouring registers, or else none and uses them all up.
         /// With `aligned`, one that is aligned to twice their size starts at an even place in the list.
         Registers { registers: &'static [Reg], aligned: bool },

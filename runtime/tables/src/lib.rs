@@ -93,6 +93,8 @@ data! {
         pub type_prefix: &'static str,
         /// Lines that open every file.
         pub header: &'static [&'static str],
+        /// Endings that the assembler would take off a symbol in an operand.
+        pub operand_suffixes: &'static [&'static str],
         pub function_alignment: u32,
     }
 }

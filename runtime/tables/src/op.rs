@@ -68,6 +68,7 @@ ops! {
     Shape::Float(1) => {
         FNeg "fneg" FAbs "fabs" FSqrt "fsqrt" FFloor "ffloor" FCeil "fceil" FTrunc "ftrunc"
         FRound "fround" FRoundEven "froundeven" FRint "frint" FNearbyInt "fnearbyint"
+        FCanonicalize "fcanonicalize"
     }
     Shape::Float(2) => {
         FAdd "fadd" FSub "fsub" FMul "fmul" FDiv "fdiv" FRem "frem" FCopySign "fcopysign"
@@ -131,13 +132,24 @@ impl Op {
     /// The operation that gives the same result with its two operands exchanged.
     pub fn swapped(self) -> Option<Op> {
         use Op::*;
-        const MIRRORS: [(Op, Op); 8] =
-            [(Lt, Gt), (Le, Ge), (Ult, Ugt), (Ule, Uge), (FOlt, FOgt), (FOle, FOge), (FUlt, FUgt), (FUle, FUge)];
+        const MIRRORS: [(Op, Op); 8] = [
+            (Lt, Gt),
+            (Le, Ge),
+            (Ult, Ugt),
+            (Ule, Uge),
+            (FOlt, FOgt),
+            (FOle, FOge),
+            (FUlt, FUgt),
+            (FUle, FUge),
+        ];
         match self {
-            Add | Mul | MulHs | MulHu | And | Or | Xor | SMin | SMax | UMin | UMax | FAdd | FMul => Some(self),
+            Add | Mul | MulHs | MulHu | And | Or | Xor | SMin | SMax | UMin | UMax | FAdd
+            | FMul => Some(self),
             Eq | Ne | FOeq | FUne | FOne | FUeq | FOrd | FUno => Some(self),
             _ if !self.is_compare() => None,
-            _ => MIRRORS.iter().find_map(|&(a, b)| (self == a).then_some(b).or((self == b).then_some(a))),
+            _ => MIRRORS
+                .iter()
+                .find_map(|&(a, b)| (self == a).then_some(b).or((self == b).then_some(a))),
         }
     }
 
@@ -154,7 +166,9 @@ impl Op {
         let bits = ty.bits();
         let (a, b) = (*operands.first()?, operands.get(1).copied().unwrap_or(0));
         let (ua, ub) = (a as u64 & ty.mask(), b as u64 & ty.mask());
-        let rotate = |left: u64| ((u128::from(ua) << bits | u128::from(ua)) >> (u64::from(bits) - left)) as i64;
+        let rotate = |left: u64| {
+            ((u128::from(ua) << bits | u128::from(ua)) >> (u64::from(bits) - left)) as i64
+        };
         Some(match self {
             Add => a.wrapping_add(b),
             Sub => a.wrapping_sub(b),

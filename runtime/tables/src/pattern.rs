@@ -2,7 +2,10 @@
 //!
 //! A name in a pattern, such as `$x`, is a slot: a small number under which a match is captured.
 
-use crate::{AlternativeId, ComplexId, DecisionId, InstructionId, Op, OperandId, PatternId, Reg, Requires, Ty, TypeSet};
+use crate::{
+    AlternativeId, ComplexId, DecisionId, InstructionId, Op, OperandId, PatternId, Reg, Requires,
+    Ty, TypeSet,
+};
 
 data! {
     pub struct Pattern {

@@ -66,7 +66,19 @@ impl fmt::Display for Ty {
 impl TypeSet {
     pub const NAMED: [Ty; 11] = {
         use Ty::*;
-        [Void, Int(1), Int(8), Int(16), Int(32), Int(64), Int(128), Float(16), Float(32), Float(64), Float(128)]
+        [
+            Void,
+            Int(1),
+            Int(8),
+            Int(16),
+            Int(32),
+            Int(64),
+            Int(128),
+            Float(16),
+            Float(32),
+            Float(64),
+            Float(128),
+        ]
     };
     pub const NONE: TypeSet = TypeSet(0);
     pub const INTS: TypeSet = TypeSet(0b1000_0111_1110);
@@ -74,13 +86,15 @@ impl TypeSet {
     pub const VALUES: TypeSet = TypeSet(TypeSet::INTS.0 | TypeSet::FLOATS.0);
 
     pub fn of(ty: Ty) -> TypeSet {
-        TypeSet(1 << match ty {
-            Ty::Void => 0,
-            Ty::Int(1) => 1,
-            Ty::Int(bits @ (8 | 16 | 32 | 64 | 128)) => bits.trailing_zeros() - 1,
-            Ty::Float(bits) => bits.trailing_zeros() + 3,
-            Ty::Int(_) => 11,
-        })
+        TypeSet(
+            1 << match ty {
+                Ty::Void => 0,
+                Ty::Int(1) => 1,
+                Ty::Int(bits @ (8 | 16 | 32 | 64 | 128)) => bits.trailing_zeros() - 1,
+                Ty::Float(bits) => bits.trailing_zeros() + 3,
+                Ty::Int(_) => 11,
+            },
+        )
     }
 
     pub fn contains(self, ty: Ty) -> bool {

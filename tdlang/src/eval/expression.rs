@@ -326,7 +326,10 @@ fn unescape(quoted: Syntax) -> Result<String, Diagnostic> {
             Some('t') => '\t',
             Some(plain @ ('\\' | '\'' | '"')) => plain,
             Some(other) => {
-                return Err(Diagnostic::new(span(&quoted), format!("`\\{other}` is not an escape")));
+                return Err(Diagnostic::new(
+                    span(&quoted),
+                    format!("`\\{other}` is not an escape"),
+                ));
             }
         });
     }
