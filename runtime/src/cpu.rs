@@ -13,6 +13,7 @@ pub(crate) struct Cpu {
     legal: FxHashSet<Signature>,
     /// The pool of each legal type, narrowest first.
     homes: Vec<(Ty, PoolId)>,
+    altered: TypeSet,
     /// The widest legal integer type.
     pub(crate) word: Ty,
     /// For each class and storage register, the member that is a view of it.
@@ -40,6 +41,7 @@ impl Cpu {
         let classes =
             info.homes.iter().map(|&id| &tables[id]).filter(|class| class.requires.holds(features));
         let mut homes: Vec<_> = classes
+            .clone()
             .flat_map(|class| class.types.iter().zip(class.pool.into_iter().cycle()))
             .collect();
         homes.sort_by_key(|home| home.0);
@@ -104,6 +106,10 @@ impl Cpu {
                 .unwrap_or(tables.pointer),
             homes,
             views,
+            altered: classes
+                .filter(|class| class.alters_floats)
+                .flat_map(|class| class.types.iter())
+                .collect(),
             is_allocatable,
             peepholes,
             constant_registers: info
@@ -138,6 +144,11 @@ impl Cpu {
 
     pub(crate) fn home(&self, ty: Ty) -> Option<PoolId> {
         self.homes.iter().find(|home| home.0 == ty).map(|home| home.1)
+    }
+
+    /// Whether a register would change the bits of some values of type `ty`.
+    pub(crate) fn alters(&self, ty: Ty) -> bool {
+        ty.is_float() && self.altered.contains(ty)
     }
 
     pub(crate) fn holds(&self, ty: Ty) -> bool {

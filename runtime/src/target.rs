@@ -104,8 +104,12 @@ pub(crate) fn choose_cpu(
             }
             Some(index) => bits |= tables.features[index].bits,
             None if must_exist && !change.is_empty() => {
-                return Err(Error::unknown("feature", name, tables.features.iter().map(|f| f.name))
-                    .to_string());
+                return Err(Error::unknown(
+                    "feature",
+                    name,
+                    tables.features.iter().map(|f| f.name),
+                )
+                .to_string());
             }
             None => {}
         }

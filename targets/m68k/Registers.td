@@ -19,5 +19,6 @@ def AR : RegisterClass<[i32], (add (sequence "A%u", 0, 6), SP)>;
 // In the order of `movem`.
 def Listed : RegisterClass<[i32], (add DR, AR)>;
 
-// They hold extended precision, all of which a caller may rely on.
-let Predicates = [HasFPU], SaveSize = 12 in def FPR : RegisterClass<[f32, f64], (sequence "FP%u", 0, 7)>;
+// They hold extended precision, all of which a caller may rely on. A load makes a NaN quiet.
+let Predicates = [HasFPU], SaveSize = 12, AltersFloats = true in
+  def FPR : RegisterClass<[f32, f64], (sequence "FP%u", 0, 7)>;

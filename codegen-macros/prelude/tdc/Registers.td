@@ -28,4 +28,6 @@ class RegisterClass<list<ValueType> types, dag members> : Operand, Conditional {
   dag MemberList = members;
   // The bytes that preserve a register for the caller, if that is more than its widest type has.
   int SaveSize = 0;
+  // Loading a float and storing it may change its bits, so floats that are only moved avoid it.
+  bit AltersFloats = false;
 }

@@ -84,6 +84,7 @@ impl<'a> Description<'a> {
             types,
             members: keep(members),
             pool: None,
+            alters_floats: def.get("AltersFloats")?,
             requires: self.requires(def)?,
         })
     }

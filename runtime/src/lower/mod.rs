@@ -19,6 +19,7 @@ mod memory;
 mod merge_stores;
 mod operations;
 mod parts;
+mod raw_floats;
 mod rebuild;
 mod simplify;
 

@@ -28,6 +28,7 @@ pub(super) struct Rebuild<'a> {
     pub(super) uses: SecondaryMap<NodeId, u32>,
     /// For each old load, how much its users prefer a sign extension to a zero extension.
     pub(super) votes: SecondaryMap<NodeId, Option<i32>>,
+    pub(super) is_raw: SecondaryMap<NodeId, bool>,
     pub(super) entry: Entry,
     /// Labels of blocks that some indirect jump has been given.
     pub(super) placed_labels: Vec<String>,
@@ -58,6 +59,7 @@ impl<'a> Rebuild<'a> {
             uses: count_uses(old, &graph),
             graph,
             votes: SecondaryMap::new(),
+            is_raw: SecondaryMap::new(),
             entry: Entry::default(),
             placed_labels: Vec::new(),
             values: SecondaryMap::with_capacity(old.nodes.len()),
@@ -71,6 +73,7 @@ impl<'a> Rebuild<'a> {
         let params = &old.blocks[ENTRY].params;
         let arguments = match self.new.stage {
             Stage::Expand => {
+                self.find_raw_floats();
                 params.iter().map(|&param| self.new.add_param(ENTRY, old[param].ty)).collect()
             }
             Stage::Legalise => {
@@ -104,21 +107,24 @@ impl<'a> Rebuild<'a> {
 
     fn translate(&mut self, node: NodeId) -> Nodes {
         match self.new.stage {
-            Stage::Expand => self.expand_node(node),
+            Stage::Expand => self.raw_float(node).unwrap_or_else(|| self.expand_node(node)),
             Stage::Legalise => self.legalise_node(node),
         }
     }
 
     /// A call's value is all its results. Each `Result` node follows it in turn, and takes its share.
     fn take_result(&mut self, node: NodeId) {
-        let (call, count) = (self.old[node].args()[0], self.layout(self.old[node].ty).1 as u32);
+        let (call, count) = (self.old[node].args()[0], self.part_count(node) as u32);
         let (start, length) = self.values[call];
         (self.values[node], self.values[call]) = ((start, count), (start + count, length - count));
     }
 
-    /// The type and number of the new values that stand for an old one.
-    pub(super) fn layout(&self, ty: Ty) -> (Ty, usize) {
-        if self.new.stage == Stage::Expand { (ty, 1) } else { self.new.cpu.parts(ty) }
+    /// How many new values stand for an old one.
+    fn part_count(&self, node: NodeId) -> usize {
+        match self.new.stage {
+            Stage::Expand => 1 + usize::from(self.is_raw[node]),
+            Stage::Legalise => self.new.cpu.parts(self.old[node].ty).1,
+        }
     }
 
     /// The new values for an old one, lowest first.
@@ -132,7 +138,12 @@ impl<'a> Rebuild<'a> {
 
     pub(super) fn all_parts(&mut self, nodes: &[NodeId]) -> Nodes {
         let mut parts = Nodes::new();
-        nodes.iter().for_each(|&node| parts.extend_from_slice(&self.parts(node)));
+        for &node in nodes {
+            match self.new.stage {
+                Stage::Expand => parts.push(self.single(node)),
+                Stage::Legalise => parts.extend_from_slice(&self.parts(node)),
+            }
+        }
         parts
     }
 
@@ -151,7 +162,7 @@ impl<'a> Rebuild<'a> {
 
     fn set_each(&mut self, nodes: impl Iterator<Item = NodeId>, mut parts: &[NodeId]) {
         for node in nodes {
-            let (own, rest) = parts.split_at(self.layout(self.old[node].ty).1);
+            let (own, rest) = parts.split_at(self.part_count(node));
             self.set(node, own);
             parts = rest;
         }
@@ -163,7 +174,10 @@ impl<'a> Rebuild<'a> {
             (Nodes::new(), self.graph.predecessors[edge.to].len() == 1);
         for (&param, &argument) in self.old.blocks[edge.to].params.iter().zip(&edge.args) {
             if self.uses[param] > 0 {
-                let parts = self.parts(argument);
+                let mut parts = self.all_parts(&[argument]);
+                if self.is_raw[param] {
+                    parts.push(self.bits(argument));
+                }
                 if is_only_edge { self.set(param, &parts) } else { arguments.extend(parts) }
             }
         }

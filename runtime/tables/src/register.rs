@@ -32,6 +32,8 @@ data! {
         pub members: &'static [Reg],
         /// `None` if all its members are reserved.
         pub pool: Option<PoolId>,
+        /// Loading a float into one and storing it may change its bits.
+        pub alters_floats: bool,
         pub requires: Requires,
     }
 
