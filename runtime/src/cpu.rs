@@ -98,6 +98,11 @@ impl Cpu {
                 .iter()
                 .filter(|legal| legal.requires.holds(features))
                 .map(|legal| legal.signature)
+                .filter(|signature| {
+                    [signature.ty, signature.from]
+                        .iter()
+                        .all(|ty| !ty.is_float() || homes.iter().any(|home| home.0 == *ty))
+                })
                 .collect(),
             word: homes
                 .iter()

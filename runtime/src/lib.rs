@@ -15,6 +15,8 @@ mod lower;
 mod machine;
 mod objects;
 mod pipeline;
+#[cfg(test)]
+mod planted;
 mod regalloc;
 mod select;
 mod target;

@@ -1,6 +1,6 @@
 // Addition, subtraction, multiplication and division.
 
-// `code` is op:S, as in the instruction's bits 30 and 29.
+// `opcode` is op:S, as in the instruction's bits 30 and 29.
 multiclass AddSub<Width w, string name, bits<2> opcode, SDNode op> {
   def rs#w.Suffix : A64<(outs w.GPR:$d), (ins w.GPR:$n, OperandOf<"shifted", w>.O:$m),
                         name#"\t$d, $n, $m", [(set $d, (op $n, $m))]> {
@@ -28,12 +28,12 @@ class TwoSource<Width w, string name, bits<6> opcode, SDNode op>
 }
 
 // `$a` plus or minus `product`.
-class MultiplyAdd<Width w, RegisterClass factors, string name, bits<3> kind, bit subtracts, dag product>
+class MultiplyAdd<Width w, RegisterClass factors, string name, bits<3> kind, SDNode op, dag product>
     : A64<(outs w.GPR:$d), (ins factors:$n, factors:$m, w.GPR:$a), name#"\t$d, $n, $m, $a",
-          [(set $d, (!if(subtracts, sub, add) $a, product))]> {
+          [(set $d, (op $a, product))]> {
   bits<5> m;
   bits<5> a;
-  let Inst = {w.sf, 0b0011011, kind, m, subtracts, a, n, d};
+  let Inst = {w.sf, 0b0011011, kind, m, !eq(op, sub), a, n, d};
   let Sched = WriteMul;
 }
 
@@ -51,8 +51,8 @@ foreach w = Widths in {
     def : Pat<(add w.GPR:$n, imm:$v), (Of<"SUBri", w>.I $n, (range (ineg $v)))>;
 
   def MUL#w.Suffix : Multiply<w, w.GPR, "mul", 0b000, (mul $n, $m)>;
-  def MADD#w.Suffix : MultiplyAdd<w, w.GPR, "madd", 0b000, 0, (mul $n, $m)>;
-  def MSUB#w.Suffix : MultiplyAdd<w, w.GPR, "msub", 0b000, 1, (mul $n, $m)>;
+  def MADD#w.Suffix : MultiplyAdd<w, w.GPR, "madd", 0b000, add, (mul $n, $m)>;
+  def MSUB#w.Suffix : MultiplyAdd<w, w.GPR, "msub", 0b000, sub, (mul $n, $m)>;
   let When = [(seteq (ctpop (sub $v, 1)), 1), (setgt $v, 0)] in
     def : Pat<(mul w.GPR:$n, imm:$v),
               (Of<"ADDrs", w>.I $n, (AlternativeOf<"Lsl", w>.A $n, (cttz (sub $v, 1))))>;
@@ -67,8 +67,8 @@ def SMULH : Multiply<DoubleWord, GPR64, "smulh", 0b010, (mulhs $n, $m)>;
 def UMULH : Multiply<DoubleWord, GPR64, "umulh", 0b110, (mulhu $n, $m)>;
 def SMULL : Multiply<DoubleWord, GPR32, "smull", 0b001, (mul (sext $n), (sext $m))>;
 def UMULL : Multiply<DoubleWord, GPR32, "umull", 0b101, (mul (zext $n), (zext $m))>;
-def SMADDL : MultiplyAdd<DoubleWord, GPR32, "smaddl", 0b001, 0, (mul (sext $n), (sext $m))>;
-def UMADDL : MultiplyAdd<DoubleWord, GPR32, "umaddl", 0b101, 0, (mul (zext $n), (zext $m))>;
+def SMADDL : MultiplyAdd<DoubleWord, GPR32, "smaddl", 0b001, add, (mul (sext $n), (sext $m))>;
+def UMADDL : MultiplyAdd<DoubleWord, GPR32, "umaddl", 0b101, add, (mul (zext $n), (zext $m))>;
 
 // Indexing an array of structs by an `int`.
 def : Pat<(add GPR64:$a, (mul (sext GPR32:$n), uimm16:$size)), (SMADDL $n, $size, $a)>;

@@ -48,7 +48,7 @@ class Page<Operand kind, string modifier> : A64<(outs GPR64:$d), (ins kind:$s), 
 
 class AddSymbol<Operand kind, string modifier, bit high = 0>
     : A64<(outs GPR64sp:$d), (ins GPR64sp:$n, kind:$s),
-          "add\t$d, $n, "#modifier#"$s"#!if(high, ", lsl #12", "")> {
+          "add\t$d, $n, #"#modifier#"$s"#!if(high, ", lsl #12", "")> {
   bits<12> s;
   let Inst = {0b100100010, high, s, n, d};
 }

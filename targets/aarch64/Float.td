@@ -36,7 +36,7 @@ class FloatInst<Precision p, dag results, dag operands, string syntax, list<dag>
     : A64<results, operands, syntax, pattern> {
   bits<5> m;
   bits<11> body;
-  let Inst = {0b00011110, p.Type, 1, body, n, d};
+  let Inst = {0b00011110, p.Type{1-0}, 1, body, n, d};
   let Sched = WriteFloat;
 }
 

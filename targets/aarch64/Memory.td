@@ -16,7 +16,6 @@ class NineBits<string syntax, bits<2> kind, list<dag> pattern = []> : AddressMod
   let form = {0b00, offset, kind};
 }
 
-def Unscaled : NineBits<"[$base, #$offset]", 0b00, [(displace $base, $offset)]>;
 let Constraints = "@update $base" in {
   def PostIndex : NineBits<"[$base], #$offset", 0b01>;
   def PreIndex : NineBits<"[$base, #$offset]!", 0b11>;
@@ -56,6 +55,12 @@ foreach scale = 0...4 in {
     def IndexU#scale : Indexed<GPR32, ", uxtw #"#scale, 0b010, 1,
                                [(shl (zext $index), scale), (shl (zext32 GPR64:$index), scale)]>;
   }
+}
+
+// After the scaled form, so that it is the second choice.
+def Unscaled : NineBits<"[$base, #$offset]", 0b00, [(displace $base, $offset)]>;
+
+foreach scale = 0...4 in {
   defvar own = ["Scaled", "InPage"] # !if(scale, ["IndexX", "IndexS", "IndexU"], []<string>);
   def address#scale : OneOf<!listconcat(!foreach(name, own, ModeOf<name, scale>.A),
                                         [Unscaled, IndexX, IndexS, IndexU, PreIndex, PostIndex])>;
@@ -64,8 +69,8 @@ foreach scale = 0...4 in {
 class Access<dag results, dag operands, string name, int scale, bit isFloat, bits<2> opcode, list<dag> pattern>
     : A64<results, !con(operands, (ins !cast<Operand>("address"#scale):$at)), name#"\t$d, $at", pattern> {
   bits<18> at;
-  int Scale = scale;
-  let Inst = {scale{1-0}, 0b111, isFloat, 0, at{17}, opcode, at{16-0}, d};
+  bits<3> size = scale;
+  let Inst = {size{1-0}, 0b111, isFloat, 0, at{17}, opcode, at{16-0}, d};
 }
 
 // A step of the base register that comes next, or came just before, becomes part of the access.

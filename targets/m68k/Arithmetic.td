@@ -10,12 +10,12 @@ multiclass OnMemory<string name, bits<4> line, bits<3> immediateCode, SDNode op>
   foreach size = Sizes in {
     def rm#size.Letter : OneWord<(outs), (ins DR:$dst, address:$at), name#size.Suffix#"\t$dst,$at",
                                  !foreach(get, size.Loads, (size.Store (op (get $at), $dst), $at))> {
-      let Inst = {line, dst{2-0}, 1, size.Field, at};
+      let Inst = {line, dst{2-0}, 1, size.Field{1-0}, at};
     }
     def im#size.Letter : OneWord<(outs), (ins ImmediateOf<size>.O:$v, address:$at),
                                  name#"i"#size.Suffix#"\t$v,$at",
                                  !foreach(get, size.Loads, (size.Store (i32 (op (get $at), $v)), $at))> {
-      let Inst = {0b0000, immediateCode, 0, size.Field, at};
+      let Inst = {0b0000, immediateCode, 0, size.Field{1-0}, at};
     }
   }
 }
@@ -37,7 +37,7 @@ multiclass AddSub<string name, bits<4> line, bits<3> immediateCode, bit subtract
   foreach size = Sizes in {
     def Qm#size.Letter : OneWord<(outs), (ins quick:$v, address:$at), name#"q"#size.Suffix#"\t#$v,$at"> {
       bits<3> v;
-      let Inst = {0b0101, v, subtracts, size.Field, at};
+      let Inst = {0b0101, v, subtracts, size.Field{1-0}, at};
       let mayLoad = true;
       let mayStore = true;
     }

@@ -15,7 +15,8 @@ let Predicates = [Has68020] in {
               (Of<"MOVEinto", size>.I IMPLICIT_DEF, (size.Memory $at))>;
     def : Pat<(!cast<SDNode>("atomic_store"#part) (i32 size.Source:$v), address:$at), (Of<"STORE", size>.I $v, $at)>;
   }
-
-  // It waits for all earlier bus cycles.
-  let hasSideEffects = true, Defs = []<Register>, Inst = 0x4e71 in def NOP : OneWord<(outs), (ins), "nop", [(atomic_fence)]>;
 }
+
+// It waits for all earlier bus cycles.
+let hasSideEffects = true, Defs = []<Register>, Inst = 0x4e71 in
+  def NOP : OneWord<(outs), (ins), "nop", [(atomic_fence)]>;

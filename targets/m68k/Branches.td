@@ -29,7 +29,8 @@ let Defs = []<Register> in {
   }
 
   let isBranch = true, isBarrier = true in {
-    def JMPblock : M68kInst<(outs), (ins anywhere:$to), "jmp\t$to"> {
+    // `:l` stops the assembler from shortening it, since a branch over it counts on its size.
+    def JMPblock : M68kInst<(outs), (ins anywhere:$to), "jmp\t$to:l"> {
       bits<32> to;
       bits<48> Inst = {0b0100111011111001, to};
     }

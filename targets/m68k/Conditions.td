@@ -31,10 +31,10 @@ let mayLoad = true in {
   foreach size = Sizes in {
     defvar tested = !cast<Operand>("tested"#size.Letter);
     def TST#size.Letter : OneWord<(outs), (ins tested:$at), "tst"#size.Suffix#"\t$at"> {
-      let Inst = {0b01001010, size.Field, at};
+      let Inst = {0b01001010, size.Field{1-0}, at};
     }
     def CMPI#size.Letter : OneWord<(outs), (ins tested:$at, ImmediateOf<size>.O:$v), "cmpi"#size.Suffix#"\t$v,$at"> {
-      let Inst = {0b00001100, size.Field, at};
+      let Inst = {0b00001100, size.Field{1-0}, at};
     }
   }
 }

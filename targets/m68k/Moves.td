@@ -4,7 +4,7 @@
 // A destination's register and mode fields are the other way round from a source's.
 class MoveToRegister<Size size, RegisterClass rc, dag kept, list<dag> pattern = []>
     : OneWord<(outs rc:$dst), !con(kept, (ins size.Source:$src)), "move"#size.Suffix#"\t$src,$dst", pattern> {
-  let Inst = {0b00, size.MoveField, dst{2-0}, 0b00, dst{3}, src};
+  let Inst = {0b00, size.MoveField{1-0}, dst{2-0}, 0b00, dst{3}, src};
   let Constraints = !if(!empty(kept), "", "$dst = $old");
   let mayLoad = true;
 }
@@ -22,7 +22,7 @@ def MOVEQ : OneWord<(outs DR:$dst), (ins simm8:$v), "moveq\t#$v,$dst", [(set $ds
 
 foreach size = Sizes in {
   def CLR#size.Letter : OneWord<(outs), (ins address:$at), "clr"#size.Suffix#"\t$at"> {
-    let Inst = {0b01000010, size.Field, at};
+    let Inst = {0b01000010, size.Field{1-0}, at};
     let mayStore = true;
   }
   // The 68000 reads the operand of `clr` first, which a device would notice.
@@ -30,7 +30,7 @@ foreach size = Sizes in {
 
   def STORE#size.Letter : OneWord<(outs), (ins size.Source:$src, address:$at),
                                   "move"#size.Suffix#"\t$src,$at", [(size.Store (i32 $src), $at)]> {
-    let Inst = {0b00, size.MoveField, at{2-0}, at{5-3}, src};
+    let Inst = {0b00, size.MoveField{1-0}, at{2-0}, at{5-3}, src};
   }
 }
 

@@ -53,10 +53,6 @@ impl Diagnostic {
 
     /// The message with its source lines and include stack, as plain text.
     pub fn render(&self, sources: &Sources) -> String {
-        self.render_as(Level::ERROR, sources)
-    }
-
-    pub(crate) fn render_as(&self, level: Level, sources: &Sources) -> String {
         let excerpt = |span| {
             let (file, range) = sources.origin(span);
             let line_end = file.text[range.clone()].find(['\r', '\n']).map(|n| range.start + n);
@@ -64,7 +60,7 @@ impl Diagnostic {
             Snippet::source(&file.text).path(file.path.to_string_lossy()).annotation(mark)
         };
         let Details { span, message, notes, help } = &*self.0;
-        let mut main: Group = level.primary_title(message).element(excerpt(*span));
+        let mut main: Group = Level::ERROR.primary_title(message).element(excerpt(*span));
         let mut includer = sources.origin(*span).0.included_at;
         while let Some(at) = includer {
             main =

@@ -136,9 +136,8 @@ impl Records {
             (Bang::Cast, ..) => self.convert(value, ty),
             (Bang::IsA, ..) => {
                 let actual = known!(self.type_of(value));
-                let may_be_derived = matches!((value, ty), (Value::Expr(_), Type::Record(_)));
                 match self.converts(&actual, ty) {
-                    false if may_be_derived && self.converts(ty, &actual) => None,
+                    false if matches!((value, ty), (Value::Expr(_), Type::Record(_))) => None,
                     answer => flag(answer),
                 }
             }
@@ -289,7 +288,16 @@ impl Records {
                 (0..count as i128).map(|index| Value::Int((start + index * step) as i64)).collect()
             }
         };
-        Ok(Some(Value::list(known!(ty.element()).clone(), items)))
+        // The element type is part of a list's identity, which decides whether two instances are one.
+        let element = match (bang, &operands[0]) {
+            (
+                Bang::ListConcat | Bang::ListRemove | Bang::Tail | Bang::Slice,
+                Value::List(first),
+            ) => first.element.clone(),
+            (Bang::ListSplat, item) if let Some(ty) = self.type_of(item) => ty,
+            _ => known!(ty.element()).clone(),
+        };
+        Ok(Some(Value::list(element, items)))
     }
 
     fn iterate(&mut self, bang: Bang, operands: &[Value], ty: &Type) -> Folded {
@@ -299,7 +307,7 @@ impl Records {
         let step = |records: &mut Records, values: &[&Value]| {
             let pairs: Vec<_> =
                 names.iter().copied().zip(values.iter().copied().cloned()).collect();
-            records.resolve(body, &mut Bindings(&pairs))
+            records.resolve(body, &mut Bindings::new(&pairs))
         };
         if let (Bang::ForEach, Value::Dag(dag)) = (bang, &operands[1]) {
             return self.map_dag(dag, &step).map(Some);

@@ -21,7 +21,7 @@ impl Records {
         for (position, parameter) in template.parameters.iter().enumerate() {
             let value = match arguments.iter().find(|argument| argument.position == position) {
                 Some(argument) => argument.value.clone(),
-                None => self.resolve(&parameter.value, &mut Bindings(&bindings))?,
+                None => self.resolve(&parameter.value, &mut Bindings::new(&bindings))?,
             };
             bindings.push((parameter.name, value));
         }
@@ -47,11 +47,12 @@ impl Records {
         };
         let template = self[class].template.clone().expect("classes have templates");
         let bindings = self.bind(&template, arguments, name)?;
+        let with = &mut Bindings::new(&bindings);
         let first_parent = record.fields.is_empty();
         record.fields.reserve(self[class].fields.len());
         for index in 0..self[class].fields.len() {
             let mut field = self[class].fields[index].clone();
-            self.resolve_field(&mut field, &mut Bindings(&bindings))?;
+            self.resolve_field(&mut field, with)?;
             if first_parent {
                 record.fields.push(field);
             } else {
@@ -59,7 +60,7 @@ impl Records {
             }
         }
         for check in self[class].checks.clone() {
-            record.checks.push(self.resolve_check(&check, &mut Bindings(&bindings))?);
+            record.checks.push(self.resolve_check(&check, with)?);
         }
         record.parents = record.parents.iter().copied().chain([class]).collect();
         let inherited = self[class].ancestors.iter().copied().chain([class]);
@@ -83,26 +84,33 @@ impl Records {
         arguments: Vec<Argument>,
         span: Span,
     ) -> Result<Value, Diagnostic> {
-        if arguments.iter().any(|argument| argument.value.has_free_variable(&mut Vec::new())) {
-            return Ok(Value::expr(
-                Type::Record([class].into()),
-                ExprKind::Instance(class, arguments, span),
-            ));
-        }
         let key = (class, arguments);
-        if let Some(&id) = self.instances.get(&key) {
-            return Ok(Value::Def(id));
+        if let Some(known) = self.instances.get(&key) {
+            return Ok(known.clone());
         }
-        let mut record = Record::new(self.anonymous_name(), span);
-        record.anonymous = true;
-        self.inherit(&mut record, class, &key.1, span)?;
-        let id = self.complete(record)?;
-        self.instances.insert(key, id);
-        Ok(Value::Def(id))
+        let value =
+            if key.1.iter().any(|argument| argument.value.has_free_variable(&mut Vec::new())) {
+                Value::expr(
+                    Type::Record([class].into()),
+                    ExprKind::Instance(class, key.1.clone(), span),
+                )
+            } else {
+                let mut record = Record::new(self.anonymous_name(), span);
+                record.anonymous = true;
+                self.inherit(&mut record, class, &key.1, span)?;
+                // It may keep expressions, since it may be in the arm of an `!if` that is not taken.
+                Value::Def(self.complete(record, false)?)
+            };
+        self.instances.insert(key, value.clone());
+        Ok(value)
     }
 
     /// Resolves the fields of a def against each other, checks it and makes it visible.
-    pub(crate) fn complete(&mut self, mut record: Record) -> Result<RecordId, Diagnostic> {
+    pub(crate) fn complete(
+        &mut self,
+        mut record: Record,
+        must_resolve: bool,
+    ) -> Result<RecordId, Diagnostic> {
         let outer_blame = std::mem::replace(&mut self.blame, record.places.clone());
         if self.order.len() >= limits::RECORDS {
             return Err(self.error(format!("there are more than {} records", limits::RECORDS)));
@@ -130,7 +138,9 @@ impl Records {
                 self[id].fields[index] = field;
             }
         }
-        self.require_resolved(&self[id])?;
+        if must_resolve {
+            self.require_resolved(&self[id])?;
+        }
         for check in &checks {
             let check = self.resolve_check(check, &mut own)?;
             self.run_check(&check).map_err(|error| error.note(self.blame[0], "in this record"))?;
@@ -167,7 +177,7 @@ impl Records {
             None => self.show(&check.message).to_string(),
         };
         match check.condition.as_ref().map(Value::as_int) {
-            None => self.dumps.push(Diagnostic::new(check.span, message)),
+            None => self.dumps.push((check.span, message)),
             Some(Some(0)) => {
                 return Err(Diagnostic::new(check.span, format!("assertion failed: {message}")));
             }

@@ -27,10 +27,15 @@ impl Records {
 
     fn def_json(&self, id: RecordId) -> Json {
         let record = &self[id];
-        let places = record.places.iter().map(|&span| {
-            let place = self.sources.locate(span);
-            format!("{}:{}", place.path.file_name().unwrap_or_default().display(), place.line)
-        });
+        let places = record
+            .places
+            .iter()
+            .zip(0..)
+            .filter(|(_, n)| record.through_loops.unbounded_shr(*n) & 1 == 0)
+            .map(|(&span, _)| {
+                let place = self.sources.locate(span);
+                format!("{}:{}", place.path.file_name().unwrap_or_default().display(), place.line)
+            });
         let marked = record.fields.iter().filter(|field| field.marked);
         let mut object = json!({
             "!name": self.name(id),

@@ -1,7 +1,9 @@
 //! The `tdlang` program: prints the records of a TableGen file.
 
 use std::error::Error;
-use std::io::{self, Write};
+use std::fmt::Display;
+use std::fs;
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -20,9 +22,15 @@ struct Options {
     /// Define a macro
     #[arg(short = 'D', value_name = "NAME")]
     define: Vec<String>,
-    /// The file to write, or - for standard output
-    #[arg(short, value_name = "FILE", default_value = "-")]
-    output: PathBuf,
+    /// The file to write, or - for standard output (the default)
+    #[arg(short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Write the included files here, as a rule for make
+    #[arg(short, value_name = "FILE", requires = "output")]
+    dependencies: Option<PathBuf>,
+    /// Leave the output alone if it would not change
+    #[arg(long)]
+    write_if_changed: bool,
     /// Print every class and def as text (the default)
     #[arg(long, conflicts_with = "dump_json")]
     print_records: bool,
@@ -51,12 +59,37 @@ fn run(options: &Options) -> Result<(), Box<dyn Error>> {
         loader.load(&options.input)?
     };
     records.dumps().for_each(|dump| eprintln!("{dump}"));
-    let text = if options.dump_json { records.to_json() + "\n" } else { records.to_string() };
-    let written = if options.output == Path::new("-") {
-        io::stdout().write_all(text.as_bytes())
+    let output = options.output.as_deref().unwrap_or(Path::new("-"));
+    if let Some(path) = &options.dependencies {
+        let included = records.sources().paths().into_iter().filter(|&path| path != options.input);
+        let words: Vec<String> = included.map(|path| format!(" {}", for_make(path))).collect();
+        write(path, format!("{}:{}\n", for_make(output), words.concat()), false)?;
+    }
+    if options.dump_json {
+        write(output, records.to_json() + "\n", options.write_if_changed)?;
     } else {
-        std::fs::write(&options.output, text)
+        write(output, &records, options.write_if_changed)?;
+    }
+    // The process is about to end, and freeing each record would take a tenth of its time.
+    std::mem::forget(records);
+    Ok(())
+}
+
+fn for_make(path: &Path) -> String {
+    path.display().to_string().replace('$', "$$").replace('#', "\\#").replace(' ', "\\ ")
+}
+
+fn write(path: &Path, text: impl Display, if_changed: bool) -> Result<(), String> {
+    let put = |sink: &mut dyn Write| {
+        let mut buffered = BufWriter::with_capacity(1 << 16, sink);
+        write!(buffered, "{text}").and_then(|()| buffered.flush())
     };
-    Ok(written
-        .map_err(|why| format!("error: cannot write `{}`: {why}", options.output.display()))?)
+    let written = if path == Path::new("-") {
+        put(&mut io::stdout().lock())
+    } else if if_changed && fs::read(path).is_ok_and(|old| old == text.to_string().as_bytes()) {
+        Ok(())
+    } else {
+        fs::File::create(path).and_then(|mut file| put(&mut file))
+    };
+    written.map_err(|why| format!("error: cannot write `{}`: {why}", path.display()))
 }

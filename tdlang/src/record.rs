@@ -18,6 +18,12 @@ pub(crate) struct RecordId(u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Symbol(u32);
 
+impl Symbol {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Field {
     pub(crate) name: Symbol,
@@ -50,6 +56,8 @@ pub(crate) struct Record {
     pub(crate) name: Value,
     /// The definition, then each `defm` outwards.
     pub(crate) places: Vec<Span>,
+    /// Bit N is set if place N is a `defm` whose loop made the record. JSON leaves those out.
+    pub(crate) through_loops: u64,
     pub(crate) anonymous: bool,
     /// Only a class has one.
     pub(crate) template: Option<Arc<Template>>,
@@ -65,6 +73,7 @@ impl Record {
         Record {
             name,
             places: vec![span],
+            through_loops: 0,
             anonymous: false,
             template: None,
             fields: Vec::new(),
@@ -92,10 +101,11 @@ pub struct Records {
     pub(crate) defs: FxHashMap<Arc<str>, RecordId>,
     /// Defs in the order in which they were completed.
     pub(crate) order: Vec<RecordId>,
-    pub(crate) dumps: Vec<Diagnostic>,
+    pub(crate) dumps: Vec<(Span, String)>,
     symbols: FxHashMap<Arc<str>, Symbol>,
     spellings: Vec<Arc<str>>,
-    pub(crate) instances: FxHashMap<(RecordId, Vec<Argument>), RecordId>,
+    /// Each `Class<arguments>` so far: a def, or an expression with the place of its first mention.
+    pub(crate) instances: FxHashMap<(RecordId, Vec<Argument>), Value>,
     anonymous: usize,
     /// The def that is being completed, which may name itself.
     pub(crate) completing: Option<RecordId>,

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::bang::Bang;
 use crate::record::{Check, Field, Record, RecordId, Symbol};
-use crate::value::{Argument, Expr, ExprKind, Labelled, Value};
+use crate::value::{Argument, Expr, ExprKind, Labelled, Mentions, Value, mention};
 use crate::{Diagnostic, Records, limits};
 
 /// Whether a record that is missing now may still be defined in time.
@@ -20,6 +20,11 @@ pub(crate) enum Stage {
 pub(crate) trait Resolver {
     fn lookup(&mut self, records: &mut Records, name: Symbol) -> Result<Option<Value>, Diagnostic>;
 
+    /// A value that mentions none of these stays as it is.
+    fn affects(&self) -> Mentions {
+        Mentions::MAX
+    }
+
     fn stage(&self) -> Stage {
         Stage::Early
     }
@@ -31,9 +36,19 @@ pub(crate) trait Resolver {
 }
 
 /// Later bindings hide earlier ones.
-pub(crate) struct Bindings<'a>(pub(crate) &'a [(Symbol, Value)]);
+pub(crate) struct Bindings<'a>(&'a [(Symbol, Value)], Mentions);
+
+impl<'a> Bindings<'a> {
+    pub(crate) fn new(pairs: &'a [(Symbol, Value)]) -> Bindings<'a> {
+        Bindings(pairs, pairs.iter().fold(0, |all, pair| all | mention(pair.0)))
+    }
+}
 
 impl Resolver for Bindings<'_> {
+    fn affects(&self) -> Mentions {
+        self.1
+    }
+
     fn lookup(&mut self, _: &mut Records, name: Symbol) -> Result<Option<Value>, Diagnostic> {
         Ok(self.0.iter().rfind(|(bound, _)| *bound == name).map(|(_, value)| value.clone()))
     }
@@ -88,6 +103,10 @@ impl Resolver for OwnFields {
 struct Shadow<'a>(&'a mut dyn Resolver, &'a [Value]);
 
 impl Resolver for Shadow<'_> {
+    fn affects(&self) -> Mentions {
+        self.0.affects()
+    }
+
     fn lookup(&mut self, records: &mut Records, name: Symbol) -> Result<Option<Value>, Diagnostic> {
         let hidden = self.1.iter().any(|binder| binder.as_variable() == Some(name));
         if hidden { Ok(None) } else { self.0.lookup(records, name) }
@@ -104,8 +123,11 @@ impl Records {
         value: &Value,
         with: &mut dyn Resolver,
     ) -> Result<Value, Diagnostic> {
-        if value.is_concrete() {
+        if value.mentions() & with.affects() == 0 {
             return Ok(value.clone());
+        }
+        if let Some(name) = value.as_variable() {
+            return Ok(with.lookup(self, name)?.unwrap_or_else(|| value.clone()));
         }
         if self.depth >= limits::RECURSION {
             return Err(
@@ -181,7 +203,7 @@ impl Records {
         with: &mut dyn Resolver,
     ) -> Result<Value, Diagnostic> {
         Ok(match &expr.kind {
-            ExprKind::Variable(name) => with.lookup(self, *name)?.unwrap_or_else(|| value.clone()),
+            ExprKind::Variable(_) => value.clone(),
             ExprKind::BitOf(whole, index) => self.resolve(whole, with)?.bit(*index),
             ExprKind::Member(record, name) => {
                 let record = self.resolve(record, with)?;
@@ -227,7 +249,7 @@ impl Records {
         field: &mut Field,
         with: &mut dyn Resolver,
     ) -> Result<(), Diagnostic> {
-        if !field.value.is_concrete() {
+        if field.value.mentions() & with.affects() != 0 {
             let value = self.resolve(&field.value, with)?;
             field.value = self.stored(&value, &field.ty).ok_or_else(|| {
                 self.error(format!(

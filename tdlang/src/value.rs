@@ -1,7 +1,7 @@
 //! Values, and the expressions that stand for values not yet known.
 //!
-//! Values are immutable and shared. Lists and dags remember whether they are concrete (hold no
-//! expression), so that resolving a record does not walk data that cannot change.
+//! Values are immutable and shared. Each remembers roughly which variables it mentions, so that
+//! substitution does not walk, or copy, what cannot change.
 
 use std::sync::Arc;
 
@@ -29,14 +29,14 @@ pub(crate) enum Value {
 pub(crate) struct List {
     pub(crate) element: Type,
     pub(crate) items: Vec<Value>,
-    concrete: bool,
+    mentions: Mentions,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Dag {
     pub(crate) operator: Labelled,
     pub(crate) arguments: Vec<Labelled>,
-    concrete: bool,
+    mentions: Mentions,
 }
 
 /// `value:$label`.
@@ -50,6 +50,7 @@ pub(crate) struct Labelled {
 pub(crate) struct Expr {
     pub(crate) ty: Type,
     pub(crate) kind: ExprKind,
+    mentions: Mentions,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -70,37 +71,63 @@ pub(crate) struct Argument {
     pub(crate) value: Value,
 }
 
+/// A set with one bit for "an expression", and the others shared among all variables.
+pub(crate) type Mentions = u64;
+
+const EXPRESSION: Mentions = 1 << 63;
+
+pub(crate) fn mention(name: Symbol) -> Mentions {
+    1 << (name.index() % 63)
+}
+
+fn mentions_of<'a>(values: impl IntoIterator<Item = &'a Value>) -> Mentions {
+    values.into_iter().fold(0, |all, value| all | value.mentions())
+}
+
 impl Value {
     pub(crate) fn string(text: impl Into<Arc<str>>) -> Value {
         Value::String(text.into())
     }
 
     pub(crate) fn list(element: Type, items: Vec<Value>) -> Value {
-        let concrete = items.iter().all(Value::is_concrete);
-        Value::List(Arc::new(List { element, items, concrete }))
+        let mentions = mentions_of(&items);
+        Value::List(Arc::new(List { element, items, mentions }))
     }
 
     pub(crate) fn dag(operator: Labelled, arguments: Vec<Labelled>) -> Value {
-        let concrete = arguments.iter().chain([&operator]).all(|item| item.value.is_concrete());
-        Value::Dag(Arc::new(Dag { operator, arguments, concrete }))
+        let mentions = mentions_of(arguments.iter().chain([&operator]).map(|item| &item.value));
+        Value::Dag(Arc::new(Dag { operator, arguments, mentions }))
     }
 
     pub(crate) fn expr(ty: Type, kind: ExprKind) -> Value {
-        Value::Expr(Arc::new(Expr { ty, kind }))
+        let mentions = EXPRESSION
+            | match &kind {
+                ExprKind::Variable(name) => mention(*name),
+                ExprKind::BitOf(value, _) | ExprKind::Member(value, _) => value.mentions(),
+                ExprKind::Bang(_, _, operands) => mentions_of(operands),
+                ExprKind::Instance(_, arguments, _) => {
+                    mentions_of(arguments.iter().map(|argument| &argument.value))
+                }
+            };
+        Value::Expr(Arc::new(Expr { ty, kind, mentions }))
     }
 
     pub(crate) fn variable(name: Symbol, ty: Type) -> Value {
         Value::expr(ty, ExprKind::Variable(name))
     }
 
-    pub(crate) fn is_concrete(&self) -> bool {
+    pub(crate) fn mentions(&self) -> Mentions {
         match self {
-            Value::Expr(_) => false,
-            Value::Bits(bits) => bits.iter().all(Value::is_concrete),
-            Value::List(list) => list.concrete,
-            Value::Dag(dag) => dag.concrete,
-            _ => true,
+            Value::Expr(expr) => expr.mentions,
+            Value::Bits(bits) => mentions_of(bits.iter()),
+            Value::List(list) => list.mentions,
+            Value::Dag(dag) => dag.mentions,
+            _ => 0,
         }
+    }
+
+    pub(crate) fn is_concrete(&self) -> bool {
+        self.mentions() == 0
     }
 
     pub(crate) fn kind(&self) -> Option<&ExprKind> {
@@ -155,7 +182,11 @@ impl Value {
         match self {
             Value::Int(value) => Value::Bit(index < 64 && value >> index & 1 == 1),
             Value::Bits(bits) => bits.get(index as usize).cloned().unwrap_or(Value::Unset),
-            Value::Expr(expr) if expr.ty != Type::Bit => {
+            // `llvm-tblgen` prints even a single bit of these two with an index.
+            Value::Expr(expr)
+                if expr.ty != Type::Bit
+                    || matches!(expr.kind, ExprKind::Bang(Bang::Cond | Bang::Foldl, ..)) =>
+            {
                 Value::expr(Type::Bit, ExprKind::BitOf(self.clone(), index))
             }
             _ => self.clone(),
@@ -168,7 +199,7 @@ impl Value {
             values.fold(false, |found, value| found || value.has_free_variable(bound))
         };
         match self {
-            _ if self.is_concrete() => false,
+            _ if self.mentions() & !EXPRESSION == 0 => false,
             Value::Bits(bits) => any(&mut bits.iter()),
             Value::List(list) => any(&mut list.items.iter()),
             Value::Dag(dag) => {

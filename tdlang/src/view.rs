@@ -3,8 +3,6 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use annotate_snippets::Level;
-
 use crate::record::{Field, RecordId};
 use crate::value::{self, ExprKind, Value};
 use crate::{Diagnostic, Records, Sources, Span};
@@ -25,9 +23,9 @@ impl Records {
         &self.sources
     }
 
-    /// What each `dump` statement said, with its source line.
+    /// What each `dump` statement said, after its place.
     pub fn dumps(&self) -> impl Iterator<Item = String> {
-        self.dumps.iter().map(|dump| dump.render_as(Level::NOTE, &self.sources))
+        self.dumps.iter().map(|dump| format!("{}: note: {}", self.sources.locate(dump.0), dump.1))
     }
 }
 

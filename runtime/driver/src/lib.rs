@@ -1,8 +1,9 @@
 //! The command line of `tdc`, for any list of targets. A target crate's whole program is:
 //!
-//! ```ignore
+//! ```no_run
+//! # mod mycpu { pub static TARGETS: &[&tdc_runtime::Target] = &[]; }
 //! fn main() -> std::process::ExitCode {
-//!     tdc_driver::main(&[&mycpu::TARGET])
+//!     tdc_driver::main(mycpu::TARGETS)
 //! }
 //! ```
 

@@ -6,7 +6,7 @@
 use tdc_tables::{Expr, Libcall, Op, Shape, Ty, TypeRef};
 
 use super::builder::{Builder, Stage};
-use crate::dag::{Access, Exit, NodeId, Nodes, Passed};
+use crate::dag::{Access, Data, Exit, NodeId, Nodes, Passed};
 
 /// Expansions that nest deeper than this must be going round in a circle.
 const MAX_DEPTH: u32 = 32;
@@ -36,7 +36,8 @@ impl Builder<'_> {
         let result = (self.at_usual_width(op, ty, from, operands))
             .or_else(|| self.described_expansion(op, ty, from, operands))
             .or_else(|| self.built_in_expansion(op, ty, from, operands))
-            .or_else(|| self.library_call(op, ty, from, operands));
+            .or_else(|| self.library_call(op, ty, from, operands))
+            .or_else(|| self.divide_in_a_loop(op, operands));
         self.depth -= 1;
         Some(result.unwrap_or_else(|| {
             let types = if converts && !op.is_compare() {
@@ -204,7 +205,7 @@ impl Builder<'_> {
                 if op.is_compare()
                     && let Some(swapped) = legal(op.swapped()) =>
             {
-                self.push_plain(swapped, ty, &[b, a])
+                self.push(swapped, ty, &[b, a], Data::None)
             }
             (_, &[a, b])
                 if let Some(inverse) = op.inverse()
@@ -252,8 +253,40 @@ impl Builder<'_> {
         })
     }
 
-    fn push_plain(&mut self, op: Op, ty: Ty, operands: &[NodeId]) -> NodeId {
-        self.push(op, ty, operands, crate::dag::Data::None)
+    /// Long division, one bit at a time, for widths that the library has no function for.
+    fn divide_in_a_loop(&mut self, op: Op, operands: &[NodeId]) -> Option<NodeId> {
+        use Op::*;
+        let (SDiv | SRem | UDiv | URem, &[a, b]) = (op, operands) else { return None };
+        let (ty, word) = (self.ty(a), self.cpu.word);
+        if matches!(op, SDiv | SRem) {
+            let [dividend, divisor] = [a, b].map(|value| self.unary(Abs, value));
+            let magnitude = self.binary(if op == SDiv { UDiv } else { URem }, dividend, divisor);
+            let sign = if op == SDiv { self.binary(Xor, a, b) } else { a };
+            let (is_negative, negated) = (self.with(Lt, sign, 0), self.negate(magnitude));
+            return Some(self.select(is_negative, negated, magnitude));
+        }
+        let (step, start) = (
+            self.new_block(&[ty, ty, word]),
+            [a, self.int(ty, 0), self.int(word, ty.bits().into())],
+        );
+        self.jump(Exit::new(step, &start));
+        // Bits of the dividend leave `shifting` at the top as those of the quotient enter at the bottom.
+        let [shifting, remainder, count] = self.start(step).try_into().ok()?;
+        let (next_bit, overflows) =
+            (self.with(Srl, shifting, i64::from(ty.bits()) - 1), self.with(Lt, remainder, 0));
+        let [shifting, remainder] = [shifting, remainder].map(|value| self.with(Shl, value, 1));
+        let remainder = self.binary(Or, remainder, next_bit);
+        let (reaches, reduced) = (self.binary(Uge, remainder, b), self.binary(Sub, remainder, b));
+        let goes_into = self.binary(Or, overflows, reaches);
+        let digit = self.resize(goes_into, ty, ZExt);
+        let next = [
+            self.binary(Or, shifting, digit),
+            self.select(goes_into, reduced, remainder),
+            self.with(Add, count, -1),
+        ];
+        let more = self.with(Ne, next[2], 0);
+        self.leave_if(more, Exit::new(step, &next));
+        Some(next[usize::from(op == URem)])
     }
 
     /// Exchanges each field of `width` bits with its neighbour.

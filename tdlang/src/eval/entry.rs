@@ -29,6 +29,7 @@ pub(super) struct Expansion {
     pub(super) output: Option<Vec<Entry>>,
     /// The `defm` that asked for it.
     pub(super) origin: Option<Span>,
+    pub(super) in_loop: bool,
 }
 
 impl Entry {
@@ -53,7 +54,8 @@ impl Evaluator<'_> {
             && (self.pending.is_empty() || directly_in_multiclass)
         {
             let output = directly_in_multiclass.then(Vec::new);
-            let mut expansion = Expansion { bindings: Vec::new(), output, origin: None };
+            let mut expansion =
+                Expansion { bindings: Vec::new(), output, origin: None, in_loop: false };
             self.expand(&entries, &mut expansion)?;
             entries = expansion.output.unwrap_or_default();
         }
@@ -67,7 +69,7 @@ impl Evaluator<'_> {
     fn carry_out(&mut self, entry: Entry) -> Result<(), Diagnostic> {
         match entry {
             Entry::Def(record) => {
-                let id = self.records.complete(record)?;
+                let id = self.records.complete(record, true)?;
                 for (ty, members) in &mut self.defsets {
                     let def = Value::Def(id);
                     members.push(self.records.convert(&def, ty).ok_or_else(|| {
@@ -93,11 +95,15 @@ impl Evaluator<'_> {
         state: &mut Expansion,
     ) -> Result<(), Diagnostic> {
         for entry in entries {
-            let with = &mut Bindings(&state.bindings);
+            let with = &mut Bindings::new(&state.bindings);
             let result = match entry {
                 Entry::Def(record) => {
                     let mut record = record.clone();
-                    record.places.extend(state.origin);
+                    if let Some(origin) = state.origin {
+                        record.through_loops |=
+                            u64::from(state.in_loop).unbounded_shl(record.places.len() as u32);
+                        record.places.push(origin);
+                    }
                     self.records.blame.clone_from(&record.places);
                     self.records.resolve_record(&mut record, with)?;
                     Entry::Def(record)
@@ -106,10 +112,13 @@ impl Evaluator<'_> {
                     self.blame(check.span);
                     Entry::Check(self.records.resolve_check(check, with)?)
                 }
-                Entry::Loop(inner) => match self.expand_loop(inner, state)? {
-                    Some(waiting) => Entry::Loop(waiting),
-                    None => continue,
-                },
+                Entry::Loop(inner) => {
+                    let outer = std::mem::replace(&mut state.in_loop, true);
+                    let waiting = self.expand_loop(inner, state)?;
+                    state.in_loop = outer;
+                    let Some(waiting) = waiting else { continue };
+                    Entry::Loop(waiting)
+                }
             };
             match &mut state.output {
                 Some(output) => output.push(result),
@@ -126,7 +135,7 @@ impl Evaluator<'_> {
         state: &mut Expansion,
     ) -> Result<Option<Loop>, Diagnostic> {
         self.blame(source.span);
-        let mut list = self.records.resolve(&source.list, &mut Bindings(&state.bindings))?;
+        let mut list = self.records.resolve(&source.list, &mut Bindings::new(&state.bindings))?;
         let last_chance = self.pending.is_empty();
         if last_chance && matches!(list.kind(), Some(ExprKind::Bang(Bang::If, ..))) {
             list = self.records.resolve(&list, &mut Settle)?;

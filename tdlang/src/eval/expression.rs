@@ -35,7 +35,7 @@ impl<'a> Evaluator<'a> {
                     let indices = self.bit_indices(part)?;
                     let width = match self.records.type_of(&value) {
                         Some(Type::Bits(width)) => width,
-                        Some(Type::Int) => 64,
+                        _ if matches!(value, Value::Int(_)) => 64,
                         _ => 0,
                     };
                     if let Some(index) = indices.iter().find(|&&index| index >= width) {
@@ -92,7 +92,17 @@ impl<'a> Evaluator<'a> {
             Rule::bang => self.bang(syntax, expected)?,
             Rule::dag => {
                 let mut items = children(syntax);
-                let operator = self.dag_item(items.required())?;
+                let first = items.required();
+                let bang = first.as_str().strip_prefix('!');
+                if bang.is_some_and(|name| {
+                    !["cast", "getdagop", "getop"].iter().any(|allowed| name.starts_with(allowed))
+                }) {
+                    return Err(Diagnostic::new(
+                        span(&first),
+                        "only `!cast` and `!getdagop` can give a dag's operator",
+                    ));
+                }
+                let operator = self.dag_item(first)?;
                 Value::dag(
                     operator,
                     items.map(|item| self.dag_item(item)).collect::<Result<_, _>>()?,
@@ -187,7 +197,9 @@ impl<'a> Evaluator<'a> {
             let at = span(&item);
             let value = self.value(item, None)?;
             match self.records.type_of(&value) {
-                Some(Type::Bits(width)) => {
+                Some(Type::Bits(width))
+                    if value.kind().is_none() || value.as_variable().is_some() =>
+                {
                     bits.extend((0..width).rev().map(|index| value.bit(index)))
                 }
                 _ => bits.push(self.records.cast(&value, &Type::Bit).ok_or_else(|| {

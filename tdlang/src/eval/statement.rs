@@ -245,7 +245,7 @@ impl<'a> Evaluator<'a> {
     fn qualify(&mut self, name: Value) -> Result<Value, Diagnostic> {
         let Some(outer) = self.multiclass_name else { return Ok(name) };
         let stand_in = Value::variable(self.records.intern(""), Type::String);
-        if self.records.resolve(&name, &mut Bindings(&[(outer, stand_in)]))? != name {
+        if self.records.resolve(&name, &mut Bindings::new(&[(outer, stand_in)]))? != name {
             return Ok(name);
         }
         self.records.concat(Value::variable(outer, Type::String), name)
@@ -302,8 +302,12 @@ impl<'a> Evaluator<'a> {
         })?;
         let arguments = self.arguments(&multiclass.template, parts.next(), at)?;
         let bindings = self.records.bind(&multiclass.template, &arguments, name)?;
-        let mut expansion =
-            Expansion { bindings, output: Some(Vec::new()), origin: is_defm.then_some(at) };
+        let mut expansion = Expansion {
+            bindings,
+            output: Some(Vec::new()),
+            origin: is_defm.then_some(at),
+            in_loop: false,
+        };
         self.expand(&multiclass.entries, &mut expansion)?;
         Ok(expansion.output.unwrap_or_default())
     }

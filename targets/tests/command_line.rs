@@ -1,0 +1,109 @@
+//! The `tdc` program as a user runs it.
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+const IR: &str = "define i32 @f(i32 %a, i32 %b) {\n  %c = mul i32 %a, %b\n  ret i32 %c\n}\n";
+
+/// Whether it succeeded, and its standard output and error.
+fn tdc(folder: &Path, arguments: &str, input: &[u8]) -> (bool, String, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tdc"));
+    command.current_dir(folder).args(arguments.split(' '));
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    // It may end without reading.
+    let _ = child.stdin.take().unwrap().write_all(input);
+    let result = child.wait_with_output().unwrap();
+    (
+        result.status.success(),
+        String::from_utf8(result.stdout).unwrap(),
+        String::from_utf8(result.stderr).unwrap(),
+    )
+}
+
+fn filter(arguments: &str) -> (bool, String, String) {
+    tdc(Path::new(env!("CARGO_MANIFEST_DIR")), arguments, IR.as_bytes())
+}
+
+#[test]
+fn flags_choose_the_target_with_one_dash_or_two() {
+    let cases = [
+        ("-mtriple=aarch64-linux-gnu", "mul\tw0"),
+        ("--mtriple aarch64 -O0 -j1 -verify-machineinstrs -", "mul\tw0"),
+        ("-mtriple=aarch64 -march=m68k -O3", "jsr\t__mulsi3"),
+        ("-march m68k -mcpu=68020 -o -", "muls.l"),
+        ("--march=m68k -mattr=+isa-68020", "muls.l"),
+        ("-march=m68k -mcpu=68040 -mattr -isa-68020", "jsr\t__mulsi3"),
+        ("--target-file m68k/M68k.td -mcpu=68020", "muls.l"),
+        ("-march=aarch64 -stop-after=select", "= MULW"),
+    ];
+    for (arguments, expected) in cases {
+        let (ok, output, errors) = filter(arguments);
+        assert!(
+            ok && output.contains(expected) && errors.is_empty(),
+            "{arguments}: {output}{errors}"
+        );
+    }
+}
+
+#[test]
+fn dumps_and_times_go_to_standard_error() {
+    let plain = filter("-march=aarch64").1;
+    for (flag, expected) in [
+        ("-print-after=legalise,frame", "# @f after frame"),
+        ("-print-after-all", "# @f after sink"),
+        ("-time-passes", "regalloc"),
+    ] {
+        let (ok, output, errors) = filter(&format!("-march=aarch64 {flag}"));
+        assert!(ok && output == plain && errors.contains(expected), "{flag}: {errors}");
+    }
+}
+
+#[test]
+fn an_unknown_name_lists_the_known_ones() {
+    let cases = [
+        ("-O2", "m68k"),
+        ("-march=vax", "aarch64"),
+        ("-march=m68k -mcpu=z80", "68040"),
+        ("-march=m68k -mattr=+sse", "isa-68881"),
+        ("-march=m68k -stop-after=lunch", "regalloc"),
+    ];
+    for (arguments, expected) in cases {
+        let (ok, output, errors) = filter(arguments);
+        assert!(!ok && output.is_empty() && errors.contains(expected), "{arguments}: {errors}");
+    }
+}
+
+#[test]
+fn the_output_is_named_after_the_input() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.ll"), IR).unwrap();
+    assert!(tdc(folder.path(), "-march=aarch64 a.ll", b"").0);
+    assert_eq!(fs::read_to_string(folder.path().join("a.s")).unwrap(), filter("-march=aarch64").1);
+}
+
+#[test]
+fn a_failed_run_leaves_files_as_they_were() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("old.s"), "precious").unwrap();
+    let bad = format!("{IR}define void @g() {{\n  bogus\n}}\n");
+    for name in ["old.s", "new.s"] {
+        let (ok, _, errors) =
+            tdc(folder.path(), &format!("-march=aarch64 -o {name}"), bad.as_bytes());
+        assert!(!ok && errors.starts_with("<stdin>:6: error:"), "{errors}");
+    }
+    assert_eq!(fs::read_to_string(folder.path().join("old.s")).unwrap(), "precious");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn bitcode_gets_advice() {
+    let (ok, _, errors) = tdc(Path::new("."), "-march=aarch64", b"BC\xc0\xde\x35\x14");
+    assert!(!ok && errors.contains("llvm-dis"), "{errors}");
+}

@@ -1,0 +1,92 @@
+//! Descriptions: mistakes in them, and their meaning to `llvm-tblgen`.
+
+use std::fs;
+use std::process::Command;
+
+use tdc_runtime::Target;
+
+use crate::support::*;
+
+/// The toy description with `before` and `after` around it.
+fn toy_with(before: &str, after: &str) -> Result<&'static Target, String> {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("Edited.td");
+    fs::write(&file, format!("{before}\ninclude \"Toy.td\"\n{after}\n")).unwrap();
+    let tables = tdc_codegen::Target::new("toy", file)
+        .include(path("toy"))
+        .tables()
+        .map_err(|error| error.to_string())?;
+    Ok(Box::leak(Box::new(Target::from_tables(tables).map_err(|error| error.to_string())?)))
+}
+
+#[test]
+fn mistakes_are_reported_at_their_line() {
+    let cases = [
+        ("def : Pat<(add GPR:$a, 1), (ADDJ $a, 1)>;", "did you mean `ADD`?"),
+        ("def : Pat<(add GPR:$a, 1), (ADDI $b, 1)>;", "`$b` is used, but nothing binds it"),
+        ("def : Pat<(add GPR:$a, 1), (ADDI $a)>;", "must have 2 operands, not 1"),
+        (
+            "def : Pat<(add GPR:$a, 1), (ADDI $a, 70000)>;",
+            "`70000` does not fit the operand type `simm16`",
+        ),
+        ("def : Pat<(fadd GPR:$a, GPR:$b), (ADD $a, $b)>;", "has no type that fits"),
+        ("def : Pat<(i32 (load GPR:$a)), (ADDI $a, 0)>;", "sets `mayLoad`"),
+        ("def X : Op<40, (outs GPR:$d), (ins), \"x $e\">;", "there is no operand `$e`"),
+        ("def X : Op<40, (outs GPR:$d), (ins), \"x\">;", "the syntax does not show `$d`"),
+        ("def X : Op<40, (outs), (ins), \"x\"> { let Inst{3} = ?; }", "bit 3 of `Inst` is not set"),
+        ("def Other : SchedMachineModel;", "no `WriteRes` for `WriteALU`"),
+        (
+            "def : CallingConv { let Arguments = []; let Results = []; let CalleeSaved = (add i32); }",
+            "not a set of registers",
+        ),
+    ];
+    for (text, message) in cases {
+        let error = toy_with("", text).err().expect(text);
+        assert!(error.contains(message) && error.contains("Edited.td:3"), "{text}\ngave {error}");
+    }
+}
+
+#[test]
+fn every_mistake_of_a_stage_is_reported() {
+    let error = toy_with(
+        "",
+        "def : Pat<(add GPR:$a, 1), (ADDI $b, 1)>;\ndef : Pat<(add GPR:$a, 2), (ADDI $a)>;",
+    )
+    .err()
+    .unwrap();
+    assert!(error.contains("Edited.td:3") && error.contains("Edited.td:4"), "{error}");
+}
+
+#[test]
+fn a_hook_needs_a_rust_build() {
+    let error = toy_with("", "def Odd : ComplexPattern<i32, 1, \"odd\">;").err().unwrap();
+    assert!(error.contains("`odd`, which is not built into this program"), "{error}");
+}
+
+#[test]
+fn a_latency_decides_the_order() {
+    let ir = "define i32 @f(ptr %p, i32 %x) {
+                %a = load i32, ptr %p
+                %b = add i32 %a, 1
+                %c = add i32 %x, 2
+                %d = xor i32 %b, %c
+                ret i32 %d
+              }";
+    let second = |defines| {
+        instructions(&compile_with(&[toy_with(defines, "").unwrap()], ir, &verifying()))[1].clone()
+    };
+    assert!(second("").ends_with(", 2"), "other work should fill the wait for a slow load");
+    assert!(second("#define FAST_LOADS").ends_with(", 1"));
+}
+
+#[test]
+fn shipped_descriptions_are_valid_for_llvm_tblgen() {
+    for (folder, root) in [("aarch64", "AArch64.td"), ("m68k", "M68k.td")] {
+        let mut tblgen = Command::new("llvm-tblgen-22");
+        tblgen
+            .current_dir(path("../targets").join(folder))
+            .arg("-I")
+            .arg(path("../codegen-macros/prelude"));
+        assert!(output(tblgen.arg(root)).contains("// Target\n"));
+    }
+}

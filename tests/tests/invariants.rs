@@ -1,0 +1,105 @@
+//! Inputs with the shapes of bugs that LLVM has had, and the rule that only descriptions know CPUs.
+
+use std::fs;
+use std::path::Path;
+
+use crate::support::*;
+
+#[test]
+fn a_library_call_never_interleaves_with_another_call() {
+    let ir = "
+        define float @f(float* %p) {
+          %called = call float inttoptr (i32 64 to float (float)*)(float 1.0)
+          %loaded = load float, float* %p
+          %product = fmul float %loaded, 3.0
+          store float %product, float* %p
+          ret float %called
+        }";
+    let lines = instructions(&M68000.compile(ir, true));
+    let at = |part: &str| {
+        lines
+            .iter()
+            .position(|line| line.contains(part))
+            .unwrap_or_else(|| panic!("{part} in {lines:#?}"))
+    };
+    let order = [
+        at(&format!("#{}", 1f32.to_bits())),
+        at("jsr 64"),
+        at(&format!("#{}", 3f32.to_bits())),
+        at("jsr __mulsf3"),
+    ];
+    assert!(order.is_sorted(), "{lines:#?}");
+}
+
+#[test]
+fn stores_are_not_merged_across_loads_that_depend_on_the_first() {
+    let code = |between: &str| {
+        let ir = format!(
+            "define i64 @f(i64* %p, i64** %q) {{
+               %second = getelementptr i64, i64* %p, i64 1
+               store i64 0, i64* %second
+               {between}
+               store i64 0, i64* %p
+               ret i64 %value
+             }}"
+        );
+        instructions(&AARCH64.compile(&ir, true))
+    };
+    let count =
+        |lines: &[String], start: &str| lines.iter().filter(|line| line.starts_with(start)).count();
+    let apart = code("%pointer = load i64*, i64** %q\n%value = load i64, i64* %pointer");
+    assert_eq!((count(&apart, "str xzr"), count(&apart, "stp")), (2, 0), "{apart:#?}");
+    let together = code("%value = add i64 1, 2");
+    assert_eq!(
+        (count(&together, "str"), count(&together, "stp xzr, xzr")),
+        (0, 1),
+        "{together:#?}"
+    );
+}
+
+#[test]
+fn a_value_sinks_to_a_block_that_is_no_successor() {
+    let ir = "
+        define void @f(ptr %p, i32 %x, i1 %c) {
+        entry:
+          %far = xor i32 %x, 255
+          br label %loop
+        loop:
+          %v = load volatile i32, ptr %p
+          %again = icmp eq i32 %v, 0
+          br i1 %again, label %loop, label %after
+        after:
+          br i1 %c, label %use, label %done
+        use:
+          store i32 %far, ptr %p
+          br label %done
+        done:
+          ret void
+        }";
+    let lines = instructions(&AARCH64.compile(ir, true));
+    let at = lines.iter().position(|line| line.starts_with("eor")).unwrap();
+    assert!(lines[at + 1].starts_with("str"), "{lines:#?}");
+}
+
+fn visit_files(folder: &Path, visit: &mut impl FnMut(&Path)) {
+    for entry in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if entry.is_dir() { visit_files(&entry, visit) } else { visit(&entry) }
+    }
+}
+
+#[test]
+fn the_runtime_and_the_generator_name_no_cpu() {
+    let names = [
+        "aarch64", "arm64", "armv", "thumb", "m68k", "68000", "68020", "68040", "hexagon", "riscv",
+        "cortex",
+    ];
+    let mut files = 0;
+    for folder in ["../runtime", "../codegen-macros"] {
+        visit_files(&path(folder), &mut |file| {
+            let text = fs::read_to_string(file).unwrap().to_lowercase();
+            assert_eq!(names.iter().find(|name| text.contains(**name)), None, "{}", file.display());
+            files += 1;
+        });
+    }
+    assert!(files > 50);
+}
