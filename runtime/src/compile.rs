@@ -91,11 +91,7 @@ pub fn compile(
             );
         }
     }
-    let printer = Printer {
-        module: &module,
-        tables: target.tables,
-        spellings: module.spellings().map_err(locate)?,
-    };
+    let printer = Printer::new(&module, target.tables).map_err(locate)?;
     let outline_time = start.elapsed();
 
     let compile_global = |&id: &GlobalId| {

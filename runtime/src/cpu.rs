@@ -10,6 +10,9 @@ pub(crate) struct Cpu {
     pub(crate) tables: &'static Tables,
     pub(crate) processor: &'static Processor,
     features: u64,
+    alignment: u32,
+    /// Storage registers that features keep from the allocator.
+    pub(crate) reserved: Vec<Reg>,
     legal: FxHashSet<Signature>,
     /// The pool of each legal type, narrowest first.
     homes: Vec<(Ty, PoolId)>,
@@ -88,7 +91,21 @@ impl Cpu {
                 peepholes[last.index()].push(rule);
             }
         }
+        let enabled = tables
+            .features
+            .iter()
+            .enumerate()
+            .filter(|(bit, _)| features >> bit & 1 == 1)
+            .map(|(_, feature)| feature);
         Ok(Cpu {
+            alignment: enabled
+                .clone()
+                .map(|feature| feature.alignment)
+                .fold(processor.alignment, u32::max),
+            reserved: enabled
+                .flat_map(|feature| feature.reserves)
+                .map(|&reg| tables[reg].storage)
+                .collect(),
             target,
             tables,
             processor,
@@ -190,7 +207,7 @@ impl Cpu {
 
     /// Whether one access can move `bytes` at an address with this alignment.
     pub(crate) fn can_access(&self, bytes: u32, alignment: u32) -> bool {
-        alignment >= bytes.min(self.processor.alignment)
+        alignment >= bytes.min(self.alignment)
     }
 
     pub(crate) fn timing(&self, id: InstructionId) -> &'static Timing {

@@ -57,6 +57,8 @@ pub(crate) struct Objects {
     pub(crate) constants: Vec<(Ty, i64)>,
     constant_indices: FxHashMap<(Ty, i64), u32>,
     pub(crate) makes_calls: bool,
+    /// It calls a function such as `setjmp`, to which control can come back unseen.
+    pub(crate) resumes: bool,
     /// The body changes the stack pointer.
     pub(crate) dynamic_stack: bool,
     pub(crate) frame_pointer: FramePointer,
@@ -89,6 +91,7 @@ impl Objects {
             constants: Vec::new(),
             constant_indices: FxHashMap::default(),
             makes_calls: false,
+            resumes: false,
             dynamic_stack: false,
             frame_pointer,
         }

@@ -121,7 +121,7 @@ def : Pat<(i64 (sext (i32 (sextloadi8 address0:$at)))), (LDRSBX $at)>;
 def : Pat<(i64 (sext (i32 (sextloadi16 address1:$at)))), (LDRSHX $at)>;
 def : Pat<(i64 (sext (i32 (load address2:$at)))), (LDRSW $at)>;
 
-// Two registers at once. Pairs are made from neighbouring loads and stores, after allocation.
+// Two registers at once, each of which is an access of its own. Pairs are made from neighbouring loads and stores, after allocation.
 class PairMode<int scale, string syntax, bits<2> kind>
     : Alternative<(ins GPR64sp:$base, !cast<Operand>("pair_offset"#scale):$offset), syntax> {
   bits<5> base;

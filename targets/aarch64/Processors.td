@@ -1,4 +1,9 @@
-// Processors and their schedule models. The timings are approximate.
+// Features, processors and schedule models. The timings are approximate.
+
+def HasNeon : Feature<"neon", [HasFP]>;
+let Alignment = 16 in def StrictAlign : Feature<"strict-align">;
+foreach n = !range(1, 16) # !range(17, 29) in
+  let Reserves = [!cast<Register>("X"#n)] in def : Feature<"reserve-x"#n>;
 
 def WriteALU : SchedWrite;
 def WriteShift : SchedWrite;
@@ -46,6 +51,6 @@ let SchedModel = CortexA72Model in {
 }
 
 let Alignment = 1 in {
-  def : Processor<["generic", "cortex-a53"], CortexA53Model, []>;
-  def : Processor<["cortex-a72"], CortexA72Model, []>;
+  def : Processor<["generic", "cortex-a53"], CortexA53Model, [HasNeon]>;
+  def : Processor<["cortex-a72"], CortexA72Model, [HasNeon]>;
 }

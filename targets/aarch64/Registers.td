@@ -36,7 +36,12 @@ def GPR32 : RegisterClass<[i32], (add IntegerOrder<"W%u">.Members, WZR)>;
 def GPR64 : RegisterClass<[i64], (add IntegerOrder<"X%u">.Members, XZR)>;
 def GPR32sp : RegisterClass<[i32], (add IntegerOrder<"W%u">.Members, WSP)>;
 def GPR64sp : RegisterClass<[i64], (add IntegerOrder<"X%u">.Members, SP)>;
-def FPR32 : RegisterClass<[f32], FloatOrder<"S%u">.Members>;
-def FPR64 : RegisterClass<[f64], FloatOrder<"D%u">.Members>;
-def FPR128 : RegisterClass<[f128], FloatOrder<"Q%u">.Members>;
-def Vector : RegisterClass<[f128], FloatOrder<"V%u">.Members>;
+
+// Without them, floats are library calls on general registers.
+def HasFP : Feature<"fp-armv8">;
+let Predicates = [HasFP] in {
+  def FPR32 : RegisterClass<[f32], FloatOrder<"S%u">.Members>;
+  def FPR64 : RegisterClass<[f64], FloatOrder<"D%u">.Members>;
+  def FPR128 : RegisterClass<[f128], FloatOrder<"Q%u">.Members>;
+  def Vector : RegisterClass<[f128], FloatOrder<"V%u">.Members>;
+}

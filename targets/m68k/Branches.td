@@ -1,6 +1,7 @@
 // Branches, calls and returns. A displacement counts from the end of the first word.
 
-def short : BranchTarget<8, 0, 2>;
+// A byte of 0 means that a word follows.
+let MayBeZero = false in def short : BranchTarget<8, 0, 2>;
 def word : BranchTarget<16, 0, 2>;
 def long : BranchTarget<32, 0, 2>;
 def anywhere : BranchTarget<32>;

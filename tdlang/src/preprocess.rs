@@ -156,7 +156,9 @@ impl Preprocessor<'_> {
                 let last = last.ok_or_else(|| fail("has no `#ifdef`"))?;
                 (last.taken, last.in_else) = (!last.taken, true);
             }
-            "endif" => drop(open.pop().ok_or_else(|| fail("has no `#ifdef`"))?),
+            "endif" => {
+                open.pop().ok_or_else(|| fail("has no `#ifdef`"))?;
+            }
             _ => return Ok(None),
         }
         Ok(Some(text.len() - rest.len()))

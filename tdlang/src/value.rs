@@ -196,7 +196,7 @@ impl Value {
     /// Whether any variable other than the `bound` ones occurs in this value.
     pub(crate) fn has_free_variable(&self, bound: &mut Vec<Symbol>) -> bool {
         let mut any = |values: &mut dyn Iterator<Item = &Value>| {
-            values.fold(false, |found, value| found || value.has_free_variable(bound))
+            Iterator::any(&mut &mut *values, |value| value.has_free_variable(bound))
         };
         match self {
             _ if self.mentions() & !EXPRESSION == 0 => false,

@@ -87,6 +87,58 @@ fn everything_assembles_for_a_68000() {
 }
 
 #[test]
+fn corners_of_c() {
+    for machine in [AARCH64, M68040] {
+        check(&machine, "corners", &[], "corners");
+    }
+}
+
+/// A jump over nothing but an empty block has a displacement that the short form cannot hold.
+#[test]
+fn a_jump_over_an_empty_block() {
+    let ir = "
+        define void @f(i32 %x) {
+          switch i32 %x, label %a [ i32 0, label %never  i32 1, label %b  i32 2, label %c  i32 3, label %b  i32 4, label %c ]
+        a: ret void
+        b: store volatile i32 1, ptr null  br label %end
+        c: store volatile i32 2, ptr null  br label %end
+        never: unreachable
+        end: store volatile i32 3, ptr null  unreachable
+        }";
+    let folder = tempfile::tempdir().unwrap();
+    assert!(M68000.assemble(&M68000.compile(ir, true), folder.path()).exists());
+}
+
+#[test]
+fn features_restrict_the_code() {
+    let ir = |features: &str| {
+        let loads: String =
+            (0..20).map(|n| format!("%v{n} = load volatile i64, ptr %p\n")).collect();
+        let stores: String =
+            (0..20).map(|n| format!("store volatile i64 %v{n}, ptr %p\n")).collect();
+        format!(
+            "define double @f(ptr %p) \"target-features\"=\"{features}\" {{\n{loads}{stores}%d = load double, ptr %p, align 1\nret double %d\n}}"
+        )
+    };
+    let mut options = verifying();
+    options.triple = Some("aarch64".into());
+    let has =
+        |features, text| compile_with(tdc_targets::ALL, &ir(features), &options).contains(text);
+    assert!(has("", "x18") && !has("+reserve-x18", "x18"));
+    assert!(!has("", "ldrb") && has("+strict-align", "ldrb"));
+    assert!(has("", "d0") && !has("-fp-armv8", "d0"));
+}
+
+#[test]
+fn a_constructor_is_in_the_group_of_its_variable() {
+    let ir = "$v = comdat any
+        @v = linkonce_odr global i32 0, comdat
+        @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @init, ptr @v }]
+        define internal void @init() comdat($v) { ret void }";
+    assert!(AARCH64.compile(ir, true).contains(".init_array,\"awG\",@init_array,v,comdat"));
+}
+
+#[test]
 fn unusual_shapes_of_ir() {
     for machine in [AARCH64, M68040, M68020] {
         for optimise in [false, true] {

@@ -9,6 +9,8 @@ class Imm<int width, bit signed, int shift = 0, int bias = 0> : Operand {
   bit Signed = signed;
   int Shift = shift;
   int Bias = bias;
+  // Whether the field may be 0.
+  bit MayBeZero = true;
 }
 
 class UImm<int width, int shift = 0> : Imm<width, false, shift>;

@@ -1,5 +1,7 @@
 // Features, processors and schedule models.
 
+class Register;
+
 // A condition under which a record applies.
 class Predicate;
 
@@ -7,6 +9,10 @@ class Predicate;
 class Feature<string name, list<Feature> implies = []> : Predicate {
   string Name = name;
   list<Feature> Implies = implies;
+  // With it, accesses need at least this alignment, as for a `Processor`.
+  int Alignment = 1;
+  // With it, the allocator leaves these alone.
+  list<Register> Reserves = [];
 }
 
 class Without<Feature feature> : Predicate {

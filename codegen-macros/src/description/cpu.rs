@@ -11,7 +11,10 @@ impl<'a> Description<'a> {
             let own = 1u64.checked_shl(self.index(def).into());
             let own = one(own.ok_or_else(|| def.error("there may be at most 64 features")))?;
             let bits = own | one(self.feature_bits(def, "Implies"))?;
-            self.features.push(Feature { name: keep_str(one(def.get("Name"))?), bits });
+            let reserves = one(list(def, "Reserves", |register| Ok(Reg(self.index(register)))))?;
+            let (name, alignment) =
+                (keep_str(one(def.get("Name"))?), one(alignment(def, "Alignment"))?);
+            self.features.push(Feature { name, bits, alignment, reserves });
         }
         Ok(())
     }

@@ -83,5 +83,11 @@ fn linear(def: Def) -> Checked<Immediate> {
             def.error("an immediate needs a width of at least 1, and with its shift at most 64")
         );
     }
-    Ok(Immediate::Linear { bits, signed: def.get("Signed")?, shift, bias: def.get("Bias")? })
+    Ok(Immediate::Linear {
+        bits,
+        signed: def.get("Signed")?,
+        shift,
+        bias: def.get("Bias")?,
+        may_be_zero: def.get("MayBeZero")?,
+    })
 }

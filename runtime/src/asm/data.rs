@@ -5,9 +5,12 @@ use std::ops::Range;
 
 use tdc_tables::{Op, Ty};
 
-use super::{DATA, Printer, READ_ONLY, Section, THREAD_DATA, THREAD_ZEROED, ZEROED, align, put};
+use super::names::spell;
+use super::{
+    DATA, Printer, READ_ONLY, Section, TEXT, THREAD_DATA, THREAD_ZEROED, ZEROED, align, put,
+};
 use crate::error::{Fault, Result};
-use crate::ir::{Constant, Linkage, Type};
+use crate::ir::{Constant, Global, Linkage, Type};
 use crate::objects::GlobalId;
 
 const DEFAULT_PRIORITY: i64 = 65535;
@@ -23,6 +26,7 @@ impl Printer<'_, '_> {
             "llvm.global_ctors" => return self.function_list(".init_array", &value).map_err(fault),
             "llvm.global_dtors" => return self.function_list(".fini_array", &value).map_err(fault),
             "llvm.used" | "llvm.compiler.used" => return Ok(out),
+            _ if global.section.as_deref() == Some(b"llvm.metadata") => return Ok(out),
             _ if global.linkage == Linkage::Appending => {
                 return Err(fault("`appending` linkage is not supported here".to_owned()));
             }
@@ -66,15 +70,16 @@ impl Printer<'_, '_> {
                     THREAD_DATA
                 }
             }
-            Some(name) if is_zero && (**name == *b".bss" || name.starts_with(b".bss.")) => ZEROED,
+            Some(name) if is_zero && (is_under(name, ".bss") || is_under(name, ".noinit")) => {
+                ZEROED
+            }
+            Some(name) if is_under(name, ".text") => TEXT,
+            Some(name) if is_under(name, ".rodata") => READ_ONLY,
             Some(name) if name.starts_with(b".init_array") => Section("", "aw", "init_array"),
             Some(name) if name.starts_with(b".fini_array") => Section("", "aw", "fini_array"),
             // A section has one set of flags, which must suit all that is in it.
-            Some(_) => {
-                let mut others =
-                    self.module.globals.values().filter(|other| other.section == global.section);
-                if others.all(|other| other.is_constant) { self.address_section() } else { DATA }
-            }
+            Some(name) if self.writable_sections.contains(&**name) => DATA,
+            Some(_) => self.address_section(),
             None if !global.is_constant => {
                 if is_zero {
                     ZEROED
@@ -106,7 +111,7 @@ impl Printer<'_, '_> {
         let (mut out, prefix) = (String::new(), self.tables.assembly.type_prefix);
         for entry in if let Constant::Aggregate(entries) = list { &entries[..] } else { &[] } {
             let Constant::Aggregate(fields) = entry else { continue };
-            let [Constant::Bits(priority), function, ..] = &fields[..] else {
+            let [Constant::Bits(priority), function, owner @ ..] = &fields[..] else {
                 return Err("this list is malformed".to_owned());
             };
             let suffix = if *priority == DEFAULT_PRIORITY {
@@ -114,7 +119,21 @@ impl Printer<'_, '_> {
             } else {
                 format!(".{priority:05}")
             };
-            put!(out, "\t.section\t{section}{suffix},\"aw\",{prefix}{}\n", &section[1..]);
+            // The entry must go if the linker drops the group of the global that it is for.
+            let group = if let [Constant::Global(owner)] = owner {
+                self.module.globals[*owner].comdat
+            } else {
+                None
+            };
+            let (flag, rest) = match group {
+                Some(group) => ("G", format!(",{},comdat", spell(&Global::symbol_name(group))?)),
+                None => ("", String::new()),
+            };
+            put!(
+                out,
+                "\t.section\t{section}{suffix},\"aw{flag}\",{prefix}{}{rest}\n",
+                &section[1..]
+            );
             align(&mut out, self.tables.pointer.bytes());
             put!(out, "\t{}\t{}\n", self.address_directive(), self.expression(function)?);
         }
@@ -183,6 +202,11 @@ impl Printer<'_, '_> {
             _ => return Err("this constant expression cannot be written in assembly".to_owned()),
         })
     }
+}
+
+/// Whether the assembler takes the section `name` to be of this kind.
+fn is_under(name: &[u8], kind: &str) -> bool {
+    name.strip_prefix(kind.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
 }
 
 fn any_leaf(value: &Constant, test: &impl Fn(&Constant) -> bool) -> bool {

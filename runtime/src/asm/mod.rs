@@ -6,6 +6,7 @@ mod names;
 
 use std::fmt::Write;
 
+use rustc_hash::FxHashSet;
 use tdc_tables::Tables;
 
 use crate::error::{Fault, Result};
@@ -26,6 +27,7 @@ pub(crate) struct Printer<'m, 'a> {
     pub(crate) module: &'m Module<'a>,
     pub(crate) tables: &'static Tables,
     pub(crate) spellings: Spellings,
+    writable_sections: FxHashSet<&'m [u8]>,
 }
 
 /// A kind of section: its usual name, its flags and its type.
@@ -41,7 +43,13 @@ const ZEROED: Section = Section(".bss", "aw", "nobits");
 const THREAD_DATA: Section = Section(".tdata", "awT", "progbits");
 const THREAD_ZEROED: Section = Section(".tbss", "awT", "nobits");
 
-impl Printer<'_, '_> {
+impl<'m, 'a> Printer<'m, 'a> {
+    pub(crate) fn new(module: &'m Module<'a>, tables: &'static Tables) -> Result<Printer<'m, 'a>> {
+        let variables = module.globals.values().filter(|global| !global.is_constant);
+        let writable_sections = variables.filter_map(|global| global.section.as_deref()).collect();
+        Ok(Printer { module, tables, spellings: module.spellings()?, writable_sections })
+    }
+
     pub(crate) fn header(&self) -> Result<String> {
         let mut out = String::new();
         self.tables.assembly.header.iter().for_each(|line| put!(out, "\t{line}\n"));

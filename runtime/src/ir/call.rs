@@ -47,6 +47,9 @@ impl<'a> Reader<'_, 'a> {
             if !alignments.is_empty() {
                 self.cursor.expect(",")?;
             }
+            if let (Callee::Intrinsic(name), "metadata") = (&callee, self.cursor.text) {
+                return Err(self.fault(format!("the intrinsic `llvm.{name}` is not supported")));
+            }
             let (ty, first) = (self.read_type()?, prototype.parameters.len());
             let attributes = self.module.attributes(&mut self.cursor)?;
             self.module
@@ -93,6 +96,9 @@ impl<'a> Reader<'_, 'a> {
             self.cursor.advance();
             return Ok(Callee::Intrinsic(name));
         }
+        let declared = is_symbol.then(|| self.module.find(bare(self.cursor.text))).flatten();
+        self.objects.resumes |=
+            declared.is_some_and(|id| self.module.globals[id].attributes.returns_twice);
         let callee = self.scalar(&Type::Pointer)?;
         // The linker makes a direct call work wherever the function is.
         if is_symbol && self.dag[callee].op == Op::GotGlobal {
@@ -104,6 +110,9 @@ impl<'a> Reader<'_, 'a> {
     /// Skips function attributes and operand bundles, which end where the line does.
     fn call_attributes(&mut self) -> Result<()> {
         loop {
+            let group = self.module.groups.get(self.cursor.text);
+            self.objects.resumes |= self.cursor.text == "returns_twice"
+                || group.is_some_and(|group| group.returns_twice);
             match (self.cursor.token, self.cursor.text) {
                 (Token::Hash, text) if !text.starts_with("#dbg") => self.cursor.skip()?,
                 (Token::String, _) | (_, "=" | "[") => self.cursor.skip()?,
@@ -122,7 +131,12 @@ impl<'a> Reader<'_, 'a> {
             types.map(|ty| self.node(Op::Undef, ty, &[], Data::None)).collect();
         let has_argument = |code: &&str| !code.starts_with(['~', '=']) || code.starts_with("=*");
         for (code, &value) in constraints.split(',').filter(has_argument).zip(&site.values) {
-            match code.parse::<usize>().ok().and_then(|index| outputs.get_mut(index)) {
+            // A tie counts all outputs, but those in memory are not among the results.
+            let tie = code.split('|').next().and_then(|first| first.parse::<usize>().ok());
+            let direct = |index| {
+                constraints.split(',').take(index).filter(|code| !code.starts_with("=*")).count()
+            };
+            match tie.and_then(|index| outputs.get_mut(direct(index))) {
                 Some(output) if self.dag[*output].ty == self.dag[value].ty => *output = value,
                 None if !code.contains('{') => {}
                 _ => return Err(self.fault(format!("the constraint `{code}` is not supported"))),

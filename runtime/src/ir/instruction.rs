@@ -225,7 +225,7 @@ impl<'a> Reader<'_, 'a> {
         )
     }
 
-    fn local_object(&mut self, size: u64, alignment: u32) -> Result<NodeId> {
+    pub(super) fn local_object(&mut self, size: u64, alignment: u32) -> Result<NodeId> {
         let too_large = |this: &Self| {
             this.fault(format!("the function's objects are larger than {MAX_FRAME_BYTES} bytes"))
         };

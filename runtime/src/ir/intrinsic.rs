@@ -9,9 +9,36 @@ use crate::error::Result;
 use crate::objects::FramePointer;
 
 /// Functions of libm that no CPU has an instruction for.
-const MATH: [&str; 23] = [
-    "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "exp", "exp2",
-    "exp10", "log", "log2", "log10", "pow", "ldexp", "lrint", "llrint", "lround", "llround",
+const MATH: &[&str] = &[
+    "modf",
+    "frexp",
+    "sincos",
+    "maximum",
+    "minimum",
+    "maximumnum",
+    "minimumnum",
+    "sin",
+    "cos",
+    "tan",
+    "asin",
+    "acos",
+    "atan",
+    "atan2",
+    "sinh",
+    "cosh",
+    "tanh",
+    "exp",
+    "exp2",
+    "exp10",
+    "log",
+    "log2",
+    "log10",
+    "pow",
+    "ldexp",
+    "lrint",
+    "llrint",
+    "lround",
+    "llround",
     "powi",
 ];
 
@@ -130,6 +157,8 @@ impl Reader<'_, '_> {
             }
             (
                 "expect"
+                | "ptr.annotation"
+                | "annotation"
                 | "expect.with.probability"
                 | "threadlocal.address"
                 | "launder.invariant.group"
@@ -142,6 +171,17 @@ impl Reader<'_, '_> {
             ("objectsize", &[_, minimum, ..]) if let [ty @ Ty::Int(_)] = wanted[..] => {
                 smallvec![self.int(ty, if self.dag.constant(minimum) == Some(0) { -1 } else { 0 })]
             }
+            ("load.relative", &[table, offset]) if is_pointer(0) => {
+                let offset = self.resize(offset, pointer, Op::SExt);
+                let (entry, access) = (
+                    self.op(Op::Add, &[table, offset]),
+                    Access::plain(Ty::Int(32), Alignment::of(4)),
+                );
+                let distance = self.node(Op::Load, access.ty, &[entry], Data::Memory(access));
+                let distance = self.resize(distance, pointer, Op::SExt);
+                smallvec![self.op(Op::Add, &[table, distance])]
+            }
+            ("clear_cache", [_, _]) => self.library_call("__clear_cache", site, 0)?,
             ("ptrmask", &[address, mask]) => smallvec![self.op(Op::And, &[address, mask])],
             ("fmuladd", &[a, b, c]) => {
                 let product = self.op(Op::FMul, &[a, b]);
@@ -178,10 +218,18 @@ impl Reader<'_, '_> {
                 let index = bits.ilog2() as usize - 5;
                 let name = match stem {
                     "powi" => format!("__powi{}f2", ["s", "d", "t"][index]),
+                    _ if stem.contains("imum") => {
+                        format!("f{}{}", stem.replace("num", "_num"), ["f", "", "l"][index])
+                    }
                     _ => format!("{stem}{}", ["f", "", "l"][index]),
                 };
-                let callee = self.named_address(&name);
-                self.emit_call(callee, site)
+                // These give their further results through pointers.
+                let returned = match stem {
+                    "sincos" => 0,
+                    "modf" | "frexp" => 1,
+                    _ => wanted.len(),
+                };
+                self.library_call(&name, site, returned)?
             }
             _ => {
                 return Err(self.fault(format!(
@@ -192,6 +240,26 @@ impl Reader<'_, '_> {
         if !results.iter().map(|&node| self.dag[node].ty).eq(wanted) {
             return Err(self.fault(format!("`llvm.{name}` does not return this type")));
         }
+        Ok(results)
+    }
+
+    /// Calls a function that returns the first `returned` results, and takes a pointer for each other.
+    fn library_call(&mut self, name: &str, mut site: Site, returned: usize) -> Result<Nodes> {
+        let first = returned.min(site.prototype.results.len());
+        let mut places = Vec::new();
+        for result in site.prototype.results.drain(first..) {
+            let alignment =
+                result.ty.bytes().next_power_of_two().min(self.cpu.tables.frame.alignment);
+            let address = self.local_object(result.ty.bytes().into(), alignment)?;
+            site.prototype.parameters.push(Passed::pointer(self.pointer));
+            site.values.push(address);
+            places.push((address, Access::plain(result.ty, Alignment::of(alignment.into()))));
+        }
+        let callee = self.named_address(name);
+        let mut results = self.emit_call(callee, site);
+        results.extend(places.into_iter().map(|(address, access)| {
+            self.node(Op::Load, access.ty, &[address], Data::Memory(access))
+        }));
         Ok(results)
     }
 

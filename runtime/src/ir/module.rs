@@ -18,7 +18,7 @@ pub(crate) struct Module<'a> {
     pub(super) types: Types<'a>,
     pub(crate) globals: PrimaryMap<GlobalId, Global<'a>>,
     ids: FxHashMap<&'a str, GlobalId>,
-    groups: FxHashMap<&'a str, TargetAttributes<'a>>,
+    pub(super) groups: FxHashMap<&'a str, TargetAttributes<'a>>,
     metadata: FxHashMap<&'a str, Range<usize>>,
     pub(crate) is_position_independent: bool,
     /// The function and block of each `blockaddress`.
@@ -77,6 +77,7 @@ pub(crate) struct TargetAttributes<'a> {
     pub(crate) processor: Option<&'a str>,
     pub(crate) features: &'a str,
     pub(super) frame_pointer: FramePointer,
+    pub(super) returns_twice: bool,
     /// An attribute that asks for code which cannot be generated.
     pub(super) unsupported: Option<&'a str>,
 }
@@ -284,8 +285,11 @@ impl<'a> Module<'a> {
         } else if cursor.token == Token::Hash {
             let (group, own) =
                 (self.groups.get(cursor.advance()).copied().unwrap_or_default(), global.attributes);
-            global.attributes =
-                TargetAttributes { unsupported: own.unsupported.or(group.unsupported), ..group };
+            global.attributes = TargetAttributes {
+                unsupported: own.unsupported.or(group.unsupported),
+                returns_twice: own.returns_twice || group.returns_twice,
+                ..group
+            };
         } else {
             function_attribute(cursor, &mut global.attributes)?;
         }
@@ -349,6 +353,7 @@ fn function_attribute<'a>(
     attributes: &mut TargetAttributes<'a>,
 ) -> Result<()> {
     if cursor.token != Token::String {
+        attributes.returns_twice |= cursor.text == "returns_twice";
         if matches!(
             cursor.text,
             "naked" | "ssp" | "sspstrong" | "sspreq" | "prefix" | "prologue" | "gc"

@@ -9,9 +9,12 @@ use crate::dag::{Access, Data, Exit, NodeId, Nodes, Passed};
 /// A block operation of more accesses than this is a call, or a loop where there can be no call.
 const MAX_INLINE_ACCESSES: u32 = 12;
 
+/// One access, with its offset.
+type Piece = (i64, Access);
+
 impl Builder<'_> {
-    /// The accesses, each with its offset, that move `size` bytes from `start` on.
-    fn pieces(&self, start: u32, size: u32, access: Access) -> SmallVec<[(i64, Access); 4]> {
+    /// The accesses that move `size` bytes from `start` on.
+    fn pieces(&self, start: u32, size: u32, access: Access) -> SmallVec<[Piece; 4]> {
         let (mut pieces, mut done) = (SmallVec::new(), 0);
         while done < size {
             let offset = i64::from(start + done);
@@ -160,7 +163,7 @@ impl Builder<'_> {
     }
 
     /// Each access of a value in parts, in order of address: its part, its first bit there, and itself.
-    fn pieces_of_parts(&self, access: Access) -> SmallVec<[(usize, i64, (i64, Access)); 4]> {
+    fn pieces_of_parts(&self, access: Access) -> SmallVec<[(usize, i64, Piece); 4]> {
         let (total, (ty, count)) = (access.ty.bytes(), self.cpu.parts(access.ty));
         let (big_endian, mut all) = (self.cpu.tables.big_endian, SmallVec::new());
         for place in 0..count {

@@ -31,6 +31,7 @@ impl Builder<'_> {
                     (Some(a), Some(b)) if self.ty(left).bits() <= 64 => {
                         Some(self.int(ty, op.fold(self.ty(left), &[a, b])?))
                     }
+                    (Some(a @ 0..), Some(b @ 1..)) if op == Op::URem => Some(self.int(ty, a % b)),
                     (_, Some(constant)) if op.is_compare() => {
                         self.compare_with_constant(op, left, constant)
                     }

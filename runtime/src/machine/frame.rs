@@ -256,7 +256,9 @@ impl Writer<'_> {
         match (inst.opcode, reg, self.function.operands(&inst)) {
             (Opcode::Real(_), ..) => self.resolve_slots(inst)?,
             (Opcode::Copy, Some(to), &[_, Operand::Reg(from)]) if let Some(from) = from.phys() => {
-                if to != from && !self.attempt(Job::Copy, &[register(to), register(from)]) {
+                let is_done =
+                    to == from || self.attempt(Job::Copy, &[register(to), register(from)]);
+                if !is_done {
                     return Err(format!(
                         "no `Copy` recipe moves `{}` to `{}`",
                         tables[from].name, tables[to].name

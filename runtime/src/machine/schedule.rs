@@ -171,7 +171,7 @@ impl Pipeline {
 fn are_neighbours(first: &Footprint, second: &Footprint) -> bool {
     let Some((first, second)) = first.memory.zip(second.memory) else { return false };
     let adjacent = first.place.zip(second.place).is_some_and(|((a, size), (b, other_size))| {
-        a.base == b.base && size == other_size && a.offset.abs_diff(b.offset) == size.into()
+        a.base == b.base && size == other_size && a.offset.abs_diff(b.offset) == u64::from(size)
     });
     adjacent && first.stores == second.stores
 }

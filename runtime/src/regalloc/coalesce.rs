@@ -15,7 +15,13 @@ struct Link {
     point: Option<Point>,
 }
 
-pub(super) fn coalesce(liveness: &mut Liveness, function: &Function, flow: &Flow, cpu: &Cpu) {
+pub(super) fn coalesce(
+    liveness: &mut Liveness,
+    function: &Function,
+    flow: &Flow,
+    cpu: &Cpu,
+    may_join: bool,
+) {
     let mut links = Vec::new();
     for &id in &flow.graph.order {
         let (block, frequency) = (&function.blocks[id], flow.frequency[id]);
@@ -53,7 +59,8 @@ pub(super) fn coalesce(liveness: &mut Liveness, function: &Function, flow: &Flow
         ends.sort_by_key(|end| liveness.variables[end.index()].spans.len());
         if let Ok([small, large]) = liveness.variables.get_disjoint_mut(ends.map(VReg::index)) {
             let overlaps = || small.spans.iter().any(|&span| large.spans_in(span).next().is_some());
-            let Some(pool) = cpu.meet(small.pool, large.pool).filter(|_| !overlaps()) else {
+            let Some(pool) = cpu.meet(small.pool, large.pool).filter(|_| may_join && !overlaps())
+            else {
                 small.hints.push((link.frequency, Hint::Virtual(ends[1])));
                 large.hints.push((link.frequency, Hint::Virtual(ends[0])));
                 continue;

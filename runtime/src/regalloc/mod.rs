@@ -31,10 +31,12 @@ pub(crate) fn allocate(
 ) -> Result<(), String> {
     untie(function);
     let mut liveness = live::Liveness::new(function, flow, cpu);
-    coalesce::coalesce(&mut liveness, function, flow, cpu);
+    // After a second return, a value must still be in its slot, so no other may share that.
+    coalesce::coalesce(&mut liveness, function, flow, cpu, !objects.resumes);
     let frame = &cpu.tables.frame;
     let needs_reserving = frame.scratch.iter().any(|&reg| !cpu.tables[reg].reserved);
-    let mut reserved = Vec::from_iter(objects.uses_frame_pointer().then_some(frame.frame_pointer));
+    let mut reserved = cpu.reserved.clone();
+    reserved.extend(objects.uses_frame_pointer().then_some(frame.frame_pointer));
     let slots = objects.slots.clone();
     loop {
         let assignment = assign::assign(&liveness, flow, cpu, objects.convention, &reserved)?;

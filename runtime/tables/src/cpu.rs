@@ -1,6 +1,6 @@
 //! Features, processors and their schedule models.
 
-use crate::ModelId;
+use crate::{ModelId, Reg};
 
 data! {
     /// A condition on the features in force, with one bit for each feature.
@@ -14,6 +14,8 @@ data! {
         pub name: &'static str,
         /// Itself and everything that it implies.
         pub bits: u64,
+        pub alignment: u32,
+        pub reserves: &'static [Reg],
     }
 
     pub struct Processor {

@@ -105,7 +105,7 @@ data! {
 
     pub enum Immediate {
         /// A field stands for `(field << shift) + bias`.
-        Linear { bits: u8, signed: bool, shift: u8, bias: i64 },
+        Linear { bits: u8, signed: bool, shift: u8, bias: i64, may_be_zero: bool },
         /// Values with their fields, sorted. The values of a float are its bits.
         Table { entries: &'static [(i64, u32)], float_bits: u8 },
     }
@@ -131,11 +131,11 @@ impl Immediate {
     /// The field that stands for `value`, if there is one.
     pub fn encode(&self, value: i64) -> Option<u64> {
         match *self {
-            Immediate::Linear { bits, signed, shift, bias } => {
+            Immediate::Linear { bits, signed, shift, bias, may_be_zero } => {
                 let (scaled, spare) = (value.wrapping_sub(bias), 64 - u32::from(bits));
                 let field = ((scaled >> shift) as u64) << spare >> spare;
                 let extended = if signed { (field as i64) << spare >> spare } else { field as i64 };
-                (extended << shift == scaled).then_some(field)
+                (extended << shift == scaled && (may_be_zero || field != 0)).then_some(field)
             }
             Immediate::Table { entries, .. } => {
                 let index = entries.binary_search_by_key(&value, |entry| entry.0).ok()?;
