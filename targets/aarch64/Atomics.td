@@ -1,7 +1,8 @@
 // Atomic accesses. ARMv8.0 has no compare-and-swap, so that is a loop of exclusive accesses.
 
 // `kind` is bits 23 to 21, and `$status` is written only by an exclusive store.
-class Ordered<dag results, dag operands, string syntax, bits<2> size, bits<3> kind, list<dag> pattern = []>
+class Ordered<dag results, dag operands, string syntax, bits<2> size, bits<3> kind,
+              list<dag> pattern = []>
     : A64<results, !con(operands, (ins GPR64sp:$n)), syntax#"$d, [$n]", pattern> {
   bits<5> status = 31;
   let Inst = {size, 0b001000, kind, status, 0b111111, n, d};
@@ -17,7 +18,8 @@ multiclass Atomics<string letter, bits<2> size, Width w, string part> {
                           [(!cast<SDNode>("atomic_store"#part) $d, $n)]>;
   def LDAXR#NAME : Ordered<(outs w.GPR:$d), (ins), "ldaxr"#letter#"\t", size, 0b010>;
   let status = ?, Constraints = "@earlyclobber $status" in
-    def STLXR#NAME : Ordered<(outs GPR32:$status), (ins w.GPR:$d), "stlxr"#letter#"\t$status, ", size, 0b000>;
+    def STLXR#NAME
+        : Ordered<(outs GPR32:$status), (ins w.GPR:$d), "stlxr"#letter#"\t$status, ", size, 0b000>;
 
   def : Pat<(!cast<SDNode>("atomic_cmp_swap"#part) GPR64:$at, w.GPR:$expected, w.GPR:$new),
             (seq (set $old, (!cast<Instruction>("LDAXR"#NAME) $at)),
@@ -33,4 +35,5 @@ defm H : Atomics<"h", 1, Word, "_i16">;
 defm W : Atomics<"", 2, Word, "">;
 defm X : Atomics<"", 3, DoubleWord, "">;
 
-let hasSideEffects = true, Inst = 0xd5033bbf in def DMB : A64<(outs), (ins), "dmb\tish", [(atomic_fence)]>;
+let hasSideEffects = true, Inst = 0xd5033bbf in
+  def DMB : A64<(outs), (ins), "dmb\tish", [(atomic_fence)]>;

@@ -33,7 +33,8 @@ class BitField<Width w, bit unsigned, dag operands, string syntax, list<dag> pat
 }
 
 class ShiftRight<Width w, bit unsigned, string name, SDNode op>
-    : BitField<w, unsigned, (ins w.GPR:$n, w.Amount:$r), name#"\t$d, $n, #$r", [(set $d, (op $n, $r))]> {
+    : BitField<w, unsigned, (ins w.GPR:$n, w.Amount:$r), name#"\t$d, $n, #$r",
+               [(set $d, (op $n, $r))]> {
   let s = w.Top;
 }
 
@@ -61,7 +62,8 @@ foreach w = Widths in {
     defvar op = !getdagop<SDNode>(shift);
     defvar name = !getdagarg<string>(shift, 0);
     defvar record = !toupper(name) # "rr";
-    let Sched = WriteShift in def record#w.Suffix : TwoSource<w, name, !getdagarg<int>(shift, 1), op>;
+    let Sched = WriteShift in
+      def record#w.Suffix : TwoSource<w, name, !getdagarg<int>(shift, 1), op>;
     // The instruction looks only at the low bits of the amount.
     def : Pat<(op w.GPR:$n, (and w.GPR:$m, w.Top)), (Of<record, w>.I $n, $m)>;
     if w.sf then def : Pat<(op GPR64:$n, (zext GPR32:$m)), (Of<record, w>.I $n, $m)>;
@@ -70,7 +72,8 @@ foreach w = Widths in {
   def LSRri#w.Suffix : ShiftRight<w, 1, "lsr", srl>;
   def ASRri#w.Suffix : ShiftRight<w, 0, "asr", sra>;
   // The field is r:s, both of which follow from the amount.
-  let When = [(seteq (srl $field, 6), (add (and $field, 63), 1)), (setult (srl $field, 6), w.Size)] in
+  let When = [(seteq (srl $field, 6), (add (and $field, 63), 1)),
+              (setult (srl $field, 6), w.Size)] in
     def "left_amount"#w.Suffix : TabulatedImm<12, (sub w.Size, (srl $field, 6))>;
   def LSLri#w.Suffix : BitField<w, 1, (ins w.GPR:$n, OperandOf<"left_amount", w>.O:$by),
                                 "lsl\t$d, $n, #$by", [(set $d, (shl $n, $by))]> {
@@ -88,7 +91,8 @@ foreach w = Widths in {
   let When = [IsLowMask, (setult (add $by, MaskTop), w.Size)] in
     def : Pat<(shl (and w.GPR:$n, uimm32:$mask), w.Amount:$by),
               (Of<"UBFM", w>.I $n, (sub w.Size, $by), MaskTop)>;
-  let When = [(seteq (and (srl $mask, $by), (add (srl $mask, $by), 1)), 0), (seteq (cttz $mask), $by)] in
+  let When = [(seteq (and (srl $mask, $by), (add (srl $mask, $by), 1)), 0),
+              (seteq (cttz $mask), $by)] in
     def : Pat<(and (shl w.GPR:$n, w.Amount:$by), uimm32:$mask),
               (Of<"UBFM", w>.I $n, (sub w.Size, $by), MaskTop)>;
 
@@ -98,7 +102,8 @@ foreach w = Widths in {
   def : Pat<(SExtInReg<w.Type, 16> w.GPR:$n), (Of<"SXTH", w>.I $n)>;
   foreach kind = [(sra "SBFM"), (srl "UBFM")] in
     def : Pat<(!getdagop<SDNode>(kind) (shl w.GPR:$n, w.Amount:$left), w.Amount:$right),
-              (Of<!getdagarg<string>(kind, 0), w>.I $n, (and (sub $right, $left), w.Top), (sub w.Top, $left))>;
+              (Of<!getdagarg<string>(kind, 0), w>.I $n, (and (sub $right, $left), w.Top),
+                                           (sub w.Top, $left))>;
 
   def EXTR#w.Suffix : A64<(outs w.GPR:$d), (ins w.GPR:$n, w.GPR:$m, w.Amount:$by),
                           "extr\t$d, $n, $m, #$by"> {

@@ -48,7 +48,8 @@ let Sched = WriteBranch in {
     }
   }
 
-  let isReturn = true, Uses = [X30], Inst = 0xd65f03c0 in def RET : A64<(outs), (ins), "ret", [(ret)]>;
+  let isReturn = true, Uses = [X30], Inst = 0xd65f03c0 in
+    def RET : A64<(outs), (ins), "ret", [(ret)]>;
   let hasSideEffects = true, Inst = 0xd4200020 in def BRK : A64<(outs), (ins), "brk\t#1", [(trap)]>;
 }
 
@@ -63,8 +64,10 @@ foreach w = Widths in {
   def : Opposites<ifClear, ifSet>;
 
   let When = [(seteq (ctpop $mask), 1)] in {
-    def : Pat<(brcond (seteq (and w.GPR:$n, w.Mask:$mask), 0), near:$to), (ifClear $n, (cttz $mask), $to)>;
-    def : Pat<(brcond (setne (and w.GPR:$n, w.Mask:$mask), 0), near:$to), (ifSet $n, (cttz $mask), $to)>;
+    def : Pat<(brcond (seteq (and w.GPR:$n, w.Mask:$mask), 0), near:$to),
+              (ifClear $n, (cttz $mask), $to)>;
+    def : Pat<(brcond (setne (and w.GPR:$n, w.Mask:$mask), 0), near:$to),
+              (ifSet $n, (cttz $mask), $to)>;
   }
   def : Pat<(brcond (setge w.GPR:$n, 0), near:$to), (ifClear $n, w.Top, $to)>;
   def : Pat<(brcond (setlt w.GPR:$n, 0), near:$to), (ifSet $n, w.Top, $to)>;

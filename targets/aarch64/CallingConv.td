@@ -13,7 +13,8 @@ def SavedIntegers : VaSaveArea<IntegerArguments, i64>;
 def SavedFloats : VaSaveArea<QuadArguments, f128>;
 
 def AAPCS64 : CallingConv {
-  let Arguments = !listconcat([CCIfSRet<CCAssignToReg<[X8]>>], InRegisters, [CCAssignToStack<8, 16>]);
+  let Arguments = !listconcat([CCIfSRet<CCAssignToReg<[X8]>>], InRegisters,
+                                                               [CCAssignToStack<8, 16>]);
   let Results = InRegisters;
   // X29 and X30 are neighbours, so that they form a frame record.
   let CalleeSaved = (add X29, X30, (sequence "X%u", 19, 28), (sequence "D%u", 8, 15));

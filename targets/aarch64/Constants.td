@@ -26,8 +26,8 @@ foreach w = Widths in {
     let When = [(seteq (and $v, others), others)] in
       def : Pat<(w.Type imm:$v), (Of<"MOVN", w>.I (xor piece, 0xffff), at)>;
 
-    // Any other constant is a simpler one with its highest piece replaced. The simpler one has zeros
-    // there, or ones if the constant is a negative number of up to 48 bits.
+    // Any other constant is a simpler one with its highest piece replaced. The simpler one has
+    // zeros there, or ones if the constant is a negative number of up to 48 bits.
     if at then {
       defvar above = !and(all, !shl(!shl(-1, at), 16));
       defvar isNegative = !if(w.sf, (seteq (sra $v, 48), -1), (seteq 0, 1));
@@ -41,7 +41,8 @@ foreach w = Widths in {
 }
 
 // A symbol's address is made of its 4 KiB page and its low twelve bits. The linker fills in both.
-class Page<Operand kind, string modifier> : A64<(outs GPR64:$d), (ins kind:$s), "adrp\t$d, "#modifier#"$s"> {
+class Page<Operand kind, string modifier>
+    : A64<(outs GPR64:$d), (ins kind:$s), "adrp\t$d, "#modifier#"$s"> {
   bits<21> s;
   let Inst = {1, s{1-0}, 0b10000, s{20-2}, d};
 }

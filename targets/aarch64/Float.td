@@ -40,13 +40,16 @@ class FloatInst<Precision p, dag results, dag operands, string syntax, list<dag>
   let Sched = WriteFloat;
 }
 
-class FloatUnary<Precision p, string name, bits<6> opcode, list<SDNode> ops, RegisterClass result = p.FPR>
-    : FloatInst<p, (outs result:$d), (ins p.FPR:$n), name#"\t$d, $n", !foreach(op, ops, (set $d, (op $n)))> {
+class FloatUnary<Precision p, string name, bits<6> opcode, list<SDNode> ops,
+                 RegisterClass result = p.FPR>
+    : FloatInst<p, (outs result:$d), (ins p.FPR:$n), name#"\t$d, $n",
+                !foreach(op, ops, (set $d, (op $n)))> {
   let body = {opcode, 0b10000};
 }
 
 class FloatBinary<Precision p, string name, bits<4> opcode, dag value>
-    : FloatInst<p, (outs p.FPR:$d), (ins p.FPR:$n, p.FPR:$m), name#"\t$d, $n, $m", [(set $d, value)]> {
+    : FloatInst<p, (outs p.FPR:$d), (ins p.FPR:$n, p.FPR:$m), name#"\t$d, $n, $m",
+                [(set $d, value)]> {
   let body = {m, opcode, 0b10};
 }
 
@@ -60,15 +63,18 @@ class Fused<Precision p, string name, bit negates, dag factor>
 }
 
 // Between a float and a general register. `opcode` is rmode:opcode.
-class Convert<Precision p, Width w, string name, bits<5> opcode, RegisterClass to, RegisterClass from, SDNode op>
+class Convert<Precision p, Width w, string name, bits<5> opcode, RegisterClass to,
+              RegisterClass from, SDNode op>
     : FloatInst<p, (outs to:$d), (ins from:$n), name#"\t$d, $n", [(set $d, (op $n))]> {
   let Inst{31} = w.sf;
   let body = {opcode, 0b000000};
 }
 
 // The conditions that hold after a comparison. The two that need more are expanded.
-defvar FloatTests = [(setfoeq EQ), (setfogt GT), (setfoge GE), (setfolt MI), (setfole LS), (setford VC),
-                     (setfune NE), (setfugt HI), (setfuge PL), (setfult LT), (setfule LE), (setfuno VS)];
+defvar FloatTests = [(setfoeq EQ), (setfogt GT), (setfoge GE), (setfolt MI), (setfole LS),
+                     (setford VC),
+                     (setfune NE), (setfugt HI), (setfuge PL), (setfult LT), (setfule LE),
+                     (setfuno VS)];
 
 foreach p = [Single, Double] in {
   def FMOV#p.Suffix : FloatUnary<p, "fmov", 0b000000, []>;
@@ -104,7 +110,8 @@ foreach p = [Single, Double] in {
   def FMOVto#p.Suffix : Convert<p, p.Integer, "fmov", 0b00111, p.FPR, p.Integer.GPR, bitconvert>;
   def FMOVfrom#p.Suffix : Convert<p, p.Integer, "fmov", 0b00110, p.Integer.GPR, p.FPR, bitconvert>;
 
-  def FMOVimm#p.Suffix : FloatInst<p, (outs p.FPR:$d), (ins p.Constant:$v), "fmov\t$d, #$v", [(set $d, $v)]> {
+  def FMOVimm#p.Suffix
+      : FloatInst<p, (outs p.FPR:$d), (ins p.Constant:$v), "fmov\t$d, #$v", [(set $d, $v)]> {
     bits<8> v;
     let body = {v, 0b100};
     let n = 0;
@@ -132,7 +139,8 @@ foreach p = [Single, Double] in {
     let body = {m, cc, 0b11};
     let Uses = [NZCV];
   }
-  def : Pat<(select GPR32:$c, p.FPR:$n, p.FPR:$m), (seq (CMPriW $c, (Low12 0)), (FloatOf<"FCSEL", p>.I $n, $m, NE))>;
+  def : Pat<(select GPR32:$c, p.FPR:$n, p.FPR:$m),
+            (seq (CMPriW $c, (Low12 0)), (FloatOf<"FCSEL", p>.I $n, $m, NE))>;
 }
 
 def FCVTDS : FloatUnary<Single, "fcvt", 0b000101, [fpextend], FPR64>;

@@ -11,7 +11,8 @@ class AddressMode<dag operands, string syntax, list<dag> pattern = []>
   bits<18> Bits = {form, base};
 }
 
-class NineBits<string syntax, bits<2> kind, list<dag> pattern = []> : AddressMode<(ins simm9:$offset), syntax, pattern> {
+class NineBits<string syntax, bits<2> kind, list<dag> pattern = []>
+    : AddressMode<(ins simm9:$offset), syntax, pattern> {
   bits<9> offset;
   let form = {0b00, offset, kind};
 }
@@ -22,7 +23,8 @@ let Constraints = "@update $base" in {
 }
 
 class Indexed<RegisterClass indices, string how, bits<3> option, bit scales, list<dag> values>
-    : AddressMode<(ins indices:$index), "[$base, $index"#how#"]", !foreach(value, values, (add $base, value))> {
+    : AddressMode<(ins indices:$index), "[$base, $index"#how#"]",
+                  !foreach(value, values, (add $base, value))> {
   bits<5> index;
   let form = {0b01, index, option, scales, 0b10};
 }
@@ -66,8 +68,10 @@ foreach scale = 0...4 in {
                                         [Unscaled, IndexX, IndexS, IndexU, PreIndex, PostIndex])>;
 }
 
-class Access<dag results, dag operands, string name, int scale, bit isFloat, bits<2> opcode, list<dag> pattern>
-    : A64<results, !con(operands, (ins !cast<Operand>("address"#scale):$at)), name#"\t$d, $at", pattern> {
+class Access<dag results, dag operands, string name, int scale, bit isFloat, bits<2> opcode,
+             list<dag> pattern>
+    : A64<results, !con(operands, (ins !cast<Operand>("address"#scale):$at)), name#"\t$d, $at",
+          pattern> {
   bits<18> at;
   bits<3> size = scale;
   let Inst = {size{1-0}, 0b111, isFloat, 0, at{17}, opcode, at{16-0}, d};
@@ -85,14 +89,17 @@ multiclass Stepping<int scale> {
   }
 }
 
-multiclass Load<string name, RegisterClass rc, int scale, bit isFloat, bits<2> opcode, list<SDNode> ops> {
+multiclass Load<string name, RegisterClass rc, int scale, bit isFloat, bits<2> opcode,
+                list<SDNode> ops> {
   let Sched = WriteLoad in
-    def NAME : Access<(outs rc:$d), (ins), name, scale, isFloat, opcode, !foreach(op, ops, (set $d, (op $at)))>;
+    def NAME : Access<(outs rc:$d), (ins), name, scale, isFloat, opcode,
+                      !foreach(op, ops, (set $d, (op $at)))>;
   defm NAME : Stepping<scale>;
 }
 
 multiclass Store<string name, RegisterClass rc, int scale, bit isFloat, bits<2> opcode, SDNode op> {
-  let Sched = WriteStore in def NAME : Access<(outs), (ins rc:$d), name, scale, isFloat, opcode, [(op $d, $at)]>;
+  let Sched = WriteStore in
+    def NAME : Access<(outs), (ins rc:$d), name, scale, isFloat, opcode, [(op $d, $at)]>;
   defm NAME : Stepping<scale>;
 }
 
@@ -121,7 +128,8 @@ def : Pat<(i64 (sext (i32 (sextloadi8 address0:$at)))), (LDRSBX $at)>;
 def : Pat<(i64 (sext (i32 (sextloadi16 address1:$at)))), (LDRSHX $at)>;
 def : Pat<(i64 (sext (i32 (load address2:$at)))), (LDRSW $at)>;
 
-// Two registers at once, each of which is an access of its own. Pairs are made from neighbouring loads and stores, after allocation.
+// Two registers at once, each of which is an access of its own. Pairs are made from neighbouring
+// loads and stores, after allocation.
 class PairMode<int scale, string syntax, bits<2> kind>
     : Alternative<(ins GPR64sp:$base, !cast<Operand>("pair_offset"#scale):$offset), syntax> {
   bits<5> base;
@@ -136,7 +144,8 @@ foreach scale = 2...4 in {
     def PairPost#scale : PairMode<scale, "[$base], #$offset", 0b01>;
     def PairPre#scale : PairMode<scale, "[$base, #$offset]!", 0b11>;
   }
-  def pair_address#scale : OneOf<!foreach(name, ["Pair", "PairPost", "PairPre"], ModeOf<name, scale>.A)>;
+  def pair_address#scale
+      : OneOf<!foreach(name, ["Pair", "PairPost", "PairPre"], ModeOf<name, scale>.A)>;
 }
 
 class PairAccess<dag results, dag operands, int scale, bits<3> kind, bit loads>
@@ -161,15 +170,18 @@ multiclass Pairs<string suffix, RegisterClass rc, int scale, bits<3> kind> {
     defvar pair = !cast<Instruction>(stem#"P"#suffix);
     defvar safe = !if(!eq(stem, "LD"), [(setne $a, $base), (setne $a, $b)], []<dag>);
     defvar both = (seq (single $a, (one $base, $first)), (single $b, (one $base, $second)));
-    def : Peephole<both, (pair $a, $b, (two $base, $first)), safe # [(seteq $second, (add $first, size))]>;
-    def : Peephole<both, (pair $b, $a, (two $base, $second)), safe # [(seteq $first, (add $second, size))]>;
+    def : Peephole<both, (pair $a, $b, (two $base, $first)),
+                   safe # [(seteq $second, (add $first, size))]>;
+    def : Peephole<both, (pair $b, $a, (two $base, $second)),
+                   safe # [(seteq $first, (add $second, size))]>;
   }
 
   // The first saves of a prologue and the last restores of an epilogue.
   defvar str = !cast<Instruction>("STR"#suffix);
   defvar ldp = !cast<Instruction>("LDP"#suffix);
   def : Peephole<(seq (str $a, (PreIndex SP, $offset)), (str $b, (one SP, size))),
-                 (!cast<Instruction>("STP"#suffix) $a, $b, (ModeOf<"PairPre", scale>.A SP, $offset))>;
+                 (!cast<Instruction>("STP"#suffix) $a, $b,
+                                                   (ModeOf<"PairPre", scale>.A SP, $offset))>;
   def : Peephole<(seq (ldp $a, $b, (two SP, 0)), (ADDriX SP, SP, (Low12 $offset))),
                  (ldp $a, $b, (ModeOf<"PairPost", scale>.A SP, $offset))>;
 }

@@ -28,7 +28,8 @@ def scale : TabulatedImm<2, (shl 1, $field)>;
 def symbol : Symbol;
 def tls_symbol : Symbol<tls_offset>;
 
-class EA<dag operands, string syntax, list<dag> pattern = []> : Alternative<operands, syntax, pattern> {
+class EA<dag operands, string syntax, list<dag> pattern = []>
+    : Alternative<operands, syntax, pattern> {
   bits<6> Bits;
 }
 
@@ -68,7 +69,8 @@ def Absolute : LongWord<0b001, symbol, "$v">;
 def AbsoluteNumber : LongWord<0b001, uimm32, "$v">;
 
 let Predicates = [Has68020] in {
-  def Scaled : Based<0b110, (ins XR:$index, scale:$scale, simm8:$offset), "$offset($base,$index.l*$scale)"> {
+  def Scaled : Based<0b110, (ins XR:$index, scale:$scale, simm8:$offset),
+                     "$offset($base,$index.l*$scale)"> {
     bits<4> index;
     bits<2> scale;
     bits<8> offset;
@@ -88,11 +90,13 @@ let Predicates = [Has68020] in {
 }
 defvar ScaledIndex = (shl XR:$index, uimm2:$by);
 def : OperandPat<(add AR:$base, ScaledIndex), (Scaled $base, $index, (shl 1, $by), 0)>;
-def : OperandPat<(add (add AR:$base, ScaledIndex), simm8:$offset), (Scaled $base, $index, (shl 1, $by), $offset)>;
+def : OperandPat<(add (add AR:$base, ScaledIndex), simm8:$offset),
+                 (Scaled $base, $index, (shl 1, $by), $offset)>;
 def : OperandPat<(add symbol:$table, XR:$index), (InTable $table, $index, 1)>;
 def : OperandPat<(add symbol:$table, ScaledIndex), (InTable $table, $index, (shl 1, $by))>;
 
-defvar ControlModes = [Indirect, Displaced, Indexed, Scaled, Far, InTable, Absolute, AbsoluteNumber];
+defvar ControlModes = [Indirect, Displaced, Indexed, Scaled, Far, InTable, Absolute,
+                       AbsoluteNumber];
 // The modes that name an address without changing a register.
 def control : OneOf<ControlModes>;
 def address : OneOf<!listconcat(ControlModes, [PostIncrement, PreDecrement])>;
@@ -103,7 +107,8 @@ class InRegister<RegisterClass rc, list<dag> pattern> : EA<(ins rc:$r), "$r", pa
   let Bits = {0b00, r};
 }
 
-class InMemory<list<SDNode> loads> : EA<(ins address:$at), "$at", !foreach(op, loads, (i32 (op $at)))> {
+class InMemory<list<SDNode> loads>
+    : EA<(ins address:$at), "$at", !foreach(op, loads, (i32 (op $at)))> {
   bits<6> at;
   let Bits = at;
 }
@@ -127,7 +132,10 @@ def dataL : OneOf<[DataRegister, MemoryL, ImmediateL, SymbolValue]>;
 // The low byte or word of a value, whatever its other bits are.
 def MemoryB : InMemory<[extloadi8, zextloadi8, sextloadi8]>;
 def MemoryW : InMemory<[extloadi16, zextloadi16, sextloadi16]>;
-def ImmediateB : ShortImmediate<simm8>;
+// The CPU ignores the high half of the word, and assemblers fill it with the sign.
+def ImmediateB : ShortImmediate<simm8> {
+  let Extension{15-8} = {v{7}, v{7}, v{7}, v{7}, v{7}, v{7}, v{7}, v{7}};
+}
 def ImmediateW : ShortImmediate<simm16>;
 def : OperandPat<(i32 imm:$v), (ImmediateB (i8 $v))>;
 def : OperandPat<(i32 imm:$v), (ImmediateW (i16 $v))>;

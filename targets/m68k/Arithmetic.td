@@ -5,23 +5,27 @@ class IntoRegister<RegisterClass rc, Operand source, string name, list<dag> patt
   let Constraints = "$dst = $old";
 }
 
-// `line` is the top four bits of the register form, and `immediateCode` tells the immediate forms apart.
+// `line` is the top four bits of the register form, and `immediateCode` tells the immediate forms
+// apart.
 multiclass OnMemory<string name, bits<4> line, bits<3> immediateCode, SDNode op> {
   foreach size = Sizes in {
     def rm#size.Letter : OneWord<(outs), (ins DR:$dst, address:$at), name#size.Suffix#"\t$dst,$at",
-                                 !foreach(get, size.Loads, (size.Store (op (get $at), $dst), $at))> {
+                                 !foreach(get, size.Loads,
+                                               (size.Store (op (get $at), $dst), $at))> {
       let Inst = {line, dst{2-0}, 1, size.Field{1-0}, at};
     }
     def im#size.Letter : OneWord<(outs), (ins ImmediateOf<size>.O:$v, address:$at),
                                  name#"i"#size.Suffix#"\t$v,$at",
-                                 !foreach(get, size.Loads, (size.Store (i32 (op (get $at), $v)), $at))> {
+                                 !foreach(get, size.Loads,
+                                               (size.Store (i32 (op (get $at), $v)), $at))> {
       let Inst = {0b0000, immediateCode, 0, size.Field{1-0}, at};
     }
   }
 }
 
 // An address register as the destination makes these `adda` and `suba`.
-multiclass AddSub<string name, bits<4> line, bits<3> immediateCode, bit subtracts, SDNode op, dag amount> {
+multiclass AddSub<string name, bits<4> line, bits<3> immediateCode, bit subtracts, SDNode op,
+                  dag amount> {
   def NAME : IntoRegister<XR, sourceL, name, [(set $dst, (op $old, $src))]> {
     let Inst = {line, dst{2-0}, dst{3}, 1, dst{3}, src};
   }
@@ -35,14 +39,16 @@ multiclass AddSub<string name, bits<4> line, bits<3> immediateCode, bit subtract
   def : Pat<(add XR:$x, imm:$v), (!cast<Instruction>(NAME#"Q") $x, amount)>;
 
   foreach size = Sizes in {
-    def Qm#size.Letter : OneWord<(outs), (ins quick:$v, address:$at), name#"q"#size.Suffix#"\t#$v,$at"> {
+    def Qm#size.Letter
+        : OneWord<(outs), (ins quick:$v, address:$at), name#"q"#size.Suffix#"\t#$v,$at"> {
       bits<3> v;
       let Inst = {0b0101, v, subtracts, size.Field{1-0}, at};
       let mayLoad = true;
       let mayStore = true;
     }
     foreach get = size.Loads in
-      def : Pat<(size.Store (i32 (add (get address:$at), imm:$v)), $at), (!cast<Instruction>(NAME#"Qm"#size.Letter) amount, $at)>;
+      def : Pat<(size.Store (i32 (add (get address:$at), imm:$v)), $at),
+                (!cast<Instruction>(NAME#"Qm"#size.Letter) amount, $at)>;
   }
 
   // With the carry of the instruction before.
@@ -101,7 +107,8 @@ class LongForm<string name, bit divides, bit signed, bit wide, SDNode op>
                name#".l\t$src,"#!if(wide, "$other:", "")#"$dst",
                [!if(wide, (set $other, (op $old, $src)), (set $dst, (op $old, $src)))]> {
   bits<3> other;
-  let Inst = {0b010011000, divides, src, 0, dst{2-0}, signed, !if(divides, 0, wide), 0b0000000, other};
+  let Inst = {0b010011000, divides, src, 0, dst{2-0}, signed, !if(divides, 0, wide), 0b0000000,
+              other};
   let Constraints = "$dst = $old";
   let Predicates = [Has68020];
   let Sched = !if(divides, WriteDiv, WriteMul);

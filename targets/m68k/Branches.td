@@ -19,7 +19,8 @@ let Defs = []<Register> in {
       bits<4> cc;
       bits<16> to;
       let Inst = {0b0110, cc, 0b00000000, to};
-      let Longer = !if(!empty(condition), !cast<Instruction>("JMPblock"), !cast<Instruction>(NAME#"L"));
+      let Longer = !if(!empty(condition), !cast<Instruction>("JMPblock"),
+                                          !cast<Instruction>(NAME#"L"));
     }
     def S : OneWord<(outs), !con(condition, (ins short:$to)), name#".s\t$to", pattern> {
       bits<4> cc;
@@ -35,17 +36,23 @@ let Defs = []<Register> in {
       bits<32> to;
       bits<48> Inst = {0b0100111011111001, to};
     }
-    def JMP : OneWord<(outs), (ins control:$at), "jmp\t$at", [(brind $at)]> { let Inst = {0b0100111011, at}; }
+    def JMP : OneWord<(outs), (ins control:$at), "jmp\t$at", [(brind $at)]> {
+      let Inst = {0b0100111011, at};
+    }
     let cc = 0 in defm BRA : Branch<"bra", (ins), [(br $to)]>;
   }
-  let isBranch = true, Uses = [CCR] in defm Bcc : Branch<"b$cc", (ins cond:$cc), [(brcond $cc, $to)]>;
+  let isBranch = true, Uses = [CCR] in
+    defm Bcc : Branch<"b$cc", (ins cond:$cc), [(brcond $cc, $to)]>;
 
   let Uses = [SP] in {
     let isCall = true in
-      def JSR : OneWord<(outs), (ins control:$at), "jsr\t$at", [(call $at)]> { let Inst = {0b0100111010, at}; }
+      def JSR : OneWord<(outs), (ins control:$at), "jsr\t$at", [(call $at)]> {
+        let Inst = {0b0100111010, at};
+      }
     let isReturn = true, Inst = 0x4e75 in def RTS : OneWord<(outs), (ins), "rts", [(ret)]>;
   }
-  let hasSideEffects = true, Inst = 0x4afc in def ILLEGAL : OneWord<(outs), (ins), "illegal", [(trap)]>;
+  let hasSideEffects = true, Inst = 0x4afc in
+    def ILLEGAL : OneWord<(outs), (ins), "illegal", [(trap)]>;
 }
 
 def : Pat<(brcond testedL:$c, short:$to), (seq (TSTL $c), (BccS NE, $to))>;

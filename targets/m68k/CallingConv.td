@@ -1,4 +1,5 @@
-// The Linux calling convention, as GCC has it. Without an FPU, a float is an integer to these rules.
+// The Linux calling convention, as GCC has it. Without an FPU, a float is an integer to these
+// rules.
 
 def Linux : CallingConv {
   let Arguments = [CCIfSRet<CCAssignToReg<[A1]>>, CCAssignToStack<4>];

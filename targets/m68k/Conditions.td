@@ -1,13 +1,16 @@
-// Comparisons. A condition is an operand: matching it emits the comparison, directly before its user.
+// Comparisons. A condition is an operand: matching it emits the comparison, directly before its
+// user.
 
 class Condition<bits<4> number> : Alternative<(ins), !tolower(NAME)> {
   bits<4> Bits = number;
 }
 
-defvar ConditionNames = ["HI", "LS", "CC", "CS", "NE", "EQ", "VC", "VS", "PL", "MI", "GE", "LT", "GT", "LE"];
+defvar ConditionNames = ["HI", "LS", "CC", "CS", "NE", "EQ", "VC", "VS", "PL", "MI", "GE", "LT",
+                         "GT", "LE"];
 foreach i = !range(ConditionNames) in def !cast<string>(ConditionNames[i]) : Condition<!add(i, 2)>;
 defvar Conditions = !foreach(name, ConditionNames, !cast<Alternative>(name));
-foreach i = !range(0, !size(Conditions), 2) in def : Opposites<Conditions[i], Conditions[!add(i, 1)]>;
+foreach i = !range(0, !size(Conditions), 2) in
+  def : Opposites<Conditions[i], Conditions[!add(i, 1)]>;
 def cond : OneOf<Conditions>;
 
 // What `tst` and `cmpi` can look at. The narrow ones hold a value that is extended from them.
@@ -17,8 +20,10 @@ foreach size = [Byte, Word] in {
   def "Signed"#size.Letter : InRegister<DR, [(SExtInReg<i32, size.Width> $r)]>;
   def "UnsignedMemory"#size.Letter : InMemory<[size.Loads[1]]>;
   def "SignedMemory"#size.Letter : InMemory<[size.Loads[2]]>;
-  defvar unsigned = !foreach(name, ["Unsigned", "UnsignedMemory"], !cast<Alternative>(name # size.Letter));
-  defvar signed = !foreach(name, ["Signed", "SignedMemory"], !cast<Alternative>(name # size.Letter));
+  defvar unsigned = !foreach(name, ["Unsigned", "UnsignedMemory"],
+                                   !cast<Alternative>(name # size.Letter));
+  defvar signed = !foreach(name, ["Signed", "SignedMemory"],
+                                 !cast<Alternative>(name # size.Letter));
   def "unsigned"#size.Letter : OneOf<unsigned>;
   def "signed"#size.Letter : OneOf<signed>;
   def "tested"#size.Letter : OneOf<!listconcat(unsigned, signed)>;
@@ -33,7 +38,8 @@ let mayLoad = true in {
     def TST#size.Letter : OneWord<(outs), (ins tested:$at), "tst"#size.Suffix#"\t$at"> {
       let Inst = {0b01001010, size.Field{1-0}, at};
     }
-    def CMPI#size.Letter : OneWord<(outs), (ins tested:$at, ImmediateOf<size>.O:$v), "cmpi"#size.Suffix#"\t$v,$at"> {
+    def CMPI#size.Letter
+        : OneWord<(outs), (ins tested:$at, ImmediateOf<size>.O:$v), "cmpi"#size.Suffix#"\t$v,$at"> {
       let Inst = {0b00001100, size.Field{1-0}, at};
     }
   }
@@ -48,7 +54,8 @@ def BTST : TwoWords<(outs), (ins DR:$dst, uimm5:$index), "btst\t#$index,$dst"> {
 multiclass Test<SDNode op, Condition direct, Condition swapped, Condition unsigned = direct> {
   def : OperandPat<(op testedL:$a, 0), (seq (TSTL $a), direct)>;
   def : OperandPat<(op XR:$a, sourceL:$b), (seq (CMP $a, $b), direct)>;
-  def : OperandPat<(op (i32 (load address:$at)), immediateL:$v), (seq (CMPIL (MemoryL $at), $v), direct)>;
+  def : OperandPat<(op (i32 (load address:$at)), immediateL:$v),
+                   (seq (CMPIL (MemoryL $at), $v), direct)>;
   if !ne(direct, swapped) then
     def : OperandPat<(op (load address:$at), XR:$b), (seq (CMP $b, (MemoryL $at)), swapped)>;
   else let When = [(seteq (ctpop $mask), 1)] in
@@ -60,7 +67,8 @@ multiclass Test<SDNode op, Condition direct, Condition swapped, Condition unsign
       defvar range = !cast<Operand>(!getdagarg<string>(way, 1) # size.Width);
       defvar holds = !getdagop<Condition>(way);
       def : OperandPat<(op value:$a, 0), (seq (Of<"TST", size>.I $a), holds)>;
-      def : OperandPat<(op value:$a, range:$v), (seq (Of<"CMPI", size>.I $a, (size.Immediate (size.Type $v))), holds)>;
+      def : OperandPat<(op value:$a, range:$v),
+                       (seq (Of<"CMPI", size>.I $a, (size.Immediate (size.Type $v))), holds)>;
     }
 }
 
@@ -88,4 +96,5 @@ def : Pat<(i32 cond:$cc), (AND (Scc IMPLICIT_DEF, $cc), (ImmediateL 1))>;
 // These leave the flags as a test of their result would.
 defvar Retest = (TSTL (DataRegister $r));
 def : Peephole<(seq (MOVEL $r, $src), Retest), (MOVEL $r, $src)>;
-foreach logic = [AND, OR, EOR] in def : Peephole<(seq (logic $r, $r, $src), Retest), (logic $r, $r, $src)>;
+foreach logic = [AND, OR, EOR] in
+  def : Peephole<(seq (logic $r, $r, $src), Retest), (logic $r, $r, $src)>;

@@ -1,5 +1,5 @@
-// The floating-point unit, which computes in extended precision. Every result is rounded to its type:
-// by the 68040's own forms of the instructions, or else by storing and reloading it.
+// The floating-point unit, which computes in extended precision. Every result is rounded to its
+// type: by the 68040's own forms of the instructions, or else by storing and reloading it.
 
 // A source is a register, or an effective address with a format. The bits are ea:R/M:specifier.
 def FloatRegister : Alternative<(ins FPR:$r), ".x\t$r", [(node $r)]> {
@@ -14,7 +14,8 @@ class Formatted<string suffix, bits<3> format, Operand place, list<dag> pattern 
 }
 
 def data_register : OneOf<[DataRegister]>;
-def FromSingle : Formatted<".s", 0b001, address, [(f32 (load $at)), (f64 (fpextend (f32 (load $at))))]>;
+def FromSingle
+    : Formatted<".s", 0b001, address, [(f32 (load $at)), (f64 (fpextend (f32 (load $at))))]>;
 def FromDouble : Formatted<".d", 0b101, address, [(f64 (load $at))]>;
 def FromExtended : Formatted<".x", 0b010, address>;
 def FromLong : Formatted<".l", 0b000, dataL, [(f64 (sint_to_fp (i32 $at)))]>;
@@ -39,7 +40,8 @@ class Unary<string name, bits<7> opmode, list<dag> values = []>
     : General<(outs FPR:$dst), (ins), name, opmode, !foreach(value, values, (set $dst, value))>;
 
 class Binary<string name, bits<7> opmode, list<dag> values = []>
-    : General<(outs FPR:$dst), (ins FPR:$old), name, opmode, !foreach(value, values, (set $dst, value))> {
+    : General<(outs FPR:$dst), (ins FPR:$old), name, opmode,
+              !foreach(value, values, (set $dst, value))> {
   let Constraints = "$dst = $old";
 }
 
@@ -116,20 +118,24 @@ let Predicates = [HasFPU, Has68040] in {
 defm : Rounded<(fcanonicalize FPR:$x), (node $x)>;
 def : Pat<(f32 (fpround FPR:$x)), (to_single $x)>;
 
-// A double holds every 32-bit integer exactly. Unsigned ones are moved into the signed range and back.
+// A double holds every 32-bit integer exactly. Unsigned ones are moved into the signed range and
+// back.
 defvar TwoToThe31 = (f64 (bitconvert (i64 0x41e0000000000000)));
 let Predicates = [HasFPU] in {
   def : Expand<(f32 (sint_to_fp i32:$x)), (fpround (f64 (sint_to_fp $x)))>;
   def : Expand<(f32 (uint_to_fp i32:$x)), (fpround (f64 (uint_to_fp $x)))>;
-  def : Expand<(f64 (uint_to_fp i32:$x)), (fadd (f64 (sint_to_fp (xor $x, 0x80000000))), TwoToThe31)>;
+  def : Expand<(f64 (uint_to_fp i32:$x)),
+               (fadd (f64 (sint_to_fp (xor $x, 0x80000000))), TwoToThe31)>;
   def : Expand<(i32 (fp_to_uint f32:$x)), (fp_to_uint (f64 (fpextend $x)))>;
-  def : Expand<(i32 (fp_to_uint f64:$x)), (xor (fp_to_sint (fsub (ftrunc $x), TwoToThe31)), 0x80000000)>;
+  def : Expand<(i32 (fp_to_uint f64:$x)),
+               (xor (fp_to_sint (fsub (ftrunc $x), TwoToThe31)), 0x80000000)>;
 }
 
 // Conditions. The numbers of two opposites add up to 15.
 def FCMP : General<(outs), (ins FPR:$dst), "fcmp", 0x38>;
 
-defvar FloatNames = ["eq", "ogt", "oge", "olt", "ole", "ogl", "or", "un", "ueq", "ugt", "uge", "ult", "ule", "ne"];
+defvar FloatNames = ["eq", "ogt", "oge", "olt", "ole", "ogl", "or", "un", "ueq", "ugt", "uge",
+                     "ult", "ule", "ne"];
 defvar FloatTests = [setfoeq, setfogt, setfoge, setfolt, setfole, setfone, setford,
                      setfuno, setfueq, setfugt, setfuge, setfult, setfule, setfune];
 foreach i = !range(FloatNames) in
@@ -152,7 +158,8 @@ let Defs = []<Register>, Uses = [FPSR], Predicates = [HasFPU] in {
       bits<32> to;
       bits<48> Inst = {0b1111001011, cc, to};
     }
-    def FBccW : TwoWords<(outs), (ins float_cond:$cc, word:$to), "fb$cc\t$to", [(brcond $cc, $to)]> {
+    def FBccW
+        : TwoWords<(outs), (ins float_cond:$cc, word:$to), "fb$cc\t$to", [(brcond $cc, $to)]> {
       bits<6> cc;
       bits<16> to;
       let Inst = {0b1111001010, cc, to};

@@ -48,8 +48,11 @@ def : RestoreMultiple<(MOVEMload $regs, (Displaced $base, $offset))>;
 defvar Top = (Displaced SP, 0);
 defvar Adjust = (LEA SP, (Displaced SP, $size));
 defvar ListSize = (mul (ctpop $regs), 4);
-def : Peephole<(seq Adjust, (MOVEMstore $regs, Top)), (MOVEMpush $regs, (PreDecrement SP)), [(seteq (ineg $size), ListSize)]>;
-def : Peephole<(seq (MOVEMload $regs, Top), Adjust), (MOVEMload $regs, (PostIncrement SP)), [(seteq $size, ListSize)]>;
+def : Peephole<(seq Adjust, (MOVEMstore $regs, Top)), (MOVEMpush $regs, (PreDecrement SP)),
+               [(seteq (ineg $size), ListSize)]>;
+def : Peephole<(seq (MOVEMload $regs, Top), Adjust), (MOVEMload $regs, (PostIncrement SP)),
+               [(seteq $size, ListSize)]>;
 def : Peephole<(seq (LEA SP, (Displaced SP, -4)), (STOREL (AnyRegister $r), Top)),
                (STOREL (AnyRegister $r), (PreDecrement SP))>;
-def : Peephole<(seq (MOVEL $r, (MemoryL Top)), (LEA SP, (Displaced SP, 4))), (MOVEL $r, (MemoryL (PostIncrement SP)))>;
+def : Peephole<(seq (MOVEL $r, (MemoryL Top)), (LEA SP, (Displaced SP, 4))),
+               (MOVEL $r, (MemoryL (PostIncrement SP)))>;

@@ -3,7 +3,8 @@
 
 // A destination's register and mode fields are the other way round from a source's.
 class MoveToRegister<Size size, RegisterClass rc, dag kept, list<dag> pattern = []>
-    : OneWord<(outs rc:$dst), !con(kept, (ins size.Source:$src)), "move"#size.Suffix#"\t$src,$dst", pattern> {
+    : OneWord<(outs rc:$dst), !con(kept, (ins size.Source:$src)), "move"#size.Suffix#"\t$src,$dst",
+              pattern> {
   let Inst = {0b00, size.MoveField{1-0}, dst{2-0}, 0b00, dst{3}, src};
   let Constraints = !if(!empty(kept), "", "$dst = $old");
   let mayLoad = true;
@@ -26,7 +27,8 @@ foreach size = Sizes in {
     let mayStore = true;
   }
   // The 68000 reads the operand of `clr` first, which a device would notice.
-  let Predicates = [Has68010] in def : Pat<(size.Store (i32 0), address:$at), (Of<"CLR", size>.I $at)>;
+  let Predicates = [Has68010] in
+    def : Pat<(size.Store (i32 0), address:$at), (Of<"CLR", size>.I $at)>;
 
   def STORE#size.Letter : OneWord<(outs), (ins size.Source:$src, address:$at),
                                   "move"#size.Suffix#"\t$src,$at", [(size.Store (i32 $src), $at)]> {
@@ -44,7 +46,8 @@ def sext8 : SExtInReg<i32, 8>;
 def sext16 : SExtInReg<i32, 16>;
 def EXTW : OnRegister<"ext.w\t", 0b0100100010000>;
 def EXTL : OnRegister<"ext.l\t", 0b0100100011000, [(set $dst, (sext16 $old))]>;
-let Predicates = [Has68020] in def EXTB : OnRegister<"extb.l\t", 0b0100100111000, [(set $dst, (sext8 $old))]>;
+let Predicates = [Has68020] in
+  def EXTB : OnRegister<"extb.l\t", 0b0100100111000, [(set $dst, (sext8 $old))]>;
 def : Pat<(sext8 DR:$x), (EXTL (EXTW $x))>;
 
 defvar LoadedByte = (MOVEintoB IMPLICIT_DEF, (MemoryB $at));

@@ -13,7 +13,8 @@ let Reserved = true in {
   def FPSR : Register<"%fpsr">;
 }
 
-def XR : RegisterClass<[i32], (add D0, D1, A0, A1, (sequence "D%u", 2, 7), (sequence "A%u", 2, 6), SP)>;
+def XR : RegisterClass<[i32],
+                       (add D0, D1, A0, A1, (sequence "D%u", 2, 7), (sequence "A%u", 2, 6), SP)>;
 def DR : RegisterClass<[i32], (sequence "D%u", 0, 7)>;
 def AR : RegisterClass<[i32], (add (sequence "A%u", 0, 6), SP)>;
 // In the order of `movem`.

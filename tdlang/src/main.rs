@@ -70,7 +70,7 @@ fn run(options: &Options) -> Result<(), Box<dyn Error>> {
     } else {
         write(output, &records, options.write_if_changed)?;
     }
-    // The process is about to end, and freeing each record would take a tenth of its time.
+    // The process is about to end, so freeing each record would only take time.
     std::mem::forget(records);
     Ok(())
 }

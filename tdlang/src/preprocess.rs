@@ -45,7 +45,7 @@ impl Preprocessor<'_> {
         while let Some(&first) = rest.as_bytes().first() {
             let live = conditionals.iter().all(|conditional| conditional.taken);
             let (length, keep) = if first.is_ascii_whitespace() {
-                line_start |= first == b'\n';
+                line_start |= matches!(first, b'\n' | b'\r');
                 (1, first != b'\x0c')
             } else if let Some(length) = self.comment(rest)? {
                 (length, false)
@@ -194,7 +194,7 @@ fn word(text: &str) -> &str {
 }
 
 fn line_length(text: &str) -> usize {
-    text.find('\n').unwrap_or(text.len())
+    text.bytes().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(text.len())
 }
 
 fn string_length(text: &str) -> Option<usize> {

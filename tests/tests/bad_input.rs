@@ -92,6 +92,7 @@ fn untidy_text_gives_the_same_code() {
     let ir = read("ir/shapes.ll");
     let variants = [
         ir.replace('\n', "\r\n"),
+        ir.replace('\n', "\r"),
         format!("\u{feff}{ir}"),
         ir.replace("  ", "\t"),
         format!("; größe }}\"\n{}", ir.trim_end()),

@@ -52,9 +52,10 @@ impl Generator {
                 (names.join(separator), 0b100_0001_0010)
             }
             // Neither small nor zero, so that the assembler has no shorter form to prefer.
-            OperandKind::Immediate(range @ Immediate::Linear { bits, shift, bias, .. }) => {
+            OperandKind::Immediate(range @ Immediate::Linear { bits, signed, shift, bias, .. }) => {
                 let value = (((noise | 1 << bits >> 2 | 1) & u64::MAX >> (65 - bits.max(2)))
                     << shift) as i64
+                    * if signed { -1 } else { 1 }
                     + bias;
                 (value.to_string(), range.encode(value).unwrap())
             }

@@ -51,11 +51,13 @@ class Op<bits<8> opcode, dag results, dag operands, string syntax, list<dag> pat
 defvar Binary = [add, sub, mul, and, or, xor, shl, srl, sra, seteq, setlt, setult];
 foreach i = !range(Binary) in
   def !toupper(Binary[i].Operation)
-      : Op<i, (outs GPR:$d), (ins GPR:$n, GPR:$m), Binary[i].Operation#" $d, $n, $m", [(set $d, (Binary[i] $n, $m))]> {
+      : Op<i, (outs GPR:$d), (ins GPR:$n, GPR:$m), Binary[i].Operation#" $d, $n, $m",
+           [(set $d, (Binary[i] $n, $m))]> {
     let Inst{23-12} = {d, n, m};
   }
 
-def ADDI : Op<16, (outs GPR:$d), (ins GPR:$n, simm16:$v), "addi $d, $n, $v", [(set $d, (add $n, $v))]> {
+def ADDI : Op<16, (outs GPR:$d), (ins GPR:$n, simm16:$v), "addi $d, $n, $v",
+              [(set $d, (add $n, $v))]> {
   let Inst{23-0} = {d, n, v};
 }
 def : Pat<(i32 simm16:$v), (ADDI R0, $v)>;
@@ -64,11 +66,16 @@ def LW : Op<17, (outs GPR:$d), (ins address:$at), "lw $d, $at", [(set $d, (load 
   let Inst{23-0} = {d, at};
   let Sched = WriteLoad;
 }
-def SW : Op<18, (outs), (ins GPR:$d, address:$at), "sw $d, $at", [(store $d, $at)]> { let Inst{23-0} = {d, at}; }
+def SW : Op<18, (outs), (ins GPR:$d, address:$at), "sw $d, $at", [(store $d, $at)]> {
+  let Inst{23-0} = {d, at};
+}
 
 let isBranch = true in {
-  def BNZ : Op<19, (outs), (ins GPR:$n, target:$v), "bnz $n, $v", [(brcond $n, $v)]> { let Inst{19-0} = {n, v}; }
-  let isBarrier = true in def J : Op<20, (outs), (ins target:$v), "j $v", [(br $v)]> { let Inst{15-0} = v; }
+  def BNZ : Op<19, (outs), (ins GPR:$n, target:$v), "bnz $n, $v", [(brcond $n, $v)]> {
+    let Inst{19-0} = {n, v};
+  }
+  let isBarrier = true in
+    def J : Op<20, (outs), (ins target:$v), "j $v", [(br $v)]> { let Inst{15-0} = v; }
 }
 let isCall = true, Defs = [LR] in
   def CALL : Op<21, (outs), (ins symbol:$v), "call $v", [(call $v)]> { let Inst{15-0} = v; }

@@ -26,8 +26,8 @@ class CCPromoteToType<ValueType type> : CCAction {
   ValueType Type = type;
 }
 
-// The float may arrive with more precision than its type has, so the receiver applies `fcanonicalize`.
-// Goes on to the next action.
+// The float may arrive with more precision than its type has, so the receiver applies
+// `fcanonicalize`. Goes on to the next action.
 class CCRoundToType : CCAction;
 
 // A value in several parts gets neighbouring registers, or else none and uses them all up. With

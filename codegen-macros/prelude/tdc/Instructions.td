@@ -16,8 +16,8 @@ class Imm<int width, bit signed, int shift = 0, int bias = 0> : Operand {
 class UImm<int width, int shift = 0> : Imm<width, false, shift>;
 class SImm<int width, int shift = 0> : Imm<width, true, shift>;
 
-// An immediate with an irregular field of at most 16 bits. `value` says what `$field` stands for, in
-// 64-bit arithmetic. The generator tabulates and inverts it.
+// An immediate with an irregular field of at most 16 bits. `value` says what `$field` stands for,
+// in 64-bit arithmetic. The generator tabulates and inverts it.
 class TabulatedImm<int width, dag value> : Operand {
   int Width = width;
   dag Value = value;
@@ -48,7 +48,8 @@ class RegisterList<RegisterClass registers, string separator> : Operand {
 class Form<dag operands, string syntax> : Conditional {
   dag InOperandList = operands;
   string AsmString = syntax;
-  // Any of `$result = $operand`, `@earlyclobber $result` and `@update $operand`, with commas between.
+  // Any of `$result = $operand`, `@earlyclobber $result` and `@update $operand`, with commas
+  // between.
   string Constraints = "";
 }
 
@@ -81,13 +82,14 @@ class Instruction<dag results, dag operands, string syntax, list<dag> pattern = 
 }
 
 // One way to write an operand, such as an addressing mode or a condition. A subclass or the def may
-// declare `bits<N> Bits`, which is what an instruction takes its field from, and `bits<N> Extension`,
-// which follows the instruction.
+// declare `bits<N> Bits`, which is what an instruction takes its field from, and `bits<N>
+// Extension`, which follows the instruction.
 class Alternative<dag operands, string syntax, list<dag> pattern = []> : Form<operands, syntax> {
   list<dag> Pattern = pattern;
 }
 
-// An operand with alternatives. An alternative may belong to several, and may have one as an operand.
+// An operand with alternatives. An alternative may belong to several, and may have one as an
+// operand.
 class OneOf<list<Alternative> alternatives> : Operand {
   list<Alternative> Alternatives = alternatives;
 }

@@ -28,7 +28,8 @@ def tls_offset : SDNode;
 def got_tls_offset : SDNode;
 
 // Integers. Both operands of a shift have one type, and a shift by the width or more is undefined.
-// Rotates and funnel shifts take their amount modulo the width. `ctlz` and `cttz` of 0 are the width.
+// Rotates and funnel shifts take their amount modulo the width. `ctlz` and `cttz` of 0 are the
+// width.
 foreach name = ["add", "sub", "mul", "sdiv", "udiv", "srem", "urem", "mulhs", "mulhu",
                 "and", "or", "xor", "shl", "srl", "sra", "rotl", "rotr", "fshl", "fshr",
                 "smin", "smax", "umin", "umax", "saddsat", "uaddsat", "ssubsat", "usubsat",
@@ -60,11 +61,12 @@ foreach name = ["trunc", "zext", "sext", "anyext", "fpextend", "fpround", "bitco
 
 // `(load $address)`, `(store $value, $address)` and `(atomic_cmp_swap $address, $expected, $new)`,
 // which gives the old value. Atomic operations are sequentially consistent.
-foreach name = ["load", "store", "atomic_load", "atomic_store", "atomic_cmp_swap", "atomic_fence"] in
+foreach name = ["load", "store", "atomic_load", "atomic_store", "atomic_cmp_swap",
+                "atomic_fence"] in
   def name : SDNode;
 
-// The same on the low bits of a register. Except after `zextload` and `sextload`, the other bits of a
-// result are unspecified. Those of an expected value are zero.
+// The same on the low bits of a register. Except after `zextload` and `sextload`, the other bits of
+// a result are unspecified. Those of an expected value are zero.
 foreach vt = [i8, i16, i32] in
   let MemoryType = vt in {
     let Operation = "load" in def "extload"#vt : SDNode;

@@ -17,12 +17,12 @@
 
 def set;
 
-// `(displace Class:$base, offset:$n)` matches `base + n`, where n may be 0 and the base may be in the
-// frame. An alternative with this pattern has just these two operands, in this order.
+// `(displace Class:$base, offset:$n)` matches `base + n`, where n may be 0 and the base may be in
+// the frame. An alternative with this pattern has just these two operands, in this order.
 def displace;
 
-// `(seq a, b, c)` keeps instructions together, so that one may read the flags of another. Its value is
-// that of the last step. `(set $t, a)` names a step's result. Steps may branch among themselves.
+// `(seq a, b, c)` keeps instructions together, so that one may read the flags of another. Its value
+// is that of the last step. `(set $t, a)` names a step's result. Steps may branch among themselves.
 def seq;
 
 // `(COPY $x)` is the register that holds `$x`, for a conversion that needs no instruction.
@@ -42,8 +42,8 @@ class Pattern<dag from, dag to> : Conditional {
 
 class Pat<dag from, dag to> : Pattern<from, to>;
 
-// A pattern for every `OneOf` that has the alternative in its result. In `(seq ..., Alternative)`, the
-// steps come directly before the instruction that has the operand.
+// A pattern for every `OneOf` that has the alternative in its result. In `(seq ..., Alternative)`,
+// the steps come directly before the instruction that has the operand.
 class OperandPat<dag from, dag to> : Pattern<from, to>;
 
 def ops;
@@ -83,7 +83,8 @@ class Expand<dag from, dag to, list<SDNode> ifLegal = []> : Conditional {
   list<SDNode> IfLegal = ifLegal;
 }
 
-// In an expansion: the operands' width in bits, and the integer types of that width and of twice it.
+// In an expansion: the operands' width in bits, and the integer types of that width and of twice
+// it.
 def type_width;
 def same_int;
 def double_int;

@@ -26,8 +26,8 @@ class Restore<dag instructions> : Recipe<"restore", instructions>;
 class SaveMultiple<dag instructions> : Recipe<"save-multiple", instructions>;
 class RestoreMultiple<dag instructions> : Recipe<"restore-multiple", instructions>;
 
-// Replaces neighbouring instructions by others, if the new operands fit. A name that comes twice is the
-// same operand. Two accesses to memory are never joined if one is volatile.
+// Replaces neighbouring instructions by others, if the new operands fit. A name that comes twice is
+// the same operand. Two accesses to memory are never joined if one is volatile.
 class Peephole<dag from, dag to, list<dag> when = []> : Conditional {
   dag PatternToMatch = from;
   dag Result = to;

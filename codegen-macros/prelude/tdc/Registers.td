@@ -21,8 +21,8 @@ class Operand;
 // The allocator prefers earlier ones.
 def sequence;
 
-// The types of all classes are the legal types. A value lives in the first class of its type, unless
-// its instructions need another.
+// The types of all classes are the legal types. A value lives in the first class of its type,
+// unless its instructions need another.
 class RegisterClass<list<ValueType> types, dag members> : Operand, Conditional {
   list<ValueType> RegTypes = types;
   dag MemberList = members;

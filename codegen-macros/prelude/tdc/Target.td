@@ -27,8 +27,8 @@ class Target {
   int FunctionAlignment = 1;
 }
 
-// The stack grows down. From the top, a frame holds the saved registers, the function's own objects,
-// the spilled values and the arguments of its calls.
+// The stack grows down. From the top, a frame holds the saved registers, the function's own
+// objects, the spilled values and the arguments of its calls.
 class Frame {
   Register StackPointer;
   // Set aside only in functions that need one, where it points at its own saved value.

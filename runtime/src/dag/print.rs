@@ -19,8 +19,8 @@ impl Dag {
             text += &format!("{block}({}):", params.join(", "));
             for node in self.body(block).filter(|&node| uses[node] > 0 || self[node].has_effect()) {
                 text += &match self[node].ty {
-                    Ty::Void => format!("\n  {}", self.operation(node, names)),
-                    ty => format!("\n  {node}: {ty} = {}", self.operation(node, names)),
+                    Ty::Void => format!("\n  {}", self.describe(node, names)),
+                    ty => format!("\n  {node}: {ty} = {}", self.describe(node, names)),
                 };
             }
             for edge in &self.blocks[block].edges {
@@ -34,12 +34,12 @@ impl Dag {
     fn operand(&self, node: NodeId, names: &Names) -> String {
         match self.constant(node) {
             Some(value) => value.to_string(),
-            None if self[node].floating => format!("({})", self.operation(node, names)),
+            None if self[node].floating => format!("({})", self.describe(node, names)),
             None => node.to_string(),
         }
     }
 
-    fn operation(&self, id: NodeId, names: &Names) -> String {
+    fn describe(&self, id: NodeId, names: &Names) -> String {
         let node = &self[id];
         let mut words: Vec<String> =
             self.inputs(id).map(|input| self.operand(input, names)).collect();

@@ -7,17 +7,16 @@ use std::ops::Range;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
-use smallvec::smallvec;
 use tdc_tables::{ConventionId, Op, Ty};
 
 use super::attributes::Attributes;
 use super::lexer::{Cursor, Token, bare, unquote};
-use super::{Constant, Definition, Global, Linkage, Module, Type};
+use super::{Global, Module, Type};
 use crate::cpu::Cpu;
-use crate::dag::{Alignment, Block, Dag, Data, Node, NodeId, Nodes, Passed};
+use crate::dag::{Block, Dag, Data, Node, NodeId, Nodes};
 use crate::error::{Fault, Result};
 use crate::graph::{BlockId, ENTRY};
-use crate::objects::{GlobalId, Objects, SlotId, Symbol};
+use crate::objects::{GlobalId, Objects, SlotId};
 
 pub(crate) fn read_function(
     module: &Module,
@@ -387,148 +386,6 @@ impl<'a> Reader<'_, 'a> {
     pub(super) fn typed_scalar(&mut self) -> Result<NodeId> {
         let ty = self.read_type()?;
         self.scalar(&ty)
-    }
-
-    fn aggregate_constant(
-        &mut self,
-        constant: &Constant,
-        ty: &Type,
-        nodes: &mut Nodes,
-    ) -> Result<()> {
-        let layout = self.module.layout();
-        if let Some(ty) = layout.scalar(ty) {
-            nodes.push(self.scalar_constant(constant, ty));
-            return Ok(());
-        }
-        let mut types = Vec::new();
-        layout.flatten(ty, 0, &mut |_, ty, _| types.push(ty)).map_err(|why| self.fault(why))?;
-        match constant {
-            Constant::Aggregate(members) => {
-                for (member, (ty, _)) in
-                    members.iter().zip((0..).map_while(|index| layout.member(ty, index)))
-                {
-                    self.aggregate_constant(member, ty, nodes)?;
-                }
-            }
-            Constant::Bytes(bytes) => {
-                nodes.extend(bytes.iter().map(|&byte| self.int(Ty::Int(8), byte.into())))
-            }
-            _ => nodes.extend(types.into_iter().map(|ty| self.scalar_constant(constant, ty))),
-        }
-        Ok(())
-    }
-
-    fn scalar_constant(&mut self, constant: &Constant, ty: Ty) -> NodeId {
-        match constant {
-            Constant::Zero => self.scalar_constant(&Constant::Bits(0), ty),
-            Constant::Bits(_) | Constant::Words(_) if ty.is_float() => {
-                let bits = self.scalar_constant(constant, ty.to_int());
-                self.floating(Op::Bitcast, ty, &[bits], Data::None)
-            }
-            Constant::Bits(value) => self.int(ty, *value),
-            Constant::Words(words) => {
-                let (zero, shift) = (self.int(ty, 0), self.int(ty, 64));
-                words.iter().rfold(zero, |high, &word| {
-                    let word = self.int(Ty::Int(64), word as i64);
-                    let parts = [
-                        self.floating(Op::Shl, ty, &[high, shift], Data::None),
-                        self.floating(Op::ZExt, ty, &[word], Data::None),
-                    ];
-                    self.floating(Op::Or, ty, &parts, Data::None)
-                })
-            }
-            Constant::Global(id) => self.global_address(*id),
-            Constant::Label(label) => self.named_address(label),
-            Constant::Binary(op, operands) => {
-                let operands = [0, 1].map(|index| self.scalar_constant(&operands[index], ty));
-                self.floating(*op, ty, &operands, Data::None)
-            }
-            Constant::Cast(op, from, value) => {
-                let value = self.scalar_constant(value, *from);
-                self.floating(*op, ty, &[value], Data::None)
-            }
-            Constant::Undef | Constant::Bytes(_) | Constant::Aggregate(_) => {
-                self.floating(Op::Undef, ty, &[], Data::None)
-            }
-        }
-    }
-
-    fn global_address(&mut self, id: GlobalId) -> NodeId {
-        let (global, pointer) = (&self.module.globals[id], self.pointer);
-        let alignment = Alignment::of(global.alignment.into());
-        let data = Data::Symbol { symbol: Symbol::Global(id), offset: 0, alignment };
-        let outside = !global.is_local && matches!(global.definition, Definition::Elsewhere);
-        let through_table = |op| {
-            (outside || global.linkage == Linkage::ExternalWeak)
-                && self.cpu.is_legal(op, pointer, pointer)
-        };
-        if !global.is_thread_local {
-            return self.floating(
-                if through_table(Op::GotGlobal) { Op::GotGlobal } else { Op::Global },
-                pointer,
-                &[],
-                data,
-            );
-        }
-        let op = if through_table(Op::GotTlsOffset) { Op::GotTlsOffset } else { Op::TlsOffset };
-        let operands = [
-            self.floating(Op::ThreadPointer, pointer, &[], Data::None),
-            self.floating(op, pointer, &[], data),
-        ];
-        self.floating(Op::Add, pointer, &operands, Data::None)
-    }
-
-    pub(super) fn named_address(&mut self, name: &str) -> NodeId {
-        let data = Data::Symbol {
-            symbol: self.objects.named(name),
-            offset: 0,
-            alignment: Alignment::of(1),
-        };
-        self.floating(Op::Global, self.pointer, &[], data)
-    }
-
-    pub(super) fn floating(&mut self, op: Op, ty: Ty, operands: &[NodeId], data: Data) -> NodeId {
-        let node = self.node(op, ty, operands, data);
-        self.dag.nodes[node].floating = true;
-        node
-    }
-
-    pub(super) fn node(&mut self, op: Op, ty: Ty, operands: &[NodeId], data: Data) -> NodeId {
-        self.dag.nodes.push(Node::new(op, ty, operands, data))
-    }
-
-    /// An operation whose type is that of its last operand, or `i1` for a comparison.
-    pub(super) fn op(&mut self, op: Op, operands: &[NodeId]) -> NodeId {
-        let ty =
-            if op.is_compare() { Ty::Int(1) } else { self.dag[operands[operands.len() - 1]].ty };
-        self.node(op, ty, operands, Data::None)
-    }
-
-    pub(super) fn op_int(&mut self, op: Op, left: NodeId, right: i64) -> NodeId {
-        let right = self.int(self.dag[left].ty, right);
-        self.op(op, &[left, right])
-    }
-
-    pub(super) fn int(&mut self, ty: Ty, value: i64) -> NodeId {
-        self.dag.push_constant(ty, value)
-    }
-
-    /// `value` as a `ty`, truncated or else extended by `extension`.
-    pub(super) fn resize(&mut self, value: NodeId, ty: Ty, extension: Op) -> NodeId {
-        match self.dag[value].ty {
-            from if from == ty => value,
-            from => {
-                self.node(if from < ty { extension } else { Op::Trunc }, ty, &[value], Data::None)
-            }
-        }
-    }
-
-    pub(super) fn results(&mut self, results: &[Passed], call: NodeId) -> Nodes {
-        let mut nodes = smallvec![];
-        for (ty, index) in Passed::elements(results).zip(0..) {
-            nodes.push(self.node(Op::Result, ty, &[call], Data::Index(index)));
-        }
-        nodes
     }
 
     /// An error in the instruction that is being read.

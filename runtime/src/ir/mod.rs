@@ -11,8 +11,11 @@ mod function;
 mod instruction;
 mod intrinsic;
 mod lexer;
+mod memory;
 mod module;
+mod nodes;
 mod outline;
+mod terminator;
 mod types;
 
 pub(crate) use constant::Constant;

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr_iter, memchr3};
+use memchr::{memchr, memchr_iter, memchr2, memchr3};
 
 use super::lexer::Cursor;
 use crate::error::Result;
@@ -62,7 +62,7 @@ fn split(text: &[u8]) -> Vec<Range<usize>> {
             }
         }
         match byte {
-            b'\n' => line_start = true,
+            b'\n' | b'\r' => line_start = true,
             b'(' | b'[' => depth += 1,
             b')' | b']' => depth -= 1,
             b'{' => at = closing_brace(text, at),
@@ -89,8 +89,13 @@ fn starts_entity(text: &[u8]) -> bool {
 }
 
 fn last_of_quote_or_comment(text: &[u8], at: usize) -> usize {
-    let (end, inclusive) = if text[at] == b'"' { (b'"', 1) } else { (b'\n', 0) };
-    memchr(end, &text[at + 1..]).map_or(text.len() - 1, |length| at + length + inclusive)
+    let rest = &text[at + 1..];
+    let length = if text[at] == b'"' {
+        memchr(b'"', rest).map(|inner| inner + 1)
+    } else {
+        memchr2(b'\n', b'\r', rest)
+    };
+    at + length.unwrap_or(rest.len())
 }
 
 fn closing_brace(text: &[u8], mut at: usize) -> usize {

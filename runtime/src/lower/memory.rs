@@ -143,15 +143,18 @@ impl Builder<'_> {
             Op::SExt => Op::SExtLoad,
             _ => Op::Load,
         };
+        // Extending a narrower register is better than loading with the wrong extension.
+        let is_narrowest = self.cpu.parts(piece.ty).0 == ty;
         let available = [preferred, Op::ZExtLoad, Op::Load, Op::SExtLoad]
             .into_iter()
+            .take(if is_narrowest { 4 } else { 1 })
             .find(|&op| self.cpu.is_legal(op, ty, piece.ty));
         let value = match available {
             Some(op) => {
                 let address = self.with(Op::Add, address, offset);
                 self.push(op, ty, &[address], Data::Memory(piece))
             }
-            None if self.cpu.parts(piece.ty).0 == ty => {
+            None if is_narrowest => {
                 return self.fail(ty, format!("the target cannot load an `{}`", piece.ty));
             }
             None => {

@@ -9,6 +9,7 @@
 //! maps each value onto legal types and applies the calling conventions.
 
 mod builder;
+mod built_in;
 mod calls;
 mod control;
 mod convention;
