@@ -210,6 +210,16 @@ impl Cpu {
         alignment >= bytes.min(self.alignment)
     }
 
+    /// C's `int`, as library functions take and return it.
+    pub(crate) fn c_int(&self) -> Ty {
+        Ty::int(self.word.bits().min(32))
+    }
+
+    /// The alignment of a temporary of `size` bytes in the frame.
+    pub(crate) fn temporary_alignment(&self, size: u32) -> u32 {
+        size.next_power_of_two().min(self.tables.frame.alignment)
+    }
+
     pub(crate) fn timing(&self, id: InstructionId) -> &'static Timing {
         &self.tables[self.processor.model].timings[usize::from(self.tables[id].schedule_class)]
     }

@@ -126,9 +126,6 @@ impl Records {
         if value.mentions() & with.affects() == 0 {
             return Ok(value.clone());
         }
-        if let Some(name) = value.as_variable() {
-            return Ok(with.lookup(self, name)?.unwrap_or_else(|| value.clone()));
-        }
         if self.depth >= limits::RECURSION {
             return Err(
                 self.error(format!("evaluation nests more than {} deep", limits::RECURSION))
@@ -203,7 +200,7 @@ impl Records {
         with: &mut dyn Resolver,
     ) -> Result<Value, Diagnostic> {
         Ok(match &expr.kind {
-            ExprKind::Variable(_) => value.clone(),
+            ExprKind::Variable(name) => with.lookup(self, *name)?.unwrap_or_else(|| value.clone()),
             ExprKind::BitOf(whole, index) => self.resolve(whole, with)?.bit(*index),
             ExprKind::Member(record, name) => {
                 let record = self.resolve(record, with)?;

@@ -248,8 +248,7 @@ impl Reader<'_, '_> {
         let first = returned.min(site.prototype.results.len());
         let mut places = Vec::new();
         for result in site.prototype.results.drain(first..) {
-            let alignment =
-                result.ty.bytes().next_power_of_two().min(self.cpu.tables.frame.alignment);
+            let alignment = self.cpu.temporary_alignment(result.ty.bytes());
             let address = self.local_object(result.ty.bytes().into(), alignment)?;
             site.prototype.parameters.push(Passed::pointer(self.pointer));
             site.values.push(address);

@@ -156,7 +156,7 @@ impl<'a> Builder<'a> {
 
     /// The address of a new object in the frame, and its alignment.
     pub(super) fn temporary(&mut self, size: u32) -> (NodeId, Alignment) {
-        let alignment = size.next_power_of_two().min(self.cpu.tables.frame.alignment);
+        let alignment = self.cpu.temporary_alignment(size);
         let slot = self.objects.slots.push(Slot { size, alignment, area: Area::Local });
         (self.slot_address(slot, 0), Alignment::of(alignment.into()))
     }

@@ -121,7 +121,7 @@ impl Builder<'_> {
     }
 
     fn atomic_call(&mut self, op: Op, ty: Ty, operands: &[NodeId]) -> NodeId {
-        let int = Ty::int(self.cpu.word.bits().min(32));
+        let int = self.cpu.c_int();
         let (address, value) =
             (Passed::pointer(self.pointer), Passed { extension: Op::ZExt, ..Passed::scalar(ty) });
         let (order, ordering) = (Passed::scalar(int), self.int(int, SEQUENTIALLY_CONSISTENT));

@@ -54,8 +54,7 @@ impl Builder<'_> {
             }
             (_, Some(size)) => self.copy_inline(to, from, size as u32, access, usize::MAX),
             _ => {
-                let (address, int) =
-                    (Passed::pointer(self.pointer), Ty::int(self.cpu.word.bits().min(32)));
+                let (address, int) = (Passed::pointer(self.pointer), self.cpu.c_int());
                 let (second, from) = if op == Op::MemSet {
                     (Passed::scalar(int), self.resize(from, int, Op::ZExt))
                 } else {
@@ -103,7 +102,7 @@ impl Builder<'_> {
         mut to: NodeId,
         mut from: NodeId,
         mut size: u32,
-        access: Access,
+        mut access: Access,
     ) {
         if !self.is_short(size.into(), access) {
             let stride = 4 * self.pieces(0, self.cpu.word.bytes(), access)[0].1.ty.bytes();
@@ -113,14 +112,13 @@ impl Builder<'_> {
             );
             self.jump(Exit::new(body, &[to, from]));
             let params = Nodes::from_slice(self.start(body));
-            let access = access.part(access.ty, stride.into());
+            access = access.part(access.ty, stride.into());
             self.copy_inline(params[0], params[1], stride, access, self.copy_batch());
             [to, from] =
                 [params[0], params[1]].map(|address| self.with(Op::Add, address, stride.into()));
             let more = self.binary(Op::Ne, from, end);
             self.leave_if(more, Exit::new(body, &[to, from]));
             size %= stride;
-            return self.copy_inline(to, from, size, access, self.copy_batch());
         }
         self.copy_inline(to, from, size, access, self.copy_batch());
     }

@@ -162,7 +162,7 @@ impl Builder<'_> {
         let parameters = vec![Passed { extension, ..Passed::scalar(from) }; operands.len()];
         let result = match op {
             Op::ThreadPointer => Passed::pointer(ty),
-            _ if op.is_compare() => Passed::scalar(Ty::int(self.cpu.word.bits().min(32))),
+            _ if op.is_compare() => Passed::scalar(self.cpu.c_int()),
             _ => Passed::scalar(ty),
         };
         let result = self.call_library(call.name, &parameters, operands, Some(result))[0];

@@ -18,8 +18,9 @@ pub(crate) fn split_critical_edges(function: &mut Function) {
     for edge in graph.order.iter().flat_map(|&block| function.edges(block)).collect::<Vec<_>>() {
         let from = &function.blocks[edge.from];
         let successor = &from.successors[edge.index];
-        let branches = from.successors.len() > 1 || from.table.is_some();
-        if branches && (graph.predecessors[successor.to].len() > 1 || !successor.args.is_empty()) {
+        if from.branches()
+            && (graph.predecessors[successor.to].len() > 1 || !successor.args.is_empty())
+        {
             function.split(edge);
         }
     }

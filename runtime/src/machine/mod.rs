@@ -193,6 +193,13 @@ impl Operand {
     }
 }
 
+impl Block {
+    /// Whether an instruction chooses its successor, so that nothing can be put after that.
+    pub(crate) fn branches(&self) -> bool {
+        self.successors.len() > 1 || self.table.is_some()
+    }
+}
+
 impl Successor {
     pub(crate) fn new(to: BlockId, weight: Option<f32>) -> Successor {
         Successor { to, args: SmallVec::new(), weight }

@@ -110,9 +110,7 @@ impl Planner<'_> {
     /// successor, which then has no other way in.
     fn on_edge(&mut self, [from, to]: [BlockId; 2], [source, destination]: [VReg; 2]) {
         let (before, after) = (self.liveness.block_span(from), self.liveness.block_span(to));
-        let branches = self.function.blocks[from].successors.len() > 1
-            || self.function.blocks[from].table.is_some();
-        let (index, phase, block) = if branches {
+        let (index, phase, block) = if self.function.blocks[from].branches() {
             (after.from / 2 + 1, Phase::IntoBlock, to)
         } else {
             (before.to / 2, Phase::OutOfBlock, from)

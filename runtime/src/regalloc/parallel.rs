@@ -155,11 +155,7 @@ impl<'a> Sequencer<'a> {
 
     fn slot(&mut self, location: Location, pool: PoolId) -> Operand {
         let size = self.cpu.tables[pool].spill_size;
-        let slot = Slot {
-            size,
-            alignment: size.next_power_of_two().min(self.cpu.tables.frame.alignment),
-            area: Area::Spill,
-        };
+        let slot = Slot { size, alignment: self.cpu.temporary_alignment(size), area: Area::Spill };
         Operand::Slot(*self.slots.entry(location).or_insert_with(|| self.objects.slots.push(slot)))
     }
 }

@@ -98,7 +98,7 @@ ops! {
     Shape::Internal => {
         Nop "nop" Forward "forward" Param "param" Result "result" ReadReg "read_reg" WriteReg "write_reg"
         Switch "switch" Unreachable "unreachable" AtomicRmw "atomicrmw" Barrier "barrier" Freeze "freeze"
-        MemCopy "memcpy" MemMove "memmove" MemSet "memset" Alloca "alloca" FrameAddress "frameaddress"
+        MemCopy "memcpy" MemMove "memmove" MemSet "memset" Alloca "alloca"
         VaStart "va_start" VaArg "va_arg" VaCopy "va_copy"
     }
 }
