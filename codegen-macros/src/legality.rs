@@ -32,7 +32,9 @@ impl Description<'_> {
             |op, ty, from| legal.push(Legal { signature: Signature { op, ty, from }, requires });
         match shape {
             Match::Operand { operand, types, .. } => match self.operands[operand.index()].kind {
-                OperandKind::Symbol { op, alignment: 1 } => add(op, self.pointer, self.pointer),
+                OperandKind::Symbol { op, alignment: 1, max_offset: None } => {
+                    add(op, self.pointer, self.pointer)
+                }
                 _ => {
                     for id in self.choice_patterns(operand) {
                         self.covered(&self.patterns[id.index()], allowed & types, requires, legal);
@@ -62,6 +64,7 @@ impl Description<'_> {
                                 add(op, Ty::Void, from)
                             }
                             Shape::Convert if takes(&[from]) => add(op, ty, from),
+                            Shape::Join if takes(&[from; 2]) => add(op, ty, from),
                             Shape::Store if takes(&[from, self.pointer]) => {
                                 add(op, from, moved(from))
                             }

@@ -24,9 +24,10 @@ macro_rules! prelude {
     };
 }
 
-const PRELUDE: [(&str, &str); 10] = prelude![
+const PRELUDE: [(&str, &str); 11] = prelude![
     "Target",
     "Processors",
+    "Schedules",
     "Nodes",
     "Registers",
     "Instructions",

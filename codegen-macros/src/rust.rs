@@ -24,10 +24,10 @@ pub(crate) fn generate(tables: &Tables) -> String {
         };
     }
     tables! {
-        name, architectures, data_layout, big_endian, pointer, boolean, assembly, selector, frame;
+        name, architectures, data_layout, big_endian, pointer, boolean, assembly, packets, selector, frame;
         features: &[Feature] = " Feature N is bit N of a `Requires`.",
         processors: &[Processor] = " What `-mcpu` chooses from.",
-        schedule_classes: &[&str] = " Each model has a timing for each of these.",
+        schedule_classes: &[ScheduleClass] = " Each model has a timing for each of these.",
         models: &[Model] = " Schedule models, indexed by `ModelId`.",
         registers: RegisterInfo = " Registers, classes and pools, indexed by `Reg`, `ClassId` and `PoolId`.",
         conventions: &[Convention] = " Calling conventions.",

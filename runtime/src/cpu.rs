@@ -8,15 +8,17 @@ use crate::Target;
 pub(crate) struct Cpu {
     pub(crate) target: &'static Target,
     pub(crate) tables: &'static Tables,
-    pub(crate) processor: &'static Processor,
+    processor: &'static Processor,
     features: u64,
-    alignment: u32,
+    pub(crate) alignment: u32,
     /// Storage registers that features keep from the allocator.
     pub(crate) reserved: Vec<Reg>,
     legal: FxHashSet<Signature>,
     /// The pool of each legal type, narrowest first.
     homes: Vec<(Ty, PoolId)>,
     altered: TypeSet,
+    /// Types whose accesses need more alignment than the processor's.
+    strict: Vec<(TypeSet, u32)>,
     /// The widest legal integer type.
     pub(crate) word: Ty,
     /// For each class and storage register, the member that is a view of it.
@@ -28,7 +30,11 @@ pub(crate) struct Cpu {
     /// For each unit, whether some pool has a register with it.
     pub(crate) is_allocatable: Vec<bool>,
     /// For each instruction, the peepholes that end with it.
-    pub(crate) peepholes: Vec<Vec<&'static Peephole>>,
+    peepholes: Vec<Vec<&'static Peephole>>,
+    /// The instructions that announce predicated ones.
+    pub(crate) announcers: Vec<InstructionId>,
+    pub(crate) has_predicates: bool,
+    pub(crate) has_literals: bool,
     /// The instruction that jumps to a block.
     pub(crate) jump: InstructionId,
     pub(crate) moves_memory_to_memory: bool,
@@ -91,6 +97,13 @@ impl Cpu {
                 peepholes[last.index()].push(rule);
             }
         }
+        let purposes = tables.operands.iter().filter_map(|operand| match operand.kind {
+            OperandKind::Choice { purpose, .. } => Some(purpose),
+            _ => None,
+        });
+        let announces = |id: &InstructionId| {
+            !tables[*id].announces.is_empty() && tables[*id].form.requires.holds(features)
+        };
         let enabled = tables
             .features
             .iter()
@@ -128,6 +141,19 @@ impl Cpu {
                 .unwrap_or(tables.pointer),
             homes,
             views,
+            announcers: (0..tables.instructions.len() as u16)
+                .map(InstructionId)
+                .filter(announces)
+                .collect(),
+            has_predicates: purposes
+                .clone()
+                .any(|purpose| matches!(purpose, Purpose::Predicate { .. })),
+            has_literals: purposes.clone().any(|purpose| matches!(purpose, Purpose::Literal(_))),
+            strict: classes
+                .clone()
+                .filter(|class| class.alignment > 1)
+                .map(|class| (class.types, class.alignment))
+                .collect(),
             altered: classes
                 .filter(|class| class.alters_floats)
                 .flat_map(|class| class.types.iter())
@@ -154,6 +180,25 @@ impl Cpu {
 
     pub(crate) fn has(&self, requires: Requires) -> bool {
         requires.holds(self.features)
+    }
+
+    pub(crate) fn directives(&self) -> impl Iterator<Item = &'static str> {
+        self.tables.assembly.directives.iter().filter(|line| self.has(line.1)).map(|line| line.0)
+    }
+
+    pub(crate) fn peepholes(
+        &self,
+        last: InstructionId,
+        occasion: Occasion,
+    ) -> impl Iterator<Item = &'static Peephole> {
+        self.peepholes[last.index()].iter().copied().filter(move |rule| rule.occasion == occasion)
+    }
+
+    pub(crate) fn recipes(&self, job: Job) -> impl Iterator<Item = &'static Recipe> {
+        self.tables
+            .recipes
+            .iter()
+            .filter(move |recipe| recipe.job == job && self.has(recipe.requires))
     }
 
     pub(crate) fn is_legal(&self, op: Op, ty: Ty, from: Ty) -> bool {
@@ -210,6 +255,12 @@ impl Cpu {
         alignment >= bytes.min(self.alignment)
     }
 
+    /// Whether one access can move a float between its own register and such an address.
+    pub(crate) fn can_access_float(&self, ty: Ty, alignment: u32) -> bool {
+        self.can_access(ty.bytes(), alignment)
+            && self.strict.iter().all(|&(types, needed)| !types.contains(ty) || alignment >= needed)
+    }
+
     /// C's `int`, as library functions take and return it.
     pub(crate) fn c_int(&self) -> Ty {
         Ty::int(self.word.bits().min(32))
@@ -220,8 +271,12 @@ impl Cpu {
         size.next_power_of_two().min(self.tables.frame.alignment)
     }
 
+    pub(crate) fn model(&self) -> &'static Model {
+        &self.tables[self.processor.model]
+    }
+
     pub(crate) fn timing(&self, id: InstructionId) -> &'static Timing {
-        &self.tables[self.processor.model].timings[usize::from(self.tables[id].schedule_class)]
+        &self.model().timings[usize::from(self.tables[id].schedule_class)]
     }
 }
 

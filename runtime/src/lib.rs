@@ -15,11 +15,12 @@ mod lower;
 mod machine;
 mod objects;
 mod pipeline;
-#[cfg(test)]
-mod planted;
+
 mod regalloc;
 mod select;
 mod target;
+#[cfg(test)]
+mod tests;
 
 pub use compile::{Options, Output, compile};
 pub use error::Error;

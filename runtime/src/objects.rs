@@ -32,8 +32,9 @@ pub(crate) struct Slot {
 pub(crate) enum Area {
     Local,
     Spill,
-    /// In the caller's frame, at this offset among the arguments.
-    Incoming(u32),
+    /// At this offset among the arguments in the caller's frame. Below them is room for those that
+    /// came in registers.
+    Incoming(i32),
     /// The arguments of calls, which start at the stack pointer.
     Outgoing,
     /// Just above those, where memory that was allocated last begins.

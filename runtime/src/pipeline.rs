@@ -3,11 +3,16 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use tdc_tables::Occasion;
+
 use crate::asm::{Names, Printer};
 use crate::cpu::Cpu;
 use crate::dag::Dag;
 use crate::error::{Fault, Result};
-use crate::machine::{self, Flow, Function, frame, layout, motion, peephole, relax, schedule};
+use crate::machine::{
+    self, Flow, Function, frame, layout, motion, packetise, peephole, pools, predicate, recheck,
+    relax, schedule,
+};
 use crate::objects::{GlobalId, Objects};
 use crate::{Options, ir, lower, regalloc, select};
 
@@ -18,6 +23,14 @@ struct Pass {
     is_required: bool,
     /// What the function is afterwards, which says how to verify and dump it.
     leaves: Form,
+    /// It only reorders instructions, so its result can be compared with its input.
+    reorders: bool,
+}
+
+impl Pass {
+    const fn reordering(self) -> Pass {
+        Pass { reorders: true, ..self }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +46,7 @@ const fn required(
     leaves: Form,
     run: fn(&mut Unit, &Cpu) -> Result<(), String>,
 ) -> Pass {
-    Pass { name, run, is_required: true, leaves }
+    Pass { name, run, is_required: true, leaves, reorders: false }
 }
 
 const fn optional(
@@ -41,11 +54,11 @@ const fn optional(
     leaves: Form,
     run: fn(&mut Unit, &Cpu) -> Result<(), String>,
 ) -> Pass {
-    Pass { name, run, is_required: false, leaves }
+    Pass { name, run, is_required: false, leaves, reorders: false }
 }
 
 #[allow(clippy::unit_arg, reason = "it keeps each row to one line")]
-const PASSES: [Pass; 14] = [
+const PASSES: [Pass; 19] = [
     // Reading makes the unit, so its row only stands for its time, dump and check.
     required("read", Form::Dag, |_, _| Ok(())),
     required("expand", Form::Dag, |u, cpu| {
@@ -56,7 +69,8 @@ const PASSES: [Pass; 14] = [
     }),
     optional("merge-stores", Form::Dag, |u, cpu| Ok(lower::merge_stores(&mut u.dag, cpu))),
     required("select", Form::Ssa, |u, cpu| {
-        select::select(&mut std::mem::take(&mut u.dag), cpu).map(|code| u.code = code)
+        select::select(&mut std::mem::take(&mut u.dag), cpu, u.trace.as_mut())
+            .map(|code| u.code = code)
     }),
     required("split-edges", Form::Ssa, |u, _| Ok(machine::split_critical_edges(&mut u.code))),
     optional("hoist", Form::Ssa, |u, cpu| {
@@ -65,16 +79,29 @@ const PASSES: [Pass; 14] = [
     optional("sink", Form::Ssa, |u, cpu| {
         Ok(u.with_flow(|code, _, flow| motion::sink(code, flow, cpu)))
     }),
-    optional("schedule", Form::Ssa, |u, cpu| Ok(schedule::schedule(&mut u.code, cpu))),
+    optional("schedule", Form::Ssa, |u, cpu| Ok(schedule::schedule(&mut u.code, cpu))).reordering(),
     required("regalloc", Form::Allocated, |u, cpu| {
         u.with_flow(|code, objects, flow| regalloc::allocate(code, objects, flow, cpu))
     }),
     required("frame", Form::Final, |u, cpu| frame::build_frame(&mut u.code, &u.objects, cpu)),
-    optional("peephole", Form::Final, |u, cpu| Ok(peephole::peephole(&mut u.code, cpu))),
+    optional("peephole", Form::Final, |u, cpu| {
+        Ok(peephole::peephole(&mut u.code, cpu, Occasion::Joining))
+    }),
+    optional("predicate", Form::Final, |u, cpu| {
+        let changed = u.with_flow(|code, _, flow| predicate::predicate(code, flow, cpu));
+        Ok(drop(u.flow.take_if(|_| changed)))
+    }),
+    required("shorten", Form::Final, |u, cpu| {
+        Ok(peephole::peephole(&mut u.code, cpu, Occasion::Shortening))
+    }),
     required("layout", Form::Final, |u, cpu| {
         Ok(u.with_flow(|code, _, flow| layout::lay_out(code, flow, cpu)))
     }),
+    required("announce", Form::Final, |u, cpu| predicate::announce(&mut u.code, cpu)),
+    required("pools", Form::Final, |u, cpu| pools::place_literals(&mut u.code, cpu)),
     required("relax", Form::Final, |u, cpu| relax::relax(&mut u.code, cpu)),
+    optional("packetise", Form::Final, |u, cpu| Ok(packetise::packetise(&mut u.code, cpu)))
+        .reordering(),
 ];
 
 /// The time of each pass, and then of printing.
@@ -83,6 +110,10 @@ pub(crate) type Times = [Duration; PASSES.len() + 1];
 /// The names of the passes, in the order in which they run.
 pub fn pass_names() -> impl Iterator<Item = &'static str> {
     PASSES.iter().map(|pass| pass.name)
+}
+
+pub(crate) fn optional_passes() -> impl Iterator<Item = &'static str> {
+    PASSES.iter().filter(|pass| !pass.is_required).map(|pass| pass.name)
 }
 
 /// What one global comes to.
@@ -98,8 +129,9 @@ struct Unit {
     dag: Dag,
     code: Function,
     objects: Objects,
-    /// No pass changes the control-flow graph between splitting edges and layout.
+    /// Between splitting edges and layout, only predication changes the control-flow graph.
     flow: Option<Flow>,
+    trace: Option<Vec<String>>,
 }
 
 impl Unit {
@@ -141,7 +173,13 @@ pub(crate) fn compile_function(
     };
     let mut start = now();
     let (dag, objects) = ir::read_function(printer.module, id, text, cpu)?;
-    let mut unit = Unit { dag, code: Function::default(), objects, flow: None };
+    let mut unit = Unit {
+        dag,
+        code: Function::default(),
+        objects,
+        flow: None,
+        trace: options.trace_selection.then(Vec::new),
+    };
     let names = |objects| Names {
         tables: cpu.tables,
         spellings: &printer.spellings,
@@ -149,10 +187,20 @@ pub(crate) fn compile_function(
         objects,
     };
     for (index, pass) in PASSES.iter().enumerate() {
-        let runs = pass.is_required || options.optimise;
+        let runs = pass.is_required
+            || options.optimise && options.disabled.iter().all(|name| name != pass.name);
+        let before = (runs && options.verify && pass.reorders).then(|| unit.code.clone());
         if runs {
-            (pass.run)(&mut unit, cpu).map_err(fault)?;
+            (pass.run)(&mut unit, cpu).map_err(|why| {
+                // The last node that was traced is the one without a pattern.
+                let reasons = unit.trace.iter().filter_map(|nodes| nodes.last());
+                fault(reasons.fold(why, |why, reasons| format!("{why}\n{}", reasons.trim_end())))
+            })?;
             record(index, start);
+        }
+        if let Some(nodes) = unit.trace.take_if(|nodes| !nodes.is_empty()) {
+            product.dumps += &format!("# @{}\n", global.name);
+            product.dumps.extend(nodes.into_iter().rev());
         }
         let dump = || {
             let names = Names {
@@ -170,6 +218,9 @@ pub(crate) fn compile_function(
         };
         if runs && options.verify {
             unit.verify(pass.leaves, cpu)
+                .and_then(|()| {
+                    before.map_or(Ok(()), |before| recheck::recheck(&before, &unit.code, cpu))
+                })
                 .map_err(|why| fault(format!("the code is wrong after `{}`: {why}", pass.name)))?;
         }
         if runs && options.print_after.iter().any(|name| name == pass.name) {

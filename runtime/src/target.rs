@@ -1,6 +1,6 @@
 //! Targets, and the choice of a target, processor and features by name.
 
-use tdc_tables::{ComplexId, Tables};
+use tdc_tables::{ComplexId, ComplexPattern, Tables};
 
 use crate::cpu::Cpu;
 use crate::hook::Hook;
@@ -13,15 +13,29 @@ pub struct Target {
 }
 
 impl Target {
-    /// A target from tables that were built in memory, which can have no hooks.
-    pub fn from_tables(tables: &'static Tables) -> Result<Target, Error> {
-        match tables.complex_patterns.first() {
-            Some(pattern) => Err(Error::new(format!(
-                "`{}` needs the hook `{}`, which is not built into this program",
-                pattern.name, pattern.hook
-            ))),
-            None => Ok(Target { tables, hooks: &[] }),
-        }
+    /// A target from tables that were built in memory. It borrows its hooks from `built_in`.
+    pub fn from_tables(tables: &'static Tables, built_in: &[&Target]) -> Result<Target, Error> {
+        let hook = |wanted: &ComplexPattern| {
+            let signature = |p: &ComplexPattern| (p.hook, p.results, p.mutating);
+            let mut all = built_in
+                .iter()
+                .flat_map(|target| target.tables.complex_patterns.iter().zip(target.hooks));
+            all.find(|(pattern, _)| signature(pattern) == signature(wanted))
+                .map(|found| *found.1)
+                .ok_or_else(|| {
+                    Error::new(format!(
+                        "`{}` needs the hook `{}`, which is not built into this program",
+                        wanted.name, wanted.hook
+                    ))
+                })
+        };
+        let hooks: Result<Vec<_>, Error> = tables.complex_patterns.iter().map(hook).collect();
+        Ok(Target { tables, hooks: hooks?.leak() })
+    }
+
+    #[doc(hidden)]
+    pub fn tables(&self) -> &'static Tables {
+        self.tables
     }
 
     #[doc(hidden)]
@@ -43,6 +57,15 @@ impl Target {
 
     pub(crate) fn hook(&self, pattern: ComplexId) -> &'static dyn Hook {
         self.hooks[pattern.index()]
+    }
+}
+
+/// The triple that the options make of the module's.
+pub(crate) fn choose_triple(options: &Options, module: Option<&str>) -> Option<String> {
+    let triple = options.triple.as_deref().or(module);
+    match (&options.architecture, triple.and_then(|triple| triple.split_once('-'))) {
+        (Some(architecture), Some((_, rest))) => Some(format!("{architecture}-{rest}")),
+        (architecture, _) => architecture.as_deref().or(triple).map(str::to_owned),
     }
 }
 
@@ -68,6 +91,7 @@ pub(crate) fn choose_target(
 pub(crate) fn choose_cpu(
     target: &'static Target,
     options: &Options,
+    triple: &str,
     processor: Option<&str>,
     features: &str,
 ) -> Result<Cpu, String> {
@@ -85,7 +109,11 @@ pub(crate) fn choose_cpu(
         }
         None => &tables.processors[0],
     };
-    let mut bits = processor.features;
+    let named = tables
+        .features
+        .iter()
+        .filter(|feature| triple.split('-').any(|part| feature.triple_parts.contains(&part)));
+    let mut bits = named.fold(processor.features, |bits, feature| bits | feature.bits);
     // Front ends name many features that make no difference here, so only the user's must be known.
     let from_function =
         features.split(',').filter(|_| options.cpu.is_none()).map(|change| (change, false));

@@ -107,3 +107,60 @@ fn bitcode_gets_advice() {
     let (ok, _, errors) = tdc(Path::new("."), "-march=aarch64", b"BC\xc0\xde\x35\x14");
     assert!(!ok && errors.contains("llvm-dis"), "{errors}");
 }
+
+#[test]
+fn info_shows_the_tables_as_text_and_as_json() {
+    let (ok, text, _) = filter("info thumbv7-linux");
+    let has = |start: &str, parts: &[&str]| {
+        text.lines()
+            .any(|line| line.starts_with(start) && parts.iter().all(|part| line.contains(part)))
+    };
+    assert!(ok && has("  d1 ", &["overlaps: s2, s3", "[Registers.td:"]));
+    assert!(has("  BL ", &["implicit-defs: lr", "implicit-uses: sp", "[Branches.td:"]));
+    assert!(has("  ShiftOutOfProduct ", &[" mutating ", "[Multiply.td:"]));
+    assert!(has("  (ShiftOutOfProduct ", &[" mutating "]) && !has("  (add ", &[" mutating "]));
+    assert!(has("  WriteLoad ", &["latency=3", "[Processors.td:"]));
+
+    let json: serde_json::Value =
+        serde_json::from_str(&filter("info hexagon/Hexagon.td --json").1).unwrap();
+    let named = |section: &str, name: &str| {
+        json[section].as_array().unwrap().iter().find(|entry| entry["name"] == name).unwrap()
+    };
+    assert_eq!(named("registers", "r3:2")["overlaps"], serde_json::json!(["r2", "r3"]));
+    assert_eq!(named("instructions", "CALLR")["implicit_defs"], serde_json::json!(["r31"]));
+    assert_eq!(
+        named("schedule_classes", "WriteLoad")["slots"],
+        serde_json::json!(["Slot0", "Slot1"])
+    );
+    assert!(filter("info z80").2.contains("the choices are: aarch64, arm, hexagon, m68k"));
+}
+
+#[test]
+fn the_trace_says_why_better_patterns_did_not_fire() {
+    let ir = "define i32 @f(i32 %a, i32 %b, ptr %p) {
+      %m = mul i32 %a, %b
+      store i32 %m, ptr %p
+      %s = sub i32 %a, %m
+      %n = mul i32 %s, %b
+      %t = sub i32 %a, %n
+      %r = add i32 %t, 70000
+      ret i32 %r
+    }";
+    let (ok, _, trace) = tdc(Path::new("."), "-mtriple=armv6-eabi --trace-isel", ir.as_bytes());
+    let has =
+        |parts: &[&str]| trace.lines().any(|line| parts.iter().all(|part| line.contains(part)));
+    assert!(ok && has(&["isel n", "(mul n", "-> (MUL ", "[Multiply.td:"]), "{trace}");
+    assert!(has(&["  not ", "-> (MLS ", "it is not for this processor"]), "{trace}");
+    assert!(has(&["  not ", "-> (SUB ", "does not fit the result"]), "{trace}");
+    let (_, _, trace) = tdc(Path::new("."), "-mtriple=armv7-eabi --trace-isel", ir.as_bytes());
+    assert!(
+        trace.lines().any(|line| line.contains("-> (MLS ") && line.contains("has other users")),
+        "{trace}"
+    );
+}
+
+#[test]
+fn a_description_borrows_the_hooks_that_are_built_in() {
+    let (ok, output, errors) = filter("--target-file arm/Arm.td -mtriple=thumbv7-eabi");
+    assert!(ok && output.contains("muls\t"), "{output}{errors}");
+}

@@ -16,7 +16,7 @@ fn toy_with(before: &str, after: &str) -> Result<&'static Target, String> {
         .include(path("toy"))
         .tables()
         .map_err(|error| error.to_string())?;
-    Ok(Box::leak(Box::new(Target::from_tables(tables).map_err(|error| error.to_string())?)))
+    Ok(Box::leak(Box::new(Target::from_tables(tables, &[]).map_err(|error| error.to_string())?)))
 }
 
 #[test]
@@ -81,7 +81,12 @@ fn a_latency_decides_the_order() {
 
 #[test]
 fn shipped_descriptions_are_valid_for_llvm_tblgen() {
-    for (folder, root) in [("aarch64", "AArch64.td"), ("m68k", "M68k.td")] {
+    for (folder, root) in [
+        ("aarch64", "AArch64.td"),
+        ("arm", "Arm.td"),
+        ("hexagon", "Hexagon.td"),
+        ("m68k", "M68k.td"),
+    ] {
         let mut tblgen = Command::new("llvm-tblgen-22");
         tblgen
             .current_dir(path("../targets").join(folder))

@@ -47,15 +47,15 @@ impl Generator {
                 self.used.push(register.encoding);
                 (register.name.to_owned(), register.encoding.into())
             }
-            OperandKind::RegisterList { class, separator } => {
+            OperandKind::RegisterList(RegisterList { class, separator, .. }) => {
                 let names = [1, 4, 10].map(|bit| tables[tables[class].members[bit]].name);
                 (names.join(separator), 0b100_0001_0010)
             }
             // Neither small nor zero, so that the assembler has no shorter form to prefer.
-            OperandKind::Immediate(range @ Immediate::Linear { bits, signed, shift, bias, .. }) => {
+            OperandKind::Immediate(range @ Immediate::Linear { bits, sign, shift, bias, .. }) => {
                 let value = (((noise | 1 << bits >> 2 | 1) & u64::MAX >> (65 - bits.max(2)))
                     << shift) as i64
-                    * if signed { -1 } else { 1 }
+                    * if sign != Sign::Unsigned { -1 } else { 1 }
                     + bias;
                 (value.to_string(), range.encode(value).unwrap())
             }

@@ -187,7 +187,7 @@ fn program(ops: &str) -> String {
 }
 
 fn check(ops: &str) {
-    for machine in [AARCH64, M68040, M68000] {
+    for machine in EVERYWHERE.into_iter().chain([M68000]) {
         assert_eq!(
             machine.run(&machine.compile(&program(ops), true), &[]),
             "",

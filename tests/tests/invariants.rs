@@ -81,6 +81,48 @@ fn a_value_sinks_to_a_block_that_is_no_successor() {
     assert!(lines[at + 1].starts_with("str"), "{lines:#?}");
 }
 
+#[test]
+fn a_call_is_not_in_the_packet_that_loads_its_address() {
+    let ir = "@hook = global void (...)* null
+        define void @f() {
+          %callee = load void ()*, void ()** bitcast (void (...)** @hook to void ()**)
+          call void %callee()
+          ret void
+        }";
+    let code = instructions(&HEXAGON.compile(ir, true)).join(" ");
+    let packet = code.split('}').find(|packet| packet.contains("callr")).unwrap();
+    assert!(code.contains("memw(##hook)") && !packet.contains("memw"), "{code}");
+}
+
+/// 80002 is 40001 shifted left by one, and only the smaller fits a `movw`.
+#[test]
+fn a_shift_comes_out_of_a_product() {
+    let mnemonics = |machine: &Machine, rest: &str| {
+        let ir = format!(
+            "define i32 @f(i32 %x, i32 %y) {{\n%m = mul i32 %y, 80002\n%r = sub i32 %x, %m\n{rest}\nret i32 %r\n}}"
+        );
+        instructions(&machine.compile(&ir, true))
+    };
+    for machine in [ARMV7, THUMB2] {
+        let lines = mnemonics(&machine, "");
+        assert!(
+            lines.len() == 4 && lines[0].ends_with("#40001") && lines[2].ends_with("lsl #1"),
+            "{lines:#?}"
+        );
+        // The product itself is needed too, so the hook's edit is not worth keeping.
+        let lines = mnemonics(&machine, "store i32 %m, ptr null").join("\n");
+        assert!(!lines.contains("40001") && lines.matches("mul").count() == 1, "{lines}");
+    }
+    assert!(
+        ARMV6
+            .compile(
+                "define i32 @f(i32 %y) { %m = mul i32 %y, 80002  %r = xor i32 %m, %y  ret i32 %r }",
+                true
+            )
+            .contains(".long\t80002")
+    );
+}
+
 fn visit_files(folder: &Path, visit: &mut impl FnMut(&Path)) {
     for entry in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         if entry.is_dir() { visit_files(&entry, visit) } else { visit(&entry) }

@@ -8,6 +8,7 @@ mod generated;
 mod integers;
 mod invariants;
 mod programs;
+mod scheduling;
 mod stages;
 mod support;
 mod volatile;

@@ -1,28 +1,18 @@
 //! C programs and IR, compiled, linked with a real C library and run under QEMU.
 
-use std::process::Command;
-
 use crate::support::*;
 
 fn ir(machine: &Machine, program: &str, level: &str) -> String {
-    let mut clang = Command::new("clang-22");
-    clang.args((machine.triple == M68040.triple).then(|| format!("-mcpu={}", machine.cpu)));
+    let mut clang = machine.clang();
     clang.args([
         "-S",
         "-emit-llvm",
-        "-w",
         "-std=gnu11",
-        "-fno-pic",
         "-ffp-contract=off",
         "-fno-vectorize",
         "-fno-slp-vectorize",
     ]);
-    output(
-        clang
-            .arg(format!("--target={}", machine.triple))
-            .args([level, "-o", "-"])
-            .arg(path(&format!("programs/{program}.c"))),
-    )
+    output(clang.args([level, "-o", "-"]).arg(path(&format!("programs/{program}.c"))))
 }
 
 fn check(machine: &Machine, program: &str, partners: &[&str], expected: &str) {
@@ -45,30 +35,32 @@ macro_rules! stress {
         #[test]
         fn $name() {
             let program = concat!("stress/", stringify!($name));
-            $(check(&$machine, program, &[], program);)*
+            for machine in EVERYWHERE.iter().chain([$(&$machine),*]) {
+                check(machine, program, &[], program);
+            }
         }
     )*};
 }
 
 // A 68000 returns floats elsewhere than the C library does, so programs that use them cannot run there.
 stress! {
-    atomics: AARCH64, M68040, M68000;
-    bitfields: AARCH64, M68040, M68000;
-    branches: AARCH64, M68040, M68000;
-    builtins: AARCH64, M68040;
-    calls: AARCH64, M68040;
-    floats: AARCH64, M68040, M68020;
-    frames: AARCH64, M68040;
-    globals: AARCH64, M68040;
-    int64: AARCH64, M68040, M68000;
-    setjmp: AARCH64, M68040;
-    structs: AARCH64, M68040;
-    varargs: AARCH64, M68040;
+    atomics: M68000;
+    bitfields: M68000;
+    branches: M68000;
+    builtins:;
+    calls:;
+    floats: M68020, SOFTFP;
+    frames:;
+    globals:;
+    int64: M68000, SOFTFP;
+    setjmp:;
+    structs:;
+    varargs: SOFTFP;
 }
 
 #[test]
 fn calls_to_and_from_gcc() {
-    for machine in [AARCH64, M68040] {
+    for machine in EVERYWHERE.into_iter().chain([SOFTFP]) {
         check(&machine, "abi/caller", &["abi/callee"], "abi/abi");
         check(&machine, "abi/callee", &["abi/caller"], "abi/abi");
     }
@@ -88,7 +80,7 @@ fn everything_assembles_for_a_68000() {
 
 #[test]
 fn corners_of_c() {
-    for machine in [AARCH64, M68040] {
+    for machine in EVERYWHERE {
         check(&machine, "corners", &[], "corners");
     }
 }
@@ -140,7 +132,7 @@ fn a_constructor_is_in_the_group_of_its_variable() {
 
 #[test]
 fn unusual_shapes_of_ir() {
-    for machine in [AARCH64, M68040, M68020] {
+    for machine in EVERYWHERE.into_iter().chain([M68020]) {
         for optimise in [false, true] {
             assert_eq!(machine.run(&machine.compile(&read("ir/shapes.ll"), optimise), &[]), "");
         }
@@ -168,7 +160,7 @@ fn far_branches_are_relaxed() {
                 ret i32 %wrong
          }}"
     );
-    for machine in [AARCH64, M68040, M68000] {
+    for machine in EVERYWHERE.into_iter().chain([M68000]) {
         assert_eq!(machine.run(&machine.compile(&ir, true), &[]), "");
     }
 }
@@ -182,4 +174,48 @@ fn output_does_not_depend_on_threads() {
         compile_with(tdc_targets::ALL, &ir, &options)
     });
     assert!(one == several);
+}
+
+/// Loads that need different literals, with no jump between them for longer than any can reach.
+#[test]
+fn literal_pools_stay_within_reach() {
+    let (mut body, mut sum) = (String::new(), 0.0);
+    for n in 0..1500 {
+        let (word, real) = (0x1234_5678 + n, f64::from(n) + 0.125);
+        body += &format!(
+            "store volatile i32 {word}, ptr @word\n%r{n} = load volatile double, ptr @real\n"
+        );
+        body += &format!(
+            "%s{n} = fadd double %r{n}, {real:?}\nstore volatile double %s{n}, ptr @real\n"
+        );
+        sum += real;
+    }
+    let ir = format!(
+        "@word = global i32 0
+         @real = global double 0.0
+         define i32 @main() {{
+           {body}
+           %last = load i32, ptr @word
+           %word = icmp ne i32 %last, {}
+           %real = fcmp une double %s1499, {sum:?}
+           %wrong = or i1 %word, %real
+           %status = zext i1 %wrong to i32
+           ret i32 %status
+         }}",
+        0x1234_5678 + 1499
+    );
+    for machine in [ARMV6, ARMV7, THUMB2] {
+        assert_eq!(machine.run(&machine.compile(&ir, true), &[]), "");
+    }
+}
+
+#[test]
+fn arm_and_thumb_functions_share_a_module() {
+    let ir = r#"
+        target triple = "armv7-unknown-linux-gnueabihf"
+        define i32 @narrow(i32 %x) "target-features"="+thumb-mode" { %y = add i32 %x, -7  ret i32 %y }
+        define i32 @main() { %y = call i32 @narrow(i32 7)  ret i32 %y }"#;
+    let assembly = compile_with(tdc_targets::ALL, ir, &verifying());
+    assert!(assembly.contains("subs\tr0, #7"), "{assembly}");
+    assert_eq!(ARMV7.run(&assembly, &[]), "");
 }

@@ -4,7 +4,9 @@ use crate::support::*;
 
 #[test]
 fn each_stage() {
-    for (name, machine) in [("aarch64", AARCH64), ("m68k", M68040)] {
+    for (name, machine) in
+        [("aarch64", AARCH64), ("m68k", M68040), ("thumb", THUMB2), ("hexagon", HEXAGON)]
+    {
         let mut options = machine.options(true);
         options.print_after = tdc_runtime::pass_names().map(String::from).collect();
         let output =

@@ -11,6 +11,8 @@ pub struct Machine {
     pub triple: &'static str,
     pub cpu: &'static str,
     pub features: &'static str,
+    /// For clang and GCC.
+    pub compiler: &'static [&'static str],
     pub assembler: &'static [&'static str],
     pub qemu: &'static [&'static str],
 }
@@ -19,6 +21,7 @@ pub const AARCH64: Machine = Machine {
     triple: "aarch64-linux-gnu",
     cpu: "generic",
     features: "",
+    compiler: &[],
     assembler: &[],
     qemu: &["qemu-aarch64"],
 };
@@ -26,14 +29,70 @@ pub const M68040: Machine = Machine {
     triple: "m68k-linux-gnu",
     cpu: "68040",
     features: "",
+    compiler: &["-mcpu=68040"],
     assembler: &["-m68040"],
     qemu: &["qemu-m68k", "-cpu", "m68040"],
 };
 /// The C library needs a later processor, so only the assembler holds these to their instructions.
-pub const M68020: Machine =
-    Machine { cpu: "68020", features: "+isa-68881", assembler: &["-m68020", "-m68881"], ..M68040 };
-pub const M68000: Machine =
-    Machine { cpu: "68000", assembler: &["-m68000", "-mno-68881"], ..M68040 };
+pub const M68020: Machine = Machine {
+    cpu: "68020",
+    features: "+isa-68881",
+    compiler: &["-mcpu=68020"],
+    assembler: &["-m68020", "-m68881"],
+    ..M68040
+};
+pub const M68000: Machine = Machine {
+    cpu: "68000",
+    compiler: &["-mcpu=68000"],
+    assembler: &["-m68000", "-mno-68881"],
+    ..M68040
+};
+
+pub const ARMV7: Machine = Machine {
+    triple: "arm-linux-gnueabihf",
+    cpu: "cortex-a9",
+    features: "",
+    compiler: &["-march=armv7-a", "-mfpu=vfpv3-d16", "-marm"],
+    assembler: &[],
+    qemu: &["qemu-arm"],
+};
+pub const THUMB2: Machine = Machine {
+    features: "+thumb-mode",
+    compiler: &["-march=armv7-a", "-mfpu=vfpv3-d16", "-mthumb"],
+    ..ARMV7
+};
+/// Without an FPU, `movw` or atomics, on a model that traps what came later.
+pub const ARMV6: Machine = Machine {
+    triple: "arm-linux-gnueabi",
+    cpu: "arm1136j-s",
+    compiler: &["-march=armv6", "-mfloat-abi=soft"],
+    qemu: &["qemu-arm", "-cpu", "arm1136"],
+    ..ARMV7
+};
+/// With an FPU and division, but with floats passed in general registers.
+pub const SOFTFP: Machine = Machine {
+    triple: "arm-linux-gnueabi",
+    cpu: "cortex-a15",
+    compiler: &["-march=armv7-a", "-mfpu=vfpv3-d16", "-mfloat-abi=softfp", "-mthumb"],
+    ..THUMB2
+};
+/// Debian has no GCC or C library for it, so it has LLVM's tools and `programs/hexagon`.
+pub const HEXAGON: Machine = Machine {
+    triple: "hexagon-unknown-linux-musl",
+    cpu: "hexagonv67",
+    features: "",
+    compiler: &[
+        "-mv67",
+        "-G0",
+        "-nostdlibinc",
+        concat!("-I", env!("CARGO_MANIFEST_DIR"), "/programs/hexagon"),
+    ],
+    assembler: &[],
+    qemu: &["qemu-hexagon", "-cpu", "v67"],
+};
+
+/// One machine for each way of compiling.
+pub const EVERYWHERE: [Machine; 6] = [AARCH64, M68040, ARMV7, THUMB2, ARMV6, HEXAGON];
 
 pub fn path(relative: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(relative)
@@ -71,7 +130,7 @@ pub fn compile_with(targets: &[&'static Target], ir: &str, options: &Options) ->
 /// The instructions in `assembly`, with a space after each mnemonic.
 pub fn instructions(assembly: &str) -> Vec<String> {
     let lines = assembly.lines().filter_map(|line| line.strip_prefix('\t'));
-    lines.filter(|line| !line.starts_with('.')).map(|line| line.replace('\t', " ")).collect()
+    lines.filter(|line| !line.starts_with('.')).map(|line| line.trim().replace('\t', " ")).collect()
 }
 
 impl Machine {
@@ -92,41 +151,66 @@ impl Machine {
         Command::new(format!("{}-{name}", self.triple))
     }
 
+    pub fn clang(&self) -> Command {
+        let mut clang = Command::new("clang-22");
+        clang.arg(format!("--target={}", self.triple)).args(self.compiler).args(["-w", "-fno-pic"]);
+        clang
+    }
+
+    /// Every reference assembler for the target must take it. `llvm-mc` lacks much of m68k.
     pub fn assemble(&self, assembly: &str, folder: &Path) -> PathBuf {
         let (source, object) = (folder.join("code.s"), folder.join("code.o"));
         fs::write(&source, assembly).unwrap();
-        if self.triple == AARCH64.triple {
+        if self.triple != M68040.triple {
+            let mut mc = Command::new("llvm-mc-22");
+            mc.args((self.triple == HEXAGON.triple).then_some("-mcpu=hexagonv67"));
             output(
-                Command::new("llvm-mc-22")
-                    .args(["-triple=aarch64", "-filetype=obj", "-o"])
-                    .args([&object, &source]),
+                mc.args(["-triple", self.triple, "-filetype=obj", "-o"]).args([&object, &source]),
             );
         }
-        output(
-            self.tool("as")
-                .arg("--fatal-warnings")
-                .args(self.assembler)
-                .arg(&source)
-                .arg("-o")
-                .arg(&object),
-        );
+        if self.triple != HEXAGON.triple {
+            output(
+                self.tool("as")
+                    .arg("--fatal-warnings")
+                    .args(self.assembler)
+                    .arg(&source)
+                    .arg("-o")
+                    .arg(&object),
+            );
+        }
         object
     }
 
-    /// What the program prints. `partners` are C files that GCC compiles into it.
+    /// What the program prints. `partners` are C files that the reference compiler adds to it.
     pub fn run(&self, assembly: &str, partners: &[PathBuf]) -> String {
         let folder = tempfile::tempdir().unwrap();
-        let (object, program) =
-            (self.assemble(assembly, folder.path()), folder.path().join("program"));
-        let mut link = self.tool("gcc");
-        link.args((self.triple == M68040.triple).then_some("-mcpu=68040"));
-        output(
-            link.args(["-static", "-O2", "-w"])
-                .arg(object)
-                .args(partners)
-                .args(["-lm", "-latomic", "-o"])
-                .arg(&program),
-        );
+        let (mut objects, program) =
+            (vec![self.assemble(assembly, folder.path())], folder.path().join("program"));
+        if self.triple == HEXAGON.triple {
+            for source in partners.iter().chain(
+                &["system", "numbers"].map(|name| path(&format!("programs/hexagon/{name}.c"))),
+            ) {
+                objects.push(folder.path().join(format!("{}.o", objects.len())));
+                output(
+                    self.clang()
+                        .args(["-O1", "-fno-builtin", "-c"])
+                        .arg(source)
+                        .arg("-o")
+                        .arg(&objects[objects.len() - 1]),
+                );
+            }
+            output(Command::new("ld.lld-22").arg("-static").args(objects).arg("-o").arg(&program));
+        } else {
+            let mut link = self.tool("gcc");
+            link.args(if self.triple == M68040.triple { M68040.compiler } else { self.compiler });
+            output(
+                link.args(["-static", "-O2", "-w"])
+                    .args(objects)
+                    .args(partners)
+                    .args(["-lm", "-latomic", "-o"])
+                    .arg(&program),
+            );
+        }
         output(Command::new("timeout").arg("60").args(self.qemu).arg(program))
     }
 }

@@ -10,8 +10,15 @@ let Reserved = true in {
 }
 def GPR : RegisterClass<[i32], (add (sequence "R%u", 0, 13), LR, SP)>;
 
+#ifdef PACKETS
+def : Packets<12, "{", "}">;
+foreach n = 0...2 in def Slot#n : Slot;
+def WriteALU : SchedWrite<[Slot0, Slot1, Slot2]>;
+def WriteLoad : SchedWrite<[Slot0]>;
+#else
 def WriteALU : SchedWrite;
 def WriteLoad : SchedWrite;
+#endif
 def Model : SchedMachineModel;
 def Unit : ProcResource<1>;
 #ifdef FAST_LOADS

@@ -18,13 +18,17 @@ class CCIfType<list<ValueType> types, CCAction action> : CCIf<"type", action> {
 class CCIfPtr<CCAction action> : CCIf<"pointer", action>;
 class CCIfByVal<CCAction action> : CCIf<"byval", action>;
 class CCIfSRet<CCAction action> : CCIf<"sret", action>;
-// An argument after the named ones.
+// Any value of a function that takes any number of arguments, and one after the named ones.
 class CCIfVarArg<CCAction action> : CCIf<"variadic", action>;
+class CCIfArgVarArg<CCAction action> : CCIf<"unnamed", action>;
 
 // Widens an integer, and goes on to the next action.
 class CCPromoteToType<ValueType type> : CCAction {
   ValueType Type = type;
 }
+
+// A float is passed as the integer with its bits. Goes on to the next action.
+class CCAsInteger : CCAction;
 
 // The float may arrive with more precision than its type has, so the receiver applies
 // `fcanonicalize`. Goes on to the next action.
@@ -35,6 +39,11 @@ class CCRoundToType : CCAction;
 class CCAssignToReg<list<Register> registers, bit aligned = false> : CCAction {
   list<Register> Registers = registers;
   bit Aligned = aligned;
+  // Registers that one value skips stay free for later ones.
+  bit Backfills = false;
+  // The registers stand for the words just below the arguments on the stack. While there are none
+  // there, a value may begin in the last registers and end on the stack. So may a `byval` one.
+  bit Splits = false;
 }
 
 // The value is put in `register` as well as where `action` puts it, which is where it is read from.
@@ -45,15 +54,19 @@ class CCAlsoInReg<Register register, CCAction action> : CCAction {
 
 // The value takes a multiple of `slot` bytes, and is aligned as its type is, up to `maxAlignment`.
 // On a big-endian target, one that is smaller than a slot is at its end.
-class CCAssignToStack<int slot, int maxAlignment = slot> : CCAction {
+class CCAssignToStack<int slot, int maxAlignment = slot, int minSize = 0> : CCAction {
   int Slot = slot;
   int MaxAlignment = maxAlignment;
+  int MinSize = minSize;
 }
 
 // Argument registers that a variadic function stores on entry, if its named arguments left them.
+// The end of the area is aligned as the stack is.
 class VaSaveArea<list<Register> registers, ValueType type> {
   list<Register> Registers = registers;
   ValueType Type = type;
+  // It ends where the arguments on the stack begin, and so goes on into them.
+  bit Adjoins = false;
 }
 
 // A field of `va_list`, and what `va_start` puts there.
@@ -66,6 +79,11 @@ class VaField<int offset, ValueType type, string value> {
 
 // The address of the first unnamed argument on the stack.
 class VaNextStackArgument<int offset, ValueType type> : VaField<offset, type, "stack">;
+
+// The address of the first unnamed argument in an area.
+class VaAreaStart<int offset, ValueType type, VaSaveArea area> : VaField<offset, type, "start"> {
+  let Area = area;
+}
 
 // The address just past an area.
 class VaAreaEnd<int offset, ValueType type, VaSaveArea area> : VaField<offset, type, "end"> {

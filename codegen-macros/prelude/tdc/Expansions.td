@@ -1,5 +1,15 @@
 // Expansions that every target shares. For one operation, the last rule is tried first.
 
+def low_half : PatFrag<(ops node:$x), (and $x, (srl -1, (srl type_width, 1)))>;
+def high_half : PatFrag<(ops node:$x), (srl $x, (srl type_width, 1))>;
+def bits_of : PatFrag<(ops node:$x), (same_int (bitconvert $x))>;
+// A signed result that overflows has the wrong sign, which picks the limit.
+def limit_after : PatFrag<(ops node:$wrapped),
+                          (xor (sra $wrapped, (sub type_width, 1)), (shl 1, (sub type_width, 1)))>;
+
+// The block keeps these variables out of descriptions' way.
+if true then {
+
 defvar TopBit = (sub type_width, 1);
 defvar SignMask = (shl 1, TopBit);
 
@@ -14,8 +24,7 @@ def : Expand<(abs $a), (select (setlt $a, 0), (ineg $a), $a), [select]>;
 def : Expand<(srem $a, $b), (sub $a, (mul (sdiv $a, $b), $b)), [sdiv, mul]>;
 def : Expand<(urem $a, $b), (sub $a, (mul (udiv $a, $b), $b)), [udiv, mul]>;
 
-// Saturation. A signed result that overflows has the wrong sign, which picks the limit.
-def limit_after : PatFrag<(ops node:$wrapped), (xor (sra $wrapped, TopBit), SignMask)>;
+// Saturation.
 def : Expand<(uaddsat $a, $b), (select (setult (add $a, $b), $a), -1, (add $a, $b))>;
 def : Expand<(usubsat $a, $b), (select (setult $a, $b), 0, (sub $a, $b))>;
 def : Expand<(saddsat $a, $b),
@@ -36,9 +45,6 @@ def : Expand<(fshl $a, $b, $n), (or (shl $a, Amount), (srl (srl $b, 1), (sub Top
 def : Expand<(fshr $a, $b, $n), (or (shl (shl $a, 1), (sub TopBit, Amount)), (srl $b, Amount))>;
 
 // The high half of a product, from four products of half words.
-defvar Half = (srl type_width, 1);
-def low_half : PatFrag<(ops node:$x), (and $x, (srl -1, Half))>;
-def high_half : PatFrag<(ops node:$x), (srl $x, Half)>;
 defvar Cross = (add (mul (high_half $a), (low_half $b)),
                     (high_half (mul (low_half $a), (low_half $b))));
 def : Expand<(mulhu $a, $b),
@@ -59,7 +65,6 @@ def : Expand<(cttz $a), (sub type_width, (ctlz BelowLowest)), [ctlz]>;
 def : Expand<(cttz $a), (ctlz (bitreverse $a)), [ctlz, bitreverse]>;
 
 // The sign of a float is its top bit.
-def bits_of : PatFrag<(ops node:$x), (same_int (bitconvert $x))>;
 def : Expand<(fneg $a), (bitconvert (xor (bits_of $a), SignMask))>;
 def : Expand<(fabs $a), (bitconvert (and (bits_of $a), (not SignMask)))>;
 def : Expand<(fcopysign $a, $b),
@@ -67,3 +72,5 @@ def : Expand<(fcopysign $a, $b),
 
 def : Expand<(setfone $a, $b), (or (setfolt $a, $b), (setfogt $a, $b))>;
 def : Expand<(setfueq $a, $b), (or (setfoeq $a, $b), (setfuno $a, $b))>;
+
+}

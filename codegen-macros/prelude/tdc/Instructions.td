@@ -11,10 +11,16 @@ class Imm<int width, bit signed, int shift = 0, int bias = 0> : Operand {
   int Bias = bias;
   // Whether the field may be 0.
   bit MayBeZero = true;
+  // The field is a magnitude, below a bit that is set unless the value is negative.
+  bit UpDown = false;
 }
 
 class UImm<int width, int shift = 0> : Imm<width, false, shift>;
 class SImm<int width, int shift = 0> : Imm<width, true, shift>;
+class UpDownImm<int magnitude, int shift = 0, int bias = 0>
+    : Imm<!add(magnitude, 1), true, shift, bias> {
+  let UpDown = true;
+}
 
 // An immediate with an irregular field of at most 16 bits. `value` says what `$field` stands for,
 // in 64-bit arithmetic. The generator tabulates and inverts it.
@@ -35,12 +41,17 @@ class BranchTarget<int width, int shift = 0, int origin = 0> : Imm<width, true, 
 class Symbol<SDNode leaf = global, int alignment = 1> : Operand {
   SDNode Leaf = leaf;
   int Alignment = alignment;
+  // The largest offset, either way, that its relocation can hold.
+  int MaxOffset = ?;
 }
 
-// A set of registers. Bit N of its field stands for the Nth member of the class.
-class RegisterList<RegisterClass registers, string separator> : Operand {
+// A set of registers. Bit N of its field stands for the member whose encoding is N.
+class RegisterList<RegisterClass registers, string separator, int minimum = 1> : Operand {
   RegisterClass Registers = registers;
   string Separator = separator;
+  int Minimum = minimum;
+  // The set has no gaps, and its field is the first encoding above an 8-bit count.
+  bit IsRange = false;
 }
 
 // What instructions and alternatives share. In `AsmString`, `$name` or `${name}` is an operand and
@@ -48,9 +59,14 @@ class RegisterList<RegisterClass registers, string separator> : Operand {
 class Form<dag operands, string syntax> : Conditional {
   dag InOperandList = operands;
   string AsmString = syntax;
-  // Any of `$result = $operand`, `@earlyclobber $result` and `@update $operand`, with commas
-  // between.
+  // Any of `$result = $operand`, `@earlyclobber $result`, `@update $operand` and `@forwarded
+  // $operand`, with commas between. The last reads what its own packet writes.
   string Constraints = "";
+  // Registers that it writes and reads without naming them.
+  list<Register> Defs = [];
+  list<Register> Uses = [];
+  // The form with the same operands, one of which is `@forwarded`.
+  Form Forwarding = ?;
 }
 
 // A subclass or the def itself declares the encoding: `bits<N> Inst`, for N up to 128.
@@ -59,9 +75,6 @@ class Instruction<dag results, dag operands, string syntax, list<dag> pattern = 
   dag OutOperandList = results;
   // Each is `(set $result, ...)` or an operation without a result.
   list<dag> Pattern = pattern;
-  // Registers that it writes and reads without naming them.
-  list<Register> Defs = [];
-  list<Register> Uses = [];
   SchedWrite Sched;
   // How many ordinary instructions it is worth, when patterns are compared.
   int Cost = 1;
@@ -79,11 +92,17 @@ class Instruction<dag results, dag operands, string syntax, list<dag> pattern = 
   bit isBarrier = false;
   // The same branch with more reach. Without one, a far conditional branch skips over a jump.
   Instruction Longer = ?;
+
+  // Its results come too late to be forwarded.
+  bit isLate = false;
+  // It must come before predicated instructions, and has their condition as its operand. For each
+  // of them: whether that runs if the condition holds, or if it does not.
+  list<bit> Announces = [];
 }
 
 // One way to write an operand, such as an addressing mode or a condition. A subclass or the def may
-// declare `bits<N> Bits`, which is what an instruction takes its field from, and `bits<N>
-// Extension`, which follows the instruction.
+// declare `bits<N> Bits`, which is what an instruction takes its field from, `bits<N> Extension`,
+// which follows the instruction, and `bits<N> Prefix`, which comes before it.
 class Alternative<dag operands, string syntax, list<dag> pattern = []> : Form<operands, syntax> {
   list<dag> Pattern = pattern;
 }
@@ -92,6 +111,18 @@ class Alternative<dag operands, string syntax, list<dag> pattern = []> : Form<op
 // operand.
 class OneOf<list<Alternative> alternatives> : Operand {
   list<Alternative> Alternatives = alternatives;
+  // One without operands. Patterns and recipes may leave the operand out, if it is among the last.
+  Alternative Default = ?;
+}
+
+// The condition under which an instruction runs. With its `Default`, it always does. Short branches
+// are replaced by such operands.
+class PredicateOperand<list<Alternative> conditions> : OneOf<conditions>;
+
+// Data in a pool among the code. The syntax of each alternative is a directive, and its `Bits` are
+// the data, which are aligned as a pointer is. The operand itself is the distance to them.
+class Literal<list<Alternative> entries, Imm distance> : OneOf<entries> {
+  Imm Distance = distance;
 }
 
 // Two branches, or two conditions, of which exactly one is taken. Their operands are the same.

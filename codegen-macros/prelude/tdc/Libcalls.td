@@ -1,28 +1,34 @@
 // The functions of libgcc and libm, by their usual names.
 
 // A type with its machine mode, which is part of libgcc's names.
-class Mode<ValueType type, string name, string mathSuffix = ""> {
+class MachineMode<ValueType type, string name, string mathSuffix = ""> {
   ValueType Type = type;
   string Name = name;
   string MathSuffix = mathSuffix;
 }
 
-defvar IntModes = [Mode<i16, "hi">, Mode<i32, "si">, Mode<i64, "di">, Mode<i128, "ti">];
-defvar FloatModes = [Mode<f32, "sf", "f">, Mode<f64, "df">, Mode<f128, "tf", "l">];
-
-class GccCall<SDNode operation, Mode mode, string stem>
+class GccCall<SDNode operation, MachineMode mode, string stem>
     : Libcall<operation, mode.Type, mode.Type, "__" # stem # mode.Name # "3">;
 
-class MathCall<SDNode operation, Mode mode, string stem>
+class MathCall<SDNode operation, MachineMode mode, string stem>
     : Libcall<operation, mode.Type, mode.Type, stem # mode.MathSuffix>;
 
-class CompareCall<SDNode operation, Mode mode, string stem, SDNode test>
+class CompareCall<SDNode operation, MachineMode mode, string stem, SDNode test>
     : Libcall<operation, i32, mode.Type, "__" # stem # mode.Name # "2"> {
   let Test = test;
 }
 
-class ConvertCall<SDNode operation, Mode to, Mode from, string stem, string suffix = "">
+class ConvertCall<SDNode operation, MachineMode to, MachineMode from, string stem,
+                  string suffix = "">
     : Libcall<operation, to.Type, from.Type, "__" # stem # from.Name # to.Name # suffix>;
+
+// The block keeps these variables out of descriptions' way.
+if true then {
+
+defvar IntModes = [MachineMode<i16, "hi">, MachineMode<i32, "si">, MachineMode<i64, "di">,
+                   MachineMode<i128, "ti">];
+defvar FloatModes = [MachineMode<f32, "sf", "f">, MachineMode<f64, "df">,
+                     MachineMode<f128, "tf", "l">];
 
 foreach mode = IntModes in {
   def : GccCall<mul, mode, "mul">;
@@ -72,4 +78,6 @@ foreach mode = FloatModes in {
       def : ConvertCall<fpextend, mode, narrow, "extend", "2">;
       def : ConvertCall<fpround, narrow, mode, "trunc", "2">;
     }
+}
+
 }

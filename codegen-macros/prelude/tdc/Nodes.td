@@ -59,6 +59,10 @@ foreach name = ["trunc", "zext", "sext", "anyext", "fpextend", "fpround", "bitco
                 "sint_to_fp", "uint_to_fp", "fp_to_sint", "fp_to_uint"] in
   def name : SDNode;
 
+// The two words of a float's bits, and `(join_words $low, $high)`. Without patterns for these, the
+// bits go through memory.
+foreach name = ["low_word", "high_word", "join_words"] in def name : SDNode;
+
 // `(load $address)`, `(store $value, $address)` and `(atomic_cmp_swap $address, $expected, $new)`,
 // which gives the old value. Atomic operations are sequentially consistent.
 foreach name = ["load", "store", "atomic_load", "atomic_store", "atomic_cmp_swap",

@@ -31,6 +31,19 @@ def COPY;
 // A register with no particular value, for an instruction that writes only part of its result.
 def IMPLICIT_DEF;
 
+// `(PART $x, n)` reads the nth of the `SubRegs` of the register that holds `$x`.
+def PART;
+
+// `(otherwise (Instruction ...), $x)` is `$x` if the instruction does not run.
+def otherwise;
+
+// `(opposite $cc)` is the other of two `Opposites`.
+def opposite;
+
+// `(provides (mul $a, $b), (Instruction ...))` says that the instruction's last result is this
+// operation on two matched values. If the block has just computed that, it is not computed again.
+def provides;
+
 class Pattern<dag from, dag to> : Conditional {
   dag PatternToMatch = from;
   dag Result = to;
@@ -97,4 +110,7 @@ class Libcall<SDNode operation, ValueType result, ValueType operand, string name
   string Name = name;
   // For a comparison: how the function's result is compared with 0.
   SDNode Test = ?;
+  string Convention = "ccc";
+  // The function returns this many other values of the same type first.
+  int SkippedResults = 0;
 }

@@ -1,6 +1,7 @@
-// Features, processors and schedule models.
+// Features and processors.
 
 class Register;
+class SchedMachineModel;
 
 // A condition under which a record applies.
 class Predicate;
@@ -13,6 +14,8 @@ class Feature<string name, list<Feature> implies = []> : Predicate {
   int Alignment = 1;
   // With it, the allocator leaves these alone.
   list<Register> Reserves = [];
+  // A triple that has one of these between its dashes turns it on.
+  list<string> TripleParts = [];
 }
 
 class Without<Feature feature> : Predicate {
@@ -26,30 +29,6 @@ class Conditional {
 
 class Requires<list<Predicate> predicates> {
   list<Predicate> Predicates = predicates;
-}
-
-// Instructions that take the same time and resources on every processor.
-class SchedWrite;
-
-class SchedMachineModel {
-  // How many instructions can start in one cycle.
-  int IssueWidth = 1;
-}
-
-// `count` identical functional units.
-class ProcResource<int count> {
-  int Count = count;
-}
-
-// The timing of one schedule class. Each model needs one for every class.
-class WriteRes<SchedWrite write, list<ProcResource> resources, int latency, int occupancy = 1> {
-  SchedMachineModel SchedModel;
-  SchedWrite Write = write;
-  list<ProcResource> Resources = resources;
-  // Cycles until the result can be used.
-  int Latency = latency;
-  // Cycles for which the resources stay busy.
-  int Occupancy = occupancy;
 }
 
 // What `-mcpu` chooses. The first is the default.

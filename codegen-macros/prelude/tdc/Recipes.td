@@ -26,11 +26,30 @@ class Restore<dag instructions> : Recipe<"restore", instructions>;
 class SaveMultiple<dag instructions> : Recipe<"save-multiple", instructions>;
 class RestoreMultiple<dag instructions> : Recipe<"restore-multiple", instructions>;
 
+// Lowers the stack pointer and stores `$regs` there, and the reverse. `$regs` is a `RegisterList`
+// or one register. Where these fit, they are used in place of the four above.
+class Push<dag instructions> : Recipe<"push", instructions>;
+class Pop<dag instructions> : Recipe<"pop", instructions>;
+
+// Pushes the frame pointer and whatever `CalleeSaved` has after it, points the frame pointer there,
+// and lowers the stack pointer by `$size` more. `Leave` undoes it all.
+class Enter<dag instructions> : Recipe<"enter", instructions>;
+class Leave<dag instructions> : Recipe<"leave", instructions>;
+
 // Replaces neighbouring instructions by others, if the new operands fit. A name that comes twice is
-// the same operand. Two accesses to memory are never joined if one is volatile.
+// the same operand. Two accesses to memory are never joined if one is volatile. A result that
+// overwrites more flags is used only where they are dead.
 class Peephole<dag from, dag to, list<dag> when = []> : Conditional {
   dag PatternToMatch = from;
   dag Result = to;
-  // Arithmetic on the operands, of which none may be 0. Registers can be compared for equality.
+  // Arithmetic on the operands, of which none may be 0. A register stands for its encoding.
   list<dag> When = when;
+  // What the matched accesses must be aligned to.
+  int Alignment = 1;
 }
+
+// A shorter encoding. These are tried last, so that other rules need to know only the general form.
+class Shorter<dag from, dag to, list<dag> when = []> : Peephole<from, to, when>;
+
+// How an instruction without a `PredicateOperand` runs only under the condition `$if`.
+class Predicated<dag from, dag to> : Peephole<from, to>;

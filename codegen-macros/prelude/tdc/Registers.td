@@ -3,8 +3,8 @@
 class Register<string name, int encoding = 0> {
   string AsmName = name;
   int HWEncoding = encoding;
-  // The registers that it is made of. A register with one of these and no `SeparateRest` is a wider
-  // view of the same storage, and writing either replaces both.
+  // The registers that it is made of, lowest first. A register with one of these and no
+  // `SeparateRest` is a wider view of the same storage, and writing either replaces both.
   list<Register> SubRegs = [];
   // Its other bits can be lost while its `SubRegs` survive, as when a call preserves only those.
   bit SeparateRest = false;
@@ -22,7 +22,8 @@ class Operand;
 def sequence;
 
 // The types of all classes are the legal types. A value lives in the first class of its type,
-// unless its instructions need another.
+// unless its instructions need another. A class without types only passes results from one
+// instruction of a pattern to another, and needs a `SaveSize`.
 class RegisterClass<list<ValueType> types, dag members> : Operand, Conditional {
   list<ValueType> RegTypes = types;
   dag MemberList = members;
@@ -30,4 +31,6 @@ class RegisterClass<list<ValueType> types, dag members> : Operand, Conditional {
   int SaveSize = 0;
   // Loading a float and storing it may change its bits, so floats that are only moved avoid it.
   bit AltersFloats = false;
+  // A float that is less aligned than this is loaded and stored as an integer.
+  int Alignment = 1;
 }

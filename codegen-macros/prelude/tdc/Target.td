@@ -1,6 +1,7 @@
 // The prelude. A description starts with `include "tdc/Target.td"`, and has one def of `Target`.
 
 include "tdc/Processors.td"
+include "tdc/Schedules.td"
 include "tdc/Nodes.td"
 include "tdc/Registers.td"
 include "tdc/Instructions.td"
@@ -20,11 +21,15 @@ class Target {
 
   // What stands before `function` and `progbits` in directives.
   string TypePrefix = "@";
-  // Lines that open every assembly file.
-  list<string> AsmHeader = [];
   // Endings that the assembler would take off a symbol in an operand. Such a symbol gets `+0`.
   list<string> OperandSuffixes = [];
   int FunctionAlignment = 1;
+}
+
+// A line that tells the assembler about the processor. It comes before the code that it applies to.
+class Directive<string text, list<Predicate> predicates = []> : Conditional {
+  string Text = text;
+  let Predicates = predicates;
 }
 
 // The stack grows down. From the top, a frame holds the saved registers, the function's own
@@ -33,6 +38,8 @@ class Frame {
   Register StackPointer;
   // Set aside only in functions that need one, where it points at its own saved value.
   Register FramePointer;
+  // A function has one if it makes calls, whatever the IR's `frame-pointer` attribute asks.
+  bit RecordsInCallers = false;
   // The register that a call writes. Leave it unset if a call pushes the return address.
   Register ReturnAddress = ?;
   int Alignment;

@@ -18,6 +18,7 @@ impl<'a> Description<'a> {
             };
             let value = match field.get("Value")? {
                 "stack" => VaValue::NextStackArgument,
+                "start" => VaValue::AreaStart(area()?),
                 "end" => VaValue::AreaEnd(area()?),
                 "offset" => VaValue::AreaOffset(area()?),
                 other => {
@@ -27,7 +28,11 @@ impl<'a> Description<'a> {
             Ok(VaField { offset: field.get("Offset")?, ty: value_type(field.get("Type")?)?, value })
         })?;
         let save_areas = areas.into_iter().map(|area| {
-            Ok(SaveArea { registers: self.passing(area)?, ty: value_type(area.get("Type")?)? })
+            Ok(SaveArea {
+                registers: self.passing(area)?,
+                ty: value_type(area.get("Type")?)?,
+                adjoins: self.reaches_the_stack(area, "Adjoins")?,
+            })
         });
         let saved = self.register_set(def, def.get("CalleeSaved")?)?;
         Ok(Convention {
@@ -60,6 +65,17 @@ impl<'a> Description<'a> {
         }
     }
 
+    /// A flag that puts registers just below the arguments on the stack.
+    fn reaches_the_stack(&self, def: Def, field: &str) -> Checked<bool> {
+        let pushes = |frame: Def| matches!(frame.get::<Option<Def>>("ReturnAddress"), Ok(None));
+        match def.get(field)? {
+            true if self.records.defs_of("Frame").any(pushes) => Err(def.error(format!(
+                "`{field}` needs the place where a call pushes the return address"
+            ))),
+            flag => Ok(flag),
+        }
+    }
+
     fn rule(&self, def: Def<'a>) -> Checked<Rule> {
         let action = || self.rule(def.get("Action")?).map(keep_one);
         Ok(if def.is_a("CCIf") {
@@ -69,21 +85,30 @@ impl<'a> Description<'a> {
                 "byval" => Condition::ByValue,
                 "sret" => Condition::StructResult,
                 "variadic" => Condition::Variadic,
+                "unnamed" => Condition::Unnamed,
                 other => return Err(def.error(format!("there is no condition `{other}`"))),
             };
             Rule::If(condition, action()?)
         } else if def.is_a("CCPromoteToType") {
             Rule::Promote(value_type(def.get("Type")?)?)
+        } else if def.is_a("CCAsInteger") {
+            Rule::AsInteger
         } else if def.is_a("CCRoundToType") {
             Rule::Round
         } else if def.is_a("CCAssignToReg") {
-            Rule::Registers { registers: self.passing(def)?, aligned: def.get("Aligned")? }
+            Rule::Registers(RegisterRule {
+                registers: self.passing(def)?,
+                aligned: def.get("Aligned")?,
+                backfills: def.get("Backfills")?,
+                splits: self.reaches_the_stack(def, "Splits")?,
+            })
         } else if def.is_a("CCAlsoInReg") {
             Rule::Also(self.storage(def.get("Also")?), action()?)
         } else {
             Rule::Stack {
                 slot: alignment(def, "Slot")?,
                 max_alignment: alignment(def, "MaxAlignment")?,
+                min_size: def.get("MinSize")?,
             }
         })
     }
@@ -99,6 +124,7 @@ impl<'a> Description<'a> {
             return_address: def
                 .get::<Option<Def>>("ReturnAddress")?
                 .map(|register| self.storage(register)),
+            records_in_callers: def.get("RecordsInCallers")?,
             alignment: alignment(def, "Alignment")?,
             reach: def.get("Reach")?,
             scratch: self.storage_list(def, "Scratch")?,

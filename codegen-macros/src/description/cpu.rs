@@ -1,4 +1,4 @@
-//! Features, processors and schedule models.
+//! Features, processors, schedule models and packets.
 
 use tdc_tables::*;
 use tdlang::Def;
@@ -14,7 +14,8 @@ impl<'a> Description<'a> {
             let reserves = one(list(def, "Reserves", |register| Ok(Reg(self.index(register)))))?;
             let (name, alignment) =
                 (keep_str(one(def.get("Name"))?), one(alignment(def, "Alignment"))?);
-            self.features.push(Feature { name, bits, alignment, reserves });
+            let triple_parts = one(strings(def, "TripleParts"))?;
+            self.features.push(Feature { name, bits, alignment, reserves, triple_parts });
         }
         Ok(())
     }
@@ -47,6 +48,41 @@ impl<'a> Description<'a> {
             features: self.feature_bits(def, "Features")?,
             model: ModelId(self.index(def.get("Model")?)),
             alignment: alignment(def, "Alignment")?,
+        })
+    }
+
+    pub(super) fn schedule_class(&self, def: Def<'a>) -> Checked<ScheduleClass> {
+        let slots = list(def, "Slots", |slot| {
+            1u16.checked_shl(self.index(slot).into())
+                .ok_or_else(|| slot.error("there may be at most 16 slots"))
+        })?;
+        if slots.is_empty() && self.records.defs_of("Packets").next().is_some() {
+            return Err(def.error("where there are packets, a schedule class needs slots"));
+        }
+        let mut apart_from = Vec::new();
+        for rule in self.records.defs_of("Apart") {
+            for (own, other) in [("These", "Those"), ("Those", "These")] {
+                if rule.get::<Vec<Def>>(own)?.contains(&def) {
+                    apart_from.extend(list(rule, other, |class| Ok(self.index(class)))?);
+                }
+            }
+        }
+        apart_from.sort_unstable();
+        apart_from.dedup();
+        Ok(ScheduleClass {
+            name: keep_str(def.name()),
+            origin: self.origin(def).leak(),
+            slots: slots.iter().fold(0, |set, slot| set | slot),
+            apart_from: keep(apart_from),
+        })
+    }
+
+    pub(super) fn packets(&self, def: Def<'a>) -> Checked<Packets> {
+        Ok(Packets {
+            slots: keep(self.records.defs_of("Slot").map(|slot| keep_str(slot.name())).collect()),
+            max_bytes: def.get("MaxBytes")?,
+            open: keep_str(def.get("Open")?),
+            close: keep_str(def.get("Close")?),
         })
     }
 
@@ -88,6 +124,7 @@ impl<'a> Description<'a> {
         Ok(Model {
             name: keep_str(def.name()),
             issue_width: positive(def, "IssueWidth")?,
+            branch_cost: def.get("BranchCost")?,
             resources: keep(resources.collect::<Checked<_>>()?),
             timings: keep(timings.collect::<Checked<_>>()?),
         })

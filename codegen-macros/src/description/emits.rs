@@ -69,6 +69,8 @@ pub(super) struct Emitter<'d, 'a> {
     pub(super) requires: Requires,
     pub(super) cost: i32,
     pub(super) instructions: Vec<InstructionId>,
+    /// The registers that its instructions and alternatives write without naming them.
+    pub(super) defs: Vec<Reg>,
 }
 
 impl<'d, 'a> Emitter<'d, 'a> {
@@ -86,6 +88,7 @@ impl<'d, 'a> Emitter<'d, 'a> {
             requires,
             cost: 0,
             instructions: Vec::new(),
+            defs: Vec::new(),
         })
     }
 
@@ -123,6 +126,18 @@ impl<'d, 'a> Emitter<'d, 'a> {
             return Ok(Emit::Let(self.names.bind(name.name, Holds::Value)?, step));
         } else if let ([source], true) = (&tree.children[..], tree.is("COPY") && takes_register) {
             return self.emit(source, wanted);
+        } else if takes_register && let Some(emit) = self.register_operator(tree, wanted)? {
+            return Ok(emit);
+        } else if let ([condition], true) = (&tree.children[..], tree.is("opposite")) {
+            let Emit::Slot(slot) = self.emit(condition, wanted)? else { return Err(misfit()) };
+            let has_opposites = matches!(self.names.slots[usize::from(slot)].1, Holds::Operand(held)
+if matches!(d.kind(held), OperandKind::Choice { alternatives, .. } if alternatives.iter().all(|id| d.alternatives[id.index()].opposite.is_some())));
+            let is_allowed = has_opposites && self.mode == Mode::Select;
+            return is_allowed.then_some(Emit::Opposite(slot)).ok_or_else(|| {
+                owner.error(format!(
+                    "`{condition}` must be a matched condition that has an opposite"
+                ))
+            });
         } else if tree.is("IMPLICIT_DEF") && takes_register && wanted.is_some() {
             return Ok(Emit::Undefined);
         } else if let Some(def) =
@@ -144,7 +159,7 @@ impl<'d, 'a> Emitter<'d, 'a> {
             if kind.is_some_and(|kind| !matches!(kind, OperandKind::Choice { alternatives, .. } if alternatives.contains(&id))) {
                 return Err(misfit());
             }
-            self.cost += i32::from(d.alternatives[id.index()].extension.width / 8);
+            self.cost += i32::from(d.alternatives[id.index()].size());
             return Ok(Emit::Alternative(id, self.arguments(tree, d.form_of(def))?));
         } else if let Some(def) = tree.def("Register") {
             let register = d.storage(def);
@@ -169,10 +184,50 @@ impl<'d, 'a> Emitter<'d, 'a> {
             (Some(OperandKind::Immediate(_)), Expr::Apply(..) | Expr::Typed(..), Some(operand)) => {
                 self.guards.push(Guard::Fits(expr, operand));
             }
+            (Some(OperandKind::RegisterList(_)), ..) if self.mode == Mode::Allocated => {}
             (Some(_), ..) if takes_register => self.cost += INSTRUCTION_COST,
             _ => return Err(misfit()),
         }
         Ok(Emit::Value(expr))
+    }
+
+    /// `PART`, `otherwise` and `provides`, if `tree` is one of them.
+    fn register_operator(
+        &mut self,
+        tree: &Tree<'a>,
+        wanted: Option<OperandId>,
+    ) -> Checked<Option<Emit>> {
+        let owner = self.names.owner;
+        if !["PART", "otherwise", "provides"].iter().any(|name| tree.is(name)) {
+            return Ok(None);
+        }
+        tree.expect_children(owner, 2)?;
+        let (first, second) = (&tree.children[0], &tree.children[1]);
+        let result_of = |step: &Tree| {
+            let form = step.def("Instruction").map(|def| self.description.form_of(def));
+            let result = form.filter(|form| form.results() > 0).map(|form| form.operands[0].ty);
+            result.ok_or_else(|| {
+                owner.error(format!("`{step}` must be an instruction with a result"))
+            })
+        };
+        Ok(Some(if tree.is("PART") {
+            let Head::Int(index @ 0..=254) = second.head else {
+                return Err(owner.error(format!("`{second}` must be the number of a part")));
+            };
+            Emit::Part(index as u8, keep_one(self.emit(first, None)?))
+        } else if tree.is("otherwise") {
+            let result = result_of(first)?;
+            let old = keep_one(self.emit(second, Some(result))?);
+            Emit::Otherwise(keep_one(self.emit(first, wanted)?), old)
+        } else {
+            result_of(second)?;
+            let Expr::Apply(op, &[Expr::Slot(left), Expr::Slot(right)]) =
+                self.description.expr(&self.names, first)?
+            else {
+                return Err(owner.error(format!("`{first}` must be one operation on two names")));
+            };
+            Emit::Provide(op, [left, right], keep_one(self.emit(second, wanted)?))
+        }))
     }
 
     /// Whether what `slot` holds can be an operand of type `wanted`, with a guard if it only may be.
@@ -197,9 +252,8 @@ impl<'d, 'a> Emitter<'d, 'a> {
             }
             (None | Some(Register(_)), None | Some((_, Register(_)))) => true,
             (None | Some(Symbol { .. }), Some((_, Symbol { .. }))) => true,
-            (None | Some(RegisterList { .. }), Some((_, RegisterList { .. }))) => {
-                self.mode != Mode::Select
-            }
+            (None | Some(RegisterList(_)), Some((_, RegisterList(_))))
+            | (None, Some((_, Choice { .. }))) => self.mode != Mode::Select,
             (Some(Target(_)), Some((_, Target(_)))) => true,
             _ => false,
         }
@@ -207,6 +261,7 @@ impl<'d, 'a> Emitter<'d, 'a> {
 
     fn arguments(&mut self, tree: &Tree<'a>, form: Form) -> Checked<&'static [Emit]> {
         self.requires = self.requires.and(form.requires);
+        self.defs.extend(form.defs);
         let specs = &form.operands[if self.mode == Mode::Select { form.results() } else { 0 }..];
         if self.mode == Mode::Select && specs.iter().any(|spec| spec.role == Role::Update) {
             return Err(self.names.owner.error(format!(
@@ -214,10 +269,15 @@ impl<'d, 'a> Emitter<'d, 'a> {
                 form.name
             )));
         }
-        tree.expect_children(self.names.owner, specs.len())?;
-        let arguments =
+        let (d, omitted) = (self.description, specs.get(tree.children.len()..).unwrap_or_default());
+        let defaults: Vec<_> = omitted.iter().map_while(|spec| d.kind(spec.ty).default()).collect();
+        if defaults.is_empty() || defaults.len() < omitted.len() {
+            tree.expect_children(self.names.owner, specs.len())?;
+        }
+        let given =
             tree.children.iter().zip(specs).map(|(child, spec)| self.emit(child, Some(spec.ty)));
-        Ok(keep(arguments.collect::<Checked<_>>()?))
+        let defaults = defaults.into_iter().map(|id| Ok(Emit::Alternative(id, &[])));
+        Ok(keep(given.chain(defaults).collect::<Checked<_>>()?))
     }
 }
 

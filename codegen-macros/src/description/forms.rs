@@ -20,6 +20,7 @@ impl<'a> Description<'a> {
                 }
             }
         }
+        self.each("Form", Description::check_forwarding)?;
         Ok(())
     }
 
@@ -30,6 +31,27 @@ impl<'a> Description<'a> {
         } else {
             self.alternatives[index].form
         }
+    }
+
+    fn check_forwarding(&self, def: Def<'a>) -> Checked<()> {
+        let Some(other) = def.get::<Option<Def>>("Forwarding")? else { return Ok(()) };
+        let (own, others) = (self.form_of(def).operands, self.form_of(other).operands);
+        let mut changed = own.iter().zip(others).filter(|(a, b)| (a.ty, a.role) != (b.ty, b.role));
+        let forwards_one = changed
+            .next()
+            .is_some_and(|(a, b)| (a.ty, a.role, b.role) == (b.ty, Role::Use, Role::Forwarded));
+        let is_alike =
+            own.len() == others.len() && def.is_a("Instruction") == other.is_a("Instruction");
+        (forwards_one && is_alike && changed.next().is_none()).then_some(()).ok_or_else(|| {
+            def.error(format!(
+                "`{}` must have the same operands, with one `@forwarded`",
+                other.name()
+            ))
+        })
+    }
+
+    fn forwarding(&self, def: Def) -> Checked<Option<u16>> {
+        Ok(def.get::<Option<Def>>("Forwarding")?.map(|other| self.index(other)))
     }
 
     fn opposites(&self, def: Def<'a>) -> Checked<[Def<'a>; 2]> {
@@ -55,6 +77,8 @@ impl<'a> Description<'a> {
         Ok(Alternative {
             form,
             extension: encoding(def, "Extension", form.operands)?,
+            prefix: encoding(def, "Prefix", form.operands)?,
+            forwarding: self.forwarding(def)?.map(AlternativeId),
             opposite: None,
             displaces,
         })
@@ -72,10 +96,22 @@ impl<'a> Description<'a> {
             (.., true) => Kind::Branch,
             _ => Kind::Plain,
         };
+        let predicate = form.operands.iter().position(|operand| {
+            matches!(
+                self.kind(operand.ty),
+                OperandKind::Choice { purpose: Purpose::Predicate { .. }, .. }
+            )
+        });
+        let announces: Vec<bool> = def.get("Announces")?;
+        if !announces.is_empty() && (!announces[0] || form.operands.len() != 1) {
+            return Err(def.error("an instruction that announces others has the condition of the first as its only operand"));
+        }
         Ok(Instruction {
             form,
-            defs: self.storage_list(def, "Defs")?,
-            uses: self.storage_list(def, "Uses")?,
+            predicate: predicate.map(|index| index as u8),
+            announces: keep(announces),
+            forwarding: self.forwarding(def)?.map(InstructionId),
+            is_late: def.get("isLate")?,
             kind,
             may_load: def.get("mayLoad")?,
             may_store: def.get("mayStore")?,
@@ -100,6 +136,8 @@ impl<'a> Description<'a> {
             origin: self.origin(def).leak(),
             syntax: keep(syntax(def, &operands)?),
             bits: encoding(def, bits, &operands)?,
+            defs: self.storage_list(def, "Defs")?,
+            uses: self.storage_list(def, "Uses")?,
             operands: keep(operands),
             requires: self.requires(def)?,
         })
@@ -146,6 +184,8 @@ impl<'a> Description<'a> {
                 (find(name, Role::Def)?, Role::EarlyDef)
             } else if let Some(name) = constraint.strip_prefix("@update") {
                 (find(name, Role::Use)?, Role::Update)
+            } else if let Some(name) = constraint.strip_prefix("@forwarded") {
+                (find(name, Role::Use)?, Role::Forwarded)
             } else if let Some((left, right)) = constraint.split_once('=') {
                 let (result, operand) =
                     if find(left, Role::Def).is_ok() { (left, right) } else { (right, left) };

@@ -74,7 +74,7 @@ impl<'a> Description<'a> {
                 }
                 Shape::IntCompare | Shape::FloatCompare => TypeSet::of(self.boolean),
                 Shape::Store | Shape::Effect(_) => TypeSet::of(Ty::Void),
-                Shape::Convert => conversion(op).0,
+                Shape::Convert | Shape::Join => conversion(op).0,
                 _ => TypeSet::VALUES,
             }
         } else if let Head::Int(_) = tree.head {
@@ -133,7 +133,10 @@ impl<'a> Description<'a> {
                 slots: keep(slots.collect::<Checked<_>>()?),
             }
         } else if let ([base, offset], true) = (&tree.children[..], tree.is("displace"))
-            && let Some(range) = offset.def("Imm").map(|def| OperandId(self.index(def)))
+            && let Some(range) = offset
+                .def("Imm")
+                .or(offset.def("TabulatedImm"))
+                .map(|def| OperandId(self.index(def)))
         {
             let base = names.bind(base.name, Holds::Value)?;
             Match::Displace { base, offset: names.bind(offset.name, Holds::Operand(range))?, range }
@@ -176,7 +179,7 @@ impl<'a> Description<'a> {
         let wanted = match op.shape() {
             Shape::IntCompare => [compared(TypeSet::INTS)?; 3],
             Shape::FloatCompare => [compared(TypeSet::FLOATS)?; 3],
-            Shape::Convert => [conversion(op).1; 3],
+            Shape::Convert | Shape::Join => [conversion(op).1; 3],
             Shape::Select => [boolean, types, types],
             Shape::Load | Shape::Exchange => [pointer, types, types],
             Shape::Store => [TypeSet::VALUES, pointer, pointer],
@@ -198,8 +201,10 @@ impl<'a> Description<'a> {
 fn conversion(op: Op) -> (TypeSet, TypeSet) {
     match op {
         Op::FpExt | Op::FpTrunc => (TypeSet::FLOATS, TypeSet::FLOATS),
-        Op::SIntToFp | Op::UIntToFp => (TypeSet::FLOATS, TypeSet::INTS),
-        Op::FpToSInt | Op::FpToUInt => (TypeSet::INTS, TypeSet::FLOATS),
+        Op::SIntToFp | Op::UIntToFp | Op::JoinWords => (TypeSet::FLOATS, TypeSet::INTS),
+        Op::FpToSInt | Op::FpToUInt | Op::LowWord | Op::HighWord => {
+            (TypeSet::INTS, TypeSet::FLOATS)
+        }
         Op::Bitcast => (TypeSet::VALUES, TypeSet::VALUES),
         _ => (TypeSet::INTS, TypeSet::INTS),
     }

@@ -60,6 +60,7 @@ pub(crate) fn check(name: &str, records: &Records) -> Stage<Tables> {
     };
     for class in [
         "Feature",
+        "Slot",
         "SchedWrite",
         "SchedMachineModel",
         "Register",
@@ -96,13 +97,12 @@ pub(crate) fn check(name: &str, records: &Records) -> Stage<Tables> {
         big_endian: data_layout.split('-').any(|part| part == "E"),
         pointer: d.pointer,
         boolean: d.boolean,
-        assembly: one(assembly(target))?,
+        assembly: one(assembly(target, d.each("Directive", Description::directive)?))?,
         features: keep(d.features.clone()),
         processors: keep(processors),
         models: keep(models),
-        schedule_classes: keep(
-            records.defs_of("SchedWrite").map(|def| keep_str(def.name())).collect(),
-        ),
+        schedule_classes: keep(d.each("SchedWrite", Description::schedule_class)?),
+        packets: d.each("Packets", Description::packets)?.pop(),
         registers,
         operands: keep(operands),
         alternatives: keep(d.alternatives.clone()),
@@ -137,6 +137,10 @@ impl<'a> Description<'a> {
         if mistakes.is_empty() { Ok(items) } else { Err(mistakes) }
     }
 
+    fn directive(&self, def: Def<'a>) -> Checked<(&'static str, Requires)> {
+        Ok((keep_str(def.get("Text")?), self.requires(def)?))
+    }
+
     fn index(&self, def: Def) -> u16 {
         self.indices[&def]
     }
@@ -168,10 +172,10 @@ fn only<'a>(records: &'a Records, class: &str) -> Stage<Def<'a>> {
     }
 }
 
-fn assembly(target: Def) -> Checked<Assembly> {
+fn assembly(target: Def, directives: Vec<(&'static str, Requires)>) -> Checked<Assembly> {
     Ok(Assembly {
         type_prefix: keep_str(target.get("TypePrefix")?),
-        header: strings(target, "AsmHeader")?,
+        directives: keep(directives),
         operand_suffixes: strings(target, "OperandSuffixes")?,
         function_alignment: alignment(target, "FunctionAlignment")?,
     })

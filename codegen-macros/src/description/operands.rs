@@ -1,7 +1,7 @@
 //! Operand types: immediates, symbols, targets and choices.
 
 use tdc_tables::*;
-use tdlang::Def;
+use tdlang::{Dag, Def};
 
 use super::emits::Names;
 use super::tree::Tree;
@@ -13,10 +13,16 @@ impl<'a> Description<'a> {
             OperandKind::Register(self.class_id(def))
         } else if def.is_a("RegisterList") {
             let class = self.class_id(def.get("Registers")?);
-            if self.classes[class.index()].members.len() > 64 {
-                return Err(def.error("a register list can choose from at most 64 registers"));
+            let mut members = self.classes[class.index()].members.iter();
+            if members.any(|member| self.registers[member.index()].encoding >= 64) {
+                return Err(def.error("a register list needs registers with encodings below 64"));
             }
-            OperandKind::RegisterList { class, separator: keep_str(def.get("Separator")?) }
+            OperandKind::RegisterList(RegisterList {
+                class,
+                separator: keep_str(def.get("Separator")?),
+                minimum: def.get("Minimum")?,
+                is_range: def.get("IsRange")?,
+            })
         } else if def.is_a("BranchTarget") {
             OperandKind::Target(linear(def)?)
         } else if def.is_a("Imm") {
@@ -27,18 +33,37 @@ impl<'a> Description<'a> {
             OperandKind::Symbol {
                 op: operation(def.get("Leaf")?)?,
                 alignment: alignment(def, "Alignment")?,
+                max_offset: def.get("MaxOffset")?,
             }
         } else if def.is_a("OneOf") {
-            let alternatives = list(def, "Alternatives", |alternative| {
-                Ok(AlternativeId(self.index(alternative)))
-            })?;
-            OperandKind::Choice { alternatives, matcher: DecisionId(0) }
+            self.choice(def)?
         } else {
             return Err(def.error(
                 "an operand must derive from one of the prelude's subclasses of `Operand`",
             ));
         };
         Ok(OperandType { name: keep_str(def.name()), kind })
+    }
+
+    fn choice(&self, def: Def<'a>) -> Checked<OperandKind> {
+        let (mut members, default): (Vec<Def>, Option<Def>) =
+            (def.get("Alternatives")?, def.get("Default")?);
+        if let Some(default) = default {
+            if default.get::<Dag>("InOperandList")?.arguments().next().is_some() {
+                return Err(def.error("a default cannot have operands"));
+            }
+            members.extend((!members.contains(&default)).then_some(default));
+        }
+        let id = |alternative| AlternativeId(self.index(alternative));
+        let purpose = if def.is_a("Literal") {
+            Purpose::Literal(linear(def.get("Distance")?)?)
+        } else if def.is_a("PredicateOperand") {
+            Purpose::Predicate { always: default.map(id) }
+        } else {
+            Purpose::Plain { default: default.map(id) }
+        };
+        let alternatives = keep(members.into_iter().map(id).collect());
+        Ok(OperandKind::Choice { alternatives, matcher: DecisionId(0), purpose })
     }
 
     pub(super) fn kind(&self, operand: OperandId) -> OperandKind {
@@ -85,7 +110,11 @@ fn linear(def: Def) -> Checked<Immediate> {
     }
     Ok(Immediate::Linear {
         bits,
-        signed: def.get("Signed")?,
+        sign: match (def.get("UpDown")?, def.get("Signed")?) {
+            (true, _) => Sign::UpDown,
+            (_, true) => Sign::TwosComplement,
+            _ => Sign::Unsigned,
+        },
         shift,
         bias: def.get("Bias")?,
         may_be_zero: def.get("MayBeZero")?,

@@ -29,8 +29,9 @@ impl<'a> Description<'a> {
             return Err(vec![read.owner.error("there are too many patterns")]);
         }
         self.patterns = all.iter().map(|read| read.pattern).collect();
-        self.yields = self.patterns.iter().map(|pattern| yielded(&pattern.emits)).collect();
-        let roots = || (0..).zip(&all).filter(|(_, read)| yielded(&read.pattern.emits).is_none());
+        self.yields = self.patterns.iter().map(|pattern| pattern.emits.alternative()).collect();
+        let roots =
+            || (0..).zip(&all).filter(|(_, read)| read.pattern.emits.alternative().is_none());
         for (_, read) in roots().filter(|(_, read)| read.owner.is_a("Instruction")) {
             let (loads, stores) = self.accesses(&read.pattern.matches);
             let index = usize::from(self.index(read.owner));
@@ -61,8 +62,7 @@ impl<'a> Description<'a> {
     fn own_patterns(&self, def: Def<'a>) -> Checked<Vec<Read<'a>>> {
         let form = self.form_of(def);
         let (results, operands) = form.operands.split_at(form.results());
-        let children = operands.iter().map(|operand| Tree::leaf(operand.name)).collect();
-        let result = Tree { head: Head::Def(def), name: None, children };
+
         let mut patterns = Vec::new();
         for mut tree in Tree::list(def, "Pattern")? {
             if tree.is("set") {
@@ -73,6 +73,12 @@ impl<'a> Description<'a> {
                 tree = tree.children.remove(1);
             }
             self.annotate(&mut tree, operands);
+            let given = operands.iter().rposition(|operand| {
+                self.kind(operand.ty).default().is_none() || tree.mentions(operand.name)
+            });
+            let given = &operands[..given.map_or(0, |last| last + 1)];
+            let children = given.iter().map(|operand| Tree::leaf(operand.name)).collect();
+            let result = Tree { head: Head::Def(def), name: None, children };
             patterns.extend(self.pattern(def, &tree, &result, 0)?);
         }
         Ok(patterns)
@@ -101,7 +107,7 @@ impl<'a> Description<'a> {
         )?;
         if patterns
             .iter()
-            .any(|read| yielded(&read.pattern.emits).is_some() != def.is_a("OperandPat"))
+            .any(|read| read.pattern.emits.alternative().is_some() != def.is_a("OperandPat"))
         {
             return Err(
                 def.error("the result of an `OperandPat`, and of nothing else, is an alternative")
@@ -141,7 +147,8 @@ impl<'a> Description<'a> {
             }
             let conditions = self.conditions(&emitter.names)?.into_iter().map(Guard::NonZero);
             let pattern = Pattern {
-                origin: format!("{from} -> {to}  [{}]", self.origin(owner)).leak(),
+                text: format!("{from} -> {to}").leak(),
+                origin: self.origin(owner).leak(),
                 matches,
                 guards: keep(conditions.chain(emitter.guards).collect()),
                 emits,
@@ -207,17 +214,10 @@ impl<'a> Description<'a> {
         }
         Ok(ComplexPattern {
             name: keep_str(def.name()),
+            origin: self.origin(def).leak(),
             hook: keep_str(hook),
             results: def.get("NumResults")?,
             mutating: def.get("Mutating")?,
         })
-    }
-}
-
-fn yielded(emit: &Emit) -> Option<AlternativeId> {
-    match *emit {
-        Emit::Alternative(id, _) => Some(id),
-        Emit::Sequence(steps) => yielded(steps.last()?),
-        _ => None,
     }
 }

@@ -21,6 +21,11 @@ impl<'a> Description<'a> {
             let widest = declared.iter().rfind(|other| other.units == register.units);
             register.storage = widest.map_or(register.storage, |other| other.storage);
         }
+        let storage: Vec<Reg> = self.registers.iter().map(|register| register.storage).collect();
+        for register in &mut self.registers {
+            register.parts =
+                keep(register.parts.iter().map(|part| storage[part.index()]).collect());
+        }
         self.classes = self.each("RegisterClass", Description::class)?;
         let pools = one(self.pools())?;
         let homes = (0..).zip(&self.classes).filter(|(_, class)| class.pool.is_some());
@@ -50,6 +55,8 @@ impl<'a> Description<'a> {
         let constant: Option<i64> = def.get("Constant")?;
         Ok(Register {
             name: keep_str(def.get("AsmName")?),
+            origin: self.origin(def).leak(),
+            parts: list(def, "SubRegs", |part| Ok(Reg(self.index(part))))?,
             encoding: def.get("HWEncoding")?,
             units: keep(units),
             storage: Reg(self.index(def)),
@@ -76,8 +83,8 @@ impl<'a> Description<'a> {
     fn class(&self, def: Def<'a>) -> Checked<RegisterClass> {
         let members = self.register_set(def, def.get("MemberList")?)?;
         let types = type_set(def, "RegTypes")?;
-        if members.is_empty() || types == TypeSet::NONE {
-            return Err(def.error("a register class needs members and a type"));
+        if members.is_empty() || types == TypeSet::NONE && def.get::<u32>("SaveSize")? == 0 {
+            return Err(def.error("a register class needs members, and a type or a `SaveSize`"));
         }
         Ok(RegisterClass {
             name: keep_str(def.name()),
@@ -85,6 +92,7 @@ impl<'a> Description<'a> {
             members: keep(members),
             pool: None,
             alters_floats: def.get("AltersFloats")?,
+            alignment: alignment(def, "Alignment")?,
             requires: self.requires(def)?,
         })
     }
@@ -138,7 +146,7 @@ impl<'a> Description<'a> {
             let members = class.members.iter().map(|member| &self.registers[member.index()]);
             let order: Vec<Reg> =
                 members.filter(|member| !member.reserved).map(|member| member.storage).collect();
-            let widest = class.types.iter().map(Ty::bytes).max().unwrap_or(0);
+            let widest = class.types.iter().map(Ty::bytes).max().unwrap_or(def.get("SaveSize")?);
             for register in &order {
                 let (spill, save) = &mut sizes[register.index()];
                 (*spill, *save) = (widest.max(*spill), widest.max(*save).max(def.get("SaveSize")?));

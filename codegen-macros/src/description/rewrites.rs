@@ -47,7 +47,13 @@ impl<'a> Description<'a> {
         }
         let ty = if op.is_compare() { Ty::Void } else { value_type(def.get("ResultType")?)? };
         let signature = Signature { op, ty, from: value_type(def.get("OperandType")?)? };
-        Ok(Libcall { signature, name: keep_str(def.get("Name")?), test })
+        Ok(Libcall {
+            signature,
+            name: keep_str(def.get("Name")?),
+            test,
+            convention: keep_str(def.get("Convention")?),
+            skipped_results: def.get("SkippedResults")?,
+        })
     }
 
     pub(super) fn recipe(&self, def: Def<'a>) -> Checked<Recipe> {
@@ -60,6 +66,10 @@ impl<'a> Description<'a> {
             "restore" => Job::Restore,
             "save-multiple" => Job::SaveMultiple,
             "restore-multiple" => Job::RestoreMultiple,
+            "push" => Job::Push,
+            "pop" => Job::Pop,
+            "enter" => Job::Enter,
+            "leave" => Job::Leave,
             other => return Err(def.error(format!("there is no job `{other}`"))),
         };
         let mut emitter = Emitter::new(self, Names::fixed(def, job.parameters()), Mode::Allocated)?;
@@ -68,31 +78,37 @@ impl<'a> Description<'a> {
     }
 
     pub(super) fn peephole(&self, def: Def<'a>) -> Checked<Peephole> {
-        let mut old = Emitter::new(self, Names::fixed(def, &[]), Mode::Recognise)?;
+        let (occasion, given): (_, &[_]) = if def.is_a("Predicated") {
+            (Occasion::Predicating, &["if"])
+        } else {
+            (if def.is_a("Shorter") { Occasion::Shortening } else { Occasion::Joining }, &[])
+        };
+        let mut old = Emitter::new(self, Names::fixed(def, given), Mode::Recognise)?;
         let matches = match old.emit(&Tree::field(def, "PatternToMatch")?, None)? {
             Emit::Sequence(steps) => steps,
             single => keep(vec![single]),
         };
         let mut new = Emitter::new(self, old.names, Mode::Allocated)?;
         let emits = new.emit(&Tree::field(def, "Result")?, None)?;
-        let defs = |ids: &[InstructionId]| {
-            ids.iter().flat_map(|id| self.instructions[id.index()].defs).collect::<Vec<_>>()
-        };
-        if let Some(extra) =
-            defs(&new.instructions).into_iter().find(|reg| !defs(&old.instructions).contains(reg))
-        {
+        let mut extra = new.defs.iter().filter(|reg| !old.defs.contains(reg));
+        let spoils_flags = extra.clone().next().is_some();
+        let is_flags = |reg: &&Reg| self.classes.iter().all(|class| !class.members.contains(reg));
+        if let Some(extra) = extra.find(|reg| !is_flags(reg)) {
             let name = self.registers[extra.index()].name;
             return Err(def.error(format!(
                 "the result writes `{name}`, which the matched instructions preserve"
             )));
         }
         Ok(Peephole {
+            occasion,
+            spoils_flags,
+            alignment: alignment(def, "Alignment")?,
             origin: self.origin(def).leak(),
             matches,
             guards: keep(self.conditions(&new.names)?),
             emits,
             slots: new.names.count(),
-            requires: new.requires,
+            requires: new.requires.and(old.requires),
         })
     }
 }

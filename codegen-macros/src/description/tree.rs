@@ -84,6 +84,10 @@ impl<'a> Tree<'a> {
         }
     }
 
+    pub(super) fn mentions(&self, name: &str) -> bool {
+        self.name == Some(name) || self.children.iter().any(|child| child.mentions(name))
+    }
+
     /// The head, if it is a def of `class`.
     pub(super) fn def(&self, class: &str) -> Option<Def<'a>> {
         match self.head {

@@ -4,15 +4,17 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, Parser, Subcommand};
 use tdc_runtime::{Options, pass_names};
 
 use crate::files::is_standard_stream;
 
 /// Compiles LLVM IR text to assembly. Long flags take one dash or two.
 #[derive(Parser)]
-#[command(name = "tdc", version, args_override_self = true)]
+#[command(name = "tdc", version, args_override_self = true, args_conflicts_with_subcommands = true)]
 pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub(crate) command: Option<Command>,
     /// The IR to compile, or - for standard input
     #[arg(default_value = "-")]
     pub(crate) input: PathBuf,
@@ -40,6 +42,12 @@ pub(crate) struct Arguments {
     /// The kind of output
     #[arg(long, value_name = "KIND", default_value = "asm", value_parser = ["asm"])]
     filetype: String,
+    /// Leave these optional passes out
+    #[arg(long, value_name = "PASSES", value_delimiter = ',')]
+    disable_pass: Vec<String>,
+    /// Report to standard error which pattern was chosen for each node, and why better ones were not
+    #[arg(long)]
+    trace_isel: bool,
     /// Check the code after every pass
     #[arg(long)]
     verify_machineinstrs: bool,
@@ -60,12 +68,30 @@ pub(crate) struct Arguments {
     threads: Option<NonZeroUsize>,
 }
 
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Print what a target's tables hold
+    Info {
+        /// A target's name, one of its triples, or a description ending in .td
+        target: String,
+        /// Print JSON in place of text
+        #[arg(long)]
+        json: bool,
+    },
+}
+
 impl Arguments {
     pub(crate) fn from_command_line() -> Arguments {
         let command = Arguments::command();
         let long_names: Vec<&str> = command
             .get_arguments()
             .filter_map(clap::Arg::get_long)
+            .chain(
+                command
+                    .get_subcommands()
+                    .flat_map(clap::Command::get_arguments)
+                    .filter_map(clap::Arg::get_long),
+            )
             .chain(["help", "version"])
             .collect();
         let with_two_dashes = |word: OsString| match word
@@ -82,7 +108,10 @@ impl Arguments {
 
     pub(crate) fn options(&self) -> Options {
         let mut options = Options::default();
-        options.triple = self.march.clone().or(self.mtriple.clone());
+        options.triple.clone_from(&self.mtriple);
+        options.architecture.clone_from(&self.march);
+        options.disabled.clone_from(&self.disable_pass);
+        options.trace_selection = self.trace_isel;
         options.cpu.clone_from(&self.mcpu);
         options.features = self.mattr.join(",");
         options.optimise = self.level > 0;

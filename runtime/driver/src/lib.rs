@@ -9,6 +9,7 @@
 
 mod arguments;
 mod files;
+mod info;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -16,7 +17,7 @@ use std::time::Duration;
 
 use tdc_runtime::Target;
 
-use arguments::Arguments;
+use arguments::{Arguments, Command};
 
 /// Runs the compiler on the process's arguments.
 pub fn main(targets: &[&'static Target]) -> ExitCode {
@@ -28,14 +29,38 @@ pub fn main(targets: &[&'static Target]) -> ExitCode {
 }
 
 fn run(targets: &[&'static Target], arguments: &Arguments) -> Result<(), String> {
+    match &arguments.command {
+        None => compile(targets, arguments),
+        Some(Command::Info { target, json }) => {
+            let text = info::report(named_target(targets, target)?.tables(), *json);
+            files::write(Path::new("-"), text.as_bytes())
+                .map_err(|why| format!("error: cannot write: {why}"))
+        }
+    }
+}
+
+fn named_target(targets: &[&'static Target], name: &str) -> Result<&'static Target, String> {
+    if Path::new(name).extension().is_some_and(|extension| extension == "td") {
+        return read_target(Path::new(name), targets);
+    }
+    let architecture = name.split('-').next().unwrap_or(name);
+    let found = targets
+        .iter()
+        .find(|target| target.name() == name || target.architectures().contains(&architecture));
+    found.copied().ok_or_else(|| {
+        let names: Vec<_> = targets.iter().map(|target| target.name()).collect();
+        format!("error: there is no target `{name}`; the choices are: {}", names.join(", "))
+    })
+}
+
+fn compile(targets: &[&'static Target], arguments: &Arguments) -> Result<(), String> {
     let name = files::display_name(&arguments.input);
     let source = files::read(&arguments.input)
         .map_err(|why| format!("error: cannot read `{name}`: {why}"))?;
-    let (mut options, described) =
-        (arguments.options(), arguments.target_file.as_deref().map(read_target).transpose()?);
-    if let Some(target) = described {
-        options.triple = target.architectures().first().map(|&name| name.to_owned());
-    }
+    let described =
+        arguments.target_file.as_deref().map(|path| read_target(path, targets)).transpose()?;
+    let mut options = arguments.options();
+    options.any_architecture = described.is_some();
     let targets = if described.is_some() { described.as_slice() } else { targets };
     let output =
         tdc_runtime::compile(targets, &source, &options).map_err(|error| match error.line() {
@@ -48,11 +73,13 @@ fn run(targets: &[&'static Target], arguments: &Arguments) -> Result<(), String>
         .map_err(|why| format!("error: cannot write `{}`: {why}", path.display()))
 }
 
-fn read_target(path: &Path) -> Result<&'static Target, String> {
+fn read_target(path: &Path, built_in: &[&Target]) -> Result<&'static Target, String> {
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
     let tables =
         tdc_codegen::Target::new(name, path).tables().map_err(|error| error.to_string())?;
-    Ok(Box::leak(Box::new(Target::from_tables(tables).map_err(|error| format!("error: {error}"))?)))
+    Ok(Box::leak(Box::new(
+        Target::from_tables(tables, built_in).map_err(|error| format!("error: {error}"))?,
+    )))
 }
 
 fn time_report(times: &[(&str, Duration)]) -> String {

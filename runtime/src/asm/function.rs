@@ -12,7 +12,7 @@ use crate::cpu::Cpu;
 use crate::error::Result;
 use crate::graph::BlockId;
 use crate::ir::Linkage;
-use crate::machine::{Function, Operand, operand_length};
+use crate::machine::{Function, Inst, Opcode, Operand, operand_length, packets};
 use crate::objects::{Symbol, Table};
 
 impl Printer<'_, '_> {
@@ -22,10 +22,9 @@ impl Printer<'_, '_> {
         let mut out = String::with_capacity(24 * insts().count() + 256);
         self.section(&mut out, id, TEXT, true)?;
         self.binding(&mut out, id, true);
-        align(
-            &mut out,
-            self.module.globals[id].alignment.max(self.tables.assembly.function_alignment),
-        );
+        let needs = function.blocks.values().map(|block| block.alignment);
+        let own = self.module.globals[id].alignment.max(self.tables.assembly.function_alignment);
+        align(&mut out, needs.fold(own, u32::max));
         put!(out, "{name}:\n");
 
         let mut is_target = SecondaryMap::<BlockId, bool>::new();
@@ -45,15 +44,11 @@ impl Printer<'_, '_> {
             .flat_map(|(_, block)| &block.successors)
             .for_each(|successor| is_target[successor.to] = true);
         for &block in &function.layout {
+            align(&mut out, function.blocks[block].alignment);
             if is_target[block] {
                 put!(out, "{}:\n", names.label(block));
             }
-            for inst in &function.blocks[block].insts {
-                let form = &self.tables[inst.real().expect("the frame pass expands all else")].form;
-                out.push('\t');
-                put_form(&mut out, form, function.operands(inst), names, cpu);
-                out.push('\n');
-            }
+            put_block(&mut out, function, block, names, cpu);
         }
         if self.module.globals[id].linkage != Linkage::Private {
             put!(out, "\t.size\t{name}, .-{name}\n");
@@ -99,7 +94,62 @@ impl Printer<'_, '_> {
     }
 }
 
-fn put_form(out: &mut String, form: &Form, operands: &[Operand], names: &Names, cpu: &Cpu) {
+/// A branch within a group gets a label, which stays right if the assembler picks other encodings.
+fn put_block(out: &mut String, function: &Function, block: BlockId, names: &Names, cpu: &Cpu) {
+    let insts = &function.blocks[block].insts;
+    let (mut targets, mut at) = (Vec::new(), 0);
+    let is_measured = function.is_measured(cpu, insts);
+    for inst in insts.iter().filter(|_| is_measured) {
+        targets.extend(function.inner_distance(cpu, inst).map(|distance| at + distance));
+        at += function.size(cpu, inst);
+    }
+    targets.sort_unstable();
+    let put_label = |out: &mut String, at: i64| {
+        if targets.binary_search(&at).is_ok() {
+            put!(out, "{}_{at}:\n", names.label(block));
+        }
+    };
+    at = 0;
+    for packet in packets(insts) {
+        put_label(out, at);
+        put_packet(out, function, packet, &Place { names, cpu, block, at });
+        at +=
+            packet.iter().filter(|_| is_measured).map(|inst| function.size(cpu, inst)).sum::<i64>();
+    }
+    put_label(out, at);
+}
+
+/// Where an instruction is.
+struct Place<'a> {
+    names: &'a Names<'a>,
+    cpu: &'a Cpu,
+    block: BlockId,
+    at: i64,
+}
+
+fn put_packet(out: &mut String, function: &Function, packet: &[Inst], place: &Place) {
+    let cpu = place.cpu;
+    let brackets = cpu.tables.packets.filter(|_| packet[0].opcode != Opcode::Data);
+    for (index, inst) in packet.iter().enumerate() {
+        out.push('\t');
+        if let Some(brackets) = brackets {
+            put!(out, "{:1$} ", if index == 0 { brackets.open } else { "" }, brackets.open.len());
+        }
+        let (form, operands) = match (inst.opcode, function.operands(inst)) {
+            (Opcode::Real(id), operands) => (&cpu.tables[id].form, operands),
+            (_, [Operand::Alternative(id), operands @ ..]) => (&cpu.tables[*id].form, operands),
+            _ => unreachable!("the frame pass expands all else"),
+        };
+        put_form(out, form, operands, place);
+        if let Some(brackets) = brackets.filter(|_| index + 1 == packet.len()) {
+            put!(out, " {}", brackets.close);
+        }
+        out.push('\n');
+    }
+}
+
+fn put_form(out: &mut String, form: &Form, operands: &[Operand], place: &Place) {
+    let Place { names, cpu, block, at } = *place;
     let mut starts = SmallVec::<[usize; 8]>::new();
     form.operands.iter().fold(0, |start, _| {
         starts.push(start);
@@ -121,18 +171,10 @@ fn put_form(out: &mut String, form: &Form, operands: &[Operand], names: &Names, 
                     .expect("an operand is in a register of its class");
                 out.push_str(cpu.tables[view].name);
             }
-            (OperandKind::RegisterList { class, separator }, Operand::Registers(set)) => {
-                let members = cpu.tables[class]
-                    .members
-                    .iter()
-                    .enumerate()
-                    .filter(|(bit, _)| set >> bit & 1 == 1);
-                out.push_str(
-                    &members
-                        .map(|(_, &reg)| cpu.tables[reg].name)
-                        .collect::<Vec<_>>()
-                        .join(separator),
-                );
+            (OperandKind::RegisterList(list), Operand::Registers(set)) => {
+                let names: Vec<_> =
+                    list.members(cpu.tables, set).map(|reg| cpu.tables[reg].name).collect();
+                out.push_str(&names.join(list.separator));
             }
             (
                 OperandKind::Immediate(Immediate::Table { float_bits: 32, .. }),
@@ -142,12 +184,14 @@ fn put_form(out: &mut String, form: &Form, operands: &[Operand], names: &Names, 
                 OperandKind::Immediate(Immediate::Table { float_bits: 64, .. }),
                 Operand::Imm(bits),
             ) => put!(out, "{:?}", f64::from_bits(bits as u64)),
-            (OperandKind::Target(_), Operand::Imm(distance)) => put!(out, ".{distance:+}"),
+            (OperandKind::Target(_), Operand::Imm(distance)) => {
+                put!(out, "{}_{}", names.label(block), at + distance)
+            }
             (_, Operand::Imm(value)) => put!(out, "{value}"),
             (_, Operand::Symbol(symbol, offset)) => put!(out, "{}", names.address(symbol, offset)),
             (_, Operand::Block(block)) => put!(out, "{}", names.label(block)),
             (_, Operand::Alternative(id)) => {
-                put_form(out, &cpu.tables[id].form, &operands[starts[index] + 1..], names, cpu)
+                put_form(out, &cpu.tables[id].form, &operands[starts[index] + 1..], place)
             }
             (_, other) => unreachable!("{other:?} is left in `{}`", form.name),
         }

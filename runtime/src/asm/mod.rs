@@ -9,6 +9,7 @@ use std::fmt::Write;
 use rustc_hash::FxHashSet;
 use tdc_tables::Tables;
 
+use crate::cpu::Cpu;
 use crate::error::{Fault, Result};
 use crate::ir::{Global, Linkage, Module};
 use crate::objects::GlobalId;
@@ -50,23 +51,35 @@ impl<'m, 'a> Printer<'m, 'a> {
         Ok(Printer { module, tables, spellings: module.spellings()?, writable_sections })
     }
 
-    pub(crate) fn header(&self) -> Result<String> {
-        let mut out = String::new();
-        self.tables.assembly.header.iter().for_each(|line| put!(out, "\t{line}\n"));
+    /// The whole file, from the text of each global and the processor of each function.
+    pub(crate) fn join<'t>(
+        &self,
+        texts: impl Iterator<Item = (Option<&'t Cpu>, &'t str)> + Clone,
+        usual: &'t Cpu,
+    ) -> Result<String> {
+        let mut out =
+            String::with_capacity(texts.clone().map(|(_, text)| text.len()).sum::<usize>() + 256);
+        let mut current = texts.clone().find_map(|(cpu, _)| cpu).unwrap_or(usual);
+        current.directives().for_each(|line| put!(out, "\t{line}\n"));
         for line in &self.module.assembly {
-            put!(
-                out,
-                "{}\n",
-                str::from_utf8(line)
-                    .map_err(|_| Fault::new(0, "the module's assembly is not UTF-8"))?
-            );
+            let line = str::from_utf8(line)
+                .map_err(|_| Fault::new(0, "the module's assembly is not UTF-8"))?;
+            put!(out, "{line}\n");
         }
+        for (cpu, text) in texts {
+            if let Some(cpu) = cpu.filter(|cpu| cpu.directives().ne(current.directives())) {
+                cpu.directives().for_each(|line| put!(out, "\t{line}\n"));
+                current = cpu;
+            }
+            out.push_str(text);
+        }
+        // Says that the stack need not be executable.
+        put!(
+            out,
+            "\t.section\t.note.GNU-stack,\"\",{}progbits\n",
+            self.tables.assembly.type_prefix
+        );
         Ok(out)
-    }
-
-    /// Says that the stack need not be executable.
-    pub(crate) fn footer(&self) -> String {
-        format!("\t.section\t.note.GNU-stack,\"\",{}progbits\n", self.tables.assembly.type_prefix)
     }
 
     /// Switches to a section that belongs to `id`: the one that it names if `is_own`, and in its group.

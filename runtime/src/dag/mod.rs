@@ -289,6 +289,9 @@ pub(crate) enum Base {
     Slot(SlotId),
     Symbol(Symbol),
     Value(NodeId),
+    /// No pointer can reach these two.
+    Spill(SlotId),
+    SavedRegisters,
 }
 
 impl Address {
@@ -301,7 +304,10 @@ impl Address {
         // Two symbols may be names for one object.
         !matches!(
             (self.base, other.base),
-            (Base::Slot(_), Base::Slot(_) | Base::Symbol(_)) | (Base::Symbol(_), Base::Slot(_))
+            (Base::Slot(_), Base::Slot(_) | Base::Symbol(_))
+                | (Base::Symbol(_), Base::Slot(_))
+                | (Base::Spill(_) | Base::SavedRegisters, _)
+                | (_, Base::Spill(_) | Base::SavedRegisters)
         )
     }
 }

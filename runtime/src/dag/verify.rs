@@ -91,7 +91,11 @@ impl Dag {
                 (Op::ZExt | Op::SExt | Op::AnyExt, Ty::Int(from), Ty::Int(to))
                 | (Op::FpExt, Ty::Float(from), Ty::Float(to)) => from < to,
                 (Op::SIntToFp | Op::UIntToFp, Ty::Int(_), Ty::Float(_))
-                | (Op::FpToSInt | Op::FpToUInt, Ty::Float(_), Ty::Int(_)) => true,
+                | (
+                    Op::FpToSInt | Op::FpToUInt | Op::LowWord | Op::HighWord,
+                    Ty::Float(_),
+                    Ty::Int(_),
+                ) => true,
                 (op, from, to) => op == Op::Bitcast && from.bits() == to.bits(),
             },
             _ => true,

@@ -75,7 +75,8 @@ impl<'a> Module<'a> {
         cursor.skip_with_arguments()
     }
 
-    /// How a value of type `ty` is passed: an array of scalars as one, and a struct member by member.
+    /// How a value of type `ty` is passed: an array of scalars or a struct of like floats as one, and
+    /// any other struct member by member.
     pub(super) fn passed<const N: usize>(
         &self,
         ty: &Type,
@@ -97,7 +98,7 @@ impl<'a> Module<'a> {
             });
         })?;
         let Some(&head) = list.get(first) else { return Ok(()) };
-        if matches!(ty.members(), Some(Members::Repeated { .. }))
+        if (matches!(ty.members(), Some(Members::Repeated { .. })) || head.ty.is_float())
             && list[first..].iter().all(|other| other.ty == head.ty)
         {
             list[first].count = (list.len() - first) as u32;

@@ -16,7 +16,7 @@ use crate::cpu::Cpu;
 use crate::dag::{Block, Dag, Data, Node, NodeId, Nodes};
 use crate::error::{Fault, Result};
 use crate::graph::{BlockId, ENTRY};
-use crate::objects::{GlobalId, Objects, SlotId};
+use crate::objects::{FramePointer, GlobalId, Objects, SlotId};
 
 pub(crate) fn read_function(
     module: &Module,
@@ -31,7 +31,14 @@ pub(crate) fn read_function(
         id,
         cursor: module.cursor(text),
         dag: Dag::default(),
-        objects: Objects::new(ConventionId(0), attributes.frame_pointer),
+        objects: Objects::new(
+            ConventionId(0),
+            if cpu.tables.frame.records_in_callers {
+                FramePointer::UnlessLeaf
+            } else {
+                attributes.frame_pointer
+            },
+        ),
         pointer: module.layout().pointer,
         result: Type::Void,
         numbered: Vec::new(),

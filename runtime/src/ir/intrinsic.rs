@@ -245,6 +245,10 @@ impl Reader<'_, '_> {
 
     /// Calls a function that returns the first `returned` results, and takes a pointer for each other.
     fn library_call(&mut self, name: &str, mut site: Site, returned: usize) -> Result<Nodes> {
+        let each = |result: &Passed| {
+            std::iter::repeat_n(Passed { count: 1, ..*result }, result.count as usize)
+        };
+        site.prototype.results = site.prototype.results.iter().flat_map(each).collect();
         let first = returned.min(site.prototype.results.len());
         let mut places = Vec::new();
         for result in site.prototype.results.drain(first..) {

@@ -2,7 +2,7 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
-use tdc_tables::{Op, Ty};
+use tdc_tables::{Libcall, Op, Ty};
 
 use super::known::Known;
 use crate::cpu::Cpu;
@@ -197,11 +197,38 @@ impl<'a> Builder<'a> {
         values: &[NodeId],
         result: Option<Passed>,
     ) -> Nodes {
-        let convention = self.cpu.convention("ccc").unwrap_or(self.objects.convention);
+        self.call_named(name, "ccc", parameters, values, result.as_slice())
+    }
+
+    /// Calls one of the description's library functions.
+    pub(super) fn call_function(
+        &mut self,
+        call: &Libcall,
+        parameters: &[Passed],
+        values: &[NodeId],
+        result: Passed,
+    ) -> Nodes {
+        let results = vec![result; usize::from(call.skipped_results) + 1];
+        let all = self.call_named(call.name, call.convention, parameters, values, &results);
+        all[all.len() - all.len() / results.len()..].into()
+    }
+
+    fn call_named(
+        &mut self,
+        name: &str,
+        keyword: &str,
+        parameters: &[Passed],
+        values: &[NodeId],
+        results: &[Passed],
+    ) -> Nodes {
+        let convention = self.cpu.convention(keyword).unwrap_or_else(|| {
+            self.fail(Ty::Void, format!("`{name}` needs the calling convention `{keyword}`"));
+            self.objects.convention
+        });
         let prototype = Prototype {
             convention,
             parameters: parameters.into(),
-            results: result.into_iter().collect(),
+            results: results.into(),
             variadic: false,
         };
         let symbol = self.objects.named(name);

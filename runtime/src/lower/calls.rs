@@ -4,12 +4,13 @@
 //! can become a call. So two call sequences never interleave, and none has ends to be searched for.
 
 use smallvec::SmallVec;
-use tdc_tables::{Op, Reg, Ty, VaValue};
+use tdc_tables::{Op, Reg, Ty};
 
 use super::builder::Builder;
 use super::convention::{Assigner, Place, Placement};
+use super::variadic::Unnamed;
 use crate::dag::{Access, AccessKind, Alignment, Data, NodeId, Nodes, Passed, Prototype, Site};
-use crate::objects::{Area, OUTGOING, Slot, SlotId};
+use crate::objects::{Area, OUTGOING, Slot};
 
 type Placements = SmallVec<[Placement; 4]>;
 
@@ -17,14 +18,13 @@ type Placements = SmallVec<[Placement; 4]>;
 #[derive(Default)]
 pub(super) struct Entry {
     struct_result: Option<NodeId>,
-    named_stack_bytes: u32,
-    save_areas: Vec<SlotId>,
+    pub(super) unnamed: Unnamed,
 }
 
 impl Builder<'_> {
     /// The places of the results, or `None` if they go through a hidden pointer.
     fn result_places(&self, prototype: &Prototype) -> Option<Placements> {
-        Assigner::new(self.cpu, self.cpu.tables[prototype.convention].results)
+        Assigner::new(self.cpu, self.cpu.tables[prototype.convention].results, prototype.variadic)
             .assign(&prototype.results)
     }
 
@@ -53,7 +53,7 @@ impl Builder<'_> {
         (parts, size)
     }
 
-    fn stack_access(&self, ty: Ty, offset: i64) -> Access {
+    pub(super) fn stack_access(&self, ty: Ty, offset: i64) -> Access {
         Access::plain(ty, Alignment::of(self.cpu.tables.frame.alignment.into()).at(offset))
     }
 
@@ -64,7 +64,8 @@ impl Builder<'_> {
             let own = parts
                 .split_off(..self.cpu.parts(value.ty).1)
                 .expect("a site has every part of its values");
-            let mut own = self.extend_top(own.into(), value.ty, value.extension);
+            let own = self.extend_top(own.into(), value.ty, value.extension);
+            let mut own = self.reinterpret_parts(own, value.ty, placement.element);
             if self.cpu.tables.big_endian {
                 own.reverse();
             }
@@ -76,14 +77,15 @@ impl Builder<'_> {
     }
 
     /// The opposite: turns what was passed into parts.
-    fn incoming(&mut self, value: &Passed, passed: &[NodeId], parts: &mut Nodes) {
-        let (ty, count) = self.cpu.parts(value.ty);
+    fn incoming(&mut self, value: &Passed, element: Ty, passed: &[NodeId], parts: &mut Nodes) {
+        let (ty, count) = self.cpu.parts(element);
         for own in passed.chunks(count) {
             let mut own: Nodes =
                 own.iter().map(|&part| self.resize(part, ty, Op::AnyExt)).collect();
             if self.cpu.tables.big_endian {
                 own.reverse();
             }
+            let own = self.reinterpret_parts(own, element, value.ty);
             parts.extend(self.normalise(own, value.ty));
         }
     }
@@ -92,36 +94,91 @@ impl Builder<'_> {
     fn pass(&mut self, values: &[Passed], placements: &[Placement], mut parts: &[NodeId]) -> Site {
         let mut site = Site::default();
         for (value, placement) in values.iter().zip(placements) {
-            for (part, &place) in
-                self.outgoing(value, placement, &mut parts).into_iter().zip(&placement.places)
-            {
-                match (place, value.by_value) {
-                    (Place::Register(reg), _) => {
+            let mut passed = self.outgoing(value, placement, &mut parts);
+            if let Some(size) = value.by_value {
+                passed = self.pass_bytes(passed[0], size, value.alignment, placement);
+            }
+            for (part, &place) in passed.into_iter().zip(&placement.places) {
+                match place {
+                    Place::Register(reg) => {
                         site.registers.extend([reg].into_iter().chain(placement.also));
                         site.values.resize(site.registers.len(), part);
                     }
-                    (Place::Stack(offset), size) => {
-                        let (to, access) = (
-                            self.slot_address(OUTGOING, offset),
-                            self.stack_access(placement.ty, offset.into()),
-                        );
-                        match size {
-                            Some(size) => self.copy_argument(
-                                to,
-                                part,
-                                size,
-                                Access {
-                                    alignment: access.alignment.min(value.alignment),
-                                    ..access
-                                },
-                            ),
-                            None => self.store(part, to, 0, access),
-                        }
+                    Place::Stack(offset) => {
+                        let to = self.slot_address(OUTGOING, offset);
+                        self.store(part, to, 0, self.stack_access(placement.ty, offset.into()));
                     }
                 }
             }
         }
         site
+    }
+
+    /// Copies the bytes that go on the stack, and gives the words that go in registers.
+    fn pass_bytes(
+        &mut self,
+        from: NodeId,
+        size: u32,
+        alignment: Alignment,
+        placement: &Placement,
+    ) -> Nodes {
+        let (mut words, word) = (Nodes::new(), placement.ty);
+        for (&place, done) in placement.places.iter().zip((0..).step_by(word.bytes() as usize)) {
+            let (from, alignment) =
+                (self.with(Op::Add, from, done.into()), alignment.at(done.into()));
+            if let Place::Stack(offset) = place {
+                let (to, stack) =
+                    (self.slot_address(OUTGOING, offset), self.stack_access(word, offset.into()));
+                self.copy_argument(
+                    to,
+                    from,
+                    size - done,
+                    Access::plain(word, stack.alignment.min(alignment)),
+                );
+                break;
+            }
+            let ty = word.min(Ty::int(8 * (size - done).min(word.bytes())));
+            let loaded = self.load_parts(from, Access::plain(ty, alignment), Op::AnyExt)[0];
+            let loaded = self.resize(loaded, word, Op::AnyExt);
+            let missing = if self.cpu.tables.big_endian { word.bits() - ty.bits() } else { 0 };
+            words.push(self.with(Op::Shl, loaded, missing.into()));
+        }
+        words
+    }
+
+    /// The address of `size` bytes at `offset` from the start of the function's arguments on the stack.
+    pub(super) fn incoming_slot(&mut self, offset: i32, size: u32) -> NodeId {
+        let slot =
+            self.objects.slots.push(Slot { size, alignment: 1, area: Area::Incoming(offset) });
+        self.slot_address(slot, 0)
+    }
+
+    /// Stores the words that came in registers below those on the stack, and gives the address of all.
+    fn receive_bytes(
+        &mut self,
+        size: u32,
+        placement: &Placement,
+        registers: &mut impl Iterator<Item = NodeId>,
+    ) -> NodeId {
+        let start = match placement.places[..] {
+            [Place::Stack(offset), ..] => offset as i32,
+            _ => -(placement.depth as i32),
+        };
+        let address = self.incoming_slot(start, size);
+        let words = placement
+            .places
+            .iter()
+            .filter(|place| matches!(place, Place::Register(_)))
+            .zip(registers);
+        for ((_, word), offset) in words.zip((0..).step_by(placement.ty.bytes() as usize)) {
+            self.store(
+                word,
+                address,
+                offset,
+                self.stack_access(placement.ty, i64::from(start) + offset),
+            );
+        }
+        address
     }
 
     /// Reads all the registers in `placements`, before anything can overwrite one.
@@ -135,27 +192,21 @@ impl Builder<'_> {
     fn receive(&mut self, values: &[Passed], placements: &[Placement], registers: Nodes) -> Nodes {
         let (mut parts, mut registers) = (Nodes::new(), registers.into_iter());
         for (value, placement) in values.iter().zip(placements) {
+            if let Some(size) = value.by_value {
+                parts.push(self.receive_bytes(size, placement, &mut registers));
+                continue;
+            }
             let passed = placement.places.iter().filter_map(|&place| {
                 let Place::Stack(offset) = place else { return registers.next() };
-                let size = value.by_value.unwrap_or(placement.ty.bytes());
-                let slot = self.objects.slots.push(Slot {
-                    size,
-                    alignment: 1,
-                    area: Area::Incoming(offset),
-                });
-                let (address, access) =
-                    (self.slot_address(slot, 0), self.stack_access(placement.ty, offset.into()));
-                Some(if value.by_value.is_some() {
-                    address
-                } else {
-                    self.load(address, 0, Access { kind: AccessKind::Invariant, ..access })
-                })
+                let address = self.incoming_slot(offset as i32, placement.ty.bytes());
+                let access = self.stack_access(placement.ty, offset.into());
+                Some(self.load(address, 0, Access { kind: AccessKind::Invariant, ..access }))
             });
             let mut passed: Nodes = passed.collect();
             for part in passed.iter_mut().filter(|_| placement.needs_rounding) {
                 *part = self.unary(Op::FCanonicalize, *part);
             }
-            self.incoming(value, &passed, &mut parts);
+            self.incoming(value, placement.element, &passed, &mut parts);
         }
         parts
     }
@@ -164,7 +215,11 @@ impl Builder<'_> {
         let (prototype, results) = (&site.prototype, self.result_places(&site.prototype));
         let buffer = results.is_none().then(|| self.temporary(self.memory_results(prototype).1).0);
         let parameters = self.with_hidden_pointer(prototype, buffer.is_some());
-        let mut assigner = Assigner::new(self.cpu, self.cpu.tables[prototype.convention].arguments);
+        let mut assigner = Assigner::new(
+            self.cpu,
+            self.cpu.tables[prototype.convention].arguments,
+            prototype.variadic,
+        );
         let placements = self.argument_places(&mut assigner, &parameters);
         let mut call = self.pass(
             &parameters,
@@ -200,34 +255,11 @@ impl Builder<'_> {
         let (convention, hidden) =
             (&self.cpu.tables[prototype.convention], self.result_places(&prototype).is_none());
         let parameters = self.with_hidden_pointer(&prototype, hidden);
-        let mut assigner = Assigner::new(self.cpu, convention.arguments);
+        let mut assigner = Assigner::new(self.cpu, convention.arguments, prototype.variadic);
         let placements = self.argument_places(&mut assigner, &parameters);
         let registers = self.read_registers(&placements);
-        let mut unnamed = Vec::new();
-        for area in convention.save_areas.iter().filter(|_| prototype.variadic) {
-            let free = area
-                .registers
-                .iter()
-                .filter(|&&reg| assigner.is_free(reg) && self.cpu.holds(area.ty));
-            let (size, first) = (area.ty.bytes(), unnamed.len());
-            let slot = self.objects.slots.next_key();
-            for (&reg, index) in free.collect::<Vec<_>>().into_iter().zip(0..) {
-                unnamed.push((
-                    self.push(Op::ReadReg, area.ty, &[], Data::Reg(reg)),
-                    slot,
-                    index * size,
-                ));
-            }
-            let alignment = size.min(self.cpu.tables.frame.alignment);
-            entry.save_areas.push(self.objects.slots.push(Slot {
-                size: (unnamed.len() - first) as u32 * size,
-                alignment,
-                area: Area::Local,
-            }));
-        }
-        for (value, slot, offset) in unnamed {
-            let address = self.slot_address(slot, offset);
-            self.store(value, address, 0, self.stack_access(self.ty(value), offset.into()));
+        if prototype.variadic {
+            entry.unnamed = self.save_unnamed(convention.save_areas, &assigner);
         }
         let mut parts = self.receive(&parameters, &placements, registers);
         // After a failure there are too few.
@@ -246,7 +278,7 @@ impl Builder<'_> {
                     .sum::<usize>(),
             )
             .copied();
-        entry.named_stack_bytes = assigner.stack;
+
         parts.drain(..usize::from(hidden));
         parts
     }
@@ -268,39 +300,6 @@ impl Builder<'_> {
         let placements = self.result_places(&prototype).unwrap_or_default();
         let site = self.pass(&prototype.results, &placements, parts);
         self.push_site(Op::Return, &[], site);
-    }
-
-    pub(super) fn start_arguments(&mut self, list: NodeId, entry: &Entry) {
-        let fields = self.cpu.tables[self.objects.convention].va_list;
-        if fields.is_empty() {
-            self.fail(Ty::Void, "the calling convention has no `va_list`".to_owned());
-        }
-        for field in fields {
-            let area = |index: u8| {
-                (
-                    entry.save_areas[usize::from(index)],
-                    self.objects.slots[entry.save_areas[usize::from(index)]].size,
-                )
-            };
-            let value = match field.value {
-                VaValue::NextStackArgument => {
-                    let slot = self.objects.slots.push(Slot {
-                        size: 0,
-                        alignment: 1,
-                        area: Area::Incoming(entry.named_stack_bytes),
-                    });
-                    self.slot_address(slot, 0)
-                }
-                VaValue::AreaEnd(index) => self.slot_address(area(index).0, area(index).1),
-                VaValue::AreaOffset(index) => self.int(field.ty, -i64::from(area(index).1)),
-            };
-            self.store(
-                value,
-                list,
-                field.offset.into(),
-                self.pointer_access().part(field.ty, field.offset.into()),
-            );
-        }
     }
 }
 

@@ -1,18 +1,22 @@
 //! Applies a convention's rules: where each argument or result goes.
 
 use smallvec::SmallVec;
-use tdc_tables::{Condition, Reg, Rule, Ty};
+use tdc_tables::{Condition, Reg, RegisterRule, Rule, Ty};
 
 use crate::cpu::Cpu;
 use crate::dag::Passed;
 
 pub(super) struct Placement {
-    /// The type of each part as it is passed.
+    /// The type of each element as it is passed, and of each part of that.
+    pub(super) element: Ty,
     pub(super) ty: Ty,
-    /// For each part, in memory order. A value that is passed as bytes has one.
+    /// For each part, in memory order. A value that is passed as bytes has one for all that is on the
+    /// stack.
     pub(super) places: SmallVec<[Place; 2]>,
     pub(super) also: Option<Reg>,
     pub(super) needs_rounding: bool,
+    /// How far below the arguments on the stack its first register would lie.
+    pub(super) depth: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -24,13 +28,14 @@ pub(super) enum Place {
 pub(super) struct Assigner<'a> {
     cpu: &'a Cpu,
     rules: &'static [Rule],
+    is_variadic: bool,
     taken_units: SmallVec<[u16; 32]>,
     pub(super) stack: u32,
 }
 
 impl<'a> Assigner<'a> {
-    pub(super) fn new(cpu: &'a Cpu, rules: &'static [Rule]) -> Assigner<'a> {
-        Assigner { cpu, rules, taken_units: SmallVec::new(), stack: 0 }
+    pub(super) fn new(cpu: &'a Cpu, rules: &'static [Rule], is_variadic: bool) -> Assigner<'a> {
+        Assigner { cpu, rules, is_variadic, taken_units: SmallVec::new(), stack: 0 }
     }
 
     /// `None` if the rules have no place for one of the values.
@@ -41,6 +46,8 @@ impl<'a> Assigner<'a> {
                 places: SmallVec::new(),
                 also: None,
                 needs_rounding: false,
+                element: value.ty,
+                depth: 0,
             };
             self.rules
                 .iter()
@@ -54,8 +61,46 @@ impl<'a> Assigner<'a> {
         self.cpu.tables[reg].units.iter().all(|unit| !self.taken_units.contains(unit))
     }
 
+    fn in_registers(
+        &mut self,
+        rule: RegisterRule,
+        value: &Passed,
+        count: usize,
+        placement: &mut Placement,
+    ) -> bool {
+        let (all, size) = (rule.registers, placement.ty.bytes());
+        let count = match value.by_value {
+            Some(_) if !rule.splits => return false,
+            Some(bytes) => bytes.div_ceil(size) as usize,
+            None => count,
+        };
+        let is_even = rule.aligned && count > 1 && value.alignment.bytes() > size;
+        let runs = (0..all.len())
+            .step_by(1 + usize::from(is_even))
+            .map(|start| start..all.len().min(start + count));
+        let run = runs
+            .filter(|run| run.len() == count || rule.splits && self.stack == 0)
+            .find(|run| all[run.clone()].iter().all(|&reg| self.is_free(reg)));
+        let used = run
+            .as_ref()
+            .map_or(0..all.len(), |run| if rule.backfills { run.clone() } else { 0..run.end });
+        for &unit in all[used].iter().flat_map(|&reg| self.cpu.tables[reg].units) {
+            if !self.taken_units.contains(&unit) {
+                self.taken_units.push(unit);
+            }
+        }
+        let Some(run) = run else { return false };
+        let rest = (count - run.len()) as u32;
+        let on_stack = if value.by_value.is_some() { rest.min(1) } else { rest };
+        placement.depth = (all.len() - run.start) as u32 * size;
+        placement.places.extend(all[run].iter().map(|&reg| Place::Register(reg)));
+        placement.places.extend((0..on_stack).map(|part| Place::Stack(part * size)));
+        self.stack += rest * size;
+        true
+    }
+
     fn apply(&mut self, rule: &Rule, value: &Passed, placement: &mut Placement) -> bool {
-        let count = value.count as usize * self.cpu.parts(value.ty).1;
+        let count = value.count as usize * self.cpu.parts(placement.element).1;
         match *rule {
             Rule::If(condition, rule) => {
                 let holds = match condition {
@@ -63,7 +108,8 @@ impl<'a> Assigner<'a> {
                     Condition::Pointer => value.pointer,
                     Condition::ByValue => value.by_value.is_some(),
                     Condition::StructResult => value.struct_result,
-                    Condition::Variadic => value.variadic,
+                    Condition::Variadic => self.is_variadic,
+                    Condition::Unnamed => value.variadic,
                 };
                 holds && self.apply(rule, value, placement)
             }
@@ -72,6 +118,12 @@ impl<'a> Assigner<'a> {
                     if placement.ty.is_float() { placement.ty } else { placement.ty.max(ty) };
                 false
             }
+            Rule::AsInteger if placement.ty.is_float() => {
+                placement.element = placement.element.to_int();
+                placement.ty = self.cpu.parts(placement.element).0;
+                false
+            }
+            Rule::AsInteger => false,
             Rule::Round => {
                 placement.needs_rounding = true;
                 false
@@ -84,35 +136,10 @@ impl<'a> Assigner<'a> {
                 }
                 placed
             }
-            Rule::Registers { .. } if value.by_value.is_some() => false,
-            Rule::Registers { registers, aligned } => {
-                let step = if aligned && count > 1 && value.alignment.bytes() > placement.ty.bytes()
-                {
-                    2
-                } else {
-                    1
-                };
-                let fits = |&start: &usize| {
-                    registers
-                        .get(start..start + count)
-                        .is_some_and(|run| run.iter().all(|&reg| self.is_free(reg)))
-                };
-                let start = (0..registers.len()).step_by(step).find(fits);
-                for &reg in &registers[..start.map_or(registers.len(), |start| start + count)] {
-                    if self.is_free(reg) {
-                        self.taken_units.extend_from_slice(self.cpu.tables[reg].units);
-                    }
-                }
-                placement.places.extend(
-                    start
-                        .iter()
-                        .flat_map(|&start| &registers[start..start + count])
-                        .map(|&reg| Place::Register(reg)),
-                );
-                start.is_some()
-            }
-            Rule::Stack { slot, max_alignment } => {
-                let size = value.by_value.unwrap_or(count as u32 * placement.ty.bytes());
+            Rule::Registers(rule) => self.in_registers(rule, value, count, placement),
+            Rule::Stack { slot, max_alignment, min_size } => {
+                let size =
+                    value.by_value.unwrap_or(count as u32 * placement.ty.bytes()).max(min_size);
                 let start = self
                     .stack
                     .next_multiple_of(value.alignment.bytes().min(max_alignment).max(slot));

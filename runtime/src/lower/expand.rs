@@ -2,7 +2,7 @@
 //! operations and calls, still on the IR's own types.
 
 use smallvec::smallvec;
-use tdc_tables::{Op, Rule, Shape, Ty, VaValue};
+use tdc_tables::{Op, Rule, Shape, Ty};
 
 use super::builder::Builder;
 use super::rebuild::Rebuild;
@@ -89,7 +89,7 @@ impl Builder<'_> {
 
     /// Only an integer can be moved in pieces.
     fn needs_integer_access(&self, access: Access) -> bool {
-        access.ty.is_float() && !self.cpu.can_access(access.ty.bytes(), access.alignment.bytes())
+        access.ty.is_float() && !self.cpu.can_access_float(access.ty, access.alignment.bytes())
     }
 
     /// A pointer in memory that the ABI lays out, which is aligned well enough for the CPU.
@@ -181,7 +181,7 @@ impl Builder<'_> {
     /// `va_arg`, where the list is a pointer into the arguments on the stack.
     fn next_argument(&mut self, list: NodeId, access: Access) -> NodeId {
         let convention = &self.cpu.tables[self.objects.convention];
-        let ([field], Some(&Rule::Stack { slot, max_alignment })) =
+        let ([_], Some(&Rule::Stack { slot, max_alignment, .. })) =
             (convention.va_list, convention.arguments.last())
         else {
             return self.fail(
@@ -189,7 +189,7 @@ impl Builder<'_> {
                 "the `va_arg` instruction is not supported for this target's `va_list`".to_owned(),
             );
         };
-        debug_assert_eq!(field.value, VaValue::NextStackArgument);
+
         let (size, alignment) = (access.ty.bytes(), access.alignment.bytes().min(max_alignment));
         let mut address = self.load(list, 0, self.pointer_access());
         if alignment > slot {

@@ -48,7 +48,7 @@ impl Rebuild<'_> {
             }
             (Op::VaStart, _, &[list]) => {
                 let list = self.single(list);
-                self.new.start_arguments(list, &self.entry);
+                self.new.start_arguments(list, &self.entry.unnamed);
                 Nodes::new()
             }
             (Op::FloatConst, Data::Int(bits), _) if cpu.holds(node.ty) => {
@@ -68,13 +68,14 @@ impl Rebuild<'_> {
                 let extension = self.votes[id]
                     .map_or(Op::AnyExt, |votes| if votes > 0 { Op::SExt } else { Op::ZExt });
                 let address = self.single(address);
-                let parts = self.new.load_parts(address, access, extension);
+                let parts =
+                    self.new.load_parts(address, self.new.trusted(address, access), extension);
                 self.new.normalise(parts, node.ty)
             }
             (Op::Store, Data::Memory(access), &[value, address]) if !is_whole(access) => {
                 let extension = if access.ty.bits() % 8 == 0 { Op::AnyExt } else { Op::ZExt };
                 let (parts, address) = (self.extended(value, extension), self.single(address));
-                self.new.store_parts(&parts, address, access);
+                self.new.store_parts(&parts, address, self.new.trusted(address, access));
                 Nodes::new()
             }
             (Op::AtomicLoad | Op::AtomicStore | Op::CmpXchg, data, args) => {

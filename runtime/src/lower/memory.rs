@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use tdc_tables::{Op, Ty};
 
 use super::builder::{Builder, Stage};
-use crate::dag::{Access, Data, Exit, NodeId, Nodes, Passed};
+use crate::dag::{Access, Alignment, Base, Data, Exit, NodeId, Nodes, Passed};
 
 /// A block operation of more accesses than this is a call, or a loop where there can be no call.
 const MAX_INLINE_ACCESSES: u32 = 12;
@@ -179,6 +179,18 @@ impl Builder<'_> {
             }
         }
         all
+    }
+
+    /// Programs often cast a less aligned pointer to a wide integer. That works as long as its words are
+    /// not joined into an access that needs more alignment than each does.
+    pub(super) fn trusted(&self, address: NodeId, access: Access) -> Access {
+        let is_cast = self.cpu.parts(access.ty).1 > 1
+            && matches!(self.dag.address(address).base, Base::Value(_));
+        let needed = Alignment::of(self.cpu.alignment.into());
+        Access {
+            alignment: if is_cast { access.alignment.min(needed) } else { access.alignment },
+            ..access
+        }
     }
 
     /// Loads an integer, or a float that has no registers. The top part is extended as asked if that

@@ -23,6 +23,7 @@ mod parts;
 mod raw_floats;
 mod rebuild;
 mod simplify;
+mod variadic;
 
 pub(crate) use merge_stores::merge_stores;
 pub(crate) use rebuild::{expand, legalise};

@@ -146,8 +146,8 @@ impl Builder<'_> {
     }
 
     pub(super) fn libcall(&self, op: Op, ty: Ty, from: Ty) -> Option<&'static Libcall> {
-        // libgcc has integer functions for at most two words, or 64 bits on a small CPU.
-        let too_wide = |ty: Ty| !ty.is_float() && ty.bits() > (2 * self.cpu.word.bits()).max(64);
+        // libgcc has integer functions for at most twice a pointer's width, or 64 bits on a small CPU.
+        let too_wide = |ty: Ty| !ty.is_float() && ty.bits() > (2 * self.pointer.bits()).max(64);
         let matches = |call: &&Libcall| {
             (call.signature.op, call.signature.from) == (op, from)
                 && (op.is_compare() || call.signature.ty == ty)
@@ -165,7 +165,7 @@ impl Builder<'_> {
             _ if op.is_compare() => Passed::scalar(self.cpu.c_int()),
             _ => Passed::scalar(ty),
         };
-        let result = self.call_library(call.name, &parameters, operands, Some(result))[0];
+        let result = self.call_function(call, &parameters, operands, result)[0];
         Some(call.test.map_or(result, |test| self.with(test, result, 0)))
     }
 }

@@ -4,7 +4,7 @@ use smallvec::smallvec;
 use tdc_tables::{Op, Ty};
 
 use super::builder::Builder;
-use crate::dag::{Access, NodeId, Nodes, Passed};
+use crate::dag::{Access, Data, NodeId, Nodes, Passed};
 
 impl Builder<'_> {
     /// Fills the bits of the top part that a value of type `ty` does not have.
@@ -46,6 +46,14 @@ impl Builder<'_> {
     pub(super) fn reinterpret_parts(&mut self, parts: Nodes, from: Ty, to: Ty) -> Nodes {
         if self.cpu.parts(from) == self.cpu.parts(to) {
             return parts;
+        } else if self.cpu.holds(from) && self.cpu.holds(to) {
+            return smallvec![self.op(Op::Bitcast, to, &parts)];
+        }
+        let (word, halves) = (self.cpu.word, [Op::LowWord, Op::HighWord]);
+        if self.cpu.is_legal(Op::JoinWords, to, word) {
+            return smallvec![self.push(Op::JoinWords, to, &parts, Data::None)];
+        } else if halves.iter().all(|&half| self.cpu.is_legal(half, word, from)) {
+            return halves.into_iter().map(|half| self.op(half, word, &parts)).collect();
         }
         let (address, alignment) = self.temporary(to.bytes());
         if from.is_float() {
@@ -87,12 +95,7 @@ impl Builder<'_> {
             && let Some(call) = self.libcall(Op::Mul, whole, whole)
         {
             let passed = Passed::scalar(whole);
-            return self.call_library(
-                call.name,
-                &[passed; 2],
-                &[left, right].concat(),
-                Some(passed),
-            );
+            return self.call_function(call, &[passed; 2], &[left, right].concat(), passed);
         }
         let zero = self.int(ty, 0);
         let mut total = Nodes::from_elem(zero, count);

@@ -291,12 +291,16 @@ impl Builder<'_> {
                     &[],
                     node.data,
                 )),
+                LowWord => Some(self.int(ty, bits)),
+                HighWord => Some(self.int(ty, bits >> ty.bits().min(63))),
                 ZExt if from.bits() >= 64 && bits < 0 => None,
                 _ => Some(self.int(ty, op.fold(from, &[bits])?)),
             };
         }
         Some(match (op, node.op, node.args()) {
-            (Bitcast, Bitcast, &[inner]) => inner,
+            (Bitcast, Bitcast, &[inner])
+            | (LowWord, JoinWords, &[inner, _])
+            | (HighWord, JoinWords, &[_, inner]) => inner,
             (Trunc, ZExt | SExt | AnyExt | Trunc, &[inner]) => self.resize(inner, ty, node.op),
             (Trunc, ..) if self.demanded(value, ty.mask()) != value => {
                 self.op(Trunc, ty, &[self.demanded(value, ty.mask())])

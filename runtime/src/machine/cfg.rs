@@ -1,23 +1,15 @@
-//! Edges of the control-flow graph, and splitting them.
-//!
-//! An [`Edge`] can only be had from the graph, so there is no way to ask for a split between two
-//! blocks that are not neighbours.
+//! The control-flow graph of machine code, and splitting its edges.
 
+use super::edge::Edge;
 use super::{Block, Function, Successor};
 use crate::graph::{BlockId, Graph};
-
-#[derive(Clone, Copy)]
-struct Edge {
-    from: BlockId,
-    index: usize,
-}
 
 /// Gives a block of its own to each edge that code could not otherwise be put on.
 pub(crate) fn split_critical_edges(function: &mut Function) {
     let graph = function.graph();
     for edge in graph.order.iter().flat_map(|&block| function.edges(block)).collect::<Vec<_>>() {
-        let from = &function.blocks[edge.from];
-        let successor = &from.successors[edge.index];
+        let from = &function.blocks[edge.from()];
+        let successor = &from.successors[edge.index()];
         if from.branches()
             && (graph.predecessors[successor.to].len() > 1 || !successor.args.is_empty())
         {
@@ -34,12 +26,12 @@ impl Function {
     }
 
     fn edges(&self, from: BlockId) -> impl Iterator<Item = Edge> + use<> {
-        (0..self.blocks[from].successors.len()).map(move |index| Edge { from, index })
+        Edge::each(from, &self.blocks[from].successors)
     }
 
     fn split(&mut self, edge: Edge) {
         let middle = self.blocks.next_key();
-        let successor = &mut self.blocks[edge.from].successors[edge.index];
+        let successor = &mut self.blocks[edge.from()].successors[edge.index()];
         let onward = std::mem::replace(successor, Successor::new(middle, successor.weight));
         self.blocks.push(Block { successors: [onward].into_iter().collect(), ..Block::default() });
     }

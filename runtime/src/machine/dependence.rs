@@ -83,3 +83,9 @@ pub(super) fn dependences(region: &[Footprint]) -> SmallVec<[Dependences; MAX_RE
     }
     all
 }
+
+pub(super) fn members(set: u64) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(set), |set| Some(set & set.wrapping_sub(1)))
+        .take_while(|&set| set != 0)
+        .map(|set| set.trailing_zeros() as usize)
+}

@@ -3,11 +3,11 @@
 //! Every pass learns this from [`Function::effects`], so none can miss an implicit operand or a
 //! clobber, or depend on the order in which operands are listed.
 
-use tdc_tables::{Kind, Reg, Role, Shape};
+use tdc_tables::{Form, Kind, Reg, Role, Shape};
 
 use super::{Function, Inst, Opcode, Operand, VReg};
 use crate::cpu::Cpu;
-use crate::dag::{AccessKind, Address, Dag, NodeId};
+use crate::dag::{AccessKind, Address, Alignment, Dag, NodeId};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Resource {
@@ -21,6 +21,8 @@ pub(crate) struct Memory {
     pub(crate) loads: bool,
     pub(crate) stores: bool,
     pub(crate) kind: AccessKind,
+    /// The least of any of its accesses.
+    pub(crate) alignment: Alignment,
     /// The address and size, if there is only one.
     pub(crate) place: Option<(Address, u32)>,
 }
@@ -34,6 +36,7 @@ impl Memory {
             loads: shape != Shape::Store,
             stores: shape != Shape::Load,
             kind: access.kind,
+            alignment: access.alignment,
             place,
         })
     }
@@ -43,6 +46,7 @@ impl Memory {
             loads: self.loads || other.loads,
             stores: self.stores || other.stores,
             kind: self.kind.max(other.kind),
+            alignment: self.alignment.min(other.alignment),
             place: self.place.filter(|_| self.place == other.place),
         }
     }
@@ -68,11 +72,10 @@ impl Function {
     /// Visits everything that `inst` reads or writes: explicit, implicit or clobbered. A write to part
     /// of a register is described with a tied operand, so it is a read too.
     pub(crate) fn effects(&self, cpu: &Cpu, inst: &Inst, mut visit: impl FnMut(Resource, Role)) {
-        let units = |reg: Reg| cpu.tables[reg].units.iter().map(|&unit| Resource::Unit(unit));
         for operand in self.operands(inst) {
             match *operand {
                 Operand::Reg(register) => match (register.phys(), register.virt()) {
-                    (Some(reg), _) => units(reg).for_each(|unit| visit(unit, register.role)),
+                    (Some(reg), _) => units(cpu, reg).for_each(|unit| visit(unit, register.role)),
                     (_, virt) => virt
                         .into_iter()
                         .for_each(|virt| visit(Resource::Virtual(virt), register.role)),
@@ -80,19 +83,31 @@ impl Function {
                 Operand::Clobbers(convention) => cpu
                     .clobbers(convention)
                     .iter()
-                    .for_each(|&unit| visit(Resource::Unit(unit), Role::Def)),
+                    .for_each(|&unit| visit(Resource::Unit(unit), Role::LateDef)),
+                Operand::Alternative(id) => unnamed(cpu, &cpu.tables[id].form, &mut visit),
                 _ => {}
             }
         }
-        if let Some(info) = inst.real().map(|id| &cpu.tables[id]) {
-            for (registers, role) in [(info.uses, Role::Use), (info.defs, Role::Def)] {
-                registers.iter().flat_map(|&reg| units(reg)).for_each(|unit| visit(unit, role));
-            }
+        if let Some(id) = inst.real() {
+            unnamed(cpu, &cpu.tables[id].form, &mut visit);
         }
     }
 
     pub(crate) fn memory(&self, inst: &Inst) -> Option<&Memory> {
         inst.memory.map(|id| &self.accesses[id])
+    }
+
+    /// The same after allocation, when recipes have made instructions of whose accesses nothing is known.
+    pub(crate) fn possible_memory(&self, cpu: &Cpu, inst: &Inst) -> Option<Memory> {
+        let info = &cpu.tables[inst.real()?];
+        let unknown = Memory {
+            loads: info.may_load,
+            stores: info.may_store,
+            kind: AccessKind::Plain,
+            alignment: Alignment::of(1),
+            place: None,
+        };
+        self.memory(inst).copied().or((info.may_load || info.may_store).then_some(unknown))
     }
 
     /// Whether it does something that neither its registers nor its memory access show.
@@ -118,10 +133,20 @@ impl Function {
         let mut registers = self.registers(inst);
         let result = registers.next().filter(|first| !first.role.reads())?.virt()?;
         let is_constant = |reg: Reg| cpu.tables[reg].constant.is_some();
-        let reads_state = inst.real().is_some_and(|id| !cpu.tables[id].uses.is_empty());
+        let reads_state = inst.real().is_some_and(|id| !cpu.tables[id].form.uses.is_empty());
         (!reads_state
             && registers
                 .all(|register| !register.role.writes() && register.phys().is_none_or(is_constant)))
         .then_some(result)
+    }
+}
+
+fn units(cpu: &Cpu, reg: Reg) -> impl Iterator<Item = Resource> {
+    cpu.tables[reg].units.iter().map(|&unit| Resource::Unit(unit))
+}
+
+fn unnamed(cpu: &Cpu, form: &Form, visit: &mut impl FnMut(Resource, Role)) {
+    for (registers, role) in [(form.uses, Role::Use), (form.defs, Role::Def)] {
+        registers.iter().flat_map(|&reg| units(cpu, reg)).for_each(|unit| visit(unit, role));
     }
 }

@@ -6,19 +6,27 @@
 //! An instruction's operands are flat: an alternative is followed by its own operands. Instructions
 //! that are *glued* form a group that nothing may enter or split. Flags are live only within a group,
 //! which is why copies and spills are free to overwrite them.
+//! On a processor with *packets*, the last pass puts instructions that run together side by side.
 
 mod cfg;
 mod dependence;
+mod edge;
 mod effects;
 mod flow;
 pub(crate) mod frame;
 pub(crate) mod layout;
 pub(crate) mod motion;
+pub(crate) mod packetise;
 pub(crate) mod peephole;
+pub(crate) mod pools;
+pub(crate) mod predicate;
 mod print;
+pub(crate) mod recheck;
 mod recipe;
 pub(crate) mod relax;
 pub(crate) mod schedule;
+#[cfg(test)]
+mod shuffling;
 mod verify;
 
 use std::ops::Range;
@@ -45,7 +53,7 @@ entity_impl!(VReg, "%");
 pub(crate) struct MemoryId(u32);
 entity_impl!(MemoryId);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Function {
     pub(crate) blocks: PrimaryMap<BlockId, Block>,
     pub(crate) operands: Vec<Operand>,
@@ -58,7 +66,7 @@ pub(crate) struct Function {
     pub(crate) reserves_scratch: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Block {
     pub(crate) params: SmallVec<[VReg; 4]>,
     pub(crate) insts: Vec<Inst>,
@@ -67,6 +75,7 @@ pub(crate) struct Block {
     pub(crate) table: Option<u32>,
     /// Control never reaches its end.
     pub(crate) is_dead_end: bool,
+    pub(crate) alignment: u32,
 }
 
 #[derive(Clone)]
@@ -79,11 +88,14 @@ pub(crate) struct Successor {
 #[derive(Clone, Copy)]
 pub(crate) struct Inst {
     pub(crate) opcode: Opcode,
+    /// No two instructions have the same.
     start: u32,
     length: u16,
     pub(crate) memory: PackedOption<MemoryId>,
     /// It is in one group with the instruction before it.
     pub(crate) is_glued: bool,
+    /// It is in one packet with the instruction before it.
+    pub(crate) is_parallel: bool,
     /// It is pure, but right or safe only where it is.
     pub(crate) is_pinned: bool,
     /// Hoisting or sharing it would only turn it into a copy.
@@ -108,6 +120,8 @@ pub(crate) enum Opcode {
     Keep,
     /// Nothing moves across it.
     Barrier,
+    /// An entry of a literal pool: an alternative with its operands.
+    Data,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -121,7 +135,7 @@ pub(crate) enum Operand {
     Taken,
     Block(BlockId),
     Alternative(AlternativeId),
-    /// Members of a class. Each is also an implicit operand.
+    /// Registers by their encodings. Each is also an implicit operand.
     Registers(u64),
     /// Every register that a call with this convention may change.
     Clobbers(ConventionId),
@@ -135,11 +149,13 @@ pub(crate) struct RegOperand {
     pub(crate) role: Role,
     /// It is not among the operands that the description lists.
     pub(crate) is_implicit: bool,
+    /// It reads only this part of the virtual register. The physical one is then that part.
+    pub(crate) part: Option<u8>,
 }
 
 impl RegOperand {
     pub(crate) fn new(virt: VReg, role: Role) -> RegOperand {
-        RegOperand { virt: virt.into(), phys: None, role, is_implicit: false }
+        RegOperand { virt: virt.into(), phys: None, role, is_implicit: false, part: None }
     }
 
     pub(crate) fn read(virt: VReg) -> RegOperand {
@@ -147,11 +163,30 @@ impl RegOperand {
     }
 
     pub(crate) fn fixed(phys: Reg) -> RegOperand {
-        RegOperand { virt: None.into(), phys: Some(phys), role: Role::Use, is_implicit: false }
+        RegOperand {
+            virt: None.into(),
+            phys: Some(phys),
+            role: Role::Use,
+            is_implicit: false,
+            part: None,
+        }
     }
 
     pub(crate) fn with_role(self, role: Role) -> RegOperand {
         RegOperand { role, ..self }
+    }
+
+    pub(crate) fn implicit(self) -> RegOperand {
+        RegOperand { is_implicit: true, ..self }
+    }
+
+    /// The same register as what a copy reads.
+    pub(crate) fn as_source(self) -> RegOperand {
+        RegOperand { role: Role::Use, is_implicit: false, ..self }
+    }
+
+    pub(crate) fn part(self, index: u8) -> RegOperand {
+        RegOperand { part: Some(index), ..self }
     }
 
     pub(crate) fn virt(self) -> Option<VReg> {
@@ -185,7 +220,7 @@ impl Operand {
     }
 
     pub(crate) fn implicit(reg: Reg, role: Role) -> Operand {
-        Operand::Reg(RegOperand { is_implicit: true, role, ..RegOperand::fixed(reg) })
+        Operand::Reg(RegOperand::fixed(reg).with_role(role).implicit())
     }
 
     pub(crate) fn register(self) -> Option<RegOperand> {
@@ -225,17 +260,26 @@ pub(crate) fn groups(insts: &[Inst]) -> impl DoubleEndedIterator<Item = &[Inst]>
     insts.chunk_by(|_, next| next.is_glued)
 }
 
+pub(crate) fn packets(insts: &[Inst]) -> impl Iterator<Item = &[Inst]> {
+    insts.chunk_by(|_, next| next.is_parallel)
+}
+
 impl Function {
     /// An instruction that is in no block yet.
     pub(crate) fn inst(&mut self, opcode: Opcode, operands: &[Operand]) -> Inst {
         let (start, length) = (self.operands.len() as u32, operands.len() as u16);
-        self.operands.extend_from_slice(operands);
+        self.operands.extend_from_slice(if operands.is_empty() {
+            &[Operand::Imm(0)]
+        } else {
+            operands
+        });
         Inst {
             opcode,
             start,
             length,
             memory: None.into(),
             is_glued: false,
+            is_parallel: false,
             is_pinned: false,
             stays_near_use: false,
             is_inserted: false,
@@ -251,7 +295,9 @@ impl Function {
         let start = self.operands.len();
         self.operands.extend_from_within(inst.range());
         self.operands.extend(more);
-        (inst.start, inst.length) = (start as u32, (self.operands.len() - start) as u16);
+        if self.operands.len() > start {
+            (inst.start, inst.length) = (start as u32, (self.operands.len() - start) as u16);
+        }
     }
 
     pub(crate) fn operands(&self, inst: &Inst) -> &[Operand] {
@@ -275,10 +321,12 @@ impl Function {
         })
     }
 
-    /// The result and the source, if `inst` is a copy.
+    /// The result and the source, if `inst` is a copy of a whole register.
     pub(crate) fn as_copy(&self, inst: &Inst) -> Option<(RegOperand, RegOperand)> {
         match (inst.opcode, self.operands(inst)) {
-            (Opcode::Copy, &[Operand::Reg(to), Operand::Reg(from)]) => Some((to, from)),
+            (Opcode::Copy, &[Operand::Reg(to), Operand::Reg(from)]) if from.part.is_none() => {
+                Some((to, from))
+            }
             _ => None,
         }
     }
@@ -309,6 +357,46 @@ impl Function {
             }
             Some((operand, spec))
         })
+    }
+
+    /// A copy of `inst` with `new` in place of the operands in `range`.
+    pub(crate) fn with_operands(
+        &mut self,
+        inst: &Inst,
+        range: Range<usize>,
+        new: &[Operand],
+    ) -> Inst {
+        let (old, start) = (inst.range(), self.operands.len());
+        self.operands.extend_from_within(old.start..old.start + range.start);
+        self.operands.extend_from_slice(new);
+        self.operands.extend_from_within(old.start + range.end..old.end);
+        Inst { start: start as u32, length: (self.operands.len() - start) as u16, ..*inst }
+    }
+
+    /// The condition with its operands, if `inst` runs only under one.
+    pub(crate) fn condition(&self, cpu: &Cpu, inst: &Inst) -> Option<&[Operand]> {
+        let info = &cpu.tables[inst.real()?];
+        let (index, operands) = (usize::from(info.predicate?), self.operands(inst));
+        let own = &operands[operand_range(cpu, operands, index)];
+        let always = cpu.tables[info.form.operands[index].ty].kind.default();
+        (always.map(Operand::Alternative) != Some(own[0])).then_some(own)
+    }
+
+    pub(crate) fn size(&self, cpu: &Cpu, inst: &Inst) -> i64 {
+        let tables = cpu.tables;
+        let added = self.operands(inst).iter().map(|operand| match *operand {
+            Operand::Alternative(id) if inst.opcode == Opcode::Data => {
+                tables[id].form.bits.width / 8
+            }
+            Operand::Alternative(id) => tables[id].size(),
+            _ => 0,
+        });
+        added.chain(inst.real().map(|id| tables[id].form.bits.width / 8)).map(i64::from).sum()
+    }
+
+    /// Whether branches within `group` count on the sizes of its instructions.
+    pub(crate) fn is_measured(&self, cpu: &Cpu, group: &[Inst]) -> bool {
+        group.iter().any(|inst| self.inner_distance(cpu, inst).is_some())
     }
 
     /// How far `inst` branches, if it does so within its group.
@@ -348,4 +436,10 @@ pub(crate) fn operand_length(cpu: &Cpu, operands: &[Operand]) -> usize {
         (length, missing) = (length + 1, missing - 1);
     }
     length
+}
+
+/// Where among flat `operands` the one with this index is, with those of its alternative.
+pub(crate) fn operand_range(cpu: &Cpu, operands: &[Operand], index: usize) -> Range<usize> {
+    (0..=index)
+        .fold(0..0, |last, _| last.end..last.end + operand_length(cpu, &operands[last.end..]))
 }

@@ -4,80 +4,104 @@
 //! so the result of one rule can feed another.
 
 use smallvec::{SmallVec, smallvec};
-use tdc_tables::{Emit, Peephole};
+use tdc_tables::{Emit, Occasion, Peephole};
 
 use super::recipe::{Binding, evaluate};
-use super::{Function, Inst, Memory, Operand, operand_length};
+use super::{Function, Inst, Memory, Operand, groups, operand_length};
 use crate::cpu::Cpu;
 use crate::dag::AccessKind;
 
 /// Stops rules that undo each other.
 const MAX_REWRITES_AT_ONE_PLACE: usize = 4;
 
-pub(crate) fn peephole(function: &mut Function, cpu: &Cpu) {
+pub(crate) fn peephole(function: &mut Function, cpu: &Cpu, occasion: Occasion) {
+    if cpu.tables.peepholes.iter().all(|rule| rule.occasion != occasion) {
+        return;
+    }
     let mut out = Vec::new();
     for block in function.blocks.keys() {
-        let mut insts = std::mem::take(&mut function.blocks[block].insts);
-        for inst in insts.drain(..) {
-            out.push(inst);
-            for _ in 0..MAX_REWRITES_AT_ONE_PLACE {
-                let rules = out
-                    .last()
-                    .and_then(Inst::real)
-                    .map_or(&[][..], |last| &cpu.peepholes[last.index()]);
-                if !rules.iter().any(|rule| apply(function, cpu, rule, &mut out)) {
-                    break;
+        let (mut insts, mut settled) = (std::mem::take(&mut function.blocks[block].insts), 0);
+        for group in groups(&insts) {
+            if function.is_measured(cpu, group) {
+                out.extend_from_slice(group);
+                settled = out.len();
+                continue;
+            }
+            for (index, &inst) in group.iter().enumerate() {
+                out.push(inst);
+                let flags_are_dead = index + 1 == group.len();
+                for _ in 0..MAX_REWRITES_AT_ONE_PLACE {
+                    let Some(last) = out.last().and_then(Inst::real) else { break };
+                    let rewritten = cpu
+                        .peepholes(last, occasion)
+                        .filter(|rule| flags_are_dead || !rule.spoils_flags)
+                        .find_map(|rule| {
+                            let start = out
+                                .len()
+                                .checked_sub(rule.matches.len())
+                                .filter(|&start| start >= settled)?;
+                            Some((start, function.rewrite(cpu, rule, &out[start..], &[])?))
+                        });
+                    let Some((start, new)) = rewritten else { break };
+                    out.splice(start.., new);
                 }
             }
         }
+        insts.clear();
         insts.append(&mut out);
         function.blocks[block].insts = insts;
     }
 }
 
-fn apply(function: &mut Function, cpu: &Cpu, rule: &Peephole, out: &mut Vec<Inst>) -> bool {
-    let Some(start) = out.len().checked_sub(rule.matches.len()) else { return false };
-    let steps = || rule.matches.iter().zip(&out[start..]);
-    if !steps()
-        .all(|(step, inst)| matches!(*step, Emit::Instruction(id, _) if inst.real() == Some(id)))
-    {
-        return false;
-    }
-    let (mut bindings, mut implicit): (SmallVec<[Binding; 8]>, _) =
-        (smallvec![Binding::new(); rule.slots.into()], Vec::new());
-    for (step, inst) in steps() {
-        match recognise(cpu, step, function.operands(inst), &mut bindings) {
-            Some(rest) => implicit.extend_from_slice(rest),
-            None => return false,
+impl Function {
+    /// What `rule` makes of `old`, if it applies. `given` is what its first name stands for, if anything.
+    pub(super) fn rewrite(
+        &mut self,
+        cpu: &Cpu,
+        rule: &Peephole,
+        old: &[Inst],
+        given: &[Operand],
+    ) -> Option<Vec<Inst>> {
+        let steps = || rule.matches.iter().zip(old);
+        steps()
+            .all(
+                |(step, inst)| matches!(*step, Emit::Instruction(id, _) if inst.real() == Some(id)),
+            )
+            .then_some(())?;
+        let mut bindings: SmallVec<[Binding; 8]> = smallvec![Binding::new(); rule.slots.into()];
+        bindings.iter_mut().take(1).for_each(|first| first.extend_from_slice(given));
+        let mut implicit = Vec::new();
+        for (step, inst) in steps() {
+            implicit.extend_from_slice(recognise(cpu, step, self.operands(inst), &mut bindings)?);
         }
+        let accesses = || old.iter().filter_map(|inst| self.memory(inst).copied());
+        let memory = accesses().reduce(Memory::join);
+        let joins_volatile = accesses().count() > 1
+            && memory.is_some_and(|memory| memory.kind == AccessKind::Volatile);
+        let is_aligned = rule.alignment == 1
+            || old
+                .iter()
+                .filter_map(|inst| self.possible_memory(cpu, inst))
+                .all(|memory| memory.alignment.bytes() >= rule.alignment);
+        let holds = |guard| evaluate(cpu, guard, &bindings).is_some_and(|truth| truth != 0);
+        let mut new = Vec::new();
+        if joins_volatile
+            || !is_aligned
+            || !rule.guards.iter().all(holds)
+            || !self.instantiate(cpu, &rule.emits, &bindings, &mut new)
+        {
+            return None;
+        }
+        let memory = memory.map(|memory| self.accesses.push(memory)).into();
+        for (index, inst) in new.iter_mut().enumerate() {
+            (inst.is_glued, inst.memory) = (index > 0 || old[0].is_glued, memory);
+        }
+        if let Some(last) = new.last_mut() {
+            implicit.retain(|operand| !self.operands(last).contains(operand));
+            self.add_operands(last, implicit);
+        }
+        Some(new)
     }
-    let accesses = || out[start..].iter().filter_map(|inst| function.memory(inst).copied());
-    let memory = accesses().reduce(Memory::join);
-    let joins_volatile =
-        accesses().count() > 1 && memory.is_some_and(|memory| memory.kind == AccessKind::Volatile);
-    // Branches within a group count on the sizes of its instructions.
-    let group_start = out[..=start].iter().rposition(|inst| !inst.is_glued).unwrap_or(0);
-    let is_measured =
-        out[group_start..].iter().any(|inst| function.inner_distance(cpu, inst).is_some());
-    let guards_hold =
-        rule.guards.iter().all(|guard| evaluate(guard, &bindings).is_some_and(|truth| truth != 0));
-    let mut new = Vec::new();
-    if joins_volatile
-        || is_measured
-        || !guards_hold
-        || !function.instantiate(cpu, &rule.emits, &bindings, &mut new)
-    {
-        return false;
-    }
-    let memory = memory.map(|memory| function.accesses.push(memory)).into();
-    for (index, inst) in new.iter_mut().enumerate() {
-        (inst.is_glued, inst.memory) = (index > 0 || out[start].is_glued, memory);
-    }
-    if let Some(last) = new.last_mut() {
-        function.add_operands(last, implicit);
-    }
-    out.splice(start.., new);
-    true
 }
 
 /// Matches the start of `operands`, and gives the rest.
@@ -108,7 +132,7 @@ fn recognise<'a>(
             Some(rest)
         }
         (Emit::Value(expr), Some((&Operand::Imm(value), rest)))
-            if evaluate(&expr, bindings) == Some(value) =>
+            if evaluate(cpu, &expr, bindings) == Some(value) =>
         {
             Some(rest)
         }

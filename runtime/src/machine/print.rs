@@ -1,4 +1,5 @@
-//! Machine code as text, for `-print-after`. A `+` marks an instruction that is glued to the one before.
+//! Machine code as text, for `-print-after`. A `+` marks an instruction that is glued to the one
+//! before, and a `|` one that is in its packet.
 
 use tdc_tables::{Reg, Role};
 
@@ -18,7 +19,13 @@ impl Function {
             for inst in &block.insts {
                 text += &format!(
                     "{}{}\n",
-                    if inst.is_glued { " +" } else { "  " },
+                    if inst.is_parallel {
+                        " |"
+                    } else if inst.is_glued {
+                        " +"
+                    } else {
+                        "  "
+                    },
                     self.instruction(inst, names)
                 );
             }
@@ -47,8 +54,14 @@ impl Function {
                 let implicit = |registers: &'static [Reg], role| {
                     registers.iter().map(move |&reg| Operand::implicit(reg, role))
                 };
-                let fixed = implicit(tables[id].uses, Role::Use)
-                    .chain(implicit(tables[id].defs, Role::Def));
+                let alternatives =
+                    self.operands(inst).iter().filter_map(|operand| match *operand {
+                        Operand::Alternative(id) => Some(&tables[id].form),
+                        _ => None,
+                    });
+                let fixed = alternatives.chain([&tables[id].form]).flat_map(|form| {
+                    implicit(form.uses, Role::Use).chain(implicit(form.defs, Role::Def))
+                });
                 words.extend(fixed.map(|operand| self.operand(&mut &[operand][..], names)));
                 tables[id].form.name.to_owned()
             }
@@ -97,6 +110,7 @@ impl Function {
             (_, Some(virt)) if register.role.writes() => {
                 format!("{virt}:{}", names.tables[self.pools[virt]].name)
             }
+            (_, Some(virt)) if let Some(index) = register.part => format!("{virt}.{index}"),
             (_, virt) => virt.iter().map(VReg::to_string).collect(),
         };
         match (register.is_implicit, register.role.writes()) {

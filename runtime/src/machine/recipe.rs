@@ -1,7 +1,7 @@
 //! Makes instructions on physical registers from the description's recipes and peepholes.
 
 use smallvec::SmallVec;
-use tdc_tables::{Emit, Expr, Job, OperandKind, OperandSpec, Reg, Role};
+use tdc_tables::{Emit, Expr, Job, OperandKind, OperandSpec, Purpose, Reg, Role};
 
 use super::{Function, Inst, Opcode, Operand};
 use crate::cpu::Cpu;
@@ -17,11 +17,11 @@ pub(super) fn number(value: i64) -> Binding {
     [Operand::Imm(value)].into_iter().collect()
 }
 
-pub(super) fn evaluate(expr: &Expr, bindings: &[Binding]) -> Option<i64> {
+pub(super) fn evaluate(cpu: &Cpu, expr: &Expr, bindings: &[Binding]) -> Option<i64> {
     expr.evaluate(&|slot| match bindings[usize::from(slot)][..] {
         [Operand::Imm(value)] => Some(value),
         [Operand::Registers(set)] => Some(set as i64),
-        [Operand::Reg(register)] => register.phys().map(|reg| reg.0.into()),
+        [Operand::Reg(register)] => register.phys().map(|reg| cpu.tables[reg].encoding.into()),
         _ => None,
     })
 }
@@ -35,12 +35,7 @@ impl Function {
         bindings: &[Binding],
         out: &mut Vec<Inst>,
     ) -> bool {
-        let mut recipes = cpu
-            .tables
-            .recipes
-            .iter()
-            .filter(|recipe| recipe.job == job && cpu.has(recipe.requires));
-        recipes.any(|recipe| self.instantiate(cpu, &recipe.emits, bindings, out))
+        cpu.recipes(job).any(|recipe| self.instantiate(cpu, &recipe.emits, bindings, out))
     }
 
     /// Appends the instructions of `emits`, or nothing unless all their operands fit.
@@ -95,7 +90,7 @@ impl Operands<'_> {
             }
             Emit::Slot(slot) => self.add(&self.bindings[usize::from(slot)], spec),
             Emit::Register(reg) => self.add(&register(reg), spec),
-            Emit::Value(expr) => self.add(&number(evaluate(&expr, self.bindings)?), spec),
+            Emit::Value(expr) => self.add(&number(evaluate(self.cpu, &expr, self.bindings)?), spec),
             _ => None,
         })
     }
@@ -103,18 +98,24 @@ impl Operands<'_> {
     fn add(&mut self, given: &[Operand], spec: &OperandSpec) -> Option<()> {
         let cpu = self.cpu;
         match (cpu.tables[spec.ty].kind, *given.first()?) {
-            (OperandKind::RegisterList { class, .. }, Operand::Reg(_)) => {
-                let mut set = 0u64;
-                for reg in given.iter().filter_map(|operand| operand.register()?.phys()) {
-                    let member = cpu.view(class, reg)?;
-                    let bit =
-                        1 << cpu.tables[class].members.iter().position(|&other| other == member)?;
-                    // A list is in the order of its class, which must be the order that was asked for.
-                    set |= Some(bit).filter(|&bit| bit > set)?;
-                    self.implicit.push(Operand::implicit(reg, self.list_role));
-                }
+            (OperandKind::RegisterList(list), first) => {
+                let set = match first {
+                    Operand::Registers(set) => set,
+                    Operand::Imm(set) => set as u64,
+                    _ => given.iter().try_fold(0, |set, operand| {
+                        let member = cpu.view(list.class, operand.register()?.phys()?)?;
+                        // A list is in the order of its encodings, which must be the order that was asked for.
+                        Some(1 << cpu.tables[member].encoding)
+                            .filter(|&bit| bit > set)
+                            .map(|bit| set | bit)
+                    })?,
+                };
+                list.encode(cpu.tables, set)?;
+                let members = list.members(cpu.tables, set).map(|reg| cpu.tables[reg].storage);
+                self.implicit.extend(members.map(|reg| Operand::implicit(reg, self.list_role)));
                 self.listed.push(Operand::Registers(set));
             }
+            (_, Operand::Reg(_)) if given.len() > 1 => return None,
             (kind, first) if !fits(cpu, kind, first) => return None,
             (_, Operand::Reg(register)) => {
                 self.listed.push(Operand::physical(register.phys()?, spec.role))
@@ -137,8 +138,11 @@ pub(super) fn fits(cpu: &Cpu, kind: OperandKind, operand: Operand) -> bool {
         (OperandKind::Choice { alternatives, .. }, Operand::Alternative(id)) => {
             alternatives.contains(&id)
         }
+        (OperandKind::RegisterList(list), Operand::Registers(set)) => {
+            list.encode(cpu.tables, set).is_some()
+        }
         (OperandKind::Register(_), Operand::Slot(_))
-        | (OperandKind::RegisterList { .. }, Operand::Registers(_))
+        | (OperandKind::Choice { purpose: Purpose::Literal(_), .. }, Operand::Block(_))
         | (OperandKind::Symbol { .. }, Operand::Symbol(..))
         | (OperandKind::Target(_), Operand::Taken | Operand::Block(_)) => true,
         _ => false,

@@ -18,8 +18,9 @@ pub(crate) fn relax(function: &mut Function, cpu: &Cpu) -> Result<(), String> {
     let (mut starts, mut changed) = (SecondaryMap::<BlockId, i64>::new(), true);
     while std::mem::take(&mut changed) {
         function.layout.iter().zip(&sizes).fold(0, |start, (&block, size)| {
-            starts[block] = start;
-            start + size
+            let alignment = function.blocks[block].alignment.max(1).into();
+            starts[block] = (start as u64).next_multiple_of(alignment) as i64;
+            starts[block] + size
         });
         for (place, size) in sizes.iter_mut().enumerate() {
             let block = function.layout[place];
@@ -48,17 +49,20 @@ fn longer(cpu: &Cpu, id: InstructionId) -> Option<InstructionId> {
     cpu.tables[id].longer.filter(|&longer| cpu.has(cpu.tables[longer].form.requires))
 }
 
+fn longest(cpu: &Cpu, id: InstructionId) -> InstructionId {
+    std::iter::successors(Some(id), |&id| longer(cpu, id)).last().unwrap_or(id)
+}
+
 impl Function {
-    fn size(&self, cpu: &Cpu, inst: &Inst) -> i64 {
-        let extensions = self.operands(inst).iter().map(|operand| {
-            if let Operand::Alternative(id) = operand { cpu.tables[*id].extension.width } else { 0 }
-        });
-        inst.real()
-            .map(|id| cpu.tables[id].form.bits.width)
-            .into_iter()
-            .chain(extensions)
-            .map(|bits| i64::from(bits / 8))
-            .sum()
+    /// The most that `inst` can grow to.
+    pub(super) fn greatest_size(&self, cpu: &Cpu, inst: &Inst) -> i64 {
+        let bytes = |id: InstructionId| i64::from(cpu.tables[longest(cpu, id)].form.bits.width / 8);
+        let has_target = inst.kind(cpu) != Kind::Plain
+            && self.operands(inst).iter().any(|operand| matches!(operand, Operand::Block(_)));
+        match inst.real().filter(|_| has_target) {
+            Some(id) => self.size(cpu, inst) + bytes(id) + bytes(cpu.jump),
+            None => self.size(cpu, inst),
+        }
     }
 
     fn unreachable_target(
@@ -70,10 +74,12 @@ impl Function {
         if inst.kind(cpu) == Kind::Plain {
             return None;
         }
+        // A branch counts from the start of its packet, which is not known yet.
+        let slack = cpu.tables.packets.map_or(0, |packets| i64::from(packets.max_bytes));
         self.described(cpu, inst).find_map(|(operand, spec)| {
             match (operand, cpu.tables[spec.ty].kind) {
                 (Operand::Block(target), OperandKind::Target(range))
-                    if !range.fits(distance(target)) =>
+                    if !range.fits(distance(target)) || !range.fits(distance(target) + slack) =>
                 {
                     Some(target)
                 }
@@ -95,10 +101,11 @@ impl Function {
             return Err("a branch is too far for every form that the target has".to_owned());
         }
         // The opposite branch skips a jump, which is as long as any so that the distance is final.
-        let longest =
-            std::iter::successors(Some(cpu.jump), |&id| longer(cpu, id)).last().unwrap_or(cpu.jump);
-        let jump =
-            Inst { is_glued: true, ..self.inst(Opcode::Real(longest), &[Operand::Block(target)]) };
+
+        let jump = Inst {
+            is_glued: true,
+            ..self.inst(Opcode::Real(longest(cpu, cpu.jump)), &[Operand::Block(target)])
+        };
         self.set_target(&branch, Operand::Imm(self.size(cpu, &branch) + self.size(cpu, &jump)));
         Ok(vec![branch, jump])
     }

@@ -7,7 +7,7 @@ use cranelift_entity::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
 use tdc_tables::Timing;
 
-use super::dependence::{Footprint, MAX_REGION, dependences};
+use super::dependence::{Footprint, MAX_REGION, dependences, members};
 use super::{Function, Inst, Resource, VReg, groups};
 use crate::cpu::Cpu;
 
@@ -24,7 +24,7 @@ pub(crate) fn schedule(function: &mut Function, cpu: &Cpu) {
             .zip(&function.blocks[successor.to].params)
             .for_each(|(&argument, &param)| becomes[argument] = Some(param));
     }
-    let registers = cpu.home(cpu.word).map_or(0, |pool| cpu.tables[pool].order.len());
+    let registers = cpu.home(cpu.tables.pointer).map_or(0, |pool| cpu.tables[pool].order.len());
     let scheduler = Scheduler { cpu, lookahead: (registers / REGISTERS_PER_LOOKAHEAD).max(2) };
     let (mut footprints, mut scheduled) = (Vec::new(), Vec::new());
     for block in function.blocks.keys() {
@@ -96,7 +96,7 @@ impl Scheduler<'_> {
     }
 
     fn order(&self, region: &[&[Inst]], footprints: &[Footprint], out: &mut Vec<Inst>) {
-        let (model, needs) = (&self.cpu.tables[self.cpu.processor.model], dependences(footprints));
+        let (model, needs) = (self.cpu.model(), dependences(footprints));
         let latencies: SmallVec<[u32; MAX_REGION]> = region
             .iter()
             .map(|group| self.timings(group).map(|timing| u32::from(timing.latency)).sum())
@@ -174,10 +174,4 @@ fn are_neighbours(first: &Footprint, second: &Footprint) -> bool {
         a.base == b.base && size == other_size && a.offset.abs_diff(b.offset) == u64::from(size)
     });
     adjacent && first.stores == second.stores
-}
-
-fn members(set: u64) -> impl Iterator<Item = usize> {
-    std::iter::successors(Some(set), |set| Some(set & set.wrapping_sub(1)))
-        .take_while(|&set| set != 0)
-        .map(|set| set.trailing_zeros() as usize)
 }

@@ -52,7 +52,7 @@ impl Function {
                     let is_placed = if register.phys().is_some() {
                         fits(cpu, kind, operand)
                     } else {
-                        register.virt().is_some_and(within)
+                        register.virt().is_some_and(|virt| register.part.is_some() || within(virt))
                     };
                     is_placed
                         && register.role == spec.role
@@ -81,6 +81,24 @@ impl Function {
         }
     }
 
+    /// Each register that a call passes is written once, after the call before it.
+    fn verify_calls(&self, cpu: &Cpu, insts: &[Inst]) -> Result<(), String> {
+        let mut prepared = Vec::new();
+        for inst in insts {
+            prepared.extend(self.as_copy(inst).and_then(|(to, _)| to.phys()));
+            let passed = self.registers(inst).filter(|register| register.role == Role::LateUse);
+            if let Some(reg) = passed
+                .filter_map(|register| register.phys())
+                .find(|reg| prepared.iter().filter(|&other| other == reg).count() != 1)
+            {
+                return Err(format!("`{}` is not set up for just one call", cpu.tables[reg].name));
+            } else if inst.kind(cpu) == Kind::Call {
+                prepared.clear();
+            }
+        }
+        Ok(())
+    }
+
     /// Each virtual register has one definition, which dominates its uses.
     pub(crate) fn verify_ssa(&self, cpu: &Cpu) -> Result<(), String> {
         let graph = self.graph();
@@ -88,6 +106,7 @@ impl Function {
         let mut homes = SecondaryMap::<VReg, Option<BlockId>>::new();
         for &id in &graph.order {
             let block = &self.blocks[id];
+            self.verify_calls(cpu, &block.insts).map_err(|why| format!("in {id}, {why}"))?;
             let mut events: Vec<(VReg, bool)> =
                 block.params.iter().map(|&param| (param, true)).collect();
             for inst in &block.insts {

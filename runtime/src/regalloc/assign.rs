@@ -7,13 +7,14 @@ use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
-use tdc_tables::{ConventionId, Reg};
+use tdc_tables::Reg;
 
 use super::live::{Hint, Liveness, Point, Span};
 use super::split::{Scope, split};
 use super::units::Points;
 use crate::cpu::Cpu;
 use crate::machine::{Flow, VReg};
+use crate::objects::Objects;
 
 /// What saving and restoring a register costs, in runs of an instruction for each call.
 const COST_OF_SAVING: f32 = 1.6;
@@ -60,12 +61,16 @@ pub(super) fn assign(
     liveness: &Liveness,
     flow: &Flow,
     cpu: &Cpu,
-    convention: ConventionId,
+    objects: &Objects,
     reserved: &[Reg],
 ) -> Result<Assignment, String> {
     let mut is_unsaved = vec![false; cpu.tables.registers.units.into()];
-    let saved_units =
-        cpu.tables[convention].callee_saved.iter().flat_map(|&reg| cpu.tables[reg].units);
+    let saved_anyway = cpu.tables.frame.return_address.filter(|_| objects.makes_calls);
+    let saved = cpu.tables[objects.convention]
+        .callee_saved
+        .iter()
+        .filter(|&&reg| Some(reg) != saved_anyway);
+    let saved_units = saved.flat_map(|&reg| cpu.tables[reg].units);
     saved_units.for_each(|&unit| is_unsaved[usize::from(unit)] = true);
     let mut state = Assigner {
         liveness,
@@ -181,6 +186,8 @@ impl Assigner<'_> {
             let reg = match hint {
                 Hint::Fixed(reg) => Some(reg),
                 Hint::Virtual(other) => self.latest[self.liveness.leader(other).index()],
+                Hint::PartOf(whole, index) => self.latest[self.liveness.leader(whole).index()]
+                    .map(|reg| self.cpu.tables[reg].parts[usize::from(index)]),
             };
             match hints.iter_mut().find(|entry| Some(entry.1) == reg) {
                 Some(entry) => entry.0 += frequency,

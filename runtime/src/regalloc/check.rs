@@ -107,7 +107,17 @@ impl State {
         for &(register, reg) in registers.iter().filter(|&&(register, reg)| {
             register.role.reads() && !inst.is_inserted && !is_frame_state(register, reg)
         }) {
-            if !self.0.contains(&(Place::Register(reg), meant(register, reg))) {
+            let is_there = |place: Place| match (place, register.part) {
+                (Place::Register(whole), Some(index)) => {
+                    tables[whole].parts.get(usize::from(index)) == Some(&reg)
+                }
+                _ => place == Place::Register(reg),
+            };
+            if !self
+                .0
+                .iter()
+                .any(|&(place, value)| value == meant(register, reg) && is_there(place))
+            {
                 return Err(format!(
                     "`{}` does not hold {}",
                     tables[reg].name,

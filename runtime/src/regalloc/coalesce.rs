@@ -6,7 +6,7 @@ use cranelift_entity::EntityRef;
 
 use super::live::{Hint, Liveness, Point, Variable};
 use crate::cpu::Cpu;
-use crate::machine::{Flow, Function, VReg};
+use crate::machine::{Flow, Function, Opcode, Operand, VReg};
 
 struct Link {
     frequency: f32,
@@ -27,6 +27,12 @@ pub(super) fn coalesce(
         let (block, frequency) = (&function.blocks[id], flow.frequency[id]);
         for (inst, point) in block.insts.iter().zip((liveness.block_span(id).from + 2..).step_by(2))
         {
+            if let (Opcode::Copy, &[Operand::Reg(to), Operand::Reg(from)]) =
+                (inst.opcode, function.operands(inst))
+                && let (Some(to), Some(whole), Some(index)) = (to.virt(), from.virt(), from.part)
+            {
+                liveness.variables[to.index()].hints.push((frequency, Hint::PartOf(whole, index)));
+            }
             let Some((to, from)) = function.as_copy(inst) else { continue };
             match (
                 to.virt().zip(from.virt()),

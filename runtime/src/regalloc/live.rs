@@ -5,7 +5,7 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
-use tdc_tables::{PoolId, Reg, Role};
+use tdc_tables::{Kind, PoolId, Reg, Role};
 
 use super::units::Points;
 use crate::cpu::Cpu;
@@ -33,6 +33,7 @@ pub(super) struct Use {
 pub(super) enum Hint {
     Fixed(Reg),
     Virtual(VReg),
+    PartOf(VReg, u8),
 }
 
 #[derive(Clone)]
@@ -145,6 +146,9 @@ impl Liveness {
                     let from = if role == Role::EarlyDef { point } else { point + 1 };
                     match resource {
                         Resource::Unit(unit) if !cpu.is_allocatable[usize::from(unit)] => {}
+                        // The epilogue restores what a return reads.
+                        Resource::Unit(_)
+                            if role == Role::Use && inst.kind(cpu) == Kind::Return => {}
                         Resource::Unit(unit) if role.writes() => written.push((unit, from)),
                         Resource::Unit(unit) => self.fixed.insert(
                             unit,
@@ -179,7 +183,7 @@ impl Liveness {
                     self.fixed.insert(unit, Span { from, to: point + 2 });
                     written_at[usize::from(unit)] = from;
                 }
-                self.calls.extend((inst.kind(cpu) == tdc_tables::Kind::Call).then_some(point + 1));
+                self.calls.extend((inst.kind(cpu) == Kind::Call).then_some(point + 1));
                 point += 2;
             }
         }

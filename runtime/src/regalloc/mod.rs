@@ -39,11 +39,11 @@ pub(crate) fn allocate(
     reserved.extend(objects.uses_frame_pointer().then_some(frame.frame_pointer));
     let slots = objects.slots.clone();
     loop {
-        let assignment = assign::assign(&liveness, flow, cpu, objects.convention, &reserved)?;
+        let assignment = assign::assign(&liveness, flow, cpu, objects, &reserved)?;
         let inserted = moves::plan(&liveness, &assignment, function, objects, flow, cpu);
         // Only now is it known how large the frame is.
         if function.reserves_scratch || !needs_reserving || !frame::may_need_scratch(objects, cpu) {
-            rewrite::rewrite(function, &liveness, &assignment, inserted, flow);
+            rewrite::rewrite(function, &liveness, &assignment, inserted, flow, cpu);
             return Ok(());
         }
         (function.reserves_scratch, objects.slots) = (true, slots.clone());
@@ -72,12 +72,13 @@ fn untie(function: &mut Function) {
                     else {
                         continue;
                     };
-                    function.operands_mut(inst)[index] =
-                        Operand::Reg(result.with_role(source.role));
+                    function.operands_mut(inst)[index] = Operand::Reg(
+                        if source.is_implicit { result.implicit() } else { result }
+                            .with_role(source.role),
+                    );
                     let copy = function.inst(
                         Opcode::Copy,
-                        &[result.with_role(Role::Def), source.with_role(Role::Use)]
-                            .map(Operand::Reg),
+                        &[result.with_role(Role::Def), source.as_source()].map(Operand::Reg),
                     );
                     // Before the group if possible, where it cannot overwrite flags.
                     let mut written = new[start..]

@@ -5,6 +5,7 @@
 
 use super::assign::Assignment;
 use super::live::Liveness;
+use crate::cpu::Cpu;
 use crate::machine::{Flow, Function, Inst};
 
 pub(super) fn rewrite(
@@ -13,6 +14,7 @@ pub(super) fn rewrite(
     assignment: &Assignment,
     inserted: Vec<(u32, Inst)>,
     flow: &Flow,
+    cpu: &Cpu,
 ) {
     let (mut inserted, mut new) = (inserted.into_iter().peekable(), Vec::new());
     for &block in &flow.graph.order {
@@ -33,7 +35,11 @@ pub(super) fn rewrite(
                 let Some(virt) = register.virt() else { continue };
                 let piece = assignment
                     .piece_at(liveness.leader(virt), 2 * index + u32::from(register.role.writes()));
-                register.assign(piece.and_then(|piece| assignment.pieces[piece].register));
+                let whole = piece.and_then(|piece| assignment.pieces[piece].register);
+                let part = register.part.map(usize::from);
+                register.assign(
+                    whole.map(|whole| part.map_or(whole, |part| cpu.tables[whole].parts[part])),
+                );
                 is_needed &= piece.is_some();
             }
             new.extend(is_needed.then_some(inst));

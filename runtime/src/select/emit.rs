@@ -3,12 +3,14 @@
 use tdc_tables::*;
 
 use super::Selector;
-use super::matcher::{ACCESS_CELLS, Capture, Found, Matcher, constant_register};
+use super::matcher::{ACCESS_CELLS, Capture, Found, Matcher, Scratch, constant_register};
 use crate::dag::{Data, Node, NodeId};
 use crate::machine::{Memory, Opcode, Operand, RegOperand};
 
 /// Constants are built from simpler constants, in a few steps at most.
 const MAX_NESTING: usize = 64;
+/// How far before a node its instruction looks for another whose value it has too.
+const NEARBY: usize = 32;
 
 /// One match that is being emitted.
 #[derive(Clone, Copy)]
@@ -27,6 +29,13 @@ impl Selector<'_> {
     ) -> Result<Option<RegOperand>, String> {
         let found =
             Matcher::new(self.cpu, self.dag, &self.facts, &mut self.scratch, node).select(wanted);
+        if let Some(trace) = &mut self.trace {
+            let mut apart = Scratch::default();
+            trace.push(
+                Matcher::new(self.cpu, self.dag, &self.facts, &mut apart, node)
+                    .explain(node, found, wanted),
+            );
+        }
         let Some(found) = found.filter(|_| self.nesting < MAX_NESTING) else {
             let node = &self.dag[node];
             let types: Vec<_> =
@@ -92,6 +101,19 @@ impl Selector<'_> {
                     result.map_or(Capture::Empty, Capture::Made);
                 result
             }
+            Emit::Part(index, whole) => {
+                let whole = self.value(whole, context, false)?.filter(|whole| whole.part.is_none());
+                Some(
+                    whole
+                        .ok_or("a pattern takes a part of something that is no register")?
+                        .part(index),
+                )
+            }
+            Emit::Otherwise(step, old) => Some(self.otherwise(step, old, context)?),
+            Emit::Provide(op, slots, step) => {
+                self.value(step, context, true)?;
+                self.provide(op, slots.map(|slot| self.slot(context, slot).node()))
+            }
             Emit::Slot(slot) => match self.slot(context, slot) {
                 Capture::Made(register) => Some(register),
                 Capture::Value(node) if self.dag[node].floating => {
@@ -106,6 +128,44 @@ impl Selector<'_> {
             self.release(first_held);
         }
         Ok(result)
+    }
+
+    /// Emits an instruction that may not run, with its result tied to `old`.
+    fn otherwise(
+        &mut self,
+        step: &Emit,
+        old: &Emit,
+        context: Context,
+    ) -> Result<RegOperand, String> {
+        let Emit::Instruction(id, _) = *step else { unreachable!("the generator checks this") };
+        let spec = OperandSpec { role: Role::Tied(0), ..self.cpu.tables[id].form.operands[0] };
+        self.argument(old, &spec, context, false)?;
+        let old = self.operands.pop().and_then(Operand::register).expect("a result is a register");
+        let result = self.value(step, context, true)?.expect("the generator checks this");
+        let inst = self.held.last_mut().expect("the step is held");
+        self.function.add_operands(inst, [Operand::Reg(old.implicit())]);
+        Ok(result)
+    }
+
+    /// Gives the later users of a nearby `op` the last result of the instruction that was just made. If
+    /// the node has earlier users too, they ask for it afresh. Returns the instruction's first result.
+    fn provide(&mut self, op: Op, operands: [Option<NodeId>; 2]) -> Option<RegOperand> {
+        let (inst, [left, right]) = (*self.held.last()?, operands);
+        let mut nearby =
+            self.earlier.clone().rev().take(NEARBY).map(|index| NodeId::from_u32(index as u32));
+        let twin = nearby.find(|&node| {
+            let args = self.dag.unpack(node, op).map(|args: [NodeId; 2]| args.map(Some));
+            args == Some([left, right]) || args == Some([right, left]) && op.swapped() == Some(op)
+        });
+        let last = self.cpu.tables[inst.real()?].form.results() - 1;
+        let made = self.function.registers(&inst).nth(last)?.virt()?;
+        if let Some((twin, own)) = twin.and_then(|twin| Some((twin, self.registers[twin]?)))
+            && self.function.constrain(self.cpu, own, self.function.pools[made])
+        {
+            self.registers[twin] = None;
+            self.function.registers_mut(&inst).nth(last)?.rename(own);
+        }
+        self.function.registers(&inst).next()?.virt().map(RegOperand::read)
     }
 
     /// Moves the held instructions from `first` on to the output, as a group that nothing may enter.
@@ -147,6 +207,8 @@ impl Selector<'_> {
             .zip(arguments)
             .try_for_each(|(spec, argument)| self.argument(argument, spec, context, false))?;
         let mut inst = self.function.inst(Opcode::Real(id), &self.operands[first..]);
+        // Registers that hold no values are few, and costly to spill.
+        inst.stays_near_use = results.iter().any(|spec| matches!(self.cpu.tables[spec.ty].kind, OperandKind::Register(class) if self.cpu.tables[class].types == TypeSet::NONE));
         if let Some(memory) = context.memory {
             let (loads, stores) = (memory.loads && info.may_load, memory.stores && info.may_store);
             inst.memory = (loads || stores)
@@ -184,6 +246,14 @@ impl Selector<'_> {
         let capture =
             if let Emit::Slot(slot) = *emit { self.slot(context, slot) } else { Capture::Empty };
         let operand = match (self.cpu.tables[spec.ty].kind, *emit, capture) {
+            (_, Emit::Opposite(slot), _) => {
+                let first = self.operands.len();
+                self.argument(&Emit::Slot(slot), spec, context, false)?;
+                if let Operand::Alternative(id) = &mut self.operands[first] {
+                    *id = self.cpu.tables[*id].opposite.expect("the generator checks this");
+                }
+                return Ok(());
+            }
             (_, _, Capture::Choice(_, found)) => {
                 return self.argument(
                     &self.cpu.tables[found.pattern].emits,
@@ -290,6 +360,19 @@ impl Selector<'_> {
         spec: &OperandSpec,
     ) -> Result<RegOperand, String> {
         let suits = match (register.virt(), register.phys()) {
+            (Some(virt), _) if let Some(index) = register.part => {
+                let mut wholes = self.cpu.tables[self.function.pools[virt]].order.iter();
+                let part =
+                    |whole: Reg| self.cpu.tables[whole].parts.get(usize::from(index)).copied();
+                if wholes.clone().any(|&whole| part(whole).is_none()) {
+                    return Err(format!(
+                        "a pattern takes part {index} of a register that has none"
+                    ));
+                }
+                wholes.all(|&whole| {
+                    part(whole).is_some_and(|part| self.cpu.view(class, part).is_some())
+                })
+            }
             (Some(virt), _) => self.function.constrain(self.cpu, virt, self.pool(spec)?),
             (_, reg) => {
                 reg.is_some_and(|reg| self.cpu.view(class, reg).is_some()) && spec.role == Role::Use

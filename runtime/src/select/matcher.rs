@@ -13,7 +13,7 @@ use crate::hook::Edit;
 use crate::objects::SlotId;
 
 /// For a node that then needs no instruction: a little more than an ordinary instruction costs.
-const SAVED: i32 = INSTRUCTION_COST + 8;
+pub(super) const SAVED: i32 = INSTRUCTION_COST + 8;
 /// For one that has other users. It is saved only if they all fold it.
 const PERHAPS_SAVED: i32 = 8;
 /// For overwriting a register whose value nothing else needs.
@@ -54,12 +54,12 @@ pub(super) struct Found {
     pub(super) pattern: PatternId,
     /// Where its captures start.
     pub(super) base: usize,
-    score: i32,
+    pub(super) score: i32,
 }
 
 /// What becomes of a node that a pattern looks into.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Folding {
+pub(super) enum Folding {
     /// Nothing else needs it.
     Whole,
     /// It may be computed for other users too.
@@ -69,15 +69,15 @@ enum Folding {
 }
 
 pub(super) struct Matcher<'a> {
-    cpu: &'a Cpu,
-    dag: &'a Dag,
+    pub(super) cpu: &'a Cpu,
+    pub(super) dag: &'a Dag,
     facts: &'a Facts,
     scratch: &'a mut Scratch,
     root: NodeId,
 }
 
 impl Capture {
-    fn node(self) -> Option<NodeId> {
+    pub(super) fn node(self) -> Option<NodeId> {
         match self {
             Capture::Value(node) | Capture::Number(node, _) | Capture::Choice(node, _) => {
                 Some(node)
@@ -139,23 +139,13 @@ impl<'a> Matcher<'a> {
     ) -> Option<Found> {
         let mut best: Option<Found> = None;
         for &id in self.candidates(tree, node) {
-            let pattern = &self.cpu.tables[id];
-            if !self.cpu.has(pattern.requires) {
+            if !self.cpu.has(self.cpu.tables[id].requires) {
                 continue;
             }
             let (base, pending) = (self.scratch.captures.len(), self.scratch.pending.len());
-            self.scratch
-                .captures
-                .resize(base + usize::from(pattern.slots) + ACCESS_CELLS, Capture::Empty);
-            let found = Found { pattern: id, base, score: 0 };
-            let gain = self
-                .matches(&pattern.matches, node, folding, found)
-                .filter(|_| self.guards_hold(pattern, base));
-            match gain
-                .map(|gain| gain - pattern.cost + self.register_merit(&pattern.emits, base, wanted))
-            {
-                Some(score) if best.is_none_or(|best| score > best.score) => {
-                    best = Some(Found { score, ..found })
+            match self.attempt(id, node, folding, wanted) {
+                Some(found) if best.is_none_or(|best| found.score > best.score) => {
+                    best = Some(found)
                 }
                 _ => {
                     self.scratch.captures.truncate(base);
@@ -164,6 +154,29 @@ impl<'a> Matcher<'a> {
             }
         }
         best
+    }
+
+    /// Makes room for a pattern's captures.
+    pub(super) fn begin(&mut self, pattern: PatternId) -> Found {
+        let (base, slots) =
+            (self.scratch.captures.len(), usize::from(self.cpu.tables[pattern].slots));
+        self.scratch.captures.resize(base + slots + ACCESS_CELLS, Capture::Empty);
+        Found { pattern, base, score: 0 }
+    }
+
+    pub(super) fn attempt(
+        &mut self,
+        id: PatternId,
+        node: NodeId,
+        folding: Folding,
+        wanted: Option<PoolId>,
+    ) -> Option<Found> {
+        let (pattern, found) = (&self.cpu.tables[id], self.begin(id));
+        let gain = self.matches(&pattern.matches, node, folding, found)?;
+        self.guards_hold(pattern, found.base).then(|| Found {
+            score: gain - pattern.cost + self.register_merit(&pattern.emits, found.base, wanted),
+            ..found
+        })
     }
 
     fn guards_hold(&self, pattern: &Pattern, base: usize) -> bool {
@@ -184,22 +197,32 @@ impl<'a> Matcher<'a> {
 
     /// Counts the copies that the result's class and a tied operand are likely to cost.
     fn register_merit(&self, emits: &Emit, base: usize, wanted: Option<PoolId>) -> i32 {
-        let Emit::Instruction(id, arguments) = *emits else { return 0 };
-        let operands = self.cpu.tables[id].form.operands;
-        let mut merit = match operands.first() {
-            Some(result) if result.role.writes() => self.class_merit(result.ty, wanted),
+        let overwriting = |emit: &Emit| match *emit {
+            Emit::Slot(slot)
+                if self.scratch.captures[base + usize::from(slot)]
+                    .node()
+                    .is_some_and(|node| self.facts.uses[node] == 1) =>
+            {
+                OVERWRITES_LAST_USE
+            }
             _ => 0,
         };
-        for (operand, argument) in operands.iter().rev().zip(arguments.iter().rev()) {
-            if let (Role::Tied(_), &Emit::Slot(slot)) = (operand.role, argument)
-                && self.scratch.captures[base + usize::from(slot)]
-                    .node()
-                    .is_some_and(|node| self.facts.uses[node] == 1)
-            {
-                merit += OVERWRITES_LAST_USE;
+        let (id, arguments) = match *emits {
+            Emit::Instruction(id, arguments) => (id, arguments),
+            Emit::Otherwise(step, old) => {
+                return self.register_merit(step, base, wanted) + overwriting(old);
             }
-        }
-        merit
+            _ => return 0,
+        };
+        let operands = self.cpu.tables[id].form.operands;
+        let result = operands.first().filter(|result| result.role.writes());
+        let tied = operands
+            .iter()
+            .rev()
+            .zip(arguments.iter().rev())
+            .filter(|(operand, _)| matches!(operand.role, Role::Tied(_)));
+        result.map_or(0, |result| self.class_merit(result.ty, wanted))
+            + tied.map(|(_, argument)| overwriting(argument)).sum::<i32>()
     }
 
     fn class_merit(&self, operand: OperandId, wanted: Option<PoolId>) -> i32 {
@@ -217,7 +240,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// What matching `pattern` at `id` saves, or `None` if it does not match.
-    fn matches(
+    pub(super) fn matches(
         &mut self,
         pattern: &Match,
         id: NodeId,
@@ -238,10 +261,8 @@ impl<'a> Matcher<'a> {
             Match::Node { op, .. } if op != node.op => None,
             Match::Node { memory, operands, .. } => {
                 let (folding, mut gain) = self.fold(id, folding)?;
-                if let Some(access) = node.access() {
-                    let whole =
-                        if node.ty == Ty::Void { self.dag[node.args()[0]].ty } else { node.ty };
-                    (access.ty == if memory == Ty::Void { whole } else { memory }).then_some(())?;
+                if node.access().is_some() {
+                    self.moves(id, memory).then_some(())?;
                     if folding != Folding::Inspect {
                         let cells = found.base + usize::from(self.cpu.tables[found.pattern].slots);
                         *self.scratch.captures[cells..cells + ACCESS_CELLS]
@@ -296,18 +317,39 @@ impl<'a> Matcher<'a> {
                 self.capture(found, offset, Capture::Number(id, distance), gain)
             }
             Match::Complex { pattern, slots, .. } => {
+                let first_new = self.scratch.pending.len();
                 let mut edit = Edit::new(self.dag, &mut self.scratch.pending);
                 let results = self.cpu.target.hook(pattern).run(&mut edit, id)?;
                 for (&slot, &result) in slots.iter().zip(&results) {
                     self.capture(found, slot, Capture::Value(result), 0);
                 }
-                Some(SAVED)
+                // A new operation takes the place of the old one, and saves nothing if that must stay too.
+                let is_kept = self.facts.uses[id] > 1 || folding != Folding::Whole;
+                let added =
+                    self.scratch.pending[first_new..].iter().filter(|new| !new.args().is_empty());
+                Some(
+                    SAVED
+                        - if is_kept && id != self.root {
+                            SAVED * (1 + added.count() as i32)
+                        } else {
+                            0
+                        },
+                )
             }
         }
     }
 
+    /// Whether `id`, if it is an access, moves a `memory`, which is `Void` for its whole value.
+    pub(super) fn moves(&self, id: NodeId, memory: Ty) -> bool {
+        let node = &self.dag[id];
+        node.access().is_none_or(|access| {
+            let whole = if node.ty == Ty::Void { self.dag[node.args()[0]].ty } else { node.ty };
+            access.ty == if memory == Ty::Void { whole } else { memory }
+        })
+    }
+
     /// Whether the root's instructions may compute `id` too, and what that saves.
-    fn fold(&self, id: NodeId, folding: Folding) -> Option<(Folding, i32)> {
+    pub(super) fn fold(&self, id: NodeId, folding: Folding) -> Option<(Folding, i32)> {
         let node = &self.dag[id];
         if id == self.root || folding == Folding::Inspect {
             return Some((folding, 0));
@@ -360,10 +402,12 @@ impl<'a> Matcher<'a> {
                 Some((Capture::Number(id, value), SAVED))
             }
             (
-                OperandKind::Symbol { op, alignment },
+                OperandKind::Symbol { op, alignment, max_offset },
                 Data::Symbol { offset, alignment: known, .. },
-            ) => (op == node.op && known.at(offset.into()).bytes() >= alignment)
-                .then_some((Capture::Value(id), SAVED)),
+            ) => (op == node.op
+                && known.at(offset.into()).bytes() >= alignment
+                && max_offset.is_none_or(|max| offset.unsigned_abs() <= max))
+            .then_some((Capture::Value(id), SAVED)),
             (OperandKind::Choice { matcher, .. }, _) => self
                 .best(matcher, id, folding, None)
                 .map(|found| (Capture::Choice(id, found), found.score)),

@@ -7,6 +7,9 @@
 
 mod emit;
 mod matcher;
+mod trace;
+
+use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 use tdc_tables::{Op, PoolId, Role};
@@ -18,7 +21,12 @@ use crate::machine::{Block, Function, Inst, Opcode, Operand, RegOperand, Success
 use crate::objects::{DYNAMIC, OUTGOING};
 use matcher::{Facts, Matcher, Scratch};
 
-pub(crate) fn select(dag: &mut Dag, cpu: &Cpu) -> Result<Function, String> {
+/// `trace` gets a paragraph for each node, last node first.
+pub(crate) fn select(
+    dag: &mut Dag,
+    cpu: &Cpu,
+    trace: Option<&mut Vec<String>>,
+) -> Result<Function, String> {
     let graph = dag.graph();
     let mut facts = Facts { uses: count_uses(dag, &graph), ..Facts::default() };
     let mut epoch = 0;
@@ -37,6 +45,8 @@ pub(crate) fn select(dag: &mut Dag, cpu: &Cpu) -> Result<Function, String> {
         operands: Vec::new(),
         dag,
         nesting: 0,
+        earlier: 0..0,
+        trace,
     };
     selector.function.operands.reserve(2 * selector.dag.nodes.len());
     selector.function.blocks.extend((0..selector.dag.blocks.len()).map(|_| Block::default()));
@@ -65,13 +75,18 @@ struct Selector<'a> {
     operands: Vec<Operand>,
     /// How many floating nodes are being made for one another.
     nesting: usize,
+    /// The nodes of the block that have yet to be selected.
+    earlier: Range<usize>,
+    trace: Option<&'a mut Vec<String>>,
 }
 
 impl Selector<'_> {
     fn block(&mut self, block: BlockId) -> Result<(), String> {
         let range = self.dag.blocks[block].range.clone();
         let mut reversed = Vec::with_capacity(range.len());
-        for node in range.rev().map(|index| NodeId::from_u32(index as u32)) {
+        for index in range.clone().rev() {
+            let node = NodeId::from_u32(index as u32);
+            self.earlier = range.start..index;
             if self.dag.is_placed(node)
                 && (self.dag[node].has_effect() || self.registers[node].is_some())
             {
@@ -162,7 +177,9 @@ impl Selector<'_> {
         drop(operands);
         match result.virt() {
             Some(made)
-                if is_new && self.function.constrain(self.cpu, own, self.function.pools[made]) =>
+                if is_new
+                    && result.part.is_none()
+                    && self.function.constrain(self.cpu, own, self.function.pools[made]) =>
             {
                 for inst in &self.out[first_inst..] {
                     self.function
@@ -185,8 +202,8 @@ impl Selector<'_> {
             .try_for_each(|(&reg, &value)| self.write(reg, value))?;
         self.compute(id, None)?;
         let is_call = self.dag[id].op == Op::Call;
-        let reads = site.registers.iter().map(|&reg| Operand::implicit(reg, Role::Use));
-        let writes = site.result_registers.iter().map(|&reg| Operand::implicit(reg, Role::Def));
+        let reads = site.registers.iter().map(|&reg| Operand::implicit(reg, Role::LateUse));
+        let writes = site.result_registers.iter().map(|&reg| Operand::implicit(reg, Role::LateDef));
         let more = reads
             .chain(writes)
             .chain(is_call.then_some(Operand::Clobbers(site.prototype.convention)));
@@ -242,7 +259,9 @@ impl Selector<'_> {
             }
             _ if self.dag[node].op == Op::Undef => (Opcode::Undef, &[][..]),
             _ => match self.compute(node, wanted)? {
-                Some(result) if let Some(register) = result.virt() => return Ok(register),
+                Some(result) if let (Some(register), None) = (result.virt(), result.part) => {
+                    return Ok(register);
+                }
                 result => (
                     Opcode::Copy,
                     &[Operand::Reg(result.ok_or("a pattern for a value has no result")?)][..],

@@ -25,13 +25,25 @@ data! {
         Promote(Ty),
         /// The receiver rounds a float to its type. Goes on to the next rule.
         Round,
-        /// A value in several parts gets neighbouring registers, or else none and uses them all up.
-        /// With `aligned`, one that is aligned to twice their size starts at an even place in the list.
-        Registers { registers: &'static [Reg], aligned: bool },
+        /// A float is passed as the integer with its bits. Goes on to the next rule.
+        AsInteger,
+        Registers(RegisterRule),
         /// The value is also put in this register.
         Also(Reg, &'static Rule),
         /// Slots are multiples of `slot` bytes, and aligned as the value is, up to `max_alignment`.
-        Stack { slot: u32, max_alignment: u32 },
+        Stack { slot: u32, max_alignment: u32, min_size: u32 },
+    }
+
+    /// A value in several parts gets neighbouring registers, or else none and uses them all up.
+    pub struct RegisterRule {
+        pub registers: &'static [Reg],
+        /// A value that is aligned to twice their size starts at an even place in the list.
+        pub aligned: bool,
+        /// Registers that one value skips stay free for later ones.
+        pub backfills: bool,
+        /// The registers stand for the words just below the arguments on the stack, so a value may
+        /// begin in the one and end on the other.
+        pub splits: bool,
     }
 
     pub enum Condition {
@@ -39,13 +51,18 @@ data! {
         Pointer,
         ByValue,
         StructResult,
+        /// The function takes any number of arguments.
         Variadic,
+        /// The value comes after the named arguments.
+        Unnamed,
     }
 
     /// Argument registers that a variadic function stores on entry, if its named arguments left them.
     pub struct SaveArea {
         pub registers: &'static [Reg],
         pub ty: Ty,
+        /// It ends where the arguments on the stack begin.
+        pub adjoins: bool,
     }
 
     pub struct VaField {
@@ -56,6 +73,7 @@ data! {
 
     pub enum VaValue {
         NextStackArgument,
+        AreaStart(u8),
         AreaEnd(u8),
         /// Minus the number of bytes that were stored.
         AreaOffset(u8),
@@ -66,6 +84,8 @@ data! {
         pub frame_pointer: Reg,
         /// The register that a call writes. Without one, a call pushes the return address.
         pub return_address: Option<Reg>,
+        /// A function sets up the frame pointer if it makes calls, whatever the IR asks.
+        pub records_in_callers: bool,
         pub alignment: u32,
         /// Every offset up to this is within reach of any instruction that can address the frame.
         pub reach: u32,

@@ -16,6 +16,8 @@ data! {
         pub bits: u64,
         pub alignment: u32,
         pub reserves: &'static [Reg],
+        /// A triple with one of these parts turns it on.
+        pub triple_parts: &'static [&'static str],
     }
 
     pub struct Processor {
@@ -29,9 +31,28 @@ data! {
     pub struct Model {
         pub name: &'static str,
         pub issue_width: u8,
+        /// How many instructions a conditional branch is worth.
+        pub branch_cost: u8,
         pub resources: &'static [Resource],
         /// One for each schedule class.
         pub timings: &'static [Timing],
+    }
+
+    pub struct ScheduleClass {
+        pub name: &'static str,
+        pub origin: &'static str,
+        /// The slots of a packet that it can take, one bit each.
+        pub slots: u16,
+        /// The classes with which it cannot share a packet.
+        pub apart_from: &'static [u16],
+    }
+
+    /// Instructions that run together, all reading before any writes.
+    pub struct Packets {
+        pub slots: &'static [&'static str],
+        pub max_bytes: u8,
+        pub open: &'static str,
+        pub close: &'static str,
     }
 
     pub struct Resource {

@@ -1,6 +1,8 @@
 //! Instructions and their operands: syntax, bits and effects.
 
-use crate::{AlternativeId, ClassId, DecisionId, InstructionId, Op, OperandId, Reg, Requires};
+use crate::{
+    AlternativeId, ClassId, DecisionId, InstructionId, Op, OperandId, Reg, Requires, Tables,
+};
 
 data! {
     /// What an instruction and an operand's alternative have in common.
@@ -12,13 +14,14 @@ data! {
         pub operands: &'static [OperandSpec],
         pub syntax: &'static [Piece],
         pub bits: Encoding,
+        /// Registers that it writes and reads without naming them.
+        pub defs: &'static [Reg],
+        pub uses: &'static [Reg],
         pub requires: Requires,
     }
 
     pub struct Instruction {
         pub form: Form,
-        pub defs: &'static [Reg],
-        pub uses: &'static [Reg],
         pub kind: Kind,
         pub may_load: bool,
         pub may_store: bool,
@@ -28,6 +31,15 @@ data! {
         pub opposite: Option<InstructionId>,
         /// The same branch with more reach.
         pub longer: Option<InstructionId>,
+        /// The operand that decides whether it runs.
+        pub predicate: Option<u8>,
+        /// It announces the predicated instructions that follow: for each, whether that has this
+        /// one's condition or the opposite.
+        pub announces: &'static [bool],
+        /// The same instruction with a [`Role::Forwarded`] operand.
+        pub forwarding: Option<InstructionId>,
+        /// Its results come too late to be forwarded.
+        pub is_late: bool,
     }
 
     pub enum Kind {
@@ -44,7 +56,11 @@ data! {
         pub form: Form,
         /// Bits that follow the instruction's own, in the order of its syntax.
         pub extension: Encoding,
+        /// Bits that come before the instruction.
+        pub prefix: Encoding,
         pub opposite: Option<AlternativeId>,
+        /// The same alternative with a [`Role::Forwarded`] operand.
+        pub forwarding: Option<AlternativeId>,
         /// Its operands are a base register and an offset, so it can address the frame.
         pub displaces: bool,
     }
@@ -64,6 +80,11 @@ data! {
         EarlyDef,
         /// A register that is read and then changed, such as the base of a post-increment.
         Update,
+        /// A use of the value that another instruction of the same packet writes.
+        Forwarded,
+        /// What the code that a call or return goes to reads and writes, once the packet has ended.
+        LateUse,
+        LateDef,
     }
 
     pub enum Piece {
@@ -93,19 +114,44 @@ data! {
 
     pub enum OperandKind {
         Register(ClassId),
-        /// A set of registers: bit N stands for the class's Nth member.
-        RegisterList { class: ClassId, separator: &'static str },
+        RegisterList(RegisterList),
         Immediate(Immediate),
         /// The symbol and offset of an `op` leaf, whose sum is a multiple of `alignment`.
-        Symbol { op: Op, alignment: u32 },
+        Symbol { op: Op, alignment: u32, max_offset: Option<u32> },
         /// A block, or a distance in bytes from the instruction's start.
         Target(Immediate),
-        Choice { alternatives: &'static [AlternativeId], matcher: DecisionId },
+        Choice { alternatives: &'static [AlternativeId], matcher: DecisionId, purpose: Purpose },
+    }
+
+    /// What the alternatives of an operand are.
+    pub enum Purpose {
+        /// Ways to write it. The default stands in where a pattern leaves the operand out.
+        Plain { default: Option<AlternativeId> },
+        /// Conditions under which the instruction runs.
+        Predicate { always: Option<AlternativeId> },
+        /// Data for a literal pool. The operand itself is the distance to that.
+        Literal(Immediate),
+    }
+
+    /// A set of registers: bit N stands for the member whose encoding is N.
+    pub struct RegisterList {
+        pub class: ClassId,
+        pub separator: &'static str,
+        pub minimum: u8,
+        /// The set has no gaps, and its field is the first encoding above an 8-bit count.
+        pub is_range: bool,
+    }
+
+    pub enum Sign {
+        Unsigned,
+        TwosComplement,
+        /// A magnitude, below a bit that is set unless the value is negative.
+        UpDown,
     }
 
     pub enum Immediate {
         /// A field stands for `(field << shift) + bias`.
-        Linear { bits: u8, signed: bool, shift: u8, bias: i64, may_be_zero: bool },
+        Linear { bits: u8, sign: Sign, shift: u8, bias: i64, may_be_zero: bool },
         /// Values with their fields, sorted. The values of a float are its bits.
         Table { entries: &'static [(i64, u32)], float_bits: u8 },
     }
@@ -113,11 +159,58 @@ data! {
 
 impl Role {
     pub fn writes(self) -> bool {
-        matches!(self, Role::Def | Role::EarlyDef | Role::Update)
+        matches!(self, Role::Def | Role::EarlyDef | Role::Update | Role::LateDef)
     }
 
     pub fn reads(self) -> bool {
-        !matches!(self, Role::Def | Role::EarlyDef)
+        !matches!(self, Role::Def | Role::EarlyDef | Role::LateDef)
+    }
+
+    pub fn is_late(self) -> bool {
+        matches!(self, Role::LateUse | Role::LateDef)
+    }
+}
+
+impl OperandKind {
+    /// The alternative that stands in where the operand is left out.
+    pub fn default(self) -> Option<AlternativeId> {
+        match self {
+            OperandKind::Choice {
+                purpose: Purpose::Plain { default } | Purpose::Predicate { always: default },
+                ..
+            } => default,
+            _ => None,
+        }
+    }
+}
+
+impl Alternative {
+    /// The bytes that it adds to an instruction.
+    pub fn size(&self) -> u8 {
+        self.extension.width / 8 + self.prefix.width / 8
+    }
+}
+
+impl RegisterList {
+    /// The members that `set` names, in the order of their encodings.
+    pub fn members(&self, tables: &Tables, set: u64) -> impl Iterator<Item = Reg> {
+        let members = tables[self.class].members.iter().copied();
+        let mut named: Vec<_> =
+            members.filter(|&reg| set >> tables[reg].encoding & 1 == 1).collect();
+        named.sort_by_key(|&reg| tables[reg].encoding);
+        named.into_iter()
+    }
+
+    /// The field that stands for `set`, if there is one.
+    pub fn encode(&self, tables: &Tables, set: u64) -> Option<u64> {
+        let (count, first) = (set.count_ones(), set.trailing_zeros());
+        if count < self.minimum.into() || self.members(tables, set).count() != count as usize {
+            None
+        } else if self.is_range {
+            (count + first + set.leading_zeros() == 64).then_some((first << 8 | count).into())
+        } else {
+            Some(set)
+        }
     }
 }
 
@@ -131,7 +224,14 @@ impl Immediate {
     /// The field that stands for `value`, if there is one.
     pub fn encode(&self, value: i64) -> Option<u64> {
         match *self {
-            Immediate::Linear { bits, signed, shift, bias, may_be_zero } => {
+            Immediate::Linear { bits, sign: Sign::UpDown, shift, bias, .. } => {
+                let (scaled, up) = (value.wrapping_sub(bias), 1 << (bits - 1));
+                let magnitude = scaled.unsigned_abs() >> shift;
+                (magnitude < up && magnitude << shift == scaled.unsigned_abs())
+                    .then_some(if scaled < 0 { magnitude } else { magnitude | up })
+            }
+            Immediate::Linear { bits, sign, shift, bias, may_be_zero } => {
+                let signed = sign == Sign::TwosComplement;
                 let (scaled, spare) = (value.wrapping_sub(bias), 64 - u32::from(bits));
                 let field = ((scaled >> shift) as u64) << spare >> spare;
                 let extended = if signed { (field as i64) << spare >> spare } else { field as i64 };

@@ -68,7 +68,8 @@ data! {
         /// The first is the default.
         pub processors: &'static [Processor],
         pub models: &'static [Model],
-        pub schedule_classes: &'static [&'static str],
+        pub schedule_classes: &'static [ScheduleClass],
+        pub packets: Option<Packets>,
         pub registers: RegisterInfo,
         pub operands: &'static [OperandType],
         pub alternatives: &'static [Alternative],
@@ -91,8 +92,8 @@ data! {
     pub struct Assembly {
         /// What stands before `function` and `progbits` in directives.
         pub type_prefix: &'static str,
-        /// Lines that open every file.
-        pub header: &'static [&'static str],
+        /// Lines that tell the assembler about the processor, each with its condition.
+        pub directives: &'static [(&'static str, Requires)],
         /// Endings that the assembler would take off a symbol in an operand.
         pub operand_suffixes: &'static [&'static str],
         pub function_alignment: u32,

@@ -14,6 +14,8 @@ pub enum Shape {
     IntCompare,
     FloatCompare,
     Convert,
+    /// The low and the high half of the result's bits.
+    Join,
     /// A condition and two values.
     Select,
     /// An address.
@@ -87,8 +89,9 @@ ops! {
     Shape::Convert => {
         Trunc "trunc" ZExt "zext" SExt "sext" AnyExt "anyext" FpExt "fpextend" FpTrunc "fpround"
         SIntToFp "sint_to_fp" UIntToFp "uint_to_fp" FpToSInt "fp_to_sint" FpToUInt "fp_to_uint"
-        Bitcast "bitconvert"
+        Bitcast "bitconvert" LowWord "low_word" HighWord "high_word"
     }
+    Shape::Join => { JoinWords "join_words" }
     Shape::Select => { Select "select" }
     Shape::Load => { Load "load" ZExtLoad "zextload" SExtLoad "sextload" AtomicLoad "atomic_load" }
     Shape::Store => { Store "store" AtomicStore "atomic_store" }
@@ -109,7 +112,7 @@ impl Shape {
         match self {
             Shape::Leaf | Shape::Internal => 0,
             Shape::Convert | Shape::Load => 1,
-            Shape::IntCompare | Shape::FloatCompare | Shape::Store => 2,
+            Shape::IntCompare | Shape::FloatCompare | Shape::Store | Shape::Join => 2,
             Shape::Select | Shape::Exchange => 3,
             Shape::Int(count) | Shape::Float(count) | Shape::Effect(count) => count.into(),
         }

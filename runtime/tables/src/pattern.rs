@@ -9,7 +9,8 @@ use crate::{
 
 data! {
     pub struct Pattern {
-        /// `file:line`, and the pattern as it was written.
+        /// The pattern as it was written, and its `file:line`.
+        pub text: &'static str,
         pub origin: &'static str,
         pub matches: Match,
         pub guards: &'static [Guard],
@@ -77,10 +78,19 @@ data! {
         Sequence(&'static [Emit]),
         /// Names the result of a step.
         Let(u8, &'static Emit),
+        /// The opposite of the condition in this slot.
+        Opposite(u8),
+        /// One of the registers that a value's register is made of.
+        Part(u8, &'static Emit),
+        /// An instruction that may not run, and the value that its result then has.
+        Otherwise(&'static Emit, &'static Emit),
+        /// An instruction whose last result is this operation on the values in two slots.
+        Provide(Op, [u8; 2], &'static Emit),
     }
 
     pub struct ComplexPattern {
         pub name: &'static str,
+        pub origin: &'static str,
         /// The Rust function.
         pub hook: &'static str,
         pub results: u8,
@@ -128,6 +138,9 @@ data! {
         pub name: &'static str,
         /// For a comparison: how the function's result is compared with zero.
         pub test: Option<Op>,
+        pub convention: &'static str,
+        /// The function returns this many other values of the same type first.
+        pub skipped_results: u8,
     }
 
     /// Instructions for a job that comes after register allocation. The first whose operands fit is used.
@@ -146,16 +159,34 @@ data! {
         Restore,
         SaveMultiple,
         RestoreMultiple,
+        Push,
+        Pop,
+        Enter,
+        Leave,
     }
 
     /// Replaces neighbouring instructions after register allocation, if the new operands fit.
     pub struct Peephole {
+        pub occasion: Occasion,
         pub origin: &'static str,
         pub matches: &'static [Emit],
         pub guards: &'static [Expr],
         pub emits: Emit,
         pub slots: u8,
+        /// What the matched accesses must be aligned to.
+        pub alignment: u32,
+        /// It overwrites flags that the matched instructions preserve.
+        pub spoils_flags: bool,
         pub requires: Requires,
+    }
+
+    /// When a peephole is tried.
+    pub enum Occasion {
+        Joining,
+        /// To replace a branch. Slot 0 is the condition.
+        Predicating,
+        /// After the others, so that they need to know only the general form of each instruction.
+        Shortening,
     }
 }
 
@@ -170,6 +201,9 @@ impl Job {
             Job::AddOffset => &["dst", "src", "offset"],
             Job::Spill | Job::Reload | Job::Save | Job::Restore => &["reg", "base", "offset"],
             Job::SaveMultiple | Job::RestoreMultiple => &["regs", "base", "offset"],
+            Job::Push | Job::Pop => &["regs"],
+            Job::Enter => &["size"],
+            Job::Leave => &[],
         }
     }
 }
@@ -192,6 +226,17 @@ impl Expr {
                 }
                 op.fold(Ty::Int(64), &values)
             }
+        }
+    }
+}
+
+impl Emit {
+    /// The alternative that it gives, if it is the result of a pattern for an operand.
+    pub fn alternative(&self) -> Option<AlternativeId> {
+        match *self {
+            Emit::Alternative(id, _) => Some(id),
+            Emit::Sequence(steps) => steps.last()?.alternative(),
+            _ => None,
         }
     }
 }

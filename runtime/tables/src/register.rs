@@ -17,7 +17,10 @@ data! {
 
     pub struct Register {
         pub name: &'static str,
+        pub origin: &'static str,
         pub encoding: u16,
+        /// The storage of each register that it is made of.
+        pub parts: &'static [Reg],
         pub units: &'static [u16],
         /// The widest register with the same units.
         pub storage: Reg,
@@ -34,6 +37,8 @@ data! {
         pub pool: Option<PoolId>,
         /// Loading a float into one and storing it may change its bits.
         pub alters_floats: bool,
+        /// What a load or store of one needs, even where the processor needs less.
+        pub alignment: u32,
         pub requires: Requires,
     }
 

@@ -1,0 +1,53 @@
+// Schedule models, and packets for processors that run several instructions as one.
+
+// A place in a packet.
+class Slot;
+
+// Instructions that take the same time and resources on every processor.
+class SchedWrite<list<Slot> slots = []> {
+  // If there are packets: each instruction takes one of these.
+  list<Slot> Slots = slots;
+}
+
+class SchedMachineModel {
+  // How many instructions can start in one cycle.
+  int IssueWidth = 1;
+  // How many instructions a conditional branch is worth. Predication replaces one if it then runs
+  // no more than this many in vain.
+  int BranchCost = 1;
+}
+
+// `count` identical functional units.
+class ProcResource<int count> {
+  int Count = count;
+}
+
+// The timing of one schedule class. Each model needs one for every class.
+class WriteRes<SchedWrite write, list<ProcResource> resources, int latency, int occupancy = 1> {
+  SchedMachineModel SchedModel;
+  SchedWrite Write = write;
+  list<ProcResource> Resources = resources;
+  // Cycles until the result can be used.
+  int Latency = latency;
+  // Cycles for which the resources stay busy.
+  int Occupancy = occupancy;
+}
+
+// With a def of this, instructions run in packets, by these rules:
+//   - All reads come before all writes, except for an operand marked `@forwarded`.
+//   - No register is written twice, except under opposite predicates.
+//   - Stores happen in the order in which they are written, and loads do not see them.
+//   - A call, branch or return acts when the packet has ended. Only a jump may follow a branch.
+//   - An instruction that sets `hasSideEffects` is alone.
+class Packets<int maxBytes, string open, string close> {
+  int MaxBytes = maxBytes;
+  // What stands around a packet in assembly.
+  string Open = open;
+  string Close = close;
+}
+
+// No instruction of the one list shares a packet with another instruction of the other.
+class Apart<list<SchedWrite> these, list<SchedWrite> those> {
+  list<SchedWrite> These = these;
+  list<SchedWrite> Those = those;
+}

@@ -1,0 +1,209 @@
+//! Builds the frame, and expands what is not yet an instruction: copies, spills and frame addresses.
+
+mod layout;
+mod saves;
+
+use tdc_tables::{Job, Kind, OperandKind, Reg};
+
+use super::recipe::{Binding, fits, number, register};
+use super::{Function, Inst, Memory, Opcode, Operand};
+use crate::cpu::Cpu;
+use crate::dag::{Address, Alignment, Base};
+use crate::graph::ENTRY;
+use crate::objects::{DYNAMIC, OUTGOING, Objects, SlotId};
+
+use layout::Layout;
+pub(crate) use layout::may_need_scratch;
+
+pub(crate) fn build_frame(
+    function: &mut Function,
+    objects: &Objects,
+    cpu: &Cpu,
+) -> Result<(), String> {
+    let layout = Layout::new(function, objects, cpu)?;
+    let mut writer = Writer { function, objects, cpu, layout, out: Vec::new() };
+    for block in writer.function.blocks.keys() {
+        let insts = std::mem::take(&mut writer.function.blocks[block].insts);
+        writer.out.reserve(insts.len());
+        if block == ENTRY {
+            writer.prologue()?;
+        }
+        let epilogue_at = insts
+            .last()
+            .filter(|last| last.kind(cpu) == Kind::Return)
+            .map(|_| writer.function.terminator_start(cpu, &insts));
+        for (index, inst) in insts.into_iter().enumerate() {
+            if epilogue_at == Some(index) {
+                writer.epilogue()?;
+            }
+            writer.expand(inst)?;
+        }
+        let block = &mut writer.function.blocks[block];
+        block.insts = std::mem::take(&mut writer.out);
+        block.params.clear();
+        block.successors.iter_mut().for_each(|successor| successor.args.clear());
+    }
+    Ok(())
+}
+
+struct Writer<'a> {
+    function: &'a mut Function,
+    objects: &'a Objects,
+    cpu: &'a Cpu,
+    layout: Layout,
+    out: Vec<Inst>,
+}
+
+impl Writer<'_> {
+    fn attempt(&mut self, job: Job, bindings: &[Binding]) -> bool {
+        self.function.follow_recipe(self.cpu, job, bindings, &mut self.out)
+    }
+
+    fn add_offset(&mut self, to: Reg, from: Reg, offset: i64) -> Result<(), String> {
+        let done = to == from && offset == 0
+            || self.attempt(Job::AddOffset, &[register(to), register(from), number(offset)]);
+        done.then_some(()).ok_or_else(|| {
+            format!("no `AddOffset` recipe adds {offset} to `{}`", self.cpu.tables[from].name)
+        })
+    }
+
+    /// Marks the instructions from `first` on that load or store as accesses to `size` bytes at `address`.
+    fn note_access(&mut self, first: usize, address: Address, size: u32) {
+        let alignment = Alignment::of(self.cpu.temporary_alignment(size).into()).at(address.offset);
+        for inst in &mut self.out[first..] {
+            let known = self.function.possible_memory(self.cpu, inst).map(|memory| Memory {
+                alignment,
+                place: Some((address, size)),
+                ..memory
+            });
+            inst.memory = known.map(|memory| self.function.accesses.push(memory)).into();
+        }
+    }
+
+    fn address(&self, slot: SlotId, offset: i64) -> (Reg, i64) {
+        let (frame, offset) = (&self.cpu.tables.frame, self.layout.offsets[slot] + offset);
+        match self
+            .layout
+            .frame_pointer
+            .filter(|_| self.objects.dynamic_stack && ![OUTGOING, DYNAMIC].contains(&slot))
+        {
+            Some(anchor) => (frame.frame_pointer, offset - self.layout.body - anchor),
+            None => (frame.stack_pointer, offset),
+        }
+    }
+
+    /// Puts an address that is out of reach into the `index`th scratch register.
+    fn far_address(&mut self, index: usize, (base, offset): (Reg, i64)) -> Result<Reg, String> {
+        let scratch = self
+            .cpu
+            .tables
+            .frame
+            .scratch
+            .get(index)
+            .filter(|&&reg| self.function.reserves_scratch || self.cpu.tables[reg].reserved);
+        let scratch = *scratch.ok_or_else(|| {
+            format!("the frame offset {offset} is out of reach, and no scratch register is free")
+        })?;
+        self.add_offset(scratch, base, offset).map(|()| scratch)
+    }
+
+    fn expand(&mut self, inst: Inst) -> Result<(), String> {
+        let (tables, first) = (self.cpu.tables, self.out.len());
+        let reg = self.function.registers(&inst).next().and_then(|register| register.phys());
+        match (inst.opcode, reg, self.function.operands(&inst)) {
+            (Opcode::Real(_), ..) => self.resolve_slots(inst)?,
+            (Opcode::Copy, Some(to), &[_, Operand::Reg(from)]) if let Some(from) = from.phys() => {
+                let is_done =
+                    to == from || self.attempt(Job::Copy, &[register(to), register(from)]);
+                if !is_done {
+                    return Err(format!(
+                        "no `Copy` recipe moves `{}` to `{}`",
+                        tables[from].name, tables[to].name
+                    ));
+                }
+            }
+            (Opcode::FrameAddress, Some(to), &[_, Operand::Slot(slot), Operand::Imm(offset)]) => {
+                let (base, offset) = self.address(slot, offset);
+                self.add_offset(to, base, offset)?;
+            }
+            (opcode @ (Opcode::Spill | Opcode::Reload), Some(reg), &[_, Operand::Slot(slot)]) => {
+                let (job, (base, offset)) = (
+                    if opcode == Opcode::Spill { Job::Spill } else { Job::Reload },
+                    self.address(slot, 0),
+                );
+                if !self.attempt(job, &[register(reg), register(base), number(offset)]) {
+                    let near = self.far_address(0, (base, offset)).is_ok_and(|base| {
+                        self.attempt(job, &[register(reg), register(base), number(0)])
+                    });
+                    near.then_some(()).ok_or_else(|| {
+                        format!(
+                            "no `{job:?}` recipe fits `{}` at offset {offset}",
+                            tables[reg].name
+                        )
+                    })?;
+                }
+                self.note_access(
+                    first,
+                    Address { base: Base::Spill(slot), offset: 0 },
+                    self.objects.slots[slot].size,
+                );
+            }
+            _ => {}
+        }
+        self.out[first..].iter_mut().for_each(|new| new.is_glued = inst.is_glued);
+        Ok(())
+    }
+
+    /// Replaces each slot by a register and offset, in an addressing mode that can hold them.
+    fn resolve_slots(&mut self, inst: Inst) -> Result<(), String> {
+        let (cpu, mut far) = (self.cpu, 0);
+        while let Some(at) = self
+            .function
+            .operands(&inst)
+            .iter()
+            .position(|operand| matches!(operand, Operand::Slot(_)))
+        {
+            let (_, spec) = self
+                .function
+                .described(cpu, &inst)
+                .nth(at - 1)
+                .expect("a slot follows its alternative");
+            let (
+                OperandKind::Choice { alternatives, .. },
+                &[Operand::Slot(slot), Operand::Imm(offset), ..],
+            ) = (cpu.tables[spec.ty].kind, &self.function.operands(&inst)[at..])
+            else {
+                unreachable!("only an alternative that displaces is given a slot");
+            };
+            let mode = |(base, offset): (Reg, i64)| {
+                let operands = [register(base)[0], Operand::Imm(offset)];
+                let modes = alternatives.iter().filter(|&&id| {
+                    cpu.tables[id].displaces && cpu.has(cpu.tables[id].form.requires)
+                });
+                let suitable = modes.filter(|&&id| {
+                    cpu.tables[id]
+                        .form
+                        .operands
+                        .iter()
+                        .zip(operands)
+                        .all(|(spec, operand)| fits(cpu, cpu.tables[spec.ty].kind, operand))
+                });
+                suitable
+                    .min_by_key(|&&id| cpu.tables[id].size())
+                    .map(|&id| [Operand::Alternative(id), operands[0], operands[1]])
+            };
+            let address = self.address(slot, offset);
+            let resolved = match mode(address) {
+                Some(resolved) => resolved,
+                None => {
+                    far += 1;
+                    mode((self.far_address(far - 1, address)?, 0))
+                        .ok_or("no addressing mode takes the scratch register")?
+                }
+            };
+            self.function.operands_mut(&inst)[at - 1..at + 2].copy_from_slice(&resolved);
+        }
+        self.out.push(inst);
+        Ok(())
+    }
+}

@@ -1,0 +1,139 @@
+//! The prologue and the epilogue.
+
+use tdc_tables::{Job, Reg};
+
+use super::Writer;
+use super::layout::{Layout, Saving, save_size};
+use crate::dag::{Address, Base};
+use crate::machine::recipe::{Binding, number, register};
+
+/// The jobs for several registers, for one, and for one if that has no recipe.
+const SAVE: [Job; 3] = [Job::SaveMultiple, Job::Save, Job::Spill];
+const RESTORE: [Job; 3] = [Job::RestoreMultiple, Job::Restore, Job::Reload];
+
+/// What `Enter` pushes, from where the frame pointer then points.
+const RECORD: Address = Address { base: Base::SavedRegisters, offset: 0 };
+
+impl Writer<'_> {
+    fn move_stack(&mut self, bytes: i64) -> Result<(), String> {
+        let stack_pointer = self.cpu.tables.frame.stack_pointer;
+        self.add_offset(stack_pointer, stack_pointer, bytes)
+    }
+
+    pub(super) fn prologue(&mut self) -> Result<(), String> {
+        let frame = &self.cpu.tables.frame;
+        let Layout { body, saved_size, above, frame_pointer, .. } = self.layout;
+        match (self.layout.saving, frame_pointer) {
+            (Saving::Entered, Some(anchor)) => {
+                self.move_stack(-above)?;
+                let first = self.out.len();
+                if !self.attempt(Job::Enter, &[number(anchor + body)]) {
+                    self.attempt(Job::Enter, &[number(0)])
+                        .then_some(())
+                        .ok_or("no `Enter` recipe fits")?;
+                    self.move_stack(-anchor - body)?;
+                }
+                self.note_access(first, RECORD, (saved_size - anchor) as u32);
+                return self.transfer_saved(SAVE, frame.frame_pointer, anchor);
+            }
+            (Saving::Pushed, _) => {
+                self.move_stack(-above)?;
+                self.push_saved(Job::Push)?;
+            }
+            _ => {
+                self.move_stack(-above - saved_size)?;
+                self.transfer_saved(SAVE, frame.stack_pointer, 0)?;
+            }
+        }
+        if let Some(offset) = frame_pointer {
+            self.add_offset(frame.frame_pointer, frame.stack_pointer, offset)?;
+        }
+        self.move_stack(-body)
+    }
+
+    pub(super) fn epilogue(&mut self) -> Result<(), String> {
+        let frame = &self.cpu.tables.frame;
+        match self.layout.frame_pointer {
+            Some(anchor) if self.layout.saving == Saving::Entered => {
+                self.transfer_saved(RESTORE, frame.frame_pointer, anchor)?;
+                self.attempt(Job::Leave, &[]).then_some(()).ok_or("there is no `Leave` recipe")?;
+                return self.move_stack(self.layout.above);
+            }
+            Some(offset) if self.objects.dynamic_stack => {
+                self.add_offset(frame.stack_pointer, frame.frame_pointer, -offset)?
+            }
+            _ => self.move_stack(self.layout.body)?,
+        }
+        if self.layout.saving == Saving::Pushed {
+            self.push_saved(Job::Pop)?;
+            return self.move_stack(self.layout.above);
+        }
+        self.transfer_saved(RESTORE, frame.stack_pointer, 0)?;
+        self.move_stack(self.layout.saved_size + self.layout.above)
+    }
+
+    /// Pushes from the highest or pops from the lowest, as many at once as a recipe takes.
+    fn push_saved(&mut self, job: Job) -> Result<(), String> {
+        let saved: Binding = self.layout.saved.iter().flat_map(|entry| register(entry.0)).collect();
+        let mut rest = &saved[..];
+        while !rest.is_empty() {
+            let split = |count: usize| match job {
+                Job::Push => (&rest[rest.len() - count..], &rest[..rest.len() - count]),
+                _ => rest.split_at(count),
+            };
+            let taken = (1..=rest.len())
+                .rev()
+                .map(split)
+                .find(|(now, _)| self.attempt(job, &[(*now).into()]));
+            rest = taken
+                .ok_or_else(|| format!("no `{job:?}` recipe takes a register that must be saved"))?
+                .1;
+        }
+        Ok(())
+    }
+
+    /// Saves upwards or restores downwards, so that the lowest is next to the change of the stack pointer.
+    /// `base` points `anchor` bytes into the saved registers, and those from there on are left to `Enter`.
+    fn transfer_saved(
+        &mut self,
+        [multiple, single, fallback]: [Job; 3],
+        base: Reg,
+        anchor: i64,
+    ) -> Result<(), String> {
+        let (cpu, base, downwards) = (self.cpu, register(base), single == Job::Restore);
+        let own = self
+            .layout
+            .saved
+            .iter()
+            .filter(|entry| self.layout.saving != Saving::Entered || entry.1 < anchor);
+        let saved: Vec<_> = own.map(|&(reg, offset)| (reg, offset - anchor)).collect();
+        let mut runs: Vec<_> = saved
+            .chunk_by(|a, b| save_size(cpu, a.0) == save_size(cpu, b.0))
+            .map(<[_]>::to_vec)
+            .collect();
+        if downwards {
+            runs.reverse();
+        }
+        for mut run in runs {
+            let list = run.iter().flat_map(|entry| register(entry.0)).collect();
+            if run.len() > 1 && self.attempt(multiple, &[list, base.clone(), number(run[0].1)]) {
+                continue;
+            } else if downwards {
+                run.reverse();
+            }
+            for (reg, offset) in run {
+                let (bindings, first) =
+                    ([register(reg), base.clone(), number(offset)], self.out.len());
+                if !self.attempt(single, &bindings) && !self.attempt(fallback, &bindings) {
+                    return Err(format!("no recipe saves and restores `{}`", cpu.tables[reg].name));
+                }
+                self.note_access(
+                    first,
+                    Address { base: Base::SavedRegisters, offset },
+                    save_size(cpu, reg),
+                );
+            }
+        }
+        Ok(())
+    }
+}

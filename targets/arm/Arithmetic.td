@@ -1,0 +1,87 @@
+// Data processing: addition, subtraction and logic with a flexible second operand.
+
+class Opcode<bits<4> arm, bits<4> thumb> {
+  bits<4> Arm = arm;
+  bits<4> Thumb = thumb;
+}
+
+class DataProcessing<Isa isa, string name, Opcode opcode, dag results, dag first, string rest,
+                     list<dag> pattern = []>
+    : Flagging<isa, name, results, !con(first, (ins OperandIn<isa, "second">.O:$m)), rest#"$m",
+               pattern> {
+  bits<15> m;
+  let Arm = {0b00, m{12}, opcode.Arm{3-0}, s, n, d, m{11-0}};
+  let Thumb = {0b111, m{14-11}, opcode.Thumb{3-0}, s, n, 0, m{10-8}, d, m{7-0}};
+}
+
+// `value` is in terms of `GPR:$n` and the second operand `$m`.
+multiclass Binary<Isa isa, string name, Opcode opcode, dag value, RegisterClass first = GPR> {
+  def NAME : DataProcessing<isa, name, opcode, (outs GPR:$d), (ins first:$n), "$d, $n, ",
+                            [(set $d, value)]>;
+  defvar self = !cast<Instruction>(NAME);
+  def : Pat<(select cond:$cc, value, GPR:$other), (otherwise (self $n, $m, $cc), $other)>;
+  def : Pat<(select cond:$cc, GPR:$other, value),
+            (otherwise (self $n, $m, (opposite $cc)), $other)>;
+}
+
+class WithCarry<Isa isa, string name, Opcode opcode>
+    : DataProcessing<isa, name, opcode, (outs GPR:$d), (ins GPR:$n), "$d, $n, "> {
+  let Uses = [CPSR];
+}
+
+defvar AddCode = Opcode<0b0100, 0b1000>;
+defvar SubCode = Opcode<0b0010, 0b1101>;
+
+foreach isa = Isas in {
+  defvar second = OperandIn<isa, "second">.O;
+  defvar number = AlternativeIn<isa, "Number">.A;
+  defm isa.Prefix#"ADD" : Binary<isa, "add", AddCode, (add GPR:$n, second:$m), GPRsp>;
+  defm isa.Prefix#"SUB" : Binary<isa, "sub", SubCode, (sub GPR:$n, second:$m), GPRsp>;
+  defm isa.Prefix#"RSB" : Binary<isa, "rsb", Opcode<0b0011, 0b1110>, (sub second:$m, GPR:$n)>;
+  defm isa.Prefix#"AND" : Binary<isa, "and", Opcode<0b0000, 0b0000>, (and GPR:$n, second:$m)>;
+  defm isa.Prefix#"EOR" : Binary<isa, "eor", Opcode<0b0001, 0b0100>, (xor GPR:$n, second:$m)>;
+  defm isa.Prefix#"ORR" : Binary<isa, "orr", Opcode<0b1100, 0b0010>, (or GPR:$n, second:$m)>;
+  defm isa.Prefix#"BIC" : Binary<isa, "bic", Opcode<0b1110, 0b0001>, (and GPR:$n, (not second:$m))>;
+  def : Pat<(add GPR:$n, imm:$v), (In<isa, "SUB">.I $n, (number (u32 (ineg $v))))>;
+  def : Pat<(and GPR:$n, imm:$v), (In<isa, "BIC">.I $n, (number (u32 (not $v))))>;
+
+  let n = !if(isa.T, 15, 0) in
+    def isa.Prefix#"MVN" : DataProcessing<isa, "mvn", Opcode<0b1111, 0b0011>, (outs GPR:$d), (ins),
+                                          "$d, ", [(set $d, (not $m))]>;
+
+  // In Thumb-2, the stack pointer can be a result only where it is the first operand too.
+  def isa.Prefix#"ADDsp"
+      : DataProcessing<isa, "add", AddCode, (outs Stack:$d), (ins Stack:$n), "$d, $n, ">;
+  def isa.Prefix#"SUBsp"
+      : DataProcessing<isa, "sub", SubCode, (outs Stack:$d), (ins Stack:$n), "$d, $n, ">;
+
+  // The high word of a wide sum or difference, which gives the low word on the way.
+  def isa.Prefix#"ADC" : WithCarry<isa, "adc", Opcode<0b0101, 0b1010>>;
+  def isa.Prefix#"SBC" : WithCarry<isa, "sbc", Opcode<0b0110, 0b1011>>;
+  defvar carry = (setult (add GPR:$low, second:$otherLow), $low);
+  defvar borrow = (setult GPR:$low, second:$otherLow);
+  foreach way = [(add carry, "ADD", "ADC"), (sub borrow, "SUB", "SBC")] in {
+    defvar op = !getdagop<SDNode>(way);
+    defvar setting = In<isa, !getdagarg<string>(way, 1)>.I;
+    defvar first = (provides (op $low, $otherLow), (setting $low, $otherLow, Always, SetFlags));
+    defvar last = In<isa, !getdagarg<string>(way, 2)>.I;
+    let AddedComplexity = 1 in {
+      def : Pat<(op (op GPR:$high, second:$otherHigh), !getdagarg<dag>(way, 0)),
+                (seq first, (last $high, $otherHigh))>;
+      def : Pat<(op GPR:$high, !getdagarg<dag>(way, 0)), (seq first, (last $high, (number 0)))>;
+    }
+  }
+}
+
+defm t2ORN : Binary<T32, "orn", Opcode<0, 0b0011>, (or GPR:$n, (not t2second:$m))>;
+def : Pat<(or GPR:$n, imm:$v), (t2ORN $n, (t2Number (u32 (not $v))))>;
+
+class TwelveBits<string name, bits<4> opcode>
+    : Core<T32, (outs GPR:$d), (ins GPRsp:$n, uimm12:$v), name#"$p\t$d, $n, #$v"> {
+  bits<12> v;
+  let Thumb = {0b11110, v{11}, 0b10, opcode, n, 0, v{10-8}, d, v{7-0}};
+}
+def t2ADDW : TwelveBits<"addw", 0b0000>;
+def t2SUBW : TwelveBits<"subw", 0b1010>;
+def : Pat<(add GPR:$n, uimm12:$v), (t2ADDW $n, $v)>;
+def : Pat<(add GPR:$n, imm:$v), (t2SUBW $n, (ineg $v))>;

@@ -1,0 +1,32 @@
+// 32-bit ARM, little-endian: ARMv6 and ARMv7-A, in ARM mode and in Thumb-2.
+
+include "tdc/Target.td"
+
+include "Processors.td"
+include "Registers.td"
+include "Formats.td"
+include "Operands.td"
+include "Arithmetic.td"
+include "Multiply.td"
+include "Bits.td"
+include "Constants.td"
+include "Branches.td"
+include "Conditions.td"
+include "Addressing.td"
+include "Memory.td"
+include "Multiple.td"
+include "Float.td"
+include "Narrow.td"
+include "Atomics.td"
+include "Frame.td"
+include "CallingConv.td"
+include "Helpers.td"
+
+def Arm : Target {
+  let Architectures = ["arm", "armv6", "armv6k", "armv6kz", "armv6t2", "armv7", "armv7a", "armv7l",
+                       "thumbv6t2", "thumbv7", "thumbv7a"];
+  let DataLayout = "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64";
+  let BooleanType = i32;
+  let TypePrefix = "%";
+  let FunctionAlignment = 4;
+}

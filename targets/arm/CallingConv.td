@@ -1,0 +1,28 @@
+// The procedure call standard, AAPCS, in its base form and with floats in VFP registers.
+
+defvar CoreArguments = [R0, R1, R2, R3];
+def InCore : CCAssignToReg<CoreArguments, true> { let Splits = true; }
+def SavedCore : VaSaveArea<CoreArguments, i32> { let Adjoins = true; }
+
+class InFloats<string name, int count>
+    : CCAssignToReg<!foreach(n, !range(count), !cast<Register>(name # n))> {
+  let Backfills = true;
+}
+
+class Aapcs<list<string> keywords, bit usesFloats> : CallingConv {
+  // A variadic function always uses the base form.
+  defvar floats = !if(usesFloats,
+                      [CCIfVarArg<CCAsInteger<>>, CCIfType<[f32], InFloats<"S", 16>>,
+                       CCIfType<[f64], InFloats<"D", 8>>],
+                      [CCAsInteger<>]);
+  let Keywords = keywords;
+  let Arguments = !listconcat(floats, [CCIfType<[i32], InCore>, CCAssignToStack<4, 8>]);
+  let Results = !listconcat(floats, [CCIfType<[i32], CCAssignToReg<CoreArguments, true>>]);
+  let CalleeSaved = (add (sequence "D%u", 8, 15), (sequence "R%u", 4, 11), LR);
+  let VaList = [VaAreaStart<0, i32, SavedCore>];
+}
+
+defvar Usual = ["ccc", "fastcc", "coldcc"];
+let Predicates = [HardFloat] in def HardAapcs : Aapcs<Usual, true>;
+let Predicates = [HasVFP2] in def VfpAapcs : Aapcs<["arm_aapcs_vfpcc"], true>;
+def BaseAapcs : Aapcs<Usual # ["arm_aapcscc"], false>;

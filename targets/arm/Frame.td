@@ -1,0 +1,48 @@
+// The frame, and the code that register allocation needs.
+
+def : Frame {
+  let StackPointer = SP;
+  let FramePointer = R11;
+  let ReturnAddress = LR;
+  let Alignment = 8;
+  let Reach = 255;
+  let Scratch = [R12];
+}
+
+foreach isa = Isas in {
+  def : Copy<(In<isa, "MOV">.I $dst, $src)>;
+  foreach f = [F32, F64] in def : Copy<(In<isa, "VMOV"#f.Suffix>.I $dst, $src)>;
+
+  // A constant is added a byte at a time, if it does not fit. A negative amount never fits.
+  defvar number = AlternativeIn<isa, "Number">.A;
+  foreach way = [(node "ADD", (node $offset)), (node "SUB", (ineg $offset))] in {
+    defvar name = !getdagarg<string>(way, 0);
+    defvar by = !getdagarg<dag>(way, 1);
+    foreach masks = [[-1], [-256, 255], [-1024, 1023], [!shl(-1, 24), 0xff0000, 0xff00, 0xff]] in {
+      foreach step = [In<isa, name>.I, In<isa, name#"sp">.I] in
+        def : AddOffset<!foldl((seq (step $dst, $src, (number (and by, !head(masks))))),
+                               !tail(masks), steps, mask,
+                               !con(steps, (seq (step $dst, $dst, (number (and by, mask))))))>;
+      if !and(isa.T, !eq(masks[0], -1)) then def : AddOffset<(In<isa, name#"W">.I $dst, $src, by)>;
+    }
+  }
+  // The stack pointer from the frame pointer, in an epilogue, where R12 is free.
+  def : AddOffset<(seq (In<isa, "SUB">.I R12, $src, (number (ineg $offset))),
+                       (In<isa, "MOV">.I $dst, R12))>;
+
+  foreach mode = !if(isa.T, [t2Offset, t2Below], [Offset]) in {
+    def : Spill<(In<isa, "STR">.I $reg, (mode $base, $offset))>;
+    def : Reload<(In<isa, "LDR">.I $reg, (mode $base, $offset))>;
+  }
+  foreach f = [F32, F64] in {
+    def : Spill<(In<isa, "VSTR"#f.Suffix>.I $reg, (WordsOffset $base, $offset))>;
+    def : Reload<(In<isa, "VLDR"#f.Suffix>.I $reg, (WordsOffset $base, $offset))>;
+  }
+
+  foreach stem = ["", "V"] in {
+    def : Push<(In<isa, stem#"PUSH">.I $regs)>;
+    def : Pop<(In<isa, stem#"POP">.I $regs)>;
+  }
+  def : Push<(In<isa, "STR">.I $regs, (AlternativeIn<isa, "PreIndex">.A SP, -4))>;
+  def : Pop<(In<isa, "LDR">.I $regs, (AlternativeIn<isa, "PostIndex">.A SP, 4))>;
+}

@@ -1,0 +1,90 @@
+// Features, processors and schedule models. The timings are approximate.
+
+class Named<string name, list<string> parts, list<Feature> implies = []> : Feature<name, implies> {
+  let TripleParts = parts;
+}
+
+// Every processor here has ARMv6.
+def HasV6 : Feature<"armv6">;
+// The thread register.
+def HasV6K : Named<"armv6k", ["armv6k"]>;
+def HasV6KZ : Named<"armv6kz", ["armv6kz"], [HasV6K]>;
+// Thumb-2, `movw` and `movt`, and bit fields.
+def HasV6T2 : Named<"armv6t2", ["armv6t2", "thumbv6t2"]>;
+// Barriers, and with them atomics.
+def HasV7 : Named<"armv7-a", ["armv7", "armv7a", "armv7l", "thumbv7", "thumbv7a"],
+                  [HasV6K, HasV6T2]>;
+def IsThumb : Named<"thumb-mode", ["thumbv6t2", "thumbv7", "thumbv7a"]>;
+def IsArm : Without<IsThumb>;
+def HasArmDivide : Feature<"hwdiv-arm">;
+def HasThumbDivide : Feature<"hwdiv">;
+let Alignment = 4 in def StrictAlign : Feature<"strict-align">;
+
+// Only the first sixteen double registers are used, whatever the unit has.
+def HasVFP2 : Feature<"vfp2">;
+// Constants in `vmov`.
+def HasVFP3 : Feature<"vfp3d16", [HasVFP2]>;
+// Fused multiplication.
+def HasVFP4 : Feature<"vfp4d16", [HasVFP3]>;
+def HasVFP3D32 : Feature<"vfp3", [HasVFP3]>;
+def : Feature<"vfp4", [HasVFP4, HasVFP3D32]>;
+def : Feature<"neon", [HasVFP3D32]>;
+// Floats are passed in its registers.
+def HardFloat : Named<"hard-float", ["eabihf", "gnueabihf", "musleabihf"], [HasVFP2]>;
+
+def : Directive<".syntax unified">;
+def : Directive<".arch armv6", [Without<HasV6K>, Without<HasV6T2>]>;
+def : Directive<".arch armv6k", [HasV6K, Without<HasV6T2>]>;
+def : Directive<".arch armv6t2", [HasV6T2, Without<HasV7>]>;
+def : Directive<".arch armv7-a", [HasV7]>;
+def : Directive<".arch_extension idiv", [HasArmDivide, IsArm]>;
+def : Directive<".arch_extension idiv", [HasThumbDivide, IsThumb]>;
+def : Directive<".fpu vfpv2", [HasVFP2, Without<HasVFP3>]>;
+def : Directive<".fpu vfpv3-d16", [HasVFP3, Without<HasVFP4>]>;
+def : Directive<".fpu vfpv4-d16", [HasVFP4]>;
+// Tag_ABI_VFP_args, and Tag_ABI_align_preserved.
+def : Directive<".eabi_attribute 28, 1", [HardFloat]>;
+def : Directive<".eabi_attribute 25, 1">;
+def : Directive<".arm", [IsArm]>;
+def : Directive<".thumb", [IsThumb]>;
+
+foreach kind = ["ALU", "Mul", "Div", "Load", "Store", "Branch", "Float", "FloatDiv"] in
+  def "Write"#kind : SchedWrite;
+
+def CortexA9Model : SchedMachineModel { let IssueWidth = 2; let BranchCost = 2; }
+def A9ALU : ProcResource<2>;
+foreach unit = ["Mul", "Memory", "Branch", "Float"] in def "A9"#unit : ProcResource<1>;
+
+let SchedModel = CortexA9Model in {
+  def : WriteRes<WriteALU, [A9ALU], 1>;
+  def : WriteRes<WriteMul, [A9Mul], 4, 2>;
+  def : WriteRes<WriteDiv, [A9Mul], 12, 12>;
+  def : WriteRes<WriteLoad, [A9Memory], 3>;
+  def : WriteRes<WriteStore, [A9Memory], 1>;
+  def : WriteRes<WriteBranch, [A9Branch], 1>;
+  def : WriteRes<WriteFloat, [A9Float], 4>;
+  def : WriteRes<WriteFloatDiv, [A9Float], 25, 20>;
+}
+
+def Arm11Model : SchedMachineModel { let BranchCost = 2; }
+foreach unit = ["Core", "Float"] in def "Arm11"#unit : ProcResource<1>;
+
+let SchedModel = Arm11Model in {
+  foreach kind = [WriteALU, WriteStore, WriteBranch] in def : WriteRes<kind, [Arm11Core], 1>;
+  foreach kind = [WriteMul, WriteDiv] in def : WriteRes<kind, [Arm11Core], 4, 2>;
+  def : WriteRes<WriteLoad, [Arm11Core], 3>;
+  def : WriteRes<WriteFloat, [Arm11Float], 8>;
+  def : WriteRes<WriteFloatDiv, [Arm11Float], 33, 29>;
+}
+
+let Alignment = 1 in {
+  def : Processor<["generic"], CortexA9Model, []>;
+  def : Processor<["arm1136j-s"], Arm11Model, []>;
+  def : Processor<["arm1136jf-s"], Arm11Model, [HasVFP2]>;
+  def : Processor<["arm1156t2-s"], Arm11Model, [HasV6T2]>;
+  def : Processor<["arm1176jzf-s"], Arm11Model, [HasV6KZ, HasVFP2]>;
+  foreach name = ["cortex-a5", "cortex-a8", "cortex-a9"] in
+    def : Processor<[name], CortexA9Model, [HasV7, HasVFP3]>;
+  foreach name = ["cortex-a7", "cortex-a15"] in
+    def : Processor<[name], CortexA9Model, [HasV7, HasVFP4, HasArmDivide, HasThumbDivide]>;
+}

@@ -1,0 +1,27 @@
+// Hexagon V67 without vector extensions, with the Linux ABI as musl has it.
+
+include "tdc/Target.td"
+
+include "Processors.td"
+include "Registers.td"
+include "Operands.td"
+include "Moves.td"
+include "Arithmetic.td"
+include "Shifts.td"
+include "Multiply.td"
+include "Conditions.td"
+include "Branches.td"
+include "Addressing.td"
+include "Memory.td"
+include "Atomics.td"
+include "Float.td"
+include "Frame.td"
+include "CallingConv.td"
+
+def Hexagon : Target {
+  let Architectures = ["hexagon"];
+  let DataLayout = "e-m:e-p:32:32:32-a:0-n16:32-i64:64:64-i32:32:32-i16:16:16-i1:8:8-f32:32:32-"
+                   "f64:64:64-v32:32:32-v64:64:64";
+  let BooleanType = i32;
+  let FunctionAlignment = 4;
+}

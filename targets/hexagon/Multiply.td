@@ -1,0 +1,56 @@
+// Multiplication. Division is left to the library.
+
+defvar Factors = (ins GPR:$s, GPR:$t);
+
+class ByConstant<bit accumulates, dag kept, string syntax, dag value>
+    : Word<(outs GPR:$d), !con(kept, (ins GPR:$s, u8:$v)), "$d "#syntax#"mpyi($s,$v)",
+           [(set $d, value)]> {
+  bits<8> v;
+  let Upper = {0b1110000, accumulates, 0b000, s};
+  let Lower = {0, v, d};
+  let Constraints = !if(accumulates, "$d = $old", "");
+}
+
+let Sched = WriteMul in {
+  def MPYI : Binary<"mpyi", 0b11101101000, 0b000, GPR, [mul]>;
+  def MPYhigh : Binary<"mpy", 0b11101101000, 0b001, GPR, [mulhs]>;
+  def MPYUhigh : Binary<"mpyu", 0b11101101010, 0b001, GPR, [mulhu]>;
+  def MPY : Binary<"mpy", 0b11100101000, 0b000, GPR, [], Pair>;
+  def MPYU : Binary<"mpyu", 0b11100101010, 0b000, GPR, [], Pair>;
+  def MPYIadd : Accumulating<0b11101111000, 0, GPR, Factors, "+= mpyi($s,$t)",
+                             [(add $old, (mul $s, $t))]>;
+  def MPYIsub : Accumulating<0b11101111100, 0, GPR, Factors, "-= mpyi($s,$t)",
+                             [(sub $old, (mul $s, $t))]>;
+  def MPYIi : ByConstant<false, (ins), "= +", (mul $s, $v)>;
+  def MPYIiadd : ByConstant<true, (ins GPR:$old), "+= ", (add $old, (mul $s, $v))>;
+}
+
+def : Pat<(i64 (mul (sext GPR:$s), (sext GPR:$t))), (MPY $s, $t)>;
+
+// The ways for a word to be a factor of a wide product, and the register that holds it.
+class Half<dag value, dag register> {
+  dag Value = value;
+  dag Register = register;
+}
+foreach s = [Half<(zext GPR:$s), (node $s)>, Half<(zext32 Pair:$s), (low $s)>,
+             Half<(srl Pair:$s, 32), (high $s)>] in
+  foreach t = [Half<(zext GPR:$t), (node $t)>, Half<(zext32 Pair:$t), (low $t)>,
+               Half<(srl Pair:$t, 32), (high $t)>, Half<(node uimm32:$t), (i32 $t)>] in
+    def : Pat<(i64 (mul s.Value, t.Value)), (MPYU s.Register, t.Register)>;
+
+def : Pat<(mul Pair:$a, Pair:$b),
+          (seq (set $whole, (MPYU (low $a), (low $b))),
+               (set $cross, (MPYI (low $a), (high $b))),
+               (set $crosses, (MPYIadd $cross, (high $a), (low $b))),
+               (set $top, (ADD $crosses, (high $whole))),
+               (COMBINE $top, (low $whole)))>;
+
+class Helper<SDNode operation, ValueType type, string name>
+    : Libcall<operation, type, type, "__hexagon_"#name>;
+
+foreach mode = [MachineMode<i32, "si">, MachineMode<i64, "di">] in {
+  def : Helper<sdiv, mode.Type, "div"#mode.Name#"3">;
+  def : Helper<udiv, mode.Type, "udiv"#mode.Name#"3">;
+  def : Helper<srem, mode.Type, "mod"#mode.Name#"3">;
+  def : Helper<urem, mode.Type, "umod"#mode.Name#"3">;
+}

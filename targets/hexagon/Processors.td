@@ -1,0 +1,35 @@
+// Packets, and the schedule model. The timings are approximate.
+
+// Four words, extenders included.
+def : Packets<16, "{", "}">;
+foreach n = 0...3 in def Slot#n : Slot;
+
+def WriteALU : SchedWrite<[Slot0, Slot1, Slot2, Slot3]>;
+foreach kind = ["Complex", "Mul", "Float", "Jump"] in def "Write"#kind : SchedWrite<[Slot2, Slot3]>;
+def WriteIndirect : SchedWrite<[Slot2]>;
+def WriteControl : SchedWrite<[Slot3]>;
+foreach kind = ["Load", "Store"] in def "Write"#kind : SchedWrite<[Slot0, Slot1]>;
+foreach kind = ["NewStore", "Memop", "Enter", "Leave", "System"] in
+  def "Write"#kind : SchedWrite<[Slot0]>;
+
+defvar Stores = [WriteStore, WriteNewStore, WriteMemop, WriteEnter];
+def : Apart<[WriteNewStore, WriteMemop], Stores>;
+// A store can take slot 1 only beside another store.
+def : Apart<[WriteLeave, WriteSystem], Stores>;
+def : Apart<[WriteIndirect, WriteLeave], [WriteJump, WriteIndirect, WriteLeave]>;
+
+def V67Model : SchedMachineModel { let IssueWidth = 4; let BranchCost = 4; }
+def MemoryUnit : ProcResource<2>;
+def ComplexUnit : ProcResource<2>;
+
+let SchedModel = V67Model in {
+  def : WriteRes<WriteALU, [], 1>;
+  foreach kind = [WriteComplex, WriteJump, WriteIndirect, WriteControl] in
+    def : WriteRes<kind, [ComplexUnit], 1>;
+  foreach kind = [WriteMul, WriteFloat] in def : WriteRes<kind, [ComplexUnit], 2>;
+  def : WriteRes<WriteLoad, [MemoryUnit], 2>;
+  foreach kind = Stores # [WriteLeave, WriteSystem] in def : WriteRes<kind, [MemoryUnit], 1>;
+}
+
+let Alignment = 8 in
+  def : Processor<["hexagonv67", "hexagonv68", "hexagonv69", "generic"], V67Model, []>;

@@ -1,0 +1,21 @@
+// Registers. An even register and the next form a pair, which holds 64 bits.
+
+// R28 is the scratch register. R29 to R31 are the stack pointer, the frame pointer and the link.
+foreach n = 0...31 in let Reserved = !ge(n, 28) in def R#n : Register<"r"#n, n>;
+
+foreach n = 0...13 in {
+  defvar low = !mul(n, 2);
+  defvar high = !add(low, 1);
+  let SubRegs = [!cast<Register>("R"#low), !cast<Register>("R"#high)] in
+    def D#n : Register<"r"#high#":"#low, low>;
+}
+
+foreach n = 0...3 in def P#n : Register<"p"#n, n>;
+
+def GPR : RegisterClass<[i32, f32], (sequence "R%u", 0, 31)>;
+def Pair : RegisterClass<[i64, f64], (sequence "D%u", 0, 13)>;
+// A predicate goes from a comparison to its user. As a value, a truth is in a general register.
+let SaveSize = 4 in def PR : RegisterClass<[], (sequence "P%u", 0, 3)>;
+
+def low : PatFrag<(ops node:$x), (PART $x, 0)>;
+def high : PatFrag<(ops node:$x), (PART $x, 1)>;

@@ -1,0 +1,13 @@
+//! An edge cannot be made up from two blocks, say to split one that does not exist.
+#![allow(dead_code)]
+
+mod graph {
+    pub type BlockId = u32;
+}
+
+#[path = "../../../runtime/src/machine/edge.rs"]
+mod edge;
+
+fn main() {
+    let _ = edge::Edge { from: 0, index: 7 };
+}
