@@ -9,6 +9,7 @@
 //! Its library or program then says `tdc_runtime::include_target!("mycpu");`.
 
 mod decision;
+mod decoder;
 mod description;
 mod legality;
 mod rust;
@@ -24,7 +25,7 @@ macro_rules! prelude {
     };
 }
 
-const PRELUDE: [(&str, &str); 11] = prelude![
+const PRELUDE: [(&str, &str); 13] = prelude![
     "Target",
     "Processors",
     "Schedules",
@@ -32,6 +33,8 @@ const PRELUDE: [(&str, &str); 11] = prelude![
     "Registers",
     "Instructions",
     "Patterns",
+    "Assembly",
+    "Objects",
     "Recipes",
     "CallingConv",
     "Expansions",

@@ -24,7 +24,7 @@ pub(crate) fn generate(tables: &Tables) -> String {
         };
     }
     tables! {
-        name, architectures, data_layout, big_endian, pointer, boolean, assembly, packets, selector, frame;
+        name, architectures, data_layout, big_endian, pointer, boolean, assembly, elf, packets, selector, frame;
         features: &[Feature] = " Feature N is bit N of a `Requires`.",
         processors: &[Processor] = " What `-mcpu` chooses from.",
         schedule_classes: &[ScheduleClass] = " Each model has a timing for each of these.",
@@ -34,6 +34,9 @@ pub(crate) fn generate(tables: &Tables) -> String {
         operands: &[OperandType] = " Operand types, indexed by `OperandId`.",
         alternatives: &[Alternative] = " Alternatives of operands, indexed by `AlternativeId`.",
         instructions: &[Instruction] = " Instructions, indexed by `InstructionId`.",
+        aliases: &[Alias] = " Other ways to write instructions and alternatives.",
+        relocations: &[Relocation] = " Relocations, indexed by `RelocationId`.",
+        decoder: &[Decoder] = " The tree that finds instructions by their bits.",
         complex_patterns: &[ComplexPattern] = " Patterns that hooks decide, indexed by `ComplexId`.",
         patterns: &[Pattern] = " Patterns for instructions and operands, indexed by `PatternId`.",
         decisions: &[Decision] = " The trees that find patterns, indexed by `DecisionId`.",

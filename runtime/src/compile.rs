@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::asm::Printer;
+use crate::asm::{Printer, Statement};
+use crate::assembler::Assembler;
 use crate::error::Fault;
 use crate::ir::{Definition, Module, Outline};
 use crate::objects::GlobalId;
@@ -13,7 +14,17 @@ use crate::pipeline::{Product, compile_function, optional_passes, pass_names};
 use crate::target::{choose_cpu, choose_target, choose_triple};
 use crate::{Error, Target};
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileType {
+    Assembly,
+    /// Relocatable ELF.
+    Object,
+}
+
 /// How to compile. Start from `Options::default()`, which is `-O2` for the module's own target.
+///
+/// The other tools look only at the fields that choose a target and a processor.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
@@ -28,6 +39,10 @@ pub struct Options {
     /// Features to turn on or off, as in `+a,-b`.
     pub features: String,
     pub optimise: bool,
+    pub file_type: FileType,
+    /// Give each function, or each variable, a section of its own.
+    pub function_sections: bool,
+    pub data_sections: bool,
     /// Optional passes to leave out.
     pub disabled: Vec<String>,
     /// Check the code after every pass.
@@ -54,6 +69,9 @@ impl Default for Options {
             cpu: None,
             features: String::new(),
             optimise: true,
+            file_type: FileType::Assembly,
+            function_sections: false,
+            data_sections: false,
             verify: false,
             print_after: Vec::new(),
             stop_after: None,
@@ -66,7 +84,10 @@ impl Default for Options {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Output {
+    /// Empty for an object file. With `stop_after`, it is the dump.
     pub assembly: String,
+    /// Empty for assembly.
+    pub object: Vec<u8>,
     /// What `print_after` and `trace_selection` asked for.
     pub dumps: String,
     /// With `time_passes`, each step's time, summed over all threads.
@@ -112,7 +133,7 @@ pub fn compile(
             );
         }
     }
-    let printer = Printer::new(&module, target.tables).map_err(locate)?;
+    let printer = Printer::new(&module, target.tables, options).map_err(locate)?;
     let outline_time = start.elapsed();
 
     let cpu_of = |id: GlobalId| {
@@ -124,18 +145,27 @@ pub fn compile(
             _ => None,
         }
     };
+    let encodes = options.file_type == FileType::Object && options.stop_after.is_none();
+    let print = |statement: &Statement, out: &mut String| {
+        statement.print(out, target.tables.assembly.type_prefix)
+    };
     let compile_global = |&id: &GlobalId| {
-        let global = &module.globals[id];
-        let text = match &global.definition {
+        let only = |statements| Product { statements, ..Product::default() };
+        let mut product = match &module.globals[id].definition {
             Definition::Function(text) => {
-                return compile_function(&printer, id, text, cpu_of(id).unwrap_or(&usual), options);
+                compile_function(&printer, id, text, cpu_of(id).unwrap_or(&usual), options)?
             }
-            _ if options.stop_after.is_some() => String::new(),
-            Definition::Variable(ty, text) => printer.variable(id, ty, text)?,
-            Definition::Alias(text) => printer.alias(id, text)?,
-            Definition::Elsewhere => printer.declaration(id),
+            _ if options.stop_after.is_some() => Product::default(),
+            Definition::Variable(ty, text) => only(printer.variable(id, ty, text)?),
+            Definition::Alias(text) => only(printer.alias(id, text)?),
+            Definition::Elsewhere => only(printer.attributes(id, false).collect()),
         };
-        Ok(Product { text, ..Product::default() })
+        if !encodes {
+            let mut text = String::new();
+            product.statements.iter().for_each(|statement| print(statement, &mut text));
+            product.statements = vec![Statement::Text(text)];
+        }
+        Ok(product)
     };
     let ids: Vec<GlobalId> = module.globals.keys().collect();
     let products: Vec<_> = if options.threads == 1 {
@@ -148,11 +178,25 @@ pub fn compile(
     // The first error in the text is the one reported, whichever thread found which.
     let products = products.into_iter().collect::<Result<Vec<Product>, _>>().map_err(locate)?;
 
-    let texts = ids.iter().copied().map(cpu_of).zip(products.iter().map(|product| &*product.text));
-    let assembly = match options.stop_after {
-        Some(_) => texts.map(|(_, text)| text).collect(),
-        None => printer.join(texts, &usual).map_err(locate)?,
-    };
+    let globals =
+        ids.iter().zip(&products).map(|(&id, product)| (id, cpu_of(id), &product.statements[..]));
+    let (mut assembly, mut object, start) = (String::new(), Vec::new(), Instant::now());
+    if encodes {
+        let mut assembler = Assembler::new(target.tables, options, &triple)?;
+        printer
+            .join(globals, &usual, |statement, offset| assembler.compiled(statement, offset))
+            .map_err(locate)?;
+        object = assembler.finish().map_err(locate)?;
+    } else if options.stop_after.is_some() {
+        globals.flat_map(|global| global.2).for_each(|statement| print(statement, &mut assembly));
+    } else {
+        let append = |statement: &Statement, _| {
+            print(statement, &mut assembly);
+            Ok(())
+        };
+        printer.join(globals, &usual, append).map_err(locate)?;
+    }
+    let write_time = start.elapsed();
     let total = |index: usize| {
         products.iter().filter_map(|product| Some(product.times.as_ref()?[index])).sum()
     };
@@ -160,9 +204,14 @@ pub fn compile(
         pass_names().chain(["print"]).enumerate().map(|(index, name)| (name, total(index)));
     Ok(Output {
         assembly,
+        object,
         dumps: products.iter().map(|product| &*product.dumps).collect(),
         times: if options.time_passes {
-            [("outline", outline_time)].into_iter().chain(passes).collect()
+            [("outline", outline_time)]
+                .into_iter()
+                .chain(passes)
+                .chain([("write", write_time)])
+                .collect()
         } else {
             Vec::new()
         },

@@ -183,7 +183,8 @@ impl Cpu {
     }
 
     pub(crate) fn directives(&self) -> impl Iterator<Item = &'static str> {
-        self.tables.assembly.directives.iter().filter(|line| self.has(line.1)).map(|line| line.0)
+        let all = self.tables.assembly.directives.iter();
+        all.filter(|line| line.is_printed && self.has(line.requires)).map(|line| line.text)
     }
 
     pub(crate) fn peepholes(

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// Why a module could not be compiled.
+/// Why an input could not be compiled, assembled, disassembled or linked.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     message: String,
@@ -59,7 +59,7 @@ impl Error {
         ))
     }
 
-    /// The line of the IR, counted from 1, unless the error is about the options.
+    /// The line of the source, counted from 1, if the error is about one.
     pub fn line(&self) -> Option<usize> {
         self.line.as_ref().map(|line| line.0)
     }

@@ -1,16 +1,22 @@
 //! Compiles LLVM IR for any CPU that a set of tables describes.
 //!
-//! [`compile`] is the entry point, and `docs/architecture.md` in the repository is the map. Nothing
-//! here knows any particular CPU, and nothing reads or writes files.
+//! [`compile`], [`assemble`], [`disassemble`] and [`link`] are the entry points, and
+//! `docs/architecture.md` in the repository is the map. Nothing here knows any particular CPU, and
+//! nothing reads or writes files.
 
 mod asm;
+mod assembler;
+mod code;
 mod compile;
 mod cpu;
 mod dag;
+mod disassemble;
+mod elf;
 mod error;
 mod graph;
 pub mod hook;
 mod ir;
+mod link;
 mod lower;
 mod machine;
 mod objects;
@@ -22,12 +28,26 @@ mod target;
 #[cfg(test)]
 mod tests;
 
-pub use compile::{Options, Output, compile};
+pub use assembler::{assemble, assemble_with_files};
+#[doc(hidden)]
+pub use code::samples::{Sample, samples};
+pub use compile::{FileType, Options, Output, compile};
+pub use disassemble::{disassemble, disassemble_raw};
 pub use error::Error;
+pub use link::{Memory, Region, link};
 pub use pipeline::pass_names;
 pub use target::Target;
 #[doc(hidden)]
 pub use tdc_tables as tables;
+
+/// Appends formatted text to a `String`, which cannot fail.
+macro_rules! put {
+    ($out:expr, $($format:tt)*) => {{
+        use std::fmt::Write;
+        let _ = write!($out, $($format)*);
+    }};
+}
+use put;
 
 /// Defines `pub static TARGET: Target` from what the build script generated under this name.
 ///

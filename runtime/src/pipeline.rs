@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use tdc_tables::Occasion;
 
-use crate::asm::{Names, Printer};
+use crate::asm::{Names, Printer, Statement};
 use crate::cpu::Cpu;
 use crate::dag::Dag;
 use crate::error::{Fault, Result};
@@ -119,7 +119,7 @@ pub(crate) fn optional_passes() -> impl Iterator<Item = &'static str> {
 /// What one global comes to.
 #[derive(Default)]
 pub(crate) struct Product {
-    pub(crate) text: String,
+    pub(crate) statements: Vec<Statement>,
     pub(crate) dumps: String,
     pub(crate) times: Option<Box<Times>>,
 }
@@ -227,12 +227,12 @@ pub(crate) fn compile_function(
             product.dumps += &dump();
         }
         if options.stop_after.as_deref() == Some(pass.name) {
-            product.text = dump();
+            product.statements = vec![Statement::Text(dump())];
             return Ok(product);
         }
         start = now();
     }
-    product.text = printer.function(&unit.code, &names(&unit.objects), cpu)?;
+    product.statements = printer.function(&unit.code, &names(&unit.objects), cpu)?;
     record(PASSES.len(), start);
     Ok(product)
 }

@@ -1,6 +1,6 @@
 //! Targets, and the choice of a target, processor and features by name.
 
-use tdc_tables::{ComplexId, ComplexPattern, Tables};
+use tdc_tables::{ComplexId, ComplexPattern, Processor, Requires, Tables};
 
 use crate::cpu::Cpu;
 use crate::hook::Hook;
@@ -81,7 +81,7 @@ pub(crate) fn choose_target(
         }
         (None, [only]) => Ok(only),
         (None, _) => Err(Error::new(format!(
-            "the module names no target; choose one with -mtriple: {}",
+            "the input names no target; choose one with -mtriple: {}",
             known().collect::<Vec<_>>().join(", ")
         ))),
     }
@@ -95,7 +95,20 @@ pub(crate) fn choose_cpu(
     processor: Option<&str>,
     features: &str,
 ) -> Result<Cpu, String> {
-    let tables = target.tables;
+    let (processor, features) =
+        choose_features(target.tables, options, triple, processor, features, 0)?;
+    Cpu::new(target, processor, features)
+}
+
+/// `unless_named` are features to add if the options name no processor.
+pub(crate) fn choose_features(
+    tables: &'static Tables,
+    options: &Options,
+    triple: &str,
+    processor: Option<&str>,
+    features: &str,
+    unless_named: u64,
+) -> Result<(&'static Processor, u64), String> {
     let processor = match options.cpu.as_deref().or(processor).filter(|name| !name.is_empty()) {
         Some(name) => {
             tables.processors.iter().find(|known| known.names.contains(&name)).ok_or_else(|| {
@@ -113,7 +126,8 @@ pub(crate) fn choose_cpu(
         .features
         .iter()
         .filter(|feature| triple.split('-').any(|part| feature.triple_parts.contains(&part)));
-    let mut bits = named.fold(processor.features, |bits, feature| bits | feature.bits);
+    let own = processor.features | if options.cpu.is_none() { unless_named } else { 0 };
+    let mut bits = named.fold(own, |bits, feature| bits | feature.bits);
     // Front ends name many features that make no difference here, so only the user's must be known.
     let from_function =
         features.split(',').filter(|_| options.cpu.is_none()).map(|change| (change, false));
@@ -123,12 +137,7 @@ pub(crate) fn choose_cpu(
         let name = change.trim_start_matches(['+', '-']);
         match tables.features.iter().position(|feature| feature.name == name) {
             Some(index) if change.starts_with('-') => {
-                let dependents = tables
-                    .features
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, feature)| feature.bits >> index & 1 == 1);
-                dependents.for_each(|(dependent, _)| bits &= !(1 << dependent));
+                bits = make_hold(tables, bits, Requires { all: 0, none: 1 << index })
             }
             Some(index) => bits |= tables.features[index].bits,
             None if must_exist && !change.is_empty() => {
@@ -142,5 +151,32 @@ pub(crate) fn choose_cpu(
             None => {}
         }
     }
-    Cpu::new(target, processor, bits)
+    Ok((processor, bits))
+}
+
+/// `features` without those that imply a forbidden one, and with all that the required ones imply.
+pub(crate) fn make_hold(tables: &Tables, features: u64, requires: Requires) -> u64 {
+    let all = || tables.features.iter().enumerate();
+    let kept = all()
+        .filter(|(_, feature)| feature.bits & requires.none != 0)
+        .fold(features, |bits, (index, _)| bits & !(1 << index));
+    all()
+        .filter(|(index, _)| requires.all >> index & 1 == 1)
+        .fold(kept, |bits, (_, feature)| bits | feature.bits)
+}
+
+/// The target that the options name, or else the one that `file` is for.
+pub(crate) fn target_of_file(
+    targets: &[&'static Target],
+    options: &Options,
+    file: &crate::elf::File,
+) -> Result<&'static Tables, Error> {
+    let named = choose_triple(options, None).filter(|_| !options.any_architecture);
+    let named = named.map(|triple| choose_target(targets, Some(&triple))).transpose()?;
+    let mut candidates =
+        if named.is_some() { named.as_slice() } else { targets }.iter().map(|target| target.tables);
+    candidates.find(|tables| file.is_for(tables)).ok_or_else(|| {
+        let wanted = named.map_or("any of the targets".to_owned(), |target| format!("`{}`", target.name()));
+        Error::new(format!("the file is for ELF machine {}, with a size and byte order that together do not suit {wanted}", file.machine))
+    })
 }

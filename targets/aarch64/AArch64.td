@@ -4,6 +4,7 @@ include "tdc/Target.td"
 
 include "Registers.td"
 include "Processors.td"
+include "Objects.td"
 include "Operands.td"
 include "Arithmetic.td"
 include "Bits.td"
@@ -20,5 +21,6 @@ def AArch64 : Target {
   let Architectures = ["aarch64", "arm64"];
   let DataLayout = "e-m:e-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128";
   let BooleanType = i32;
+  let OptionalCharacters = "#";
   let FunctionAlignment = 4;
 }

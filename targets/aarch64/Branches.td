@@ -3,6 +3,7 @@
 def near : BranchTarget<14, 2>;
 def medium : BranchTarget<19, 2>;
 def far : BranchTarget<26, 2>;
+let Distance = far in def callee : Symbol;
 
 let Sched = WriteBranch in {
   let isBranch = true in {
@@ -10,6 +11,7 @@ let Sched = WriteBranch in {
       bits<4> cc;
       bits<19> to;
       let Inst = {0b01010100, to, 0, cc};
+      let Relocation = R_AARCH64_CONDBR19;
       let Uses = [NZCV];
     }
 
@@ -18,6 +20,7 @@ let Sched = WriteBranch in {
         : A64<(outs), (ins w.GPR:$n, medium:$to), name#"\t$n, $to", [(brcond (test $n, 0), $to)]> {
       bits<19> to;
       let Inst = {w.sf, 0b011010, nonzero, to, n};
+      let Relocation = R_AARCH64_CONDBR19;
     }
 
     class TestAndBranch<Width w, string name, bit nonzero>
@@ -25,6 +28,7 @@ let Sched = WriteBranch in {
       bits<6> index;
       bits<14> to;
       let Inst = {index{5}, 0b011011, nonzero, index{4-0}, to, n};
+      let Relocation = R_AARCH64_TSTBR14;
     }
   }
 
@@ -32,6 +36,7 @@ let Sched = WriteBranch in {
     def B : A64<(outs), (ins far:$to), "b\t$to", [(br $to)]> {
       bits<26> to;
       let Inst = {0b000101, to};
+      let Relocation = R_AARCH64_JUMP26;
     }
     def BR : A64<(outs), (ins GPR64:$n), "br\t$n", [(brind $n)]> {
       let Inst = {0b1101011000011111000000, n, 0b00000};
@@ -39,9 +44,10 @@ let Sched = WriteBranch in {
   }
 
   let isCall = true, Defs = [X30], Uses = [SP] in {
-    def BL : A64<(outs), (ins symbol:$to), "bl\t$to", [(call $to)]> {
+    def BL : A64<(outs), (ins callee:$to), "bl\t$to", [(call $to)]> {
       bits<26> to;
       let Inst = {0b100101, to};
+      let Relocation = R_AARCH64_CALL26;
     }
     def BLR : A64<(outs), (ins GPR64:$n), "blr\t$n", [(call $n)]> {
       let Inst = {0b1101011000111111000000, n, 0b00000};

@@ -41,34 +41,40 @@ foreach w = Widths in {
 }
 
 // A symbol's address is made of its 4 KiB page and its low twelve bits. The linker fills in both.
-class Page<Operand kind, string modifier>
+class Page<SDNode leaf> : Symbol<leaf> {
+  let Distance = page_distance;
+}
+class AddressOfPage<Operand kind, string modifier, Relocation relocation>
     : A64<(outs GPR64:$d), (ins kind:$s), "adrp\t$d, "#modifier#"$s"> {
   bits<21> s;
   let Inst = {1, s{1-0}, 0b10000, s{20-2}, d};
+  let Relocation = relocation;
 }
 
-class AddSymbol<Operand kind, string modifier, bit high = 0>
+class AddSymbol<Operand kind, string modifier, Relocation relocation, bit high = 0>
     : A64<(outs GPR64sp:$d), (ins GPR64sp:$n, kind:$s),
           "add\t$d, $n, #"#modifier#"$s"#!if(high, ", lsl #12", "")> {
   bits<12> s;
   let Inst = {0b100100010, high, s, n, d};
+  let Relocation = relocation;
 }
 
 // The offset table never changes, so this does not count as a load.
-class LoadEntry<Operand kind, string modifier>
-    : A64<(outs GPR64:$d), (ins GPR64sp:$n, kind:$s), "ldr\t$d, [$n, "#modifier#"$s]"> {
+class LoadEntry<Operand kind, string modifier, Relocation relocation>
+    : A64<(outs GPR64:$d), (ins GPR64sp:$n, kind:$s), "ldr\t$d, [$n, #"#modifier#"$s]"> {
   bits<12> s;
   let Inst = {0b1111100101, s, n, d};
+  let Relocation = relocation;
   let Sched = WriteLoad;
 }
 
-def ADRP : Page<symbol, "">;
-def ADDlow : AddSymbol<symbol, ":lo12:">;
+def ADRP : AddressOfPage<Page<global>, "", R_AARCH64_ADR_PREL_PG_HI21>;
+def ADDlow : AddSymbol<symbol, ":lo12:", R_AARCH64_ADD_ABS_LO12_NC>;
 def : Pat<(i64 symbol:$s), (ADDlow (ADRP $s), $s)>;
 
 def got_symbol : Symbol<got_global>;
-def ADRPgot : Page<got_symbol, ":got:">;
-def LDRgot : LoadEntry<got_symbol, ":got_lo12:">;
+def ADRPgot : AddressOfPage<Page<got_global>, ":got:", R_AARCH64_ADR_GOT_PAGE>;
+def LDRgot : LoadEntry<got_symbol, ":got_lo12:", R_AARCH64_LD64_GOT_LO12_NC>;
 def : Pat<(i64 got_symbol:$s), (LDRgot (ADRPgot $s), $s)>;
 
 def MRSthread : A64<(outs GPR64:$d), (ins), "mrs\t$d, tpidr_el0", [(set $d, thread_pointer)]> {
@@ -76,12 +82,13 @@ def MRSthread : A64<(outs GPR64:$d), (ins), "mrs\t$d, tpidr_el0", [(set $d, thre
 }
 
 def tls_symbol : Symbol<tls_offset>;
-def ADDtlsHigh : AddSymbol<tls_symbol, ":tprel_hi12:", 1>;
-def ADDtlsLow : AddSymbol<tls_symbol, ":tprel_lo12_nc:">;
+def ADDtlsHigh : AddSymbol<tls_symbol, ":tprel_hi12:", R_AARCH64_TLSLE_ADD_TPREL_HI12, 1>;
+def ADDtlsLow : AddSymbol<tls_symbol, ":tprel_lo12_nc:", R_AARCH64_TLSLE_ADD_TPREL_LO12_NC>;
 def : Pat<(add GPR64:$n, tls_symbol:$s), (ADDtlsLow (ADDtlsHigh $n, $s), $s)>;
 def : Pat<(i64 tls_symbol:$s), (ADDtlsLow (ADDtlsHigh (i64 0), $s), $s)>;
 
 def got_tls_symbol : Symbol<got_tls_offset>;
-def ADRPtls : Page<got_tls_symbol, ":gottprel:">;
-def LDRtls : LoadEntry<got_tls_symbol, ":gottprel_lo12:">;
+def ADRPtls
+    : AddressOfPage<Page<got_tls_offset>, ":gottprel:", R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21>;
+def LDRtls : LoadEntry<got_tls_symbol, ":gottprel_lo12:", R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC>;
 def : Pat<(i64 got_tls_symbol:$s), (LDRtls (ADRPtls $s), $s)>;

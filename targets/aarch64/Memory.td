@@ -45,7 +45,8 @@ foreach scale = 0...4 in {
 
   def aligned_symbol#scale : Symbol<global, !shl(1, scale)>;
   defvar aligned = !cast<Operand>("aligned_symbol"#scale);
-  def InPage#scale : AddressMode<(ins aligned:$s), "[$base, :lo12:$s]"> {
+  def InPage#scale : AddressMode<(ins aligned:$s), "[$base, #:lo12:$s]"> {
+    let Relocation = !cast<Relocation>("R_AARCH64_LDST"#!shl(8, scale)#"_ABS_LO12_NC");
     bits<12> s;
     let form = {1, s};
   }

@@ -4,6 +4,7 @@ include "tdc/Target.td"
 
 include "Processors.td"
 include "Registers.td"
+include "Objects.td"
 include "Formats.td"
 include "Operands.td"
 include "Arithmetic.td"
@@ -28,5 +29,10 @@ def Arm : Target {
   let DataLayout = "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64";
   let BooleanType = i32;
   let TypePrefix = "%";
+  let Comments = ["@", "//"];
+  let OptionalCharacters = "#";
   let FunctionAlignment = 4;
 }
+
+def : SizeSuffix<".n", 2>;
+def : SizeSuffix<".w", 4>;

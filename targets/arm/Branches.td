@@ -6,18 +6,22 @@ def thumb_short : BranchTarget<11, 1, 4>;
 def thumb_medium : BranchTarget<20, 1, 4>;
 // Two more bits are encoded against the sign. Within this range both are 1.
 def thumb_far : BranchTarget<22, 1, 4>;
+let Distance = arm_target in def arm_callee : Symbol;
+let Distance = thumb_far in def thumb_callee : Symbol;
 
 class ArmBranch<dag operands, string syntax, bit links, dag pattern>
     : Wide<A32, (outs), operands, syntax, [pattern]> {
   bits<4> cc;
   bits<24> to;
   let Word = {cc, 0b101, links, to};
+  let Relocation = !if(links, R_ARM_CALL, R_ARM_JUMP24);
 }
 
 class ThumbBranch<Operand target, string syntax, bit links, list<dag> pattern = []>
     : Wide<T32, (outs), (ins target:$to), syntax, pattern> {
   bits<22> to;
   let Word = {0b11110, to{21}, to{20-11}, 1, links, 0b111, to{10-0}};
+  let Relocation = !if(links, R_ARM_THM_CALL, R_ARM_THM_JUMP24);
 }
 
 class ArmExchange<dag operands, string syntax, bit links, dag pattern>
@@ -39,6 +43,7 @@ let Sched = WriteBranch in {
       bits<4> cc;
       bits<20> to;
       let Word = {0b11110, to{19}, cc, to{16-11}, 0b10, to{17}, 0, to{18}, to{10-0}};
+      let Relocation = R_ARM_THM_JUMP19;
     }
     def tBcc : Half<(outs), (ins cond:$cc, thumb_near:$to), "b$cc.n\t$to", [(brcond $cc, $to)]> {
       bits<4> cc;
@@ -65,8 +70,8 @@ let Sched = WriteBranch in {
   }
 
   let isCall = true, Defs = [LR], Uses = [SP] in {
-    let cc = 14 in def BL : ArmBranch<(ins symbol:$to), "bl\t$to", true, (call $to)>;
-    def t2BL : ThumbBranch<symbol, "bl\t$to", true, [(call $to)]>;
+    let cc = 14 in def BL : ArmBranch<(ins arm_callee:$to), "bl\t$to", true, (call $to)>;
+    def t2BL : ThumbBranch<thumb_callee, "bl\t$to", true, [(call $to)]>;
     def BLX : ArmExchange<(ins GPR:$m), "blx\t$m", true, (call $m)>;
     def tBLX : ThumbExchange<(ins GPR:$m), "blx\t$m", true, (call $m)>;
   }

@@ -4,10 +4,15 @@ class Pooled<Operand type, string syntax> : Alternative<(ins type:$v), syntax> {
   bits<32> v;
   bits<32> Bits = v;
 }
+// The distance to a literal.
+class FromHere<Isa isa, int magnitude, int shift> : UpDownImm<magnitude, shift, isa.Ahead> {
+  let OriginAlignment = 4;
+}
+
 def tls_symbol : Symbol<tls_offset>;
 def Word : Pooled<simm32, ".long\t$v">;
-def Address : Pooled<symbol, ".long\t$v">;
-def ThreadOffset : Pooled<tls_symbol, ".long\t$v(tpoff)">;
+let Relocation = R_ARM_ABS32 in def Address : Pooled<symbol, ".long\t$v">;
+let Relocation = R_ARM_TLS_LE32 in def ThreadOffset : Pooled<tls_symbol, ".long\t$v(tpoff)">;
 
 // The relocation keeps its offset in the instruction.
 let MaxOffset = 32767 in def near_symbol : Symbol;
@@ -28,6 +33,8 @@ class MoveHalf<Isa isa, string name, bit top, dag operands>
   let Arm = {0b00110, top, 0b00, v{15-12}, d, v{11-0}};
   let Thumb = {0b11110, v{11}, 0b10, top, 0b100, v{15-12}, 0, v{10-8}, d, v{7-0}};
   let Also = [HasV6T2];
+  let Relocation = !if(isa.T, !if(top, R_ARM_THM_MOVT_ABS, R_ARM_THM_MOVW_ABS_NC),
+                       !if(top, R_ARM_MOVT_ABS, R_ARM_MOVW_ABS_NC));
 }
 
 foreach isa = Isas in {
@@ -49,7 +56,7 @@ foreach isa = Isas in {
   def : Pat<(i32 near_symbol:$s), (movt (movw (Lower16 $s)), (Upper16 $s))>;
 
   // The pool never changes, so this does not count as a load.
-  def isa.Prefix#"literal" : Literal<[Word, Address, ThreadOffset], UpDownImm<12, 0, isa.Ahead>>;
+  def isa.Prefix#"literal" : Literal<[Word, Address, ThreadOffset], FromHere<isa, 12, 0>>;
   def isa.Prefix#"LDRliteral" : Core<isa, (outs GPR:$d), (ins OperandIn<isa, "literal">.O:$at),
                                      "ldr$p"#isa.W#"\t$d, $at"> {
     bits<13> at;

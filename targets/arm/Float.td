@@ -127,7 +127,7 @@ foreach isa = Isas in {
     def isa.Prefix#"VMRS" : Vfp<isa, F32, F32, (outs), (ins), "vmrs$p\tAPSR_nzcv, fpscr">;
   def isa.Prefix#"VCVTDS" : FloatUnary<isa, F64, F32, F32, "vcvt$p.f64.f32", 0b01111, [fpextend]>;
   def isa.Prefix#"VCVTSD" : FloatUnary<isa, F32, F64, F64, "vcvt$p.f32.f64", 0b01111, [fpround]>;
-  def isa.Prefix#"float_literal" : Literal<[Word, Quad], UpDownImm<8, 2, isa.Ahead>>;
+  def isa.Prefix#"float_literal" : Literal<[Word, Quad], FromHere<isa, 8, 2>>;
 
   foreach f = [F32, F64] in {
     defvar stem = isa.Prefix#"V";

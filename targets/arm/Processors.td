@@ -16,8 +16,8 @@ def HasV7 : Named<"armv7-a", ["armv7", "armv7a", "armv7l", "thumbv7", "thumbv7a"
                   [HasV6K, HasV6T2]>;
 def IsThumb : Named<"thumb-mode", ["thumbv6t2", "thumbv7", "thumbv7a"]>;
 def IsArm : Without<IsThumb>;
-def HasArmDivide : Feature<"hwdiv-arm">;
 def HasThumbDivide : Feature<"hwdiv">;
+def HasArmDivide : Feature<"hwdiv-arm", [HasThumbDivide]>;
 let Alignment = 4 in def StrictAlign : Feature<"strict-align">;
 
 // Only the first sixteen double registers are used, whatever the unit has.
@@ -37,8 +37,8 @@ def : Directive<".arch armv6", [Without<HasV6K>, Without<HasV6T2>]>;
 def : Directive<".arch armv6k", [HasV6K, Without<HasV6T2>]>;
 def : Directive<".arch armv6t2", [HasV6T2, Without<HasV7>]>;
 def : Directive<".arch armv7-a", [HasV7]>;
-def : Directive<".arch_extension idiv", [HasArmDivide, IsArm]>;
-def : Directive<".arch_extension idiv", [HasThumbDivide, IsThumb]>;
+def : Directive<".arch_extension idiv", [HasArmDivide]>;
+def : Directive<".arch_extension idiv", [HasThumbDivide, Without<HasArmDivide>, IsThumb]>;
 def : Directive<".fpu vfpv2", [HasVFP2, Without<HasVFP3>]>;
 def : Directive<".fpu vfpv3-d16", [HasVFP3, Without<HasVFP4>]>;
 def : Directive<".fpu vfpv4-d16", [HasVFP4]>;

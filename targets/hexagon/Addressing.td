@@ -50,12 +50,15 @@ foreach way = ["Load", "Store"] in {
   }
 
   def way#"Far" : FarMode<stores, simm32, [(displace $base, $v)]>;
+  let PrefixRelocation = R_HEX_32_6_X, Relocation = R_HEX_11_X in
   def way#"Beyond" : FarMode<stores, symbol, [(add $base, $v)]>;
+  let PrefixRelocation = R_HEX_32_6_X, Relocation = R_HEX_16_X in
   def way#"Absolute" : AddressMode<(ins symbol:$v), "##$v", [(i32 $v)]>, Extender {
     let top = {0b0100100, !eq(stores, 0)};
     let base = 0;
     let rest = {0b000, v{5-0}};
   }
+  let PrefixRelocation = R_HEX_32_6_X, Relocation = R_HEX_6_X in
   def way#"InTable" : AddressMode<(ins GPR:$base, uimm2:$by, symbol:$v), "$base<<#$by+##$v",
                                   [(add (shl $base, $by), $v)]>, Extender {
     bits<2> by;

@@ -29,6 +29,7 @@ defm XOR : Predicable<"xor", 0b11111001011>;
 def ADDI : Word<(outs GPR:$d), (ins GPR:$s, s16:$v), "$d = add($s,$v)", [(set $d, (add $s, $v))]> {
   bits<16> v;
   let Upper = {0b1011, v{15-9}, s};
+  let Relocation = R_HEX_16_X;
   let Lower = {v{8-0}, d};
 }
 

@@ -2,12 +2,14 @@
 
 def near : BranchTarget<15, 2>;
 def far : BranchTarget<22, 2>;
+let Distance = far in def callee : Symbol;
 
 class Direct<string name, bit links, Operand target, SDNode op>
     : Word<(outs), (ins target:$to), name#" $to", [(op $to)]> {
   bits<22> to;
   let Upper = {0b010110, links, to{21-13}};
   let Lower = {to{12-0}, 0};
+  let Relocation = R_HEX_B22_PCREL;
   let Sched = WriteJump;
 }
 
@@ -23,6 +25,7 @@ let isBranch = true, Sched = WriteJump in
     bits<15> to;
     let Upper = {0b01011100, to{14-13}, Negated, to{12-8}};
     let Lower = {to{7}, 0, New, 0, c{1-0}, to{6-0}, 0};
+  let Relocation = R_HEX_B15_PCREL;
   }
 def : Pat<(brcond cond:$c, near:$to), (JUMPif $c, $to)>;
 def : Pat<(brcond GPR:$c, near:$to), (JUMPif (nonzero $c), $to)>;
@@ -33,7 +36,7 @@ let isBranch = true, isBarrier = true in {
 }
 
 let isCall = true, Defs = [R31] in {
-  def CALL : Direct<"call", true, symbol, call>;
+  def CALL : Direct<"call", true, callee, call>;
   def CALLR : Indirect<0b01010000101, (ins GPR:$s), "callr $s", (call $s)>;
 }
 

@@ -4,6 +4,7 @@ include "tdc/Target.td"
 
 include "Processors.td"
 include "Registers.td"
+include "Objects.td"
 include "Operands.td"
 include "Moves.td"
 include "Arithmetic.td"

@@ -47,10 +47,11 @@ class Storing<string name, RegisterClass rc, int size, bit new, Operand modes, l
   bits<22> at;
   bits<2> Size = size;
   bits<3> Kind = !if(new, 0b101, {Size, 0});
-  bits<5> Value = !if(new, {Size, t{2-0}}, t);
+  bits<5> Value = !if(new, {Size, t{1-0}, 0}, t);
   let Upper = !if(!eq(modes, indexed), {0b00111011, Kind, at{13-9}}, {at{21-14}, Kind, at{13-9}});
   let Lower = !if(!eq(modes, indexed), {at{8-0}, Value}, {at{8}, Value, at{7-0}});
   let Constraints = !if(new, "@forwarded $t", "");
+  let ForwardsByDistance = new;
   let Sched = !if(new, WriteNewStore, WriteStore);
   let mayStore = true;
 }

@@ -8,6 +8,7 @@ def TFR : Regular<0b01110000011, 0, (outs GPR:$d), (ins GPR:$s), "$d = $s"> {
 def TFRI : Word<(outs GPR:$d), (ins s16:$v), "$d = $v", [(set $d, $v)]> {
   bits<16> v;
   let Upper = {0b01111000, v{15-14}, 0, v{13-9}};
+  let Relocation = R_HEX_16_X;
   let Lower = {v{8-0}, d};
 }
 
@@ -15,6 +16,7 @@ def TFRIif : Guarded<(outs GPR:$d), (ins s12:$v), "$d = $v"> {
   bits<12> v;
   let Upper = {0b01111110, Negated, c{1-0}, 0, v{11-8}};
   let Lower = {New, v{7-0}, d};
+  let Relocation = R_HEX_12_X;
 }
 def : Predicated<(TFRI $d, (s16short $v)), (TFRIif $d, $if, (s12short $v))>;
 def : Predicated<(TFRI $d, (s16short $v)), (TFRIif $d, $if, (Extended $v))>;
@@ -51,7 +53,7 @@ class CombineConstants<bit lowExtends, dag operands, string syntax>
   let Upper = {0b01111100, lowExtends, lo{7-1}};
   let Lower = {lo{0}, hi, d};
 }
-def long_only : OneOf<[Extended, Address]>;
+def long_only : OneOf<[Extended]>;
 def COMBINEii : CombineConstants<false, (ins s8:$hi, simm8:$lo), "$hi,#$lo">;
 def COMBINEilong : CombineConstants<true, (ins simm8:$hi, long_only:$lo), "#$hi,$lo">;
 

@@ -56,11 +56,12 @@ class Long<Operand type, string syntax> : Alternative<(ins type:$v), syntax, [(i
   bits<16> Bits = {0b0000000000, v{5-0}};
 }
 def Extended : Long<simm32, "##$v">;
-def Address : Long<symbol, "##$v">;
+let PrefixRelocation = R_HEX_32_6_X in def Address : Long<symbol, "##$v">;
+let PrefixRelocation = R_HEX_TPREL_32_6_X, Relocation = R_HEX_TPREL_16_X in
 def ThreadOffset : Long<tls_symbol, "##$v@TPREL">;
 
 // `NAME` is a constant of either length, and `NAME#short` the one that needs no extender.
-multiclass Extendable<int width, bit signed, list<Alternative> others = [Address]> {
+multiclass Extendable<int width, bit signed, list<Alternative> others = []> {
   def short : Alternative<(ins Imm<width, signed>:$v), "#$v", [(i32 $v)]> {
     bits<16> v;
     bits<16> Bits = v;
@@ -68,8 +69,9 @@ multiclass Extendable<int width, bit signed, list<Alternative> others = [Address
   def NAME : OneOf<[!cast<Alternative>(NAME#"short"), Extended] # others>;
 }
 
-foreach width = [6, 8, 10, 12] in defm "s"#width : Extendable<width, true>;
+foreach width = [6, 8, 10] in defm "s"#width : Extendable<width, true>;
 foreach width = [6, 8, 9] in defm "u"#width : Extendable<width, false>;
+defm s12 : Extendable<12, true, [Address]>;
 defm s16 : Extendable<16, true, [Address, ThreadOffset]>;
 
 // The bits say whether it is negated, whether it is new, and which register it is.

@@ -1,7 +1,10 @@
 // Packets, and the schedule model. The timings are approximate.
 
 // Four words, extenders included.
-def : Packets<16, "{", "}">;
+def : Packets<16, "{", "}"> {
+  let EndMask = 0xc000;
+  let Continued = 0x4000;
+}
 foreach n = 0...3 in def Slot#n : Slot;
 
 def WriteALU : SchedWrite<[Slot0, Slot1, Slot2, Slot3]>;

@@ -44,6 +44,7 @@ class LongWord<bits<3> kind, Operand type, string syntax> : EA<(ins type:$v), sy
   bits<32> v;
   bits<32> Extension = v;
   let Bits = {0b111, kind};
+  let Relocation = !if(!eq(type, tls_symbol), R_68K_TLS_LE32, R_68K_32);
 }
 
 def Indirect : Based<0b010, (ins), "($base)", [(i32 $base)]>;
@@ -86,6 +87,7 @@ let Predicates = [Has68020] in {
     bits<2> scale;
     bits<48> Extension = {index, 1, scale, 0b110110000, table};
     let Bits = 0b110000;
+    let Relocation = R_68K_32;
   }
 }
 defvar ScaledIndex = (shl XR:$index, uimm2:$by);

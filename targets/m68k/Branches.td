@@ -14,11 +14,13 @@ let Defs = []<Register> in {
         bits<4> cc;
         bits<32> to;
         bits<48> Inst = {0b0110, cc, 0b11111111, to};
+      let Relocation = R_68K_PC32;
       }
     def W : TwoWords<(outs), !con(condition, (ins word:$to)), name#".w\t$to"> {
       bits<4> cc;
       bits<16> to;
       let Inst = {0b0110, cc, 0b00000000, to};
+      let Relocation = R_68K_PC16;
       let Longer = !if(!empty(condition), !cast<Instruction>("JMPblock"),
                                           !cast<Instruction>(NAME#"L"));
     }
@@ -35,6 +37,7 @@ let Defs = []<Register> in {
     def JMPblock : M68kInst<(outs), (ins anywhere:$to), "jmp\t$to:l"> {
       bits<32> to;
       bits<48> Inst = {0b0100111011111001, to};
+      let Relocation = R_68K_32;
     }
     def JMP : OneWord<(outs), (ins control:$at), "jmp\t$at", [(brind $at)]> {
       let Inst = {0b0100111011, at};

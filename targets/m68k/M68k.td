@@ -4,6 +4,7 @@ include "tdc/Target.td"
 
 include "Processors.td"
 include "Registers.td"
+include "Objects.td"
 include "Addressing.td"
 include "Moves.td"
 include "Arithmetic.td"
@@ -21,4 +22,8 @@ def M68k : Target {
   let BooleanType = i32;
   let OperandSuffixes = [".b", ".w", ".l", ".s", ".B", ".W", ".L", ".S"];
   let FunctionAlignment = 2;
+  let Comments = ["|"];
+  let WordSize = 2;
+  let AlignsInBytes = true;
+  let AssemblerFeatures = [Has68040, Has68882];
 }

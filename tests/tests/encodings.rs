@@ -1,184 +1,163 @@
-//! The bits that each instruction's record states are those that GNU as makes of its syntax.
+//! Every instruction, with every alternative, is assembled, encoded and decoded as the reference does.
 //!
-//! Every instruction is tried with each alternative of each operand, and seeded random values.
+//! The descriptions are read when the tests run. `ROUNDS` in the environment asks for more operands.
 
+use std::collections::BTreeSet;
 use std::fs;
+use std::process::Command;
 
-use tdc_runtime::tables::*;
+use tdc_runtime::{Sample, Target};
 
 use crate::support::*;
 
-/// An operand or instruction: its text, its field, and the bits that follow, highest first.
-#[derive(Clone, Default)]
-struct Written {
-    text: String,
-    field: u128,
-    tail: Vec<(u128, u8)>,
+/// The bytes that each sample has to itself.
+const SPACING: usize = 32;
+
+fn spaced(lines: impl Iterator<Item = String>) -> String {
+    lines.map(|text| format!("{text}\t.balign {SPACING}, 0xee\n")).collect()
 }
 
-struct Generator {
-    tables: &'static Tables,
-    state: u64,
-    /// Registers that the instruction has already. Some instructions forbid repeating one.
-    used: Vec<u16>,
-}
-
-impl Generator {
-    fn random(&mut self) -> u64 {
-        self.state = self.state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        self.state >> 32
-    }
-
-    /// One sample, or one for each alternative.
-    fn operand(&mut self, id: OperandId) -> Vec<Written> {
-        let (tables, noise) = (self.tables, self.random());
-        let (text, field) = match tables[id].kind {
-            OperandKind::Register(class) => {
-                let members: Vec<_> = tables[class]
-                    .members
-                    .iter()
-                    .map(|&reg| &tables[reg])
-                    .filter(|reg| !reg.reserved)
-                    .collect();
-                let mut choices =
-                    members.iter().cycle().skip(noise as usize % members.len()).take(members.len());
-                let register =
-                    choices.find(|reg| !self.used.contains(&reg.encoding)).unwrap_or(&members[0]);
-                self.used.push(register.encoding);
-                (register.name.to_owned(), register.encoding.into())
-            }
-            OperandKind::RegisterList(RegisterList { class, separator, .. }) => {
-                let names = [1, 4, 10].map(|bit| tables[tables[class].members[bit]].name);
-                (names.join(separator), 0b100_0001_0010)
-            }
-            // Neither small nor zero, so that the assembler has no shorter form to prefer.
-            OperandKind::Immediate(range @ Immediate::Linear { bits, sign, shift, bias, .. }) => {
-                let value = (((noise | 1 << bits >> 2 | 1) & u64::MAX >> (65 - bits.max(2)))
-                    << shift) as i64
-                    * if sign != Sign::Unsigned { -1 } else { 1 }
-                    + bias;
-                (value.to_string(), range.encode(value).unwrap())
-            }
-            OperandKind::Immediate(Immediate::Table { entries, float_bits }) => {
-                let (value, field) = entries[noise as usize % entries.len()];
-                let text = match float_bits {
-                    32 => format!("{:?}", f64::from(f32::from_bits(value as u32))),
-                    64 => format!("{:?}", f64::from_bits(value as u64)),
-                    _ => value.to_string(),
-                };
-                (text, field.into())
-            }
-            OperandKind::Target(range) => (".+40".to_owned(), range.encode(40).unwrap()),
-            // Its relocation leaves the field zero.
-            OperandKind::Symbol { .. } => ("elsewhere".to_owned(), 0),
-            OperandKind::Choice { alternatives, .. } => {
-                let used = self.used.clone();
-                let each = alternatives.iter().flat_map(|&id| {
-                    self.used.clone_from(&used);
-                    self.form(&tables[id].form, Some(&tables[id].extension))
-                });
-                return each.collect();
-            }
-        };
-        vec![Written { text, field: field.into(), tail: Vec::new() }]
-    }
-
-    fn form(&mut self, form: &Form, extension: Option<&Encoding>) -> Vec<Written> {
-        let mut order: Vec<usize> = (0..form.operands.len()).collect();
-        order.sort_by_key(|&index| {
-            matches!(self.tables[form.operands[index].ty].kind, OperandKind::Choice { .. })
-        });
-        let mut samples = vec![Vec::new(); order.len()];
-        order.into_iter().for_each(|index| samples[index] = self.operand(form.operands[index].ty));
-        let write = |round: usize| {
-            let operand =
-                |index: u8| &samples[usize::from(index)][round % samples[usize::from(index)].len()];
-            let encode = |encoding: &Encoding| {
-                let fields = encoding
-                    .fields
-                    .iter()
-                    .map(|f| (operand(f.operand).field >> f.from & ((1 << f.width) - 1)) << f.to);
-                fields.fold(encoding.fixed, |bits, field| bits | field)
-            };
-            let mut written = Written { field: encode(&form.bits), ..Written::default() };
-            written.tail.extend(extension.map(|encoding| (encode(encoding), encoding.width)));
-            for piece in form.syntax {
-                match *piece {
-                    Piece::Text(text) => written.text += text,
-                    Piece::Operand(index) => {
-                        written.text += &operand(index).text;
-                        written.tail.extend(&operand(index).tail);
-                    }
-                }
-            }
-            written
-        };
-        (0..samples.iter().map(Vec::len).max().unwrap_or(1)).map(write).collect()
-    }
-}
-
-/// Returns the lines whose bytes differ, and how many were tried.
-fn compare(machine: &Machine, description: &str) -> (Vec<String>, usize) {
-    const SPACING: usize = 32;
-    let tables = tdc_codegen::Target::new("any", path(description)).tables().unwrap();
-    let (mut generator, mut lines) = (Generator { tables, state: 1, used: Vec::new() }, Vec::new());
-    for form in tables
-        .instructions
-        .iter()
-        .map(|instruction| &instruction.form)
-        .cycle()
-        .take(3 * tables.instructions.len())
-    {
-        generator.used.clear();
-        for written in generator.form(form, None) {
-            let bytes = [(written.field, form.bits.width)]
-                .into_iter()
-                .chain(written.tail)
-                .flat_map(|(bits, width)| {
-                    let size = usize::from(width / 8);
-                    if tables.big_endian {
-                        bits.to_be_bytes()[16 - size..].to_vec()
-                    } else {
-                        bits.to_le_bytes()[..size].to_vec()
-                    }
-                });
-            lines.push((written.text, bytes.collect::<Vec<u8>>()));
+/// What the reference disassembler says of each sample's place in an object.
+fn listings(machine: &Machine, object: &[u8], sizes: &[usize]) -> Vec<String> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("listed.o");
+    fs::write(&path, object).unwrap();
+    let mut objdump = if machine.triple == M68040.triple {
+        machine.tool("objdump")
+    } else {
+        Command::new("llvm-objdump-22")
+    };
+    let mut listings = vec![String::new(); sizes.len()];
+    for line in output(objdump.args(["-drz", "--no-show-raw-insn"]).arg(path)).lines() {
+        let Some((address, text)) = line.split_once(':') else { continue };
+        if let Ok(address) = usize::from_str_radix(address.trim(), 16)
+            && address % SPACING < sizes[address / SPACING]
+        {
+            listings[address / SPACING]
+                .extend(text.split_whitespace().chain([";"]).flat_map(|word| [word, " "]));
         }
     }
-    let folder = tempfile::tempdir().unwrap();
-    let assembly: String =
-        lines.iter().map(|line| format!("\t{}\n\t.balign {SPACING}, 0xee\n", line.0)).collect();
-    let (object, image) = (machine.assemble(&assembly, folder.path()), folder.path().join("image"));
-    output(machine.tool("objcopy").args(["-Obinary", "-j.text"]).arg(object).arg(&image));
-    let image = fs::read(image).unwrap();
-    let differs = |((text, ours), theirs): (&(String, Vec<u8>), &[u8])| {
-        let (own, padding) = theirs.split_at(ours.len());
-        let is_same_size = padding.iter().all(|&byte| byte == 0xee) && !own.ends_with(&[0xee; 2]);
-        let agrees = own == ours || has_a_second_encoding(text);
-        (!is_same_size || !agrees).then(|| {
-            format!("{text}: {ours:02x?}, but as gives {:02x?}", &theirs[..ours.len() + 2])
-        })
-    };
-    (lines.iter().zip(image.chunks(SPACING)).filter_map(differs).collect(), lines.len())
+    listings
 }
 
-/// GNU as prefers `addi` and its kin for an immediate and a data register, and the target of an
-/// absolute jump is a relocation. For these only the size is compared.
-fn has_a_second_encoding(text: &str) -> bool {
-    let prefers_immediate_form = ["add.l", "sub.l", "and.l", "or.l", "cmp.l"]
-        .iter()
-        .any(|name| text.starts_with(&format!("{name}\t#")));
-    prefers_immediate_form && text.contains(",%d") || text.starts_with("jmp\t.")
+/// The bytes of each sample without the padding, and its relocations.
+fn places(object: &[u8]) -> Vec<(Vec<u8>, Vec<String>)> {
+    let text = contents(object).into_iter().find(|section| section.name == ".text").unwrap();
+    let mut places: Vec<_> = text
+        .bytes
+        .chunks(SPACING)
+        .map(|bytes| {
+            let padding = bytes.chunks(2).rev().take_while(|pair| *pair == [0xee; 2]).count();
+            (bytes[..SPACING - 2 * padding].to_vec(), Vec::new())
+        })
+        .collect();
+    for (offset, what) in text.relocations {
+        places[offset as usize / SPACING].1.push(format!("{} {what}", offset as usize % SPACING));
+    }
+    places
+}
+
+/// The reference's object. GNU as makes m68k's, and `llvm-mc` the others.
+fn reference(machine: &Machine, assembly: &str) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let (source, object) = (folder.path().join("samples.s"), folder.path().join("samples.o"));
+    fs::write(&source, assembly).unwrap();
+    output(machine.reference_assembler().arg(source).arg("-o").arg(&object));
+    fs::read(object).unwrap()
+}
+
+fn compare(machine: &Machine, description: &str) {
+    let tables = tdc_codegen::Target::new("any", path(description))
+        .tables()
+        .unwrap_or_else(|error| panic!("{error}"));
+    let target: &'static Target =
+        Box::leak(Box::new(Target::from_tables(tables, tdc_targets::ALL).unwrap()));
+    let (options, rounds) = (
+        machine.options(true),
+        std::env::var("ROUNDS").map_or(4, |rounds| rounds.parse().unwrap()),
+    );
+    let samples =
+        tdc_runtime::samples(target, &options, rounds).unwrap_or_else(|error| panic!("{error}"));
+    // An empty module is the directives that select the processor.
+    let head = compile_with(&[target], "", &options) + "\t.text\n";
+    let assemble = |text: &str| {
+        tdc_runtime::assemble(&[target], text, &options)
+            .unwrap_or_else(|error| panic!("tdc as: {error}"))
+    };
+    let assembly = head.clone() + &spaced(samples.iter().map(|sample| sample.text.clone()));
+    let (ours, theirs) = (assemble(&assembly), reference(machine, &assembly));
+    let (our_places, their_places) = (places(&ours), places(&theirs));
+
+    // The bytes that the records state, in the place of those that the assembler chose.
+    let stated = |(sample, own): (&Sample, &(Vec<u8>, _))| {
+        if sample.has_symbol { own.0.clone() } else { sample.bytes.clone() }
+    };
+    let stated: Vec<_> = samples.iter().zip(&our_places).map(stated).collect();
+    let (mut direct, old) = (
+        ours.clone(),
+        contents(&ours).into_iter().find(|section| section.name == ".text").unwrap(),
+    );
+    for (place, bytes) in direct[old.offset..].chunks_mut(SPACING).zip(&stated) {
+        place.fill(0xee);
+        place[..bytes.len()].copy_from_slice(bytes);
+    }
+    let sizes =
+        |places: &[(Vec<u8>, _)]| places.iter().map(|place| place.0.len()).collect::<Vec<_>>();
+    let stated_sizes: Vec<_> = stated.iter().map(Vec::len).collect();
+    let [our_texts, their_texts, stated_texts] =
+        [(&ours, sizes(&our_places)), (&theirs, sizes(&their_places)), (&direct, stated_sizes)]
+            .map(|(object, sizes)| listings(machine, object, &sizes));
+
+    let (mut wrong, mut named, mut equal) = (Vec::new(), BTreeSet::new(), 0);
+    for (index, sample) in samples.iter().enumerate() {
+        let is_equal =
+            our_places[index] == their_places[index] && stated[index] == their_places[index].0;
+        let reads_alike =
+            [&our_texts, &stated_texts].iter().all(|texts| texts[index] == their_texts[index]);
+        equal += usize::from(is_equal);
+        if !(sample.decodes && (is_equal || reads_alike)) && named.insert(sample.name) {
+            wrong.push(format!(
+                "{} (decodes: {}):\n{}  record    {:02x?} {}\n  tdc as    {:02x?} {}\n  reference {:02x?} {}",
+                sample.name, sample.decodes, sample.text, stated[index], stated_texts[index], our_places[index], our_texts[index], their_places[index], their_texts[index]
+            ));
+        }
+    }
+    let records: BTreeSet<_> = samples.iter().map(|sample| sample.name).collect();
+    println!("{} instructions, {} samples, {equal} with equal bytes", records.len(), samples.len());
+    assert!(
+        wrong.is_empty() && samples.len() > 500,
+        "{} records are wrong:\n{}",
+        wrong.len(),
+        wrong.join("\n")
+    );
 }
 
 #[test]
 fn aarch64() {
-    let (wrong, tried) = compare(&AARCH64, "../targets/aarch64/AArch64.td");
-    assert!(wrong.is_empty() && tried > 1000, "of {tried}:\n{}", wrong.join("\n"));
+    compare(&AARCH64, "../targets/aarch64/AArch64.td");
+}
+
+#[test]
+fn arm() {
+    compare(&Machine { cpu: "cortex-a15", ..ARMV7 }, "../targets/arm/Arm.td");
+}
+
+#[test]
+fn thumb() {
+    compare(&Machine { cpu: "cortex-a15", ..THUMB2 }, "../targets/arm/Arm.td");
+}
+
+#[test]
+fn hexagon() {
+    compare(&HEXAGON, "../targets/hexagon/Hexagon.td");
 }
 
 #[test]
 fn m68k() {
-    let (wrong, tried) = compare(&M68040, "../targets/m68k/M68k.td");
-    assert!(wrong.is_empty() && tried > 1000, "of {tried}:\n{}", wrong.join("\n"));
+    compare(&M68040, "../targets/m68k/M68k.td");
+}
+
+#[test]
+fn riscv64() {
+    compare(&RISCV64, "riscv64/RiscV.td");
 }

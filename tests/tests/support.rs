@@ -91,11 +91,21 @@ pub const HEXAGON: Machine = Machine {
     qemu: &["qemu-hexagon", "-cpu", "v67"],
 };
 
+/// The example of a target in a crate of its own.
+pub const RISCV64: Machine = Machine {
+    triple: "riscv64-linux-gnu",
+    cpu: "generic-rv64",
+    features: "+m,+a,+f,+d,+c",
+    compiler: &["-march=rv64gc"],
+    assembler: &["-march=rv64gc"],
+    qemu: &["qemu-riscv64"],
+};
+
 /// One machine for each way of compiling.
 pub const EVERYWHERE: [Machine; 6] = [AARCH64, M68040, ARMV7, THUMB2, ARMV6, HEXAGON];
 
 pub fn path(relative: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(relative)
+    Path::new(&std::env::var_os("CARGO_MANIFEST_DIR").expect("cargo runs the tests")).join(relative)
 }
 
 pub fn read(relative: &str) -> String {
@@ -111,10 +121,38 @@ pub fn output(command: &mut Command) -> String {
         [result.stdout, result.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     assert!(
         result.status.success(),
-        "{command:?}: {}\n{stdout:.2000}{stderr:.2000}",
+        "{command:?}: {}\n{stdout:.2000}{stderr:.6000}",
         result.status
     );
     stdout
+}
+
+/// A section of an ELF file. Each relocation has its offset, and its type, symbol and addend as text.
+#[derive(Debug, PartialEq)]
+pub struct Contents {
+    pub name: String,
+    pub offset: usize,
+    pub bytes: Vec<u8>,
+    pub relocations: Vec<(u64, String)>,
+}
+
+pub fn contents(object: &[u8]) -> Vec<Contents> {
+    use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget};
+    let file = object::File::parse(object).unwrap();
+    let describe = |(offset, entry): (u64, object::Relocation)| {
+        let name = match entry.target() {
+            RelocationTarget::Symbol(index) => file.symbol_by_index(index).unwrap().name().unwrap(),
+            _ => "",
+        };
+        (offset, format!("{:?} {name}{:+}", entry.flags(), entry.addend()))
+    };
+    let sections = file.sections().map(|section| Contents {
+        name: section.name().unwrap().to_owned(),
+        offset: section.file_range().map_or(0, |range| range.0 as usize),
+        bytes: section.data().unwrap().to_vec(),
+        relocations: section.relocations().map(describe).collect(),
+    });
+    sections.collect()
 }
 
 pub fn verifying() -> Options {
@@ -157,17 +195,25 @@ impl Machine {
         clang
     }
 
-    /// Every reference assembler for the target must take it. `llvm-mc` lacks much of m68k.
+    /// `llvm-mc`, which lacks much of m68k, or else GNU as.
+    pub fn reference_assembler(&self) -> Command {
+        if self.triple == M68040.triple {
+            let mut gnu = self.tool("as");
+            gnu.args(self.assembler);
+            return gnu;
+        }
+        let mut mc = Command::new("llvm-mc-22");
+        mc.args(["-triple", self.triple, "-filetype=obj"]);
+        mc.args((self.triple == HEXAGON.triple).then_some("-mcpu=hexagonv67"));
+        mc.args((self.triple == RISCV64.triple).then(|| format!("-mattr={}", self.features)));
+        mc
+    }
+
+    /// Every reference assembler for the target must take it.
     pub fn assemble(&self, assembly: &str, folder: &Path) -> PathBuf {
         let (source, object) = (folder.join("code.s"), folder.join("code.o"));
         fs::write(&source, assembly).unwrap();
-        if self.triple != M68040.triple {
-            let mut mc = Command::new("llvm-mc-22");
-            mc.args((self.triple == HEXAGON.triple).then_some("-mcpu=hexagonv67"));
-            output(
-                mc.args(["-triple", self.triple, "-filetype=obj", "-o"]).args([&object, &source]),
-            );
-        }
+        output(self.reference_assembler().arg(&source).arg("-o").arg(&object));
         if self.triple != HEXAGON.triple {
             output(
                 self.tool("as")

@@ -3,6 +3,8 @@
 def outs;
 def ins;
 
+class Relocation;
+
 // An immediate whose field of `width` bits stands for `(field << shift) + bias`.
 class Imm<int width, bit signed, int shift = 0, int bias = 0> : Operand {
   int Width = width;
@@ -13,10 +15,18 @@ class Imm<int width, bit signed, int shift = 0, int bias = 0> : Operand {
   bit MayBeZero = true;
   // The field is a magnitude, below a bit that is set unless the value is negative.
   bit UpDown = false;
+  // In assembly, signed and unsigned numbers of this many bits are the same if their bits are. By
+  // default it is the size of a pointer.
+  int WrapsAt = ?;
+  // For a distance: it counts from an address that is rounded down to a multiple of this.
+  int OriginAlignment = 1;
 }
 
 class UImm<int width, int shift = 0> : Imm<width, false, shift>;
 class SImm<int width, int shift = 0> : Imm<width, true, shift>;
+class WrappingImm<int width> : SImm<width> {
+  let WrapsAt = width;
+}
 class UpDownImm<int magnitude, int shift = 0, int bias = 0>
     : Imm<!add(magnitude, 1), true, shift, bias> {
   let UpDown = true;
@@ -31,9 +41,12 @@ class TabulatedImm<int width, dag value> : Operand {
   list<dag> When = [];
   // Set this for a float constant. `value` then gives its bits.
   ValueType FloatType = ?;
+  // As for an `Imm`.
+  int WrapsAt = ?;
 }
 
 // A block to branch to. The field holds its distance from `origin` bytes into the instruction.
+// In an alternative with an `Extension` it counts from that, and in a packet from the packet.
 // In the result of a pattern, it may be a number: a distance from the start of the instruction.
 class BranchTarget<int width, int shift = 0, int origin = 0> : Imm<width, true, shift, origin>;
 
@@ -43,6 +56,8 @@ class Symbol<SDNode leaf = global, int alignment = 1> : Operand {
   int Alignment = alignment;
   // The largest offset, either way, that its relocation can hold.
   int MaxOffset = ?;
+  // Set this if the field holds a distance, as that of a `BranchTarget` does.
+  Imm Distance = ?;
 }
 
 // A set of registers. Bit N of its field stands for the member whose encoding is N.
@@ -67,6 +82,11 @@ class Form<dag operands, string syntax> : Conditional {
   list<Register> Uses = [];
   // The form with the same operands, one of which is `@forwarded`.
   Form Forwarding = ?;
+  // Arithmetic on the operands, of which none may be 0. A register stands for its encoding. The
+  // assembler and disassembler check it; patterns must see to it themselves.
+  list<dag> Valid = [];
+  // What fills in a symbol among its operands. An alternative without one has its instruction's.
+  Relocation Relocation = ?;
 }
 
 // A subclass or the def itself declares the encoding: `bits<N> Inst`, for N up to 128.
@@ -95,6 +115,8 @@ class Instruction<dag results, dag operands, string syntax, list<dag> pattern = 
 
   // Its results come too late to be forwarded.
   bit isLate = false;
+  // The field of its `@forwarded` operand is how many instructions back the value is written.
+  bit ForwardsByDistance = false;
   // It must come before predicated instructions, and has their condition as its operand. For each
   // of them: whether that runs if the condition holds, or if it does not.
   list<bit> Announces = [];
@@ -105,6 +127,8 @@ class Instruction<dag results, dag operands, string syntax, list<dag> pattern = 
 // which follows the instruction, and `bits<N> Prefix`, which comes before it.
 class Alternative<dag operands, string syntax, list<dag> pattern = []> : Form<operands, syntax> {
   list<dag> Pattern = pattern;
+  // What fills in the part of a symbol that is in its `Prefix`.
+  Relocation PrefixRelocation = ?;
 }
 
 // An operand with alternatives. An alternative may belong to several, and may have one as an

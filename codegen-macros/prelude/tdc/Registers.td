@@ -2,7 +2,11 @@
 
 class Register<string name, int encoding = 0> {
   string AsmName = name;
+  // Other names that the assembler takes.
+  list<string> AltNames = [];
   int HWEncoding = encoding;
+  // Its number in unwind tables.
+  int DwarfNumber = encoding;
   // The registers that it is made of, lowest first. A register with one of these and no
   // `SeparateRest` is a wider view of the same storage, and writing either replaces both.
   list<Register> SubRegs = [];

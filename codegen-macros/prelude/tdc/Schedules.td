@@ -39,11 +39,16 @@ class WriteRes<SchedWrite write, list<ProcResource> resources, int latency, int 
 //   - Stores happen in the order in which they are written, and loads do not see them.
 //   - A call, branch or return acts when the packet has ended. Only a jump may follow a branch.
 //   - An instruction that sets `hasSideEffects` is alone.
+//   - In memory, instructions go from the last `Slot` to the first, with accesses last.
 class Packets<int maxBytes, string open, string close> {
   int MaxBytes = maxBytes;
   // What stands around a packet in assembly.
   string Open = open;
   string Close = close;
+  // An instruction's bits are stated as they are at the end of a packet. Elsewhere, the bits of
+  // `EndMask` are those of `Continued`.
+  int EndMask = 0;
+  int Continued = 0;
 }
 
 // No instruction of the one list shares a packet with another instruction of the other.

@@ -6,6 +6,8 @@ include "tdc/Nodes.td"
 include "tdc/Registers.td"
 include "tdc/Instructions.td"
 include "tdc/Patterns.td"
+include "tdc/Assembly.td"
+include "tdc/Objects.td"
 include "tdc/Recipes.td"
 include "tdc/CallingConv.td"
 include "tdc/Expansions.td"
@@ -23,13 +25,17 @@ class Target {
   string TypePrefix = "@";
   // Endings that the assembler would take off a symbol in an operand. Such a symbol gets `+0`.
   list<string> OperandSuffixes = [];
+  // What starts a comment, besides `/*`, and `#` at the start of a statement.
+  list<string> Comments = ["//"];
+  // Characters of the instructions' syntax that assembly may leave out.
+  string OptionalCharacters = "";
+  // The bytes of a `.word`.
+  int WordSize = 4;
+  // `.align` takes a number of bytes, and not its logarithm.
+  bit AlignsInBytes = false;
+  // What the assembler allows unless it is given a processor.
+  list<Feature> AssemblerFeatures = [];
   int FunctionAlignment = 1;
-}
-
-// A line that tells the assembler about the processor. It comes before the code that it applies to.
-class Directive<string text, list<Predicate> predicates = []> : Conditional {
-  string Text = text;
-  let Predicates = predicates;
 }
 
 // The stack grows down. From the top, a frame holds the saved registers, the function's own

@@ -20,7 +20,7 @@ impl<'a> Description<'a> {
         Ok(())
     }
 
-    fn feature_bits(&self, def: Def, field: &str) -> Checked<u64> {
+    pub(super) fn feature_bits(&self, def: Def, field: &str) -> Checked<u64> {
         let known =
             |feature| self.features.get(usize::from(self.index(feature))).map_or(0, |f| f.bits);
         Ok(def.get::<Vec<Def>>(field)?.into_iter().fold(0, |bits, feature| bits | known(feature)))
@@ -83,6 +83,8 @@ impl<'a> Description<'a> {
             max_bytes: def.get("MaxBytes")?,
             open: keep_str(def.get("Open")?),
             close: keep_str(def.get("Close")?),
+            end_mask: def.get("EndMask")?,
+            continued: def.get("Continued")?,
         })
     }
 

@@ -58,6 +58,8 @@ pub(super) enum Mode {
     Allocated,
     /// The same, and a name that is new is bound.
     Recognise,
+    /// As after allocation, but the assembler checks whether each name's value fits.
+    Assemble,
 }
 
 /// One result as it is read, with what follows from the instructions in it.
@@ -185,6 +187,8 @@ if matches!(d.kind(held), OperandKind::Choice { alternatives, .. } if alternativ
                 self.guards.push(Guard::Fits(expr, operand));
             }
             (Some(OperandKind::RegisterList(_)), ..) if self.mode == Mode::Allocated => {}
+            (Some(OperandKind::Choice { .. }), ..) => return Err(misfit()),
+            (Some(_), ..) if self.mode == Mode::Assemble => {}
             (Some(_), ..) if takes_register => self.cost += INSTRUCTION_COST,
             _ => return Err(misfit()),
         }
@@ -234,6 +238,7 @@ if matches!(d.kind(held), OperandKind::Choice { alternatives, .. } if alternativ
     fn pass_on(&mut self, slot: u8, wanted: Option<OperandId>) -> bool {
         use OperandKind::*;
         let held = match self.names.slots[usize::from(slot)].1 {
+            _ if self.mode == Mode::Assemble => return wanted.is_some(),
             Holds::Operand(operand) if Some(operand) == wanted => return true,
             Holds::Operand(operand) => Some(self.description.kind(operand)),
             Holds::Value => None,
@@ -307,10 +312,10 @@ impl<'a> Description<'a> {
         }
     }
 
-    /// The owner's `When` field, if it has one.
-    pub(super) fn conditions(&self, names: &Names<'a>) -> Checked<Vec<Expr>> {
+    /// A list of conditions that the owner has, if it has that field.
+    pub(super) fn conditions(&self, names: &Names<'a>, field: &str) -> Checked<Vec<Expr>> {
         let trees =
-            if names.owner.has("When") { Tree::list(names.owner, "When")? } else { Vec::new() };
+            if names.owner.has(field) { Tree::list(names.owner, field)? } else { Vec::new() };
         trees.iter().map(|tree| self.expr(names, tree)).collect()
     }
 }

@@ -3,6 +3,7 @@
 use tdc_tables::*;
 use tdlang::{Bit, Dag, Def};
 
+use super::emits::{Emitter, Mode, Names};
 use super::tree::Tree;
 use super::*;
 
@@ -78,6 +79,7 @@ impl<'a> Description<'a> {
             form,
             extension: encoding(def, "Extension", form.operands)?,
             prefix: encoding(def, "Prefix", form.operands)?,
+            prefix_relocation: self.relocation_id(def, "PrefixRelocation")?,
             forwarding: self.forwarding(def)?.map(AlternativeId),
             opposite: None,
             displaces,
@@ -112,6 +114,7 @@ impl<'a> Description<'a> {
             announces: keep(announces),
             forwarding: self.forwarding(def)?.map(InstructionId),
             is_late: def.get("isLate")?,
+            forwards_by_distance: def.get("ForwardsByDistance")?,
             kind,
             may_load: def.get("mayLoad")?,
             may_store: def.get("mayStore")?,
@@ -138,9 +141,37 @@ impl<'a> Description<'a> {
             bits: encoding(def, bits, &operands)?,
             defs: self.storage_list(def, "Defs")?,
             uses: self.storage_list(def, "Uses")?,
+            valid: keep(self.conditions(&Names::fixed(def, &names(&operands)), "Valid")?),
             operands: keep(operands),
             requires: self.requires(def)?,
+            relocation: self.relocation_id(def, "Relocation")?,
         })
+    }
+
+    fn relocation_id(&self, def: Def, field: &str) -> Checked<Option<RelocationId>> {
+        Ok(def.get::<Option<Def>>(field)?.map(|relocation| RelocationId(self.index(relocation))))
+    }
+
+    pub(super) fn alias(&self, def: Def<'a>) -> Checked<Alias> {
+        let mut operands = Vec::new();
+        self.operand_list(def, def.get("InOperandList")?, Role::Use, &mut operands)?;
+        let mut emitter = Emitter::new(self, Names::fixed(def, &names(&operands)), Mode::Assemble)?;
+        let result = emitter.emit(&Tree::field(def, "Result")?, None)?;
+        let meant = match result {
+            Emit::Instruction(id, _) => self.instructions[id.index()].form,
+            Emit::Alternative(id, _) => self.alternatives[id.index()].form,
+            _ => return Err(def.error("an alias stands for one instruction or alternative")),
+        };
+        let form = Form {
+            origin: self.origin(def).leak(),
+            syntax: keep(syntax(def, &operands)?),
+            valid: keep(self.conditions(&emitter.names, "When")?),
+            operands: keep(operands),
+            requires: emitter.requires,
+            bits: Encoding { width: 0, fixed: 0, fields: &[] },
+            ..meant
+        };
+        Ok(Alias { form, result })
     }
 
     fn operand_list(
@@ -172,7 +203,7 @@ impl<'a> Description<'a> {
         let text: &str = def.get("Constraints")?;
         for constraint in text.split(',').map(str::trim).filter(|part| !part.is_empty()) {
             let find = |name: &str, role: Role| {
-                let index = position(def, operands, name.trim().trim_start_matches('$'))?;
+                let index = position(def, &names(operands), name.trim().trim_start_matches('$'))?;
                 let operand = operands[usize::from(index)];
                 let fits = operand.role == role
                     && matches!(self.kind(operand.ty), OperandKind::Register(_));
@@ -199,13 +230,14 @@ impl<'a> Description<'a> {
     }
 }
 
-fn position(def: Def, operands: &[OperandSpec], name: &str) -> Checked<u8> {
-    let index = operands.iter().position(|operand| operand.name == name);
-    let unknown = || {
-        def.error(format!("there is no operand `${name}`"))
-            .suggest(name, operands.iter().map(|o| o.name))
-    };
-    Ok(index.ok_or_else(unknown)? as u8)
+fn names(operands: &[OperandSpec]) -> Vec<&'static str> {
+    operands.iter().map(|operand| operand.name).collect()
+}
+
+fn position(def: Def, names: &[&str], name: &str) -> Checked<u8> {
+    let unknown =
+        || def.error(format!("there is no operand `${name}`")).suggest(name, names.iter().copied());
+    Ok(names.iter().position(|&known| known == name).ok_or_else(unknown)? as u8)
 }
 
 fn syntax(def: Def, operands: &[OperandSpec]) -> Checked<Vec<Piece>> {
@@ -221,7 +253,8 @@ fn syntax(def: Def, operands: &[OperandSpec]) -> Checked<Vec<Piece>> {
         match after.strip_prefix('$').filter(|_| name.is_empty()) {
             Some(after) => (rest, _) = (after, pieces.push(Piece::Text("$"))),
             None => {
-                (rest, _) = (after, pieces.push(Piece::Operand(position(def, operands, name)?)))
+                (rest, _) =
+                    (after, pieces.push(Piece::Operand(position(def, &names(operands), name)?)))
             }
         }
     }
@@ -236,15 +269,34 @@ fn syntax(def: Def, operands: &[OperandSpec]) -> Checked<Vec<Piece>> {
 }
 
 fn encoding(def: Def, field: &str, operands: &[OperandSpec]) -> Checked<Encoding> {
+    let (encoding, unset) = partial_encoding(def, field, &names(operands))?;
+    if unset == 0 {
+        return Ok(encoding);
+    }
+    let first = unset.trailing_zeros();
+    match def.get::<Vec<Bit>>(field)?[first as usize] {
+        Bit::Of { field: other, .. } if other != field => {
+            position(def, &names(operands), other).map(|_| encoding)
+        }
+        _ => Err(def.error(format!("bit {first} of `{field}` is not set"))),
+    }
+}
+
+/// The encoding, and which of its bits are not set.
+pub(super) fn partial_encoding(
+    def: Def,
+    field: &str,
+    operands: &[&str],
+) -> Checked<(Encoding, u128)> {
     let bits: Vec<Bit> = if def.has(field) { def.get(field)? } else { Vec::new() };
     if bits.len() > 128 {
         return Err(def.error(format!("`{field}` has more than 128 bits")));
     }
-    let (mut fixed, mut fields) = (0, Vec::<Field>::new());
+    let (mut fixed, mut unset, mut fields) = (0, 0, Vec::<Field>::new());
     for (&bit, to) in bits.iter().zip(0..) {
         match bit {
             Bit::Known(bit) => fixed |= u128::from(bit) << to,
-            Bit::Of { field, index } => {
+            Bit::Of { field, index } if operands.contains(&field) => {
                 let (operand, from) = (position(def, operands, field)?, index as u8);
                 match fields.last_mut() {
                     Some(run)
@@ -256,8 +308,8 @@ fn encoding(def: Def, field: &str, operands: &[OperandSpec]) -> Checked<Encoding
                     _ => fields.push(Field { operand, from, to, width: 1 }),
                 }
             }
-            _ => return Err(def.error(format!("bit {to} of `{field}` is not set"))),
+            _ => unset |= 1 << to,
         }
     }
-    Ok(Encoding { width: bits.len() as u8, fixed, fields: keep(fields) })
+    Ok((Encoding { width: bits.len() as u8, fixed, fields: keep(fields) }, unset))
 }

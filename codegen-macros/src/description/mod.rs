@@ -9,6 +9,7 @@ mod cpu;
 mod emits;
 mod forms;
 mod matches;
+mod objects;
 mod operands;
 mod patterns;
 mod registers;
@@ -19,7 +20,7 @@ use rustc_hash::FxHashMap;
 use tdc_tables::*;
 use tdlang::{Def, Diagnostic, Records};
 
-use crate::decision;
+use crate::{decision, decoder};
 
 type Checked<T> = Result<T, Diagnostic>;
 type Stage<T> = Result<T, Vec<Diagnostic>>;
@@ -67,6 +68,7 @@ pub(crate) fn check(name: &str, records: &Records) -> Stage<Tables> {
         "Operand",
         "Alternative",
         "Instruction",
+        "Relocation",
         "ComplexPattern",
     ] {
         d.indices.extend(records.defs_of(class).zip(0..));
@@ -90,14 +92,16 @@ pub(crate) fn check(name: &str, records: &Records) -> Stage<Tables> {
             *matcher = trees.tree(&d.choice_patterns(OperandId(id)).collect::<Vec<_>>(), false);
         }
     }
+    let big_endian = data_layout.split('-').any(|part| part == "E");
     Ok(Tables {
         name: keep_str(name),
         architectures: one(strings(target, "Architectures"))?,
         data_layout: keep_str(data_layout),
-        big_endian: data_layout.split('-').any(|part| part == "E"),
+        big_endian,
         pointer: d.pointer,
         boolean: d.boolean,
-        assembly: one(assembly(target, d.each("Directive", Description::directive)?))?,
+        assembly: d.assembly(target)?,
+        elf: d.elf()?,
         features: keep(d.features.clone()),
         processors: keep(processors),
         models: keep(models),
@@ -107,6 +111,9 @@ pub(crate) fn check(name: &str, records: &Records) -> Stage<Tables> {
         operands: keep(operands),
         alternatives: keep(d.alternatives.clone()),
         instructions: keep(d.instructions.clone()),
+        aliases: keep(d.each("Alias", Description::alias)?),
+        relocations: keep(d.each("Relocation", Description::relocation)?),
+        decoder: keep(decoder::decoder(&d.instructions, big_endian)),
         patterns: keep(d.patterns.clone()),
         complex_patterns: keep(complex_patterns),
         decisions: keep(trees.decisions),
@@ -135,10 +142,6 @@ impl<'a> Description<'a> {
             }
         }
         if mistakes.is_empty() { Ok(items) } else { Err(mistakes) }
-    }
-
-    fn directive(&self, def: Def<'a>) -> Checked<(&'static str, Requires)> {
-        Ok((keep_str(def.get("Text")?), self.requires(def)?))
     }
 
     fn index(&self, def: Def) -> u16 {
@@ -170,15 +173,6 @@ fn only<'a>(records: &'a Records, class: &str) -> Stage<Def<'a>> {
             format!("the description has no def of `{class}`"),
         )]),
     }
-}
-
-fn assembly(target: Def, directives: Vec<(&'static str, Requires)>) -> Checked<Assembly> {
-    Ok(Assembly {
-        type_prefix: keep_str(target.get("TypePrefix")?),
-        directives: keep(directives),
-        operand_suffixes: strings(target, "OperandSuffixes")?,
-        function_alignment: alignment(target, "FunctionAlignment")?,
-    })
 }
 
 fn pointer_type(target: Def, layout: &str) -> Checked<Ty> {

@@ -42,7 +42,23 @@ impl<'a> Description<'a> {
                 "an operand must derive from one of the prelude's subclasses of `Operand`",
             ));
         };
-        Ok(OperandType { name: keep_str(def.name()), kind })
+        let optional = |field| if def.has(field) { def.get(field) } else { Ok(None) };
+        let distance: Option<Def> =
+            if def.is_a("BranchTarget") { Some(def) } else { optional("Distance")? };
+        let distance = distance.map(|range| -> Checked<_> {
+            Ok(Distance { range: linear(range)?, rounding: alignment(range, "OriginAlignment")? })
+        });
+        let stated = if def.has("WrapsAt") { def.get("WrapsAt")? } else { None };
+        let wraps_at = stated.unwrap_or(self.pointer.bits() as u8);
+        if !(1..=64).contains(&wraps_at) {
+            return Err(def.error("`WrapsAt` must be from 1 to 64"));
+        }
+        Ok(OperandType {
+            name: keep_str(def.name()),
+            kind,
+            wraps_at,
+            distance: distance.transpose()?,
+        })
     }
 
     fn choice(&self, def: Def<'a>) -> Checked<OperandKind> {
@@ -77,15 +93,12 @@ impl<'a> Description<'a> {
         }
         let names = Names::fixed(def, &["field"]);
         let value = self.expr(&names, &Tree::field(def, "Value")?)?;
-        let conditions = self.conditions(&names)?;
+        let conditions = self.conditions(&names, "When")?;
         let mut entries: Vec<(i64, u32)> = Vec::new();
         for field in 0..1u32 << width {
-            let evaluate = |expr: &Expr| expr.evaluate(&|_| Some(field.into()));
-            if conditions
-                .iter()
-                .all(|condition| evaluate(condition).is_some_and(|truth| truth != 0))
-            {
-                entries.extend(evaluate(&value).map(|value| (value, field)));
+            let slot = |_| Some(field.into());
+            if all_hold(&conditions, &slot) {
+                entries.extend(value.evaluate(&slot).map(|value| (value, field)));
             }
         }
         entries.sort_unstable();

@@ -145,7 +145,8 @@ impl<'a> Description<'a> {
             if !two_address && patterns.iter().any(|read| read.pattern.matches == matches) {
                 continue;
             }
-            let conditions = self.conditions(&emitter.names)?.into_iter().map(Guard::NonZero);
+            let conditions =
+                self.conditions(&emitter.names, "When")?.into_iter().map(Guard::NonZero);
             let pattern = Pattern {
                 text: format!("{from} -> {to}").leak(),
                 origin: self.origin(owner).leak(),

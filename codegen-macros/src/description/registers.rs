@@ -58,6 +58,8 @@ impl<'a> Description<'a> {
             origin: self.origin(def).leak(),
             parts: list(def, "SubRegs", |part| Ok(Reg(self.index(part))))?,
             encoding: def.get("HWEncoding")?,
+            dwarf_number: def.get("DwarfNumber")?,
+            other_names: strings(def, "AltNames")?,
             units: keep(units),
             storage: Reg(self.index(def)),
             reserved: def.get("Reserved")? || constant.is_some(),

@@ -105,7 +105,7 @@ impl<'a> Description<'a> {
             alignment: alignment(def, "Alignment")?,
             origin: self.origin(def).leak(),
             matches,
-            guards: keep(self.conditions(&new.names)?),
+            guards: keep(self.conditions(&new.names, "When")?),
             emits,
             slots: new.names.count(),
             requires: new.requires.and(old.requires),

@@ -2,14 +2,14 @@
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::{CommandFactory, Parser, Subcommand};
-use tdc_runtime::{Options, pass_names};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use tdc_runtime::{FileType, Options, Region, pass_names};
 
 use crate::files::is_standard_stream;
 
-/// Compiles LLVM IR text to assembly. Long flags take one dash or two.
+/// Compiles LLVM IR text to assembly or an object file. Long flags take one dash or two.
 #[derive(Parser)]
 #[command(name = "tdc", version, args_override_self = true, args_conflicts_with_subcommands = true)]
 pub(crate) struct Arguments {
@@ -18,30 +18,20 @@ pub(crate) struct Arguments {
     /// The IR to compile, or - for standard input
     #[arg(default_value = "-")]
     pub(crate) input: PathBuf,
-    /// Where to write, or - for standard output [default: the input, ending in .s]
-    #[arg(short, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// The target triple, in place of the module's
-    #[arg(long, value_name = "TRIPLE")]
-    mtriple: Option<String>,
-    /// The architecture, in place of the triple's
-    #[arg(long, value_name = "NAME")]
-    march: Option<String>,
-    /// The processor, in place of the one that the IR names
-    #[arg(long, value_name = "NAME")]
-    mcpu: Option<String>,
-    /// Features to turn on or off
-    #[arg(long, value_name = "+A,-B", allow_hyphen_values = true)]
-    mattr: Vec<String>,
-    /// Compile with this description, read now, in place of the built-in targets
-    #[arg(long, value_name = "FILE.td")]
-    pub(crate) target_file: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) common: Common,
     /// 0 runs only the passes that are needed; 1, 2 and 3 run all
     #[arg(short = 'O', value_name = "LEVEL", default_value_t = 2, value_parser = clap::value_parser!(u8).range(..=3))]
     level: u8,
     /// The kind of output
-    #[arg(long, value_name = "KIND", default_value = "asm", value_parser = ["asm"])]
+    #[arg(long, value_name = "KIND", default_value = "asm", value_parser = ["asm", "obj"])]
     filetype: String,
+    /// Give each function a section of its own
+    #[arg(long)]
+    function_sections: bool,
+    /// Give each variable a section of its own
+    #[arg(long)]
+    data_sections: bool,
     /// Leave these optional passes out
     #[arg(long, value_name = "PASSES", value_delimiter = ',')]
     disable_pass: Vec<String>,
@@ -68,8 +58,79 @@ pub(crate) struct Arguments {
     threads: Option<NonZeroUsize>,
 }
 
+/// What every tool takes.
+#[derive(Args)]
+pub(crate) struct Common {
+    /// Where to write, or - for standard output
+    #[arg(short, value_name = "FILE")]
+    pub(crate) output: Option<PathBuf>,
+    /// The target triple, in place of the input's
+    #[arg(long, value_name = "TRIPLE")]
+    mtriple: Option<String>,
+    /// The architecture, in place of the triple's
+    #[arg(long, value_name = "NAME")]
+    march: Option<String>,
+    /// The processor, in place of the one that the input names
+    #[arg(long, value_name = "NAME")]
+    mcpu: Option<String>,
+    /// Features to turn on or off
+    #[arg(long, value_name = "+A,-B", allow_hyphen_values = true)]
+    mattr: Vec<String>,
+    /// Use this description, read now, in place of the built-in targets
+    #[arg(long, value_name = "FILE.td")]
+    pub(crate) target_file: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct Link {
+    /// Relocatable ELF files. The first one's first section is at the start of ROM
+    #[arg(required = true)]
+    pub(crate) objects: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(crate) common: Common,
+    /// The symbol at which the program starts [default: _start]
+    #[arg(short, long, value_name = "SYMBOL")]
+    pub(crate) entry: Option<String>,
+    /// Where code and constants go, as in 0x8000000:64K [default: 0x10000]
+    #[arg(long, value_name = "ORIGIN[:SIZE]", value_parser = region)]
+    pub(crate) rom: Option<Region>,
+    /// Where variables go. Start-up code must then copy their values from ROM
+    #[arg(long, value_name = "ORIGIN[:SIZE]", value_parser = region)]
+    pub(crate) ram: Option<Region>,
+    /// An ELF executable, or a flat image of the ROM
+    #[arg(long, value_name = "FORMAT", default_value = "elf", value_parser = ["elf", "binary"])]
+    pub(crate) oformat: String,
+}
+
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    /// Assemble GNU syntax into an object file
+    As {
+        /// The assembly, or - for standard input
+        #[arg(default_value = "-")]
+        input: PathBuf,
+        #[command(flatten)]
+        common: Common,
+        /// Another folder in which to look for included files
+        #[arg(short = 'I', value_name = "FOLDER")]
+        folders: Vec<PathBuf>,
+    },
+    /// Disassemble an ELF file, or raw bytes
+    Dis {
+        /// The file, or - for standard input
+        #[arg(default_value = "-")]
+        input: PathBuf,
+        #[command(flatten)]
+        common: Common,
+        /// The input is only code
+        #[arg(long)]
+        raw: bool,
+        /// The address of the first raw byte
+        #[arg(long, value_name = "ADDRESS", requires = "raw", value_parser = number)]
+        address: Option<u64>,
+    },
+    /// Link object files into an executable or a flat image
+    Link(Link),
     /// Print what a target's tables hold
     Info {
         /// A target's name, one of its triples, or a description ending in .td
@@ -107,13 +168,14 @@ impl Arguments {
     }
 
     pub(crate) fn options(&self) -> Options {
-        let mut options = Options::default();
-        options.triple.clone_from(&self.mtriple);
-        options.architecture.clone_from(&self.march);
+        let mut options = self.common.options();
+        options.file_type =
+            if self.filetype == "obj" { FileType::Object } else { FileType::Assembly };
+        (options.function_sections, options.data_sections) =
+            (self.function_sections, self.data_sections);
         options.disabled.clone_from(&self.disable_pass);
         options.trace_selection = self.trace_isel;
-        options.cpu.clone_from(&self.mcpu);
-        options.features = self.mattr.join(",");
+
         options.optimise = self.level > 0;
         options.verify = self.verify_machineinstrs;
         options.print_after = if self.print_after_all {
@@ -126,15 +188,50 @@ impl Arguments {
         options.threads = self.threads.map_or(0, NonZeroUsize::get);
         options
     }
+}
 
-    pub(crate) fn output_path(&self) -> Result<PathBuf, String> {
-        match (&self.output, self.input.with_extension("s")) {
+impl Common {
+    pub(crate) fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.triple.clone_from(&self.mtriple);
+        options.architecture.clone_from(&self.march);
+        options.cpu.clone_from(&self.mcpu);
+        options.features = self.mattr.join(",");
+        options.any_architecture = self.target_file.is_some();
+        options
+    }
+
+    /// By default it is the input with another extension.
+    pub(crate) fn output_path(&self, input: &Path, extension: &str) -> Result<PathBuf, String> {
+        match (&self.output, input.with_extension(extension)) {
             (Some(path), _) => Ok(path.clone()),
-            _ if is_standard_stream(&self.input) => Ok(self.input.clone()),
-            (_, path) if path == self.input => {
+            _ if is_standard_stream(input) => Ok(input.to_owned()),
+            (_, path) if path == input => {
                 Err("error: the output would replace the input; name it with -o".to_owned())
             }
             (_, path) => Ok(path),
         }
     }
+}
+
+fn number(text: &str) -> Result<u64, String> {
+    let scale = match text.chars().last() {
+        Some('K' | 'k') => 10,
+        Some('M' | 'm') => 20,
+        _ => 0,
+    };
+    let digits = &text[..text.len() - usize::from(scale > 0)];
+    let (digits, radix) = digits
+        .strip_prefix("0x")
+        .or(digits.strip_prefix("0X"))
+        .map_or((digits, 10), |hex| (hex, 16));
+    let number =
+        u64::from_str_radix(digits, radix).ok().and_then(|number| number.checked_mul(1 << scale));
+    number.ok_or_else(|| format!("`{text}` is not a number such as 4096, 0x1000 or 4K"))
+}
+
+fn region(text: &str) -> Result<Region, String> {
+    let (origin, size) =
+        text.split_once(':').map_or((text, None), |(origin, size)| (origin, Some(size)));
+    Ok(Region::new(number(origin)?, size.map(number).transpose()?))
 }

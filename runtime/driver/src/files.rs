@@ -14,20 +14,45 @@ pub(crate) fn display_name(input: &Path) -> String {
     if is_standard_stream(input) { "<stdin>".to_owned() } else { input.display().to_string() }
 }
 
-pub(crate) fn read(path: &Path) -> io::Result<String> {
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
-    if is_standard_stream(path) {
-        io::stdin().read_to_end(&mut bytes)?;
+    let read = if is_standard_stream(path) {
+        io::stdin().read_to_end(&mut bytes).map(|_| bytes)
     } else {
-        bytes = fs::read(path)?;
-    }
-    if BITCODE_MAGIC.iter().any(|magic| bytes.starts_with(magic)) {
-        return Err(io::Error::other("it is bitcode; turn it into text with llvm-dis"));
-    }
-    String::from_utf8(bytes).map_err(io::Error::other)
+        fs::read(path)
+    };
+    read.map_err(|why| unreadable(path, &why))
 }
 
-pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(crate) fn read_text(path: &Path) -> Result<String, String> {
+    let bytes = read(path)?;
+    if BITCODE_MAGIC.iter().any(|magic| bytes.starts_with(magic)) {
+        return Err(unreadable(path, &"it is bitcode; turn it into text with llvm-dis"));
+    }
+    String::from_utf8(bytes).map_err(|why| unreadable(path, &why))
+}
+
+fn unreadable(path: &Path, why: &dyn std::fmt::Display) -> String {
+    format!("error: cannot read `{}`: {why}", display_name(path))
+}
+
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), String> {
+    write_with_mode(path, bytes, 0o666)
+}
+
+pub(crate) fn write_program(path: &Path, bytes: &[u8]) -> Result<(), String> {
+    write_with_mode(path, bytes, 0o777)
+}
+
+fn write_with_mode(path: &Path, bytes: &[u8], mode: u32) -> Result<(), String> {
+    match replace(path, bytes, mode) {
+        // Whoever reads the output has seen enough.
+        Err(why) if why.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.map_err(|why| format!("error: cannot write `{}`: {why}", path.display())),
+    }
+}
+
+fn replace(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     if is_standard_stream(path) {
         return io::stdout().write_all(bytes);
@@ -36,10 +61,13 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
         return fs::write(path, bytes);
     }
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let create = |temporary: &Path| fs::File::create_new(temporary);
+    let mut options = fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
+    let create = |temporary: &Path| options.write(true).create_new(true).open(temporary);
     let mut temporary = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
     temporary.write_all(bytes)?;
-    if let Some(existing) = existing {
+    if let Some(existing) = existing.filter(|_| mode & 1 == 0) {
         temporary.as_file().set_permissions(existing.permissions())?;
     }
     temporary.persist(&path).map(drop).map_err(|failure| failure.error)

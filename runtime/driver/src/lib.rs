@@ -11,13 +11,13 @@ mod arguments;
 mod files;
 mod info;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use tdc_runtime::Target;
+use tdc_runtime::{Error, Memory, Target};
 
-use arguments::{Arguments, Command};
+use arguments::{Arguments, Command, Common, Link};
 
 /// Runs the compiler on the process's arguments.
 pub fn main(targets: &[&'static Target]) -> ExitCode {
@@ -30,12 +30,42 @@ pub fn main(targets: &[&'static Target]) -> ExitCode {
 
 fn run(targets: &[&'static Target], arguments: &Arguments) -> Result<(), String> {
     match &arguments.command {
-        None => compile(targets, arguments),
+        None => compile(&chosen(targets, &arguments.common)?, arguments),
         Some(Command::Info { target, json }) => {
             let text = info::report(named_target(targets, target)?.tables(), *json);
             files::write(Path::new("-"), text.as_bytes())
-                .map_err(|why| format!("error: cannot write: {why}"))
         }
+        Some(Command::As { input, common, folders }) => {
+            assemble(&chosen(targets, common)?, input, common, folders)
+        }
+        Some(Command::Dis { input, common, raw, address }) => {
+            let (targets, bytes, options) =
+                (chosen(targets, common)?, files::read(input)?, common.options());
+            let listing = if *raw {
+                tdc_runtime::disassemble_raw(&targets, &bytes, address.unwrap_or(0), &options)
+            } else {
+                tdc_runtime::disassemble(&targets, &bytes, &options)
+            };
+            let listing = listing
+                .map_err(|error| format!("{}: error: {error}", files::display_name(input)))?;
+            files::write(common.output.as_deref().unwrap_or(Path::new("-")), listing.as_bytes())
+        }
+        Some(Command::Link(arguments)) => link(&chosen(targets, &arguments.common)?, arguments),
+    }
+}
+
+/// The built-in targets, or the one that `--target-file` describes.
+fn chosen(targets: &[&'static Target], common: &Common) -> Result<Vec<&'static Target>, String> {
+    common
+        .target_file
+        .as_deref()
+        .map_or(Ok(targets.to_vec()), |path| Ok(vec![read_target(path, targets)?]))
+}
+
+fn located(input: &Path, error: &Error) -> String {
+    match error.line() {
+        Some(line) => format!("{}:{line}: error: {error}", files::display_name(input)),
+        None => format!("error: {error}"),
     }
 }
 
@@ -54,23 +84,52 @@ fn named_target(targets: &[&'static Target], name: &str) -> Result<&'static Targ
 }
 
 fn compile(targets: &[&'static Target], arguments: &Arguments) -> Result<(), String> {
-    let name = files::display_name(&arguments.input);
-    let source = files::read(&arguments.input)
-        .map_err(|why| format!("error: cannot read `{name}`: {why}"))?;
-    let described =
-        arguments.target_file.as_deref().map(|path| read_target(path, targets)).transpose()?;
-    let mut options = arguments.options();
-    options.any_architecture = described.is_some();
-    let targets = if described.is_some() { described.as_slice() } else { targets };
-    let output =
-        tdc_runtime::compile(targets, &source, &options).map_err(|error| match error.line() {
-            Some(line) => format!("{name}:{line}: error: {error}"),
-            None => format!("error: {error}"),
-        })?;
+    let (input, options) = (&arguments.input, arguments.options());
+    let output = tdc_runtime::compile(targets, &files::read_text(input)?, &options)
+        .map_err(|error| located(input, &error))?;
     eprint!("{}{}", output.dumps, time_report(&output.times));
-    let path = arguments.output_path()?;
-    files::write(&path, output.assembly.as_bytes())
-        .map_err(|why| format!("error: cannot write `{}`: {why}", path.display()))
+    let (extension, bytes) = if output.object.is_empty() {
+        ("s", output.assembly.as_bytes())
+    } else {
+        ("o", &*output.object)
+    };
+    files::write(&arguments.common.output_path(input, extension)?, bytes)
+}
+
+fn assemble(
+    targets: &[&'static Target],
+    input: &Path,
+    common: &Common,
+    folders: &[PathBuf],
+) -> Result<(), String> {
+    let included = |name: &str| {
+        let folders = input.parent().into_iter().chain(folders.iter().map(PathBuf::as_path));
+        let mut paths = [name.into()].into_iter().chain(folders.map(|folder| folder.join(name)));
+        std::fs::read(
+            paths.find(|path: &PathBuf| path.is_file()).ok_or(std::io::ErrorKind::NotFound)?,
+        )
+    };
+    let object = tdc_runtime::assemble_with_files(
+        targets,
+        &files::read_text(input)?,
+        &common.options(),
+        &included,
+    );
+    files::write(&common.output_path(input, "o")?, &object.map_err(|error| located(input, &error))?)
+}
+
+fn link(targets: &[&'static Target], arguments: &Link) -> Result<(), String> {
+    let read = |path: &PathBuf| Ok((files::display_name(path), files::read(path)?));
+    let files = arguments.objects.iter().map(read).collect::<Result<Vec<_>, String>>()?;
+    let objects: Vec<_> = files.iter().map(|(name, bytes)| (&**name, &**bytes)).collect();
+    let mut memory = Memory::default();
+    (memory.entry, memory.rom, memory.ram) =
+        (arguments.entry.clone(), arguments.rom, arguments.ram);
+    memory.is_flat = arguments.oformat == "binary";
+    let linked = tdc_runtime::link(targets, &objects, &arguments.common.options(), &memory)
+        .map_err(|error| format!("error: {error}"))?;
+    let path = arguments.common.output.as_deref().unwrap_or(Path::new("a.out"));
+    if memory.is_flat { files::write(path, &linked) } else { files::write_program(path, &linked) }
 }
 
 fn read_target(path: &Path, built_in: &[&Target]) -> Result<&'static Target, String> {

@@ -1,25 +1,29 @@
-//! Prints variables, aliases and the lists of constructors.
+//! The statements of variables, aliases and the lists of constructors.
 
-use std::fmt::Write;
 use std::ops::Range;
 
 use tdc_tables::{Op, Ty};
 
 use super::names::spell;
 use super::{
-    DATA, Printer, READ_ONLY, Section, TEXT, THREAD_DATA, THREAD_ZEROED, ZEROED, align, put,
+    Address, DATA, Printer, READ_ONLY, Section, Statement, TEXT, THREAD_DATA, THREAD_ZEROED,
+    ZEROED, align,
 };
+use crate::elf::is_under;
 use crate::error::{Fault, Result};
 use crate::ir::{Constant, Global, Linkage, Type};
 use crate::objects::GlobalId;
 
 const DEFAULT_PRIORITY: i64 = 65535;
-const BYTES_PER_LINE: usize = 64;
 
 impl Printer<'_, '_> {
-    pub(crate) fn variable(&self, id: GlobalId, ty: &Type, text: &Range<usize>) -> Result<String> {
-        let (global, name, mut out) =
-            (&self.module.globals[id], &self.spellings[id], String::new());
+    pub(crate) fn variable(
+        &self,
+        id: GlobalId,
+        ty: &Type,
+        text: &Range<usize>,
+    ) -> Result<Vec<Statement>> {
+        let (global, name, mut out) = (&self.module.globals[id], &self.spellings[id], Vec::new());
         let (value, size) = (self.module.initialiser(ty, text)?, self.module.layout().size(ty));
         let fault = |why: String| Fault::new(global.offset, why);
         match global.name {
@@ -37,22 +41,25 @@ impl Printer<'_, '_> {
         }
         let section = self.section_of(id, &value);
         if global.linkage == Linkage::Common && section == ZEROED {
-            self.binding(&mut out, id, true);
-            put!(out, "\t.comm\t{name},{},{}\n", size.max(1), global.alignment);
+            out.extend(self.attributes(id, true));
+            out.push(Statement::Common {
+                name: name.clone(),
+                size: size.max(1),
+                alignment: global.alignment,
+            });
             return Ok(out);
         }
-        self.section(&mut out, id, section, true)?;
-        self.binding(&mut out, id, true);
-        align(&mut out, global.alignment);
-        put!(out, "{name}:\n");
+        out.push(self.section(id, section, true)?);
+        out.extend(self.attributes(id, true).chain(align(global.alignment)));
+        out.push(Statement::Label(name.clone()));
         if section.2 == ZEROED.2 {
             // Even an empty object has an address of its own.
-            put_zeros(&mut out, size.max(1));
+            out.push(Statement::Zeros(size.max(1)));
         } else {
             self.constant(&mut out, &value, ty).map_err(fault)?;
         }
         if global.linkage != Linkage::Private {
-            put!(out, "\t.size\t{name}, {size}\n");
+            out.push(Statement::Size(name.clone(), Address::number(size as i64).into()));
         }
         Ok(out)
     }
@@ -97,18 +104,22 @@ impl Printer<'_, '_> {
         }
     }
 
-    pub(crate) fn alias(&self, id: GlobalId, text: &Range<usize>) -> Result<String> {
+    pub(crate) fn alias(&self, id: GlobalId, text: &Range<usize>) -> Result<Vec<Statement>> {
         let target = self
             .expression(&self.module.initialiser(&Type::Pointer, text)?)
             .map_err(|why| Fault::new(text.start, why))?;
-        let mut out = String::new();
-        self.binding(&mut out, id, true);
-        put!(out, "\t.set\t{}, {target}\n", self.spellings[id]);
-        Ok(out)
+        Ok(self
+            .attributes(id, true)
+            .chain([Statement::Set(self.spellings[id].clone(), target.into())])
+            .collect())
     }
 
-    fn function_list(&self, section: &str, list: &Constant) -> Result<String, String> {
-        let (mut out, prefix) = (String::new(), self.tables.assembly.type_prefix);
+    fn function_list(
+        &self,
+        section: &'static str,
+        list: &Constant,
+    ) -> Result<Vec<Statement>, String> {
+        let mut out = Vec::new();
         for entry in if let Constant::Aggregate(entries) = list { &entries[..] } else { &[] } {
             let Constant::Aggregate(fields) = entry else { continue };
             let [Constant::Bits(priority), function, owner @ ..] = &fields[..] else {
@@ -125,36 +136,39 @@ impl Printer<'_, '_> {
             } else {
                 None
             };
-            let (flag, rest) = match group {
-                Some(group) => ("G", format!(",{},comdat", spell(&Global::symbol_name(group))?)),
-                None => ("", String::new()),
-            };
-            put!(
-                out,
-                "\t.section\t{section}{suffix},\"aw{flag}\",{prefix}{}{rest}\n",
-                &section[1..]
-            );
-            align(&mut out, self.tables.pointer.bytes());
-            put!(out, "\t{}\t{}\n", self.address_directive(), self.expression(function)?);
+            let group = group.map(|group| spell(&Global::symbol_name(group))).transpose()?;
+            out.push(Statement::Section {
+                name: format!("{section}{suffix}"),
+                flags: "aw",
+                kind: &section[1..],
+                group,
+            });
+            out.extend(align(self.tables.pointer.bytes()));
+            out.push(self.pointer(self.expression(function)?));
         }
         Ok(out)
     }
 
     /// Writes as many bytes as `ty` takes in an array.
-    fn constant(&self, out: &mut String, value: &Constant, ty: &Type) -> Result<(), String> {
+    fn constant(
+        &self,
+        out: &mut Vec<Statement>,
+        value: &Constant,
+        ty: &Type,
+    ) -> Result<(), String> {
         let layout = self.module.layout();
         let mut written = 0;
         match (value, layout.scalar(ty)) {
             (Constant::Zero | Constant::Undef, _) => {}
             (Constant::Bytes(bytes), _) => {
-                bytes.chunks(BYTES_PER_LINE).for_each(|line| put_string(out, line));
+                out.push(Statement::Bytes(bytes.clone()));
                 written = bytes.len() as u64;
             }
             (Constant::Aggregate(members), _) => {
                 for (member, (ty, offset)) in
                     members.iter().zip((0..).map_while(|index| layout.member(ty, index)))
                 {
-                    put_zeros(out, offset - written);
+                    out.extend(zeros(offset - written));
                     self.constant(out, member, ty)?;
                     written = offset + layout.size(ty);
                 }
@@ -163,50 +177,43 @@ impl Printer<'_, '_> {
                 let scalar = scalar.expect("the reader checks that a constant suits its type");
                 match value {
                     Constant::Bits(bits) => {
-                        put_integer(out, scalar, &[*bits as u64], layout.big_endian)
+                        out.push(integer(scalar, &[*bits as u64], layout.big_endian))
                     }
-                    Constant::Words(words) => put_integer(out, scalar, words, layout.big_endian),
+                    Constant::Words(words) => out.push(integer(scalar, words, layout.big_endian)),
                     _ if matches!(scalar.bits(), 16 | 32 | 64)
                         && scalar.bits() <= layout.pointer.bits() =>
                     {
-                        put!(out, "\t.{}byte\t{}\n", scalar.bytes(), self.expression(value)?);
+                        out.push(Statement::Address(
+                            scalar.bytes() as u8,
+                            self.expression(value)?.into(),
+                        ));
                     }
                     _ => return Err(format!("an address cannot be stored in an `{scalar}`")),
                 }
                 written = scalar.bytes().into();
             }
         }
-        put_zeros(out, layout.size(ty) - written);
+        out.extend(zeros(layout.size(ty) - written));
         Ok(())
     }
 
-    fn expression(&self, value: &Constant) -> Result<String, String> {
+    fn expression(&self, value: &Constant) -> Result<Address, String> {
         Ok(match value {
-            Constant::Zero | Constant::Undef => "0".to_owned(),
-            Constant::Bits(value) => value.to_string(),
-            Constant::Global(id) => self.spellings[*id].clone(),
-            Constant::Label(label) => label.clone(),
+            Constant::Zero | Constant::Undef => Address::number(0),
+            Constant::Bits(value) => Address::number(*value),
+            Constant::Global(id) => Address::of(&self.spellings[*id], 0),
+            Constant::Label(label) => Address::of(label, 0),
             Constant::Cast(Op::ZExt, from, inner) if let Constant::Bits(value) = **inner => {
-                (value as u64 & from.mask()).to_string()
+                Address::number(value & from.mask() as i64)
             }
             // The assembler checks that the value fits.
             Constant::Cast(Op::Trunc, _, inner) => self.expression(inner)?,
             Constant::Binary(op @ (Op::Add | Op::Sub), operands) => {
-                format!(
-                    "({}{}{})",
-                    self.expression(&operands[0])?,
-                    if *op == Op::Add { '+' } else { '-' },
-                    self.expression(&operands[1])?
-                )
+                self.expression(&operands[0])?.join(*op == Op::Sub, self.expression(&operands[1])?)
             }
             _ => return Err("this constant expression cannot be written in assembly".to_owned()),
         })
     }
-}
-
-/// Whether the assembler takes the section `name` to be of this kind.
-fn is_under(name: &[u8], kind: &str) -> bool {
-    name.strip_prefix(kind.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
 }
 
 fn any_leaf(value: &Constant, test: &impl Fn(&Constant) -> bool) -> bool {
@@ -218,32 +225,14 @@ fn any_leaf(value: &Constant, test: &impl Fn(&Constant) -> bool) -> bool {
     }
 }
 
-fn put_zeros(out: &mut String, count: u64) {
-    if count > 0 {
-        put!(out, "\t.zero\t{count}\n");
-    }
+fn zeros(count: u64) -> Option<Statement> {
+    (count > 0).then_some(Statement::Zeros(count))
 }
 
-fn put_string(out: &mut String, bytes: &[u8]) {
-    out.push_str("\t.ascii\t\"");
-    for &byte in bytes {
-        if matches!(byte, b' '..=b'~') && !b"\"\\".contains(&byte) {
-            out.push(byte.into());
-        } else {
-            out.extend(
-                [b'\\', b'0' + (byte >> 6), b'0' + (byte >> 3 & 7), b'0' + (byte & 7)]
-                    .map(char::from),
-            );
-        }
-    }
-    out.push_str("\"\n");
-}
-
-/// Writes the bits of a `ty`, which are the sign extension of `words`, lowest first.
-pub(super) fn put_integer(out: &mut String, ty: Ty, words: &[u64], big_endian: bool) {
+/// The bits of a `ty`, which are the sign extension of `words`, lowest first.
+pub(super) fn integer(ty: Ty, words: &[u64], big_endian: bool) -> Statement {
     match ty.bytes() {
-        1 => put!(out, "\t.byte\t{}\n", words[0] & ty.mask()),
-        size @ (2 | 4 | 8) => put!(out, "\t.{size}byte\t{}\n", words[0] & ty.mask()),
+        size @ (1 | 2 | 4 | 8) => Statement::Integer(size as u8, words[0] & ty.mask()),
         size => {
             let filler = (words[words.len() - 1] as i64 >> 63) as u8;
             let mut bytes: Vec<u8> = words
@@ -256,7 +245,7 @@ pub(super) fn put_integer(out: &mut String, ty: Ty, words: &[u64], big_endian: b
             if big_endian {
                 bytes.reverse();
             }
-            put_string(out, &bytes);
+            Statement::Bytes(bytes)
         }
     }
 }

@@ -1,33 +1,29 @@
-//! The printer of GNU assembly.
+//! Turns compiled globals into statements, which become either GNU assembly or an object file.
 
 mod data;
 mod function;
+mod instructions;
 mod names;
-
-use std::fmt::Write;
+mod statement;
 
 use rustc_hash::FxHashSet;
 use tdc_tables::Tables;
 
+use crate::Options;
 use crate::cpu::Cpu;
 use crate::error::{Fault, Result};
 use crate::ir::{Global, Linkage, Module};
 use crate::objects::GlobalId;
+
 pub(crate) use names::{Names, Spellings};
+pub(crate) use statement::{Address, Attribute, Statement};
 
-/// Appends formatted text to a `String`, which cannot fail.
-macro_rules! put {
-    ($out:expr, $($format:tt)*) => {{
-        let _ = write!($out, $($format)*);
-    }};
-}
-use put;
-
-/// Prints the globals of one module, each on its own.
+/// Writes the globals of one module, each on its own.
 pub(crate) struct Printer<'m, 'a> {
     pub(crate) module: &'m Module<'a>,
     pub(crate) tables: &'static Tables,
     pub(crate) spellings: Spellings,
+    options: &'m Options,
     writable_sections: FxHashSet<&'m [u8]>,
 }
 
@@ -45,93 +41,112 @@ const THREAD_DATA: Section = Section(".tdata", "awT", "progbits");
 const THREAD_ZEROED: Section = Section(".tbss", "awT", "nobits");
 
 impl<'m, 'a> Printer<'m, 'a> {
-    pub(crate) fn new(module: &'m Module<'a>, tables: &'static Tables) -> Result<Printer<'m, 'a>> {
+    pub(crate) fn new(
+        module: &'m Module<'a>,
+        tables: &'static Tables,
+        options: &'m Options,
+    ) -> Result<Printer<'m, 'a>> {
         let variables = module.globals.values().filter(|global| !global.is_constant);
         let writable_sections = variables.filter_map(|global| global.section.as_deref()).collect();
-        Ok(Printer { module, tables, spellings: module.spellings()?, writable_sections })
+        Ok(Printer { module, tables, spellings: module.spellings()?, options, writable_sections })
     }
 
-    /// The whole file, from the text of each global and the processor of each function.
+    /// Visits every statement of the file with an offset in the IR, given each global's statements
+    /// and each function's processor.
     pub(crate) fn join<'t>(
         &self,
-        texts: impl Iterator<Item = (Option<&'t Cpu>, &'t str)> + Clone,
+        globals: impl Iterator<Item = (GlobalId, Option<&'t Cpu>, &'t [Statement])> + Clone,
         usual: &'t Cpu,
-    ) -> Result<String> {
-        let mut out =
-            String::with_capacity(texts.clone().map(|(_, text)| text.len()).sum::<usize>() + 256);
-        let mut current = texts.clone().find_map(|(cpu, _)| cpu).unwrap_or(usual);
-        current.directives().for_each(|line| put!(out, "\t{line}\n"));
-        for line in &self.module.assembly {
+        mut visit: impl FnMut(&Statement, usize) -> Result<(), String>,
+    ) -> Result<()> {
+        let mut visit = |statement: &Statement, offset| {
+            visit(statement, offset).map_err(|why| Fault::new(offset, why))
+        };
+        let mut current = globals.clone().find_map(|(_, cpu, _)| cpu).unwrap_or(usual);
+        current.directives().try_for_each(|line| visit(&Statement::Directive(line), 0))?;
+        for (offset, line) in &self.module.assembly {
             let line = str::from_utf8(line)
-                .map_err(|_| Fault::new(0, "the module's assembly is not UTF-8"))?;
-            put!(out, "{line}\n");
+                .map_err(|_| Fault::new(*offset, "the module's assembly is not UTF-8"))?;
+            visit(&Statement::Text(format!("{line}\n")), *offset)?;
         }
-        for (cpu, text) in texts {
-            if let Some(cpu) = cpu.filter(|cpu| cpu.directives().ne(current.directives())) {
-                cpu.directives().for_each(|line| put!(out, "\t{line}\n"));
-                current = cpu;
+        // The module's assembly may have changed the instruction set.
+        let mut is_current = self.module.assembly.is_empty();
+        for (id, cpu, statements) in globals {
+            let offset = self.module.globals[id].offset;
+            if let Some(cpu) =
+                cpu.filter(|cpu| !is_current || cpu.directives().ne(current.directives()))
+            {
+                cpu.directives().try_for_each(|line| visit(&Statement::Directive(line), offset))?;
+                (current, is_current) = (cpu, true);
             }
-            out.push_str(text);
+            statements.iter().try_for_each(|statement| visit(statement, offset))?;
         }
         // Says that the stack need not be executable.
-        put!(
-            out,
-            "\t.section\t.note.GNU-stack,\"\",{}progbits\n",
-            self.tables.assembly.type_prefix
-        );
-        Ok(out)
+        visit(
+            &Statement::Section {
+                name: ".note.GNU-stack".to_owned(),
+                flags: "",
+                kind: "progbits",
+                group: None,
+            },
+            0,
+        )
     }
 
-    /// Switches to a section that belongs to `id`: the one that it names if `is_own`, and in its group.
+    /// A section that belongs to `id`: the one that it names if `is_own`, and in its group.
     fn section(
         &self,
-        out: &mut String,
         id: GlobalId,
         Section(usual, flags, kind): Section,
         is_own: bool,
-    ) -> Result<()> {
-        let (global, prefix) = (&self.module.globals[id], self.tables.assembly.type_prefix);
+    ) -> Result<Statement> {
+        let global = &self.module.globals[id];
         let spell = |name: &[u8]| names::spell(name).map_err(|why| Fault::new(global.offset, why));
         let group = global.comdat.map(Global::symbol_name);
-        let name = match (global.section.as_ref().filter(|_| is_own), &group) {
+        let is_apart = if global.is_function {
+            self.options.function_sections
+        } else {
+            self.options.data_sections
+        };
+        let suffix = if is_apart { Some(Global::symbol_name(global.name)) } else { group.clone() };
+        let name = match (global.section.as_ref().filter(|_| is_own), suffix) {
             (Some(name), _) => spell(name)?,
-            (_, Some(group)) => spell(&[usual.as_bytes(), b".", group].concat())?,
-            _ if [TEXT.0, DATA.0].contains(&usual) => {
-                put!(out, "\t{usual}\n");
-                return Ok(());
-            }
+            (_, Some(suffix)) => spell(&[usual.as_bytes(), b".", &suffix].concat())?,
             _ => usual.to_owned(),
         };
-        match group {
-            Some(group) => put!(
-                out,
-                "\t.section\t{name},\"{flags}G\",{prefix}{kind},{},comdat\n",
-                spell(&group)?
-            ),
-            None => put!(out, "\t.section\t{name},\"{flags}\",{prefix}{kind}\n"),
-        }
-        Ok(())
+        Ok(Statement::Section {
+            name,
+            flags,
+            kind,
+            group: group.map(|group| spell(&group)).transpose()?,
+        })
     }
 
-    /// The directives that give a symbol its binding and visibility.
-    fn binding(&self, out: &mut String, id: GlobalId, is_defined: bool) {
-        let (global, name) = (&self.module.globals[id], &self.spellings[id]);
-        match global.linkage {
-            Linkage::External if is_defined => put!(out, "\t.globl\t{name}\n"),
-            Linkage::Weak | Linkage::ExternalWeak => put!(out, "\t.weak\t{name}\n"),
-            _ => {}
-        }
-        global.visibility.iter().for_each(|visibility| put!(out, "\t.{visibility}\t{name}\n"));
-        if is_defined && global.linkage != Linkage::Private {
-            let kind = if global.is_function { "function" } else { "object" };
-            put!(out, "\t.type\t{name},{}{kind}\n", self.tables.assembly.type_prefix);
-        }
-    }
-
-    pub(crate) fn declaration(&self, id: GlobalId) -> String {
-        let mut out = String::new();
-        self.binding(&mut out, id, false);
-        out
+    /// A symbol's binding, visibility and type.
+    pub(crate) fn attributes(
+        &self,
+        id: GlobalId,
+        is_defined: bool,
+    ) -> impl Iterator<Item = Statement> {
+        let global = &self.module.globals[id];
+        let binding = match global.linkage {
+            Linkage::External if is_defined => Some(Attribute::Global),
+            Linkage::Weak | Linkage::ExternalWeak => Some(Attribute::Weak),
+            _ => None,
+        };
+        let visibility = global
+            .visibility
+            .map(|word| if word == "hidden" { Attribute::Hidden } else { Attribute::Protected });
+        // Even a private function needs its type, from which its address may get a mark.
+        let kind = if global.is_function {
+            Some(Attribute::Function)
+        } else {
+            (global.linkage != Linkage::Private).then_some(Attribute::Object)
+        };
+        let all = [binding, visibility, kind.filter(|_| is_defined)];
+        all.into_iter()
+            .flatten()
+            .map(move |attribute| Statement::Attribute(self.spellings[id].clone(), attribute))
     }
 
     /// Where constants that hold addresses go.
@@ -139,13 +154,11 @@ impl<'m, 'a> Printer<'m, 'a> {
         if self.module.is_position_independent { RELOCATED } else { READ_ONLY }
     }
 
-    fn address_directive(&self) -> String {
-        format!(".{}byte", self.tables.pointer.bytes())
+    fn pointer(&self, address: Address) -> Statement {
+        Statement::Address(self.tables.pointer.bytes() as u8, address.into())
     }
 }
 
-fn align(out: &mut String, bytes: u32) {
-    if bytes > 1 {
-        put!(out, "\t.p2align\t{}\n", bytes.ilog2());
-    }
+fn align(bytes: u32) -> Option<Statement> {
+    (bytes > 1).then_some(Statement::Align(bytes))
 }

@@ -48,14 +48,19 @@ pub(super) fn spell(name: &[u8]) -> Result<String, String> {
 }
 
 impl Names<'_> {
+    pub(super) fn symbol(&self, symbol: Symbol) -> impl Display {
+        fmt::from_fn(move |f| match symbol {
+            Symbol::Global(id) => f.write_str(&self.spellings[id]),
+            Symbol::Named(index) => f.write_str(&self.objects.names[index as usize]),
+            Symbol::Table(index) => write!(f, ".LJ{}_{index}", self.function.as_u32()),
+            Symbol::Constant(index) => write!(f, ".LC{}_{index}", self.function.as_u32()),
+        })
+    }
+
+    /// As an instruction's operand.
     pub(crate) fn address(&self, symbol: Symbol, offset: i32) -> impl Display {
         fmt::from_fn(move |f| {
-            match symbol {
-                Symbol::Global(id) => f.write_str(&self.spellings[id])?,
-                Symbol::Named(index) => f.write_str(&self.objects.names[index as usize])?,
-                Symbol::Table(index) => write!(f, ".LJ{}_{index}", self.function.as_u32())?,
-                Symbol::Constant(index) => write!(f, ".LC{}_{index}", self.function.as_u32())?,
-            }
+            self.symbol(symbol).fmt(f)?;
             let suffixes = self.tables.assembly.operand_suffixes;
             let is_ambiguous = matches!(symbol, Symbol::Global(id) if suffixes.iter().any(|suffix| self.spellings[id].ends_with(suffix)));
             if offset == 0 && !is_ambiguous { Ok(()) } else { write!(f, "{offset:+}") }

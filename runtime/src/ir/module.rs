@@ -23,8 +23,8 @@ pub(crate) struct Module<'a> {
     pub(crate) is_position_independent: bool,
     /// The function and block of each `blockaddress`.
     block_addresses: Vec<(&'a str, &'a str)>,
-    /// Lines of module-level assembly.
-    pub(crate) assembly: Vec<Cow<'a, [u8]>>,
+    /// Lines of module-level assembly, with their offsets.
+    pub(crate) assembly: Vec<(usize, Cow<'a, [u8]>)>,
 }
 
 #[derive(Default)]
@@ -195,7 +195,7 @@ impl<'a> Module<'a> {
             (_, "module") => {
                 cursor.advance();
                 cursor.expect("asm")?;
-                self.assembly.push(unescape(cursor.string()?));
+                self.assembly.push((cursor.offset(), unescape(cursor.string()?)));
                 cursor.finish()?;
             }
             (_, "source_filename") => {

@@ -10,20 +10,14 @@ use crate::cpu::Cpu;
 use crate::graph::BlockId;
 
 pub(crate) fn relax(function: &mut Function, cpu: &Cpu) -> Result<(), String> {
-    let block_size = |function: &Function, block: BlockId| {
-        function.blocks[block].insts.iter().map(|inst| function.size(cpu, inst)).sum::<i64>()
-    };
-    let mut sizes: Vec<i64> =
-        function.layout.iter().map(|&block| block_size(function, block)).collect();
-    let (mut starts, mut changed) = (SecondaryMap::<BlockId, i64>::new(), true);
+    let mut sizes = SecondaryMap::<BlockId, i64>::new();
+    function.layout.iter().for_each(|&block| sizes[block] = function.block_size(cpu, block));
+    let mut changed = true;
     while std::mem::take(&mut changed) {
-        function.layout.iter().zip(&sizes).fold(0, |start, (&block, size)| {
-            let alignment = function.blocks[block].alignment.max(1).into();
-            starts[block] = (start as u64).next_multiple_of(alignment) as i64;
-            starts[block] + size
-        });
-        for (place, size) in sizes.iter_mut().enumerate() {
+        let starts = function.block_starts(|block| sizes[block]);
+        for place in 0..function.layout.len() {
             let block = function.layout[place];
+            let size = &mut sizes[block];
             let (mut at, mut grew) = (starts[block] + *size, false);
             // Only a conditional branch and a jump, at the end of a block, have a block as their target.
             for index in (0..function.blocks[block].insts.len()).rev().take(2) {
@@ -38,7 +32,7 @@ pub(crate) fn relax(function: &mut Function, cpu: &Cpu) -> Result<(), String> {
                 }
             }
             if grew {
-                (*size, changed) = (block_size(function, block), true);
+                (*size, changed) = (function.block_size(cpu, block), true);
             }
         }
     }
@@ -54,6 +48,21 @@ fn longest(cpu: &Cpu, id: InstructionId) -> InstructionId {
 }
 
 impl Function {
+    pub(crate) fn block_size(&self, cpu: &Cpu, block: BlockId) -> i64 {
+        self.blocks[block].insts.iter().map(|inst| self.size(cpu, inst)).sum()
+    }
+
+    /// The offset of each block in the function.
+    pub(crate) fn block_starts(&self, size: impl Fn(BlockId) -> i64) -> SecondaryMap<BlockId, i64> {
+        let mut starts = SecondaryMap::new();
+        self.layout.iter().fold(0, |start: i64, &block| {
+            starts[block] =
+                (start as u64).next_multiple_of(self.blocks[block].alignment.max(1).into()) as i64;
+            starts[block] + size(block)
+        });
+        starts
+    }
+
     /// The most that `inst` can grow to.
     pub(super) fn greatest_size(&self, cpu: &Cpu, inst: &Inst) -> i64 {
         let bytes = |id: InstructionId| i64::from(cpu.tables[longest(cpu, id)].form.bits.width / 8);

@@ -53,6 +53,9 @@ data! {
         pub max_bytes: u8,
         pub open: &'static str,
         pub close: &'static str,
+        /// Except at the end of a packet, these bits of an instruction are those of `continued`.
+        pub end_mask: u32,
+        pub continued: u32,
     }
 
     pub struct Resource {

@@ -1,7 +1,8 @@
 //! Instructions and their operands: syntax, bits and effects.
 
 use crate::{
-    AlternativeId, ClassId, DecisionId, InstructionId, Op, OperandId, Reg, Requires, Tables,
+    AlternativeId, ClassId, DecisionId, Expr, InstructionId, Op, OperandId, Reg, RelocationId,
+    Requires, Tables,
 };
 
 data! {
@@ -18,6 +19,10 @@ data! {
         pub defs: &'static [Reg],
         pub uses: &'static [Reg],
         pub requires: Requires,
+        /// Conditions on its operands, where slot N is operand N.
+        pub valid: &'static [Expr],
+        /// What fills in a symbol among its operands.
+        pub relocation: Option<RelocationId>,
     }
 
     pub struct Instruction {
@@ -40,6 +45,8 @@ data! {
         pub forwarding: Option<InstructionId>,
         /// Its results come too late to be forwarded.
         pub is_late: bool,
+        /// The field of its forwarded operand is how many instructions back the value is written.
+        pub forwards_by_distance: bool,
     }
 
     pub enum Kind {
@@ -58,6 +65,7 @@ data! {
         pub extension: Encoding,
         /// Bits that come before the instruction.
         pub prefix: Encoding,
+        pub prefix_relocation: Option<RelocationId>,
         pub opposite: Option<AlternativeId>,
         /// The same alternative with a [`Role::Forwarded`] operand.
         pub forwarding: Option<AlternativeId>,
@@ -110,6 +118,16 @@ data! {
     pub struct OperandType {
         pub name: &'static str,
         pub kind: OperandKind,
+        /// Signed and unsigned numbers of this many bits are the same if their bits are.
+        pub wraps_at: u8,
+        /// Set if its field holds a distance from the instruction.
+        pub distance: Option<Distance>,
+    }
+
+    pub struct Distance {
+        pub range: Immediate,
+        /// It counts from an address that is rounded down to a multiple of this.
+        pub rounding: u32,
     }
 
     pub enum OperandKind {
@@ -201,6 +219,12 @@ impl RegisterList {
         named.into_iter()
     }
 
+    /// The set that `field` stands for.
+    pub fn decode(&self, field: u64) -> Option<u64> {
+        let range = || (1u64.checked_shl(field as u8 as u32)? - 1).checked_shl((field >> 8) as u32);
+        if self.is_range { range() } else { Some(field) }
+    }
+
     /// The field that stands for `set`, if there is one.
     pub fn encode(&self, tables: &Tables, set: u64) -> Option<u64> {
         let (count, first) = (set.count_ones(), set.trailing_zeros());
@@ -214,7 +238,70 @@ impl RegisterList {
     }
 }
 
+impl OperandType {
+    /// What its field can hold, if that is a number.
+    pub fn range(&self) -> Option<Immediate> {
+        match self.kind {
+            OperandKind::Immediate(range) => Some(range),
+            _ => self.distance.map(|distance| distance.range),
+        }
+    }
+
+    /// `value`, or the number with the same bits, if the field can hold either.
+    pub fn fit(&self, value: i64) -> Option<i64> {
+        let (range, spare) = (self.range()?, 64 - u32::from(self.wraps_at));
+        let same = [value << spare >> spare, ((value as u64) << spare >> spare) as i64];
+        if range.fits(value) {
+            Some(value)
+        } else {
+            same.into_iter().find(|&other| same.contains(&value) && range.fits(other))
+        }
+    }
+}
+
+impl Encoding {
+    pub fn size(&self) -> usize {
+        usize::from(self.width / 8)
+    }
+
+    /// The bits, given the field of each operand.
+    pub fn fill(&self, field_of: impl Fn(u8) -> u128) -> u128 {
+        let placed = |run: &Field| (field_of(run.operand) >> run.from & run.mask()) << run.to;
+        self.fields.iter().fold(self.fixed, |bits, run| bits | placed(run))
+    }
+
+    /// What `bits` hold of an operand's field.
+    pub fn extract(&self, operand: u8, bits: u128) -> u128 {
+        let own = self.fields.iter().filter(|run| run.operand == operand);
+        own.fold(0, |field, run| field | (bits >> run.to & run.mask()) << run.from)
+    }
+
+    /// The bits that belong to no operand.
+    pub fn fixed_mask(&self) -> u128 {
+        let all = u128::MAX.checked_shr(128 - u32::from(self.width)).unwrap_or(0);
+        self.fields.iter().fold(all, |mask, run| mask & !(run.mask() << run.to))
+    }
+}
+
+impl Field {
+    fn mask(&self) -> u128 {
+        u128::MAX >> (128 - self.width)
+    }
+}
+
 impl Form {
+    /// The operands that the syntax shows, each once. Extensions come in this order.
+    pub fn in_syntax_order(&self) -> impl Iterator<Item = usize> {
+        let mut seen = 0u128;
+        self.syntax.iter().filter_map(move |piece| match *piece {
+            Piece::Operand(index) if seen >> index & 1 == 0 => {
+                seen |= 1 << index;
+                Some(index.into())
+            }
+            _ => None,
+        })
+    }
+
     pub fn results(&self) -> usize {
         self.operands.iter().take_while(|operand| !operand.role.reads()).count()
     }
@@ -241,6 +328,46 @@ impl Immediate {
                 let index = entries.binary_search_by_key(&value, |entry| entry.0).ok()?;
                 Some(entries[index].1.into())
             }
+        }
+    }
+
+    /// The value that `field` stands for, if any.
+    pub fn decode(&self, field: u64) -> Option<i64> {
+        match *self {
+            Immediate::Linear { bits, sign, shift, bias, may_be_zero } => {
+                let spare = 64 - u32::from(bits);
+                let (own, top) = (field << spare >> spare, 1 << (bits - 1));
+                let number = match sign {
+                    Sign::Unsigned => own as i64,
+                    Sign::TwosComplement => (own as i64) << spare >> spare,
+                    Sign::UpDown if own & top == 0 => -(own as i64),
+                    Sign::UpDown => (own ^ top) as i64,
+                };
+                (may_be_zero || own != 0).then_some((number << shift).wrapping_add(bias))
+            }
+            Immediate::Table { entries, .. } => {
+                entries.iter().find(|entry| u64::from(entry.1) == field).map(|entry| entry.0)
+            }
+        }
+    }
+
+    pub fn bias(&self) -> i64 {
+        if let Immediate::Linear { bias, .. } = *self { bias } else { 0 }
+    }
+
+    /// The least and the greatest value.
+    pub fn bounds(&self) -> (i64, i64) {
+        match *self {
+            Immediate::Linear { bits, sign, shift, bias, may_be_zero } => {
+                let (all, half) = (u64::MAX >> (64 - bits), (1u64 << (bits - 1)) - 1);
+                let (least, greatest) = match sign {
+                    Sign::Unsigned => (i64::from(!may_be_zero), all.min(i64::MAX as u64) as i64),
+                    Sign::TwosComplement => (!half as i64, half as i64),
+                    Sign::UpDown => (-(half as i64), half as i64),
+                };
+                ((least << shift).saturating_add(bias), (greatest << shift).saturating_add(bias))
+            }
+            Immediate::Table { entries, .. } => (entries[0].0, entries[entries.len() - 1].0),
         }
     }
 

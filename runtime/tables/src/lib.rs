@@ -37,7 +37,9 @@ macro_rules! ids {
 }
 
 mod abi;
+mod assembly;
 mod cpu;
+mod elf;
 mod instruction;
 mod op;
 mod pattern;
@@ -45,7 +47,9 @@ mod register;
 mod ty;
 
 pub use abi::*;
+pub use assembly::*;
 pub use cpu::*;
+pub use elf::*;
 pub use instruction::*;
 pub use op::*;
 pub use pattern::*;
@@ -64,6 +68,7 @@ data! {
         /// The type of a comparison's result, which is 0 or 1.
         pub boolean: Ty,
         pub assembly: Assembly,
+        pub elf: Elf,
         pub features: &'static [Feature],
         /// The first is the default.
         pub processors: &'static [Processor],
@@ -74,6 +79,10 @@ data! {
         pub operands: &'static [OperandType],
         pub alternatives: &'static [Alternative],
         pub instructions: &'static [Instruction],
+        pub aliases: &'static [Alias],
+        pub relocations: &'static [Relocation],
+        /// The tree that finds instructions by their bits. The root is first.
+        pub decoder: &'static [Decoder],
         pub patterns: &'static [Pattern],
         pub complex_patterns: &'static [ComplexPattern],
         pub decisions: &'static [Decision],
@@ -88,16 +97,6 @@ data! {
         pub conventions: &'static [Convention],
         pub frame: Frame,
     }
-
-    pub struct Assembly {
-        /// What stands before `function` and `progbits` in directives.
-        pub type_prefix: &'static str,
-        /// Lines that tell the assembler about the processor, each with its condition.
-        pub directives: &'static [(&'static str, Requires)],
-        /// Endings that the assembler would take off a symbol in an operand.
-        pub operand_suffixes: &'static [&'static str],
-        pub function_alignment: u32,
-    }
 }
 
 ids! {
@@ -107,9 +106,45 @@ ids! {
     OperandId: operands => OperandType;
     AlternativeId: alternatives => Alternative;
     InstructionId: instructions => Instruction;
+    RelocationId: relocations => Relocation;
     PatternId: patterns => Pattern;
     ComplexId: complex_patterns => ComplexPattern;
     DecisionId: decisions => Decision;
     ModelId: models => Model;
     ConventionId: conventions => Convention;
+}
+
+impl Tables {
+    /// The offset of a relocation's place within an encoding, for one of its operands.
+    pub fn place_within(
+        &self,
+        encoding: &Encoding,
+        operand: u8,
+        relocation: RelocationId,
+    ) -> usize {
+        let spare = encoding.size().saturating_sub(self[relocation].size());
+        let own = encoding.fields.iter().filter(|run| run.operand == operand);
+        let below = own.map(|run| usize::from(run.to / 8)).min().unwrap_or(0).min(spare);
+        if self.big_endian { spare - below } else { below }
+    }
+
+    /// Up to sixteen bytes as a number, in the target's order.
+    pub fn read(&self, bytes: &[u8]) -> u128 {
+        let shift_in = |bits: u128, &byte: &u8| bits << 8 | u128::from(byte);
+        if self.big_endian {
+            bytes.iter().fold(0, shift_in)
+        } else {
+            bytes.iter().rfold(0, shift_in)
+        }
+    }
+
+    /// The low `size` bytes of `bits`, in the target's order.
+    pub fn bytes(&self, bits: u128, size: usize) -> impl Iterator<Item = u8> + use<> {
+        in_order(bits, size, self.big_endian)
+    }
+}
+
+/// The low `size` bytes of `bits`.
+pub fn in_order(bits: u128, size: usize, big_endian: bool) -> impl Iterator<Item = u8> {
+    (0..size).map(move |at| (bits >> (8 * if big_endian { size - 1 - at } else { at })) as u8)
 }

@@ -17,8 +17,10 @@ data! {
 
     pub struct Register {
         pub name: &'static str,
+        pub other_names: &'static [&'static str],
         pub origin: &'static str,
         pub encoding: u16,
+        pub dwarf_number: u16,
         /// The storage of each register that it is made of.
         pub parts: &'static [Reg],
         pub units: &'static [u16],

@@ -1,0 +1,80 @@
+// Object files: the ELF header, relocations and attributes.
+
+// A description may have one def of this. Without it, the machine number is 0.
+class Elf<int machine> {
+  int Machine = machine;
+  // Relocations have addends of their own. Otherwise an addend is kept in the relocated place.
+  bit HasAddends = true;
+  // The mapping symbol of data among code, if the `CodeMode`s have symbols.
+  string DataSymbol = "";
+  // What the segments of an executable are aligned to.
+  int PageSize = 4096;
+  // The DWARF number of the return address, unless it is that of the frame's `ReturnAddress`.
+  int ReturnColumn = ?;
+}
+
+// Bits of the header's flags.
+class ElfFlags<int value, list<Predicate> predicates = []> : Conditional {
+  int Value = value;
+  let Predicates = predicates;
+}
+
+// An instruction set. `padding` is the bytes of an instruction that does nothing. Without a mode,
+// code is padded with zeros.
+class CodeMode<list<int> padding, string symbol = "", list<Predicate> predicates = []>
+    : Conditional {
+  list<int> Padding = padding;
+  // The mapping symbol at the start of its code.
+  string Symbol = symbol;
+  let Predicates = predicates;
+  // The address of a function in this mode has its lowest bit set.
+  bit MarksFunctions = false;
+}
+
+// How the linker fills in a place. `value` is arithmetic on these, and must fit `range`:
+//   $s          the symbol's address plus the addend
+//   $p          the address of the place
+//   $got        the address of a word that holds `$s`, and `$got_base` that of the first such word
+//   $function   1 if the symbol is a function, and otherwise 0
+// A subclass or the def declares `bits<N> Place`, in terms of a field `v` that `range` encodes. Its
+// unset bits are left alone. If it is narrower than an instruction, it lies at the operand's field.
+//
+// Several defs may have one number. The linker takes the first that applies: none of `When` is 0,
+// and the place has the bits that an optional `bits<N> Matches` sets.
+class Relocation<int number, Imm range, dag value = (node $s)> {
+  int Number = number;
+  Imm Range = range;
+  dag Value = value;
+  list<dag> When = [];
+  // What `v` stands for in an object file, where that holds the addend.
+  Imm Addend = range;
+  // Its symbol is a thread-local variable. It is left to the system's linker.
+  bit IsThreadLocal = false;
+}
+
+// One for a data directive such as `.long`. It needs no `Place`.
+class DataRelocation<int number, Imm range, dag value, string suffix = "">
+    : Relocation<number, range, value> {
+  // What follows the expression to ask for it.
+  string Suffix = suffix;
+}
+class AddressRelocation<int number, int bytes, string suffix = "">
+    : DataRelocation<number, WrappingImm<!mul(bytes, 8)>, (node $s), suffix>;
+class DistanceRelocation<int number, int bytes>
+    : DataRelocation<number, SImm<!mul(bytes, 8)>, (sub $s, $p)>;
+
+// A section of build attributes. `directive` sets one, as in `.attribute 4, 16`.
+class Attributes<string section, int type, string vendor, string directive> {
+  string Section = section;
+  int Type = type;
+  string Vendor = vendor;
+  string Directive = directive;
+}
+
+// Of those with one tag, the last that applies is written. It is `Text`, if that is set.
+class Attribute<int tag, int value, list<Predicate> predicates = []> : Conditional {
+  int Tag = tag;
+  int Value = value;
+  string Text = ?;
+  let Predicates = predicates;
+}

@@ -1,0 +1,142 @@
+//! The assembler's dialect, and what object files need: their header, modes and relocations.
+
+use tdc_tables::*;
+use tdlang::{Bit, Def};
+
+use super::emits::Names;
+use super::forms::partial_encoding;
+use super::tree::Tree;
+use super::*;
+
+impl<'a> Description<'a> {
+    pub(super) fn assembly(&self, target: Def<'a>) -> Stage<Assembly> {
+        let text = |def: Def, field| def.get(field).map(keep_str);
+        let directives = self.each("Directive", |d, def| {
+            Ok(Directive {
+                text: text(def, "Text")?,
+                requires: d.requires(def)?,
+                is_printed: def.get("IsPrinted")?,
+                starts_function: def.get("StartsFunction")?,
+            })
+        })?;
+        let ignored = self.each("IgnoredDirective", |_, def| text(def, "Name"))?;
+        let suffixes =
+            self.each("SizeSuffix", |_, def| Ok((text(def, "Text")?, def.get("Bytes")?)))?;
+        let read = || {
+            let word_size = target.get("WordSize")?;
+            if ![1, 2, 4, 8].contains(&word_size) {
+                return Err(target.error("`WordSize` must be 1, 2, 4 or 8"));
+            }
+            Ok(Assembly {
+                type_prefix: text(target, "TypePrefix")?,
+                directives: keep(directives),
+                ignored_directives: keep(ignored),
+                operand_suffixes: strings(target, "OperandSuffixes")?,
+                size_suffixes: keep(suffixes),
+                comments: strings(target, "Comments")?,
+                optional: text(target, "OptionalCharacters")?,
+                word_size,
+                aligns_in_bytes: target.get("AlignsInBytes")?,
+                features: self.feature_bits(target, "AssemblerFeatures")?,
+                function_alignment: alignment(target, "FunctionAlignment")?,
+            })
+        };
+        one(read())
+    }
+
+    pub(super) fn elf(&self) -> Stage<Elf> {
+        let unstated = Elf {
+            machine: 0,
+            flags: keep(self.each("ElfFlags", |d, def| Ok((def.get("Value")?, d.requires(def)?)))?),
+            has_addends: true,
+            page_size: 4096,
+            modes: keep(self.each("CodeMode", Description::mode)?),
+            data_symbol: "",
+            attributes: self.attributes()?,
+            return_column: None,
+        };
+        let stated = self.each("Elf", |_, def| {
+            Ok(Elf {
+                machine: def.get("Machine")?,
+                has_addends: def.get("HasAddends")?,
+                page_size: alignment(def, "PageSize")?,
+                data_symbol: keep_str(def.get("DataSymbol")?),
+                return_column: def.get("ReturnColumn")?,
+                ..unstated
+            })
+        });
+        Ok(stated?.pop().unwrap_or(unstated))
+    }
+
+    fn mode(&self, def: Def<'a>) -> Checked<CodeMode> {
+        let padding: Vec<u8> = def.get("Padding")?;
+        if !(1..=8).contains(&padding.len()) {
+            return Err(def.error("padding must have from 1 to 8 bytes"));
+        }
+        Ok(CodeMode {
+            symbol: keep_str(def.get("Symbol")?),
+            padding: keep(padding),
+            marks_functions: def.get("MarksFunctions")?,
+            requires: self.requires(def)?,
+        })
+    }
+
+    fn attributes(&self) -> Stage<Option<Attributes>> {
+        let entries = keep(self.each("Attribute", |d, def| {
+            Ok(Attribute {
+                tag: def.get("Tag")?,
+                value: def.get("Value")?,
+                text: def.get::<Option<&str>>("Text")?.map(keep_str),
+                requires: d.requires(def)?,
+            })
+        })?);
+        let sections = self.each("Attributes", |_, def| {
+            Ok(Attributes {
+                section: keep_str(def.get("Section")?),
+                kind: def.get("Type")?,
+                vendor: keep_str(def.get("Vendor")?),
+                directive: keep_str(def.get("Directive")?),
+                entries,
+            })
+        });
+        Ok(sections?.pop())
+    }
+
+    pub(super) fn relocation(&self, def: Def<'a>) -> Checked<Relocation> {
+        let (names, tree) = (Names::fixed(def, &Relocation::INPUTS), Tree::field(def, "Value")?);
+        let range: Def = def.get("Range")?;
+        let is_data = def.is_a("DataRelocation");
+        let (place, kept) = if is_data && !def.has("Place") {
+            let width = range.get("Width")?;
+            let whole = keep(vec![Field { operand: 0, from: 0, to: 0, width }]);
+            (Encoding { width, fixed: 0, fields: whole }, 0)
+        } else {
+            partial_encoding(def, "Place", &["v"])?
+        };
+        if place.width == 0 || place.width % 8 != 0 {
+            return Err(def.error("a relocation needs a field `bits<N> Place` of whole bytes"));
+        }
+        let wanted: Vec<Bit> = if def.has("Matches") { def.get("Matches")? } else { Vec::new() };
+        let bits_where = |test: fn(&Bit) -> bool| {
+            wanted.iter().take(128).rfold(0, |bits, bit| bits << 1 | u128::from(test(bit)))
+        };
+        Ok(Relocation {
+            name: keep_str(def.name()),
+            number: def.get("Number")?,
+            value: self.expr(&names, &tree)?,
+            when: keep(self.conditions(&names, "When")?),
+            range: OperandId(self.index(range)),
+            addend: OperandId(self.index(def.get("Addend")?)),
+            place,
+            kept,
+            matches: (
+                bits_where(|bit| matches!(bit, Bit::Known(_))),
+                bits_where(|bit| *bit == Bit::Known(true)),
+            ),
+            is_relative: tree.mentions("p"),
+            uses_got: tree.mentions("got") || tree.mentions("got_base"),
+            is_thread_local: def.get("IsThreadLocal")?,
+            suffix: if is_data { Some(keep_str(def.get("Suffix")?)) } else { None },
+        })
+    }
+}

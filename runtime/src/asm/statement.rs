@@ -1,0 +1,167 @@
+//! What the compiler makes of a module, and how that reads as GNU assembly.
+//!
+//! Names are already spelt as assembly needs them.
+
+use std::fmt::{self, Display};
+
+use smallvec::SmallVec;
+
+use crate::code::Fixup;
+use crate::put;
+
+const BYTES_PER_LINE: usize = 64;
+
+pub(crate) enum Statement {
+    /// Whole lines of assembly.
+    Text(String),
+    /// One of the description's.
+    Directive(&'static str),
+    Section {
+        name: String,
+        flags: &'static str,
+        kind: &'static str,
+        group: Option<String>,
+    },
+    Align(u32),
+    Label(String),
+    Attribute(String, Attribute),
+    Size(String, Box<Address>),
+    Set(String, Box<Address>),
+    Common {
+        name: String,
+        size: u64,
+        alignment: u32,
+    },
+    Zeros(u64),
+    Bytes(Vec<u8>),
+    /// Both have a size in bytes.
+    Integer(u8, u64),
+    Address(u8, Box<Address>),
+    /// Instructions or a pool's entries, which are `Text` instead when assembly is wanted.
+    Encoded {
+        bytes: Vec<u8>,
+        fixups: Vec<(Fixup, Address)>,
+        is_code: bool,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Attribute {
+    Global,
+    Weak,
+    Hidden,
+    Protected,
+    Function,
+    Object,
+}
+
+/// A number, and symbols that are added to it or, if marked, subtracted.
+#[derive(Default)]
+pub(crate) struct Address {
+    pub(crate) terms: SmallVec<[(bool, String); 1]>,
+    pub(crate) offset: i64,
+}
+
+impl Address {
+    pub(crate) fn of(name: impl Display, offset: i64) -> Address {
+        Address { terms: [(false, name.to_string())].into(), offset }
+    }
+
+    pub(crate) fn number(offset: i64) -> Address {
+        Address { offset, ..Address::default() }
+    }
+
+    pub(crate) fn join(mut self, subtracts: bool, other: Address) -> Address {
+        self.terms.extend(other.terms.into_iter().map(|(sign, name)| (sign != subtracts, name)));
+        self.offset = self.offset.wrapping_add(if subtracts {
+            other.offset.wrapping_neg()
+        } else {
+            other.offset
+        });
+        self
+    }
+}
+
+impl Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for (index, (is_subtracted, name)) in self.terms.iter().enumerate() {
+            write!(
+                f,
+                "{}{name}",
+                if *is_subtracted {
+                    "-"
+                } else if index > 0 {
+                    "+"
+                } else {
+                    ""
+                }
+            )?;
+        }
+        match self.offset {
+            offset if self.terms.is_empty() => write!(f, "{offset}"),
+            0 => Ok(()),
+            offset => write!(f, "{offset:+}"),
+        }
+    }
+}
+
+impl Statement {
+    /// `prefix` is what stands before the name of a type.
+    pub(crate) fn print(&self, out: &mut String, prefix: &str) {
+        match self {
+            Statement::Text(text) => out.push_str(text),
+            Statement::Directive(text) => put!(out, "\t{text}\n"),
+            Statement::Section { name, group: None, .. } if name == ".text" || name == ".data" => {
+                put!(out, "\t{name}\n")
+            }
+            Statement::Section { name, flags, kind, group: None } => {
+                put!(out, "\t.section\t{name},\"{flags}\",{prefix}{kind}\n")
+            }
+            Statement::Section { name, flags, kind, group: Some(group) } => {
+                put!(out, "\t.section\t{name},\"{flags}G\",{prefix}{kind},{group},comdat\n")
+            }
+            Statement::Align(bytes) => put!(out, "\t.p2align\t{}\n", bytes.ilog2()),
+            Statement::Label(name) => put!(out, "{name}:\n"),
+            Statement::Attribute(name, Attribute::Global) => put!(out, "\t.globl\t{name}\n"),
+            Statement::Attribute(name, Attribute::Weak) => put!(out, "\t.weak\t{name}\n"),
+            Statement::Attribute(name, Attribute::Hidden) => put!(out, "\t.hidden\t{name}\n"),
+            Statement::Attribute(name, Attribute::Protected) => put!(out, "\t.protected\t{name}\n"),
+            Statement::Attribute(name, Attribute::Function) => {
+                put!(out, "\t.type\t{name},{prefix}function\n")
+            }
+            Statement::Attribute(name, Attribute::Object) => {
+                put!(out, "\t.type\t{name},{prefix}object\n")
+            }
+            Statement::Size(name, size) => put!(out, "\t.size\t{name}, {size}\n"),
+            Statement::Set(name, value) => put!(out, "\t.set\t{name}, {value}\n"),
+            Statement::Common { name, size, alignment } => {
+                put!(out, "\t.comm\t{name},{size},{alignment}\n")
+            }
+            Statement::Zeros(count) => put!(out, "\t.zero\t{count}\n"),
+            Statement::Bytes(bytes) => {
+                bytes.chunks(BYTES_PER_LINE).for_each(|line| put_string(out, line))
+            }
+            Statement::Integer(1, number) => put!(out, "\t.byte\t{number}\n"),
+            Statement::Integer(size, number) => put!(out, "\t.{size}byte\t{number}\n"),
+            Statement::Address(size, address) => put!(out, "\t.{size}byte\t{address}\n"),
+            Statement::Encoded { .. } => {
+                unreachable!("instructions are encoded only for an object file")
+            }
+        }
+    }
+}
+
+fn put_string(out: &mut String, bytes: &[u8]) {
+    out.push_str("\t.ascii\t\"");
+    for &byte in bytes {
+        if matches!(byte, b' '..=b'~') && !b"\"\\".contains(&byte) {
+            out.push(byte.into());
+        } else {
+            out.extend(
+                [b'\\', b'0' + (byte >> 6), b'0' + (byte >> 3 & 7), b'0' + (byte & 7)]
+                    .map(char::from),
+            );
+        }
+    }
+    out.push_str("\"\n");
+}

@@ -1,0 +1,121 @@
+//! The `.cfi_` directives, which say how to unwind each function.
+
+use gimli::write::CallFrameInstruction as Step;
+use gimli::{DwEhPe, Register};
+
+use super::Assembler;
+use super::expression::Text;
+use crate::elf::build::{Frame, SymbolId};
+
+impl Assembler<'_> {
+    pub(super) fn unwind_directive(&mut self, name: &str, text: &mut Text) -> Result<(), String> {
+        if name == "sections" {
+            text.take_while(|_| true);
+            return Ok(());
+        }
+        let here = self.out.here();
+        let (mut frame, mut offsets) = match (self.frame.take(), name) {
+            (None, "startproc") => {
+                let (is_simple, line) = (text.eat("simple"), self.out.line);
+                let frame = Frame {
+                    start: here,
+                    end: here,
+                    steps: Vec::new(),
+                    is_simple,
+                    is_signal: false,
+                    personality: None,
+                    lsda: None,
+                    line,
+                };
+                self.frame = Some((frame, vec![Frame::first_offset(self.tables)]));
+                return Ok(());
+            }
+            (Some(_), "startproc") => return Err("the last frame has no `.cfi_endproc`".to_owned()),
+            (open, _) => open.ok_or("this has no `.cfi_startproc` before it")?,
+        };
+        match name {
+            "endproc" => {
+                self.out.frames.push(Frame { end: here, ..frame });
+                return Ok(());
+            }
+            "signal_frame" => frame.is_signal = true,
+            "personality" => frame.personality = self.pointer(text)?,
+            "lsda" => frame.lsda = self.pointer(text)?,
+            _ => frame.steps.push((here, self.step(name, text, &mut offsets)?)),
+        }
+        self.frame = Some((frame, offsets));
+        Ok(())
+    }
+
+    fn step(
+        &mut self,
+        name: &str,
+        text: &mut Text,
+        offsets: &mut Vec<i32>,
+    ) -> Result<Step, String> {
+        let current = offsets[offsets.len() - 1];
+        let step = match name {
+            "def_cfa" => Step::Cfa(self.column(text)?, self.offset(text, 0)?),
+            "def_cfa_register" => Step::CfaRegister(self.column(text)?),
+            "def_cfa_offset" => Step::CfaOffset(self.offset(text, 0)?),
+            "adjust_cfa_offset" => Step::CfaOffset(self.offset(text, current.into())?),
+            "offset" => Step::Offset(self.column(text)?, self.offset(text, 0)?),
+            "rel_offset" => {
+                Step::Offset(self.column(text)?, self.offset(text, -i64::from(current))?)
+            }
+            "val_offset" => Step::ValOffset(self.column(text)?, self.offset(text, 0)?),
+            "register" => Step::Register(self.column(text)?, self.column(text)?),
+            "restore" => Step::Restore(self.column(text)?),
+            "undefined" => Step::Undefined(self.column(text)?),
+            "same_value" => Step::SameValue(self.column(text)?),
+            "negate_ra_state" | "window_save" => Step::NegateRaState,
+            "remember_state" => Step::RememberState,
+            "restore_state" if offsets.len() > 1 => Step::RestoreState,
+            "restore_state" => return Err("no state has been remembered".to_owned()),
+            _ => return Err(format!("there is no directive `.cfi_{name}`")),
+        };
+        match step {
+            Step::Cfa(_, offset) | Step::CfaOffset(offset) => {
+                drop(offsets.splice(offsets.len() - 1.., [offset]))
+            }
+            Step::RememberState => offsets.push(current),
+            Step::RestoreState => drop(offsets.pop()),
+            _ => {}
+        }
+        Ok(step)
+    }
+
+    /// A register, by name or by number.
+    fn column(&mut self, text: &mut Text) -> Result<Register, String> {
+        let number = match self.syntax().registers_at(*text).last() {
+            Some((reg, end)) => {
+                *text = end;
+                self.tables[reg].dwarf_number
+            }
+            None => u16::try_from(self.number(text)?)
+                .map_err(|_| "this is not the number of a register")?,
+        };
+        text.eat(",");
+        Ok(Register(number))
+    }
+
+    fn offset(&mut self, text: &mut Text, from: i64) -> Result<i32, String> {
+        let offset = i32::try_from(self.number(text)?.saturating_add(from))
+            .ok()
+            .filter(|&offset| offset != i32::MIN);
+        offset.ok_or_else(|| "this offset does not fit in 32 bits".to_owned())
+    }
+
+    /// An encoding and a symbol.
+    fn pointer(&mut self, text: &mut Text) -> Result<Option<(DwEhPe, SymbolId)>, String> {
+        let encoding = DwEhPe(
+            u8::try_from(self.number(text)?)
+                .map_err(|_| "this is not the encoding of a pointer")?,
+        );
+        if encoding == gimli::DW_EH_PE_omit {
+            return Ok(None);
+        }
+        text.expect(",")?;
+        Ok(Some((encoding, self.out.symbol(text.name()?))))
+    }
+}

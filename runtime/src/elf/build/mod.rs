@@ -1,0 +1,445 @@
+//! Builds an object file from labels, data and instructions, for the compiler and the assembler.
+//!
+//! A section is bytes whose size is known, with *pieces* between them whose size is not: padding, and
+//! instructions that name a label. Nothing has an address until `layout` has sized the pieces.
+
+mod attributes;
+mod finish;
+mod frames;
+mod layout;
+mod value;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use object::elf;
+use rustc_hash::FxHashMap;
+use tdc_tables::{CodeMode, RelocationId, Tables};
+
+use super::MAX_FILE_BYTES;
+use crate::code::{self, Code, Fixup};
+pub(crate) use finish::integer;
+pub(crate) use frames::Frame;
+pub(crate) use value::Value;
+
+/// Symbols with this prefix stay out of the file.
+pub(crate) const TEMPORARY: &str = ".L";
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct SymbolId(u32);
+entity_impl!(SymbolId);
+
+pub(crate) struct Builder {
+    pub(crate) tables: &'static Tables,
+    pub(crate) features: u64,
+    /// The offset in the source that errors are blamed on.
+    pub(crate) line: usize,
+    pub(crate) symbols: PrimaryMap<SymbolId, Symbol>,
+    names: FxHashMap<String, SymbolId>,
+    operations: Vec<value::Operation>,
+    /// What each `Arg::Value` stands for.
+    pub(crate) operands: Vec<Value>,
+    sections: Vec<Section>,
+    section_ids: FxHashMap<(String, Option<SymbolId>), usize>,
+    pub(crate) current: Option<usize>,
+    pub(crate) frames: Vec<Frame>,
+    /// Build attributes that the source states.
+    pub(crate) attributes: Vec<(u32, attributes::Stated)>,
+    is_laid_out: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Symbol {
+    pub(crate) name: String,
+    pub(crate) definition: Definition,
+    pub(crate) binding: Option<elf::SymbolBind>,
+    pub(crate) kind: elf::SymbolType,
+    pub(crate) visibility: elf::SymbolVisibility,
+    pub(crate) size: Option<Value>,
+    pub(crate) line: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) enum Definition {
+    #[default]
+    None,
+    /// A place, and whether its instruction set marks functions.
+    At(Position, bool),
+    Equal(Value),
+    Common {
+        size: u64,
+        alignment: u64,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Position {
+    section: usize,
+    /// How many pieces, and how many other bytes, come before it.
+    pieces: usize,
+    offset: u64,
+}
+
+struct Section {
+    /// Until layout, its size and bytes leave the pieces out.
+    header: super::Section,
+    group: Option<SymbolId>,
+    pieces: Vec<Piece>,
+    pending: Vec<Pending>,
+    mapping: &'static str,
+}
+
+struct Piece {
+    offset: u64,
+    size: u64,
+    /// The size of it and of the pieces before it.
+    total: u64,
+    line: usize,
+    kind: Flexible,
+}
+
+pub(crate) enum Flexible {
+    /// Without a filler, code is padded with instructions that do nothing.
+    Align {
+        bytes: u64,
+        filler: Vec<u8>,
+        most: u64,
+    },
+    Fill {
+        count: Value,
+        filler: Vec<u8>,
+    },
+    /// Up to an offset in the section.
+    Advance {
+        to: Value,
+        filler: u8,
+    },
+    Leb128 {
+        value: Value,
+        is_signed: bool,
+    },
+    /// The readings of one instruction, shortest first.
+    Instruction {
+        readings: Vec<Code>,
+        origin: Position,
+        continues: bool,
+        marks_functions: bool,
+    },
+}
+
+/// A place whose value may need a relocation.
+struct Pending {
+    at: Position,
+    value: Value,
+    line: usize,
+    how: How,
+}
+
+#[derive(Clone, Copy)]
+enum How {
+    Data { size: usize, relocation: Option<RelocationId> },
+    Code(Fixup),
+}
+
+impl Builder {
+    pub(crate) fn new(tables: &'static Tables, features: u64) -> Builder {
+        Builder {
+            tables,
+            features,
+            line: 0,
+            symbols: PrimaryMap::new(),
+            names: FxHashMap::default(),
+            operations: Vec::new(),
+            operands: Vec::new(),
+            sections: Vec::new(),
+            section_ids: FxHashMap::default(),
+            current: None,
+            frames: Vec::new(),
+            attributes: Vec::new(),
+            is_laid_out: false,
+        }
+    }
+
+    pub(crate) fn mode(&self) -> Option<&'static CodeMode> {
+        code::mode(self.tables, self.features)
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<SymbolId> {
+        self.names.get(name).copied()
+    }
+
+    pub(crate) fn symbol(&mut self, name: &str) -> SymbolId {
+        self.find(name).unwrap_or_else(|| self.renew(name))
+    }
+
+    /// Gives `name` to a new symbol. What has used the old one keeps that.
+    fn renew(&mut self, name: &str) -> SymbolId {
+        let id = self.symbols.push(Symbol {
+            name: name.to_owned(),
+            line: self.line,
+            ..Symbol::default()
+        });
+        self.names.insert(name.to_owned(), id);
+        id
+    }
+
+    pub(crate) fn unnamed(&mut self) -> SymbolId {
+        self.symbols.push(Symbol::default())
+    }
+
+    /// A symbol for the current place.
+    pub(crate) fn here(&mut self) -> SymbolId {
+        let definition = self.place();
+        self.symbols.push(Symbol { definition, ..Symbol::default() })
+    }
+
+    pub(crate) fn place(&mut self) -> Definition {
+        Definition::At(self.position(), self.mode().is_some_and(|mode| mode.marks_functions))
+    }
+
+    pub(crate) fn define(&mut self, id: SymbolId, definition: Definition) -> Result<(), String> {
+        let symbol = &mut self.symbols[id];
+        match symbol.definition {
+            Definition::None => (symbol.definition, symbol.line) = (definition, self.line),
+            _ => return Err(format!("`{}` is defined twice", symbol.name)),
+        }
+        Ok(())
+    }
+
+    pub(crate) fn label(&mut self, id: SymbolId) -> Result<(), String> {
+        let place = self.place();
+        self.define(id, place)
+    }
+
+    /// Unlike a label, such a symbol may be set again.
+    pub(crate) fn set(&mut self, name: &str, value: Value) -> Result<(), String> {
+        let mut id = self.symbol(name);
+        if let Definition::Equal(_) = self.symbols[id].definition {
+            self.symbols[id].name.clear();
+            let binding = self.symbols[id].binding.take();
+            id = self.renew(name);
+            self.symbols[id].binding = binding;
+        }
+        self.define(id, Definition::Equal(value))
+    }
+
+    /// Goes on in a section. Its header counts only the first time, which the result says this is.
+    pub(crate) fn switch(&mut self, header: super::Section, group: Option<SymbolId>) -> bool {
+        let next = self.sections.len();
+        let index = *self.section_ids.entry((header.name.clone(), group)).or_insert(next);
+        if index == next {
+            let header = super::Section { alignment: 1, ..header };
+            self.sections.push(Section {
+                header,
+                group,
+                pieces: Vec::new(),
+                pending: Vec::new(),
+                mapping: "",
+            });
+        }
+        self.current = Some(index);
+        index == next
+    }
+
+    pub(crate) fn header(&mut self) -> &super::Section {
+        &self.section().header
+    }
+
+    fn section(&mut self) -> &mut Section {
+        if self.current.is_none() {
+            self.switch(super::Section::usual(".text"), None);
+        }
+        &mut self.sections[self.current.unwrap_or(0)]
+    }
+
+    pub(crate) fn position(&mut self) -> Position {
+        let section = self.section();
+        let (pieces, offset) = (section.pieces.len(), section.header.size);
+        Position { section: self.current.unwrap_or(0), pieces, offset }
+    }
+
+    /// Says what follows, with a mapping symbol if that is a change.
+    fn map(&mut self, is_code: bool) {
+        let name = if is_code {
+            self.mode().map_or("", |mode| mode.symbol)
+        } else {
+            self.tables.elf.data_symbol
+        };
+        let section = self.section();
+        if section.header.has(elf::SHF_EXECINSTR)
+            && std::mem::replace(&mut section.mapping, name) != name
+            && !name.is_empty()
+        {
+            let id = self.here();
+            self.symbols[id].name = name.to_owned();
+        }
+    }
+
+    pub(crate) fn data(&mut self, bytes: &[u8]) -> Result<(), String> {
+        self.map(false);
+        self.section().append(bytes)
+    }
+
+    /// Data of `size` bytes. `relocation` is one that the source asks for by name.
+    pub(crate) fn value(
+        &mut self,
+        size: usize,
+        value: Value,
+        relocation: Option<RelocationId>,
+    ) -> Result<(), String> {
+        if let (Value::Number(number), None) = (value, relocation) {
+            return self.data(&finish::integer(self.tables, number, size)?);
+        }
+        let (at, line) = (self.position(), self.line);
+        self.section().holding_bytes()?.pending.push(Pending {
+            at,
+            value,
+            line,
+            how: How::Data { size, relocation },
+        });
+        self.data(&[0; 16][..size])
+    }
+
+    /// Encoded instructions, or the entries of a pool. The fixups' values are among `operands`.
+    pub(crate) fn encoded(
+        &mut self,
+        bytes: &[u8],
+        fixups: &[Fixup],
+        is_code: bool,
+    ) -> Result<(), String> {
+        self.map(is_code);
+        let (start, line) = (self.position(), self.line);
+        for &fixup in fixups {
+            let (at, value) = (
+                Position { offset: start.offset + u64::from(fixup.offset), ..start },
+                self.operands[fixup.value as usize],
+            );
+            self.section().pending.push(Pending { at, value, line, how: How::Code(fixup) });
+        }
+        let unit = self.mode().filter(|_| is_code).map_or(1, |mode| mode.padding.len());
+        self.raise_alignment(unit.next_power_of_two() as u64);
+        self.section().holding_bytes()?.append(bytes)
+    }
+
+    pub(crate) fn raise_alignment(&mut self, bytes: u64) {
+        let header = &mut self.section().header;
+        header.alignment = header.alignment.max(bytes);
+    }
+
+    pub(crate) fn align(&mut self, bytes: u64) -> Result<(), String> {
+        self.piece(Flexible::Align { bytes, filler: Vec::new(), most: u64::MAX })
+    }
+
+    pub(crate) fn zeros(&mut self, count: u64) -> Result<(), String> {
+        self.piece(Flexible::Fill { count: Value::Number(count as i64), filler: vec![0] })
+    }
+
+    pub(crate) fn piece(&mut self, mut kind: Flexible) -> Result<(), String> {
+        match &mut kind {
+            Flexible::Align { bytes, filler, .. } => {
+                self.raise_alignment(*bytes);
+                if filler.is_empty() {
+                    let padding = self.mode().filter(|_| self.header().has(elf::SHF_EXECINSTR));
+                    filler.extend(padding.map_or(&[0][..], |mode| mode.padding));
+                }
+            }
+            Flexible::Instruction { .. } => self.encoded(&[], &[], true)?,
+            Flexible::Fill { filler, .. } if filler.iter().all(|&byte| byte == 0) => {
+                self.map(false)
+            }
+            _ => self.section().holding_bytes().map(drop).map(|()| self.map(false))?,
+        }
+        let (line, section) = (self.line, self.section());
+        section.pieces.push(Piece { offset: section.header.size, size: 0, total: 0, line, kind });
+        Ok(())
+    }
+}
+
+impl Section {
+    fn holding_bytes(&mut self) -> Result<&mut Section, String> {
+        if self.header.is_zeroed() {
+            Err(format!("`{}` can hold only zeros", self.header.name))
+        } else {
+            Ok(self)
+        }
+    }
+
+    fn append(&mut self, bytes: &[u8]) -> Result<(), String> {
+        self.header.size += bytes.len() as u64;
+        if self.header.is_zeroed() && bytes.iter().all(|&byte| byte == 0) {
+            return Ok(());
+        } else if self.header.size > MAX_FILE_BYTES {
+            return Err(too_large());
+        }
+        self.holding_bytes()?.header.bytes.extend_from_slice(bytes);
+        Ok(())
+    }
+}
+
+fn too_large() -> String {
+    format!("an object file can hold at most {MAX_FILE_BYTES} bytes")
+}
+
+impl super::Section {
+    /// The header that goes with a name, unless the source says otherwise.
+    pub(crate) fn usual(name: &str) -> super::Section {
+        let [alloc, write, execute, tls] =
+            [elf::SHF_ALLOC, elf::SHF_WRITE, elf::SHF_EXECINSTR, elf::SHF_TLS].map(|flag| flag.0);
+        let kinds = [
+            (&[".text", ".init", ".fini"][..], elf::SHT_PROGBITS, alloc | execute),
+            (&[".rodata", ".eh_frame"], elf::SHT_PROGBITS, alloc),
+            (&[".data", ".sdata"], elf::SHT_PROGBITS, alloc | write),
+            (&[".bss", ".sbss", ".noinit"], elf::SHT_NOBITS, alloc | write),
+            (&[".tdata"], elf::SHT_PROGBITS, alloc | write | tls),
+            (&[".tbss"], elf::SHT_NOBITS, alloc | write | tls),
+            (&[".init_array"], elf::SHT_INIT_ARRAY, alloc | write),
+            (&[".fini_array"], elf::SHT_FINI_ARRAY, alloc | write),
+        ];
+        let known = kinds
+            .iter()
+            .find(|kind| kind.0.iter().any(|stem| super::is_under(name.as_bytes(), stem)));
+        let (kind, flags) = known.map_or((elf::SHT_PROGBITS, 0), |known| (known.1, known.2));
+        super::Section {
+            name: name.to_owned(),
+            kind,
+            flags: elf::SectionFlags(flags),
+            ..Default::default()
+        }
+    }
+
+    /// The same with the letters and the type of a `.section` directive.
+    pub(crate) fn stated(
+        name: &str,
+        letters: &str,
+        kind: Option<&str>,
+    ) -> Result<super::Section, String> {
+        let mut header = super::Section::usual(name);
+        for letter in letters.chars() {
+            header.flags.0 |= match letter {
+                'a' => elf::SHF_ALLOC.0,
+                'w' => elf::SHF_WRITE.0,
+                'x' => elf::SHF_EXECINSTR.0,
+                'M' => elf::SHF_MERGE.0,
+                'S' => elf::SHF_STRINGS.0,
+                'T' => elf::SHF_TLS.0,
+                'R' => elf::SHF_GNU_RETAIN.0,
+                'e' => elf::SHF_EXCLUDE.0,
+                'G' => 0,
+                _ => {
+                    return Err(format!(
+                        "`{letter}` is not a section flag; they are a, w, x, M, S, T, R, e and G"
+                    ));
+                }
+            };
+        }
+        header.kind = match kind {
+            None => header.kind,
+            Some("progbits") => elf::SHT_PROGBITS,
+            Some("nobits") => elf::SHT_NOBITS,
+            Some("note") => elf::SHT_NOTE,
+            Some("init_array") => elf::SHT_INIT_ARRAY,
+            Some("fini_array") => elf::SHT_FINI_ARRAY,
+            Some("preinit_array") => elf::SHT_PREINIT_ARRAY,
+            Some(other) => return Err(format!("`{other}` is not a type of section")),
+        };
+        Ok(header)
+    }
+}

@@ -1,0 +1,53 @@
+//! The dialect of assembly, other ways to write instructions, and the tree that decodes them.
+
+use crate::{Emit, Expr, Form, InstructionId, Requires};
+
+data! {
+    pub struct Assembly {
+        /// What stands before `function` and `progbits` in directives.
+        pub type_prefix: &'static str,
+        pub directives: &'static [Directive],
+        pub ignored_directives: &'static [&'static str],
+        /// Endings that the assembler takes off a symbol in an operand.
+        pub operand_suffixes: &'static [&'static str],
+        /// Endings of a mnemonic that ask for an encoding of some size.
+        pub size_suffixes: &'static [(&'static str, u8)],
+        pub comments: &'static [&'static str],
+        /// Characters of the syntax that may be left out.
+        pub optional: &'static str,
+        pub word_size: u8,
+        pub aligns_in_bytes: bool,
+        /// What the assembler allows unless it is given a processor.
+        pub features: u64,
+        pub function_alignment: u32,
+    }
+
+    /// A line that tells the assembler about the processor.
+    pub struct Directive {
+        pub text: &'static str,
+        pub requires: Requires,
+        pub is_printed: bool,
+        pub starts_function: bool,
+    }
+
+    /// Another way to write an instruction or an alternative. Slot N is operand N of `form`.
+    pub struct Alias {
+        pub form: Form,
+        pub result: Emit,
+    }
+
+    /// A node of the tree that narrows instructions down by their first [`DECODED_BYTES`].
+    pub enum Decoder {
+        /// Goes on by one bit of those bytes, read as a little-endian number.
+        Test { bit: u8, clear: u32, set: u32 },
+        /// Those with the most fixed bits are first.
+        Try(&'static [InstructionId]),
+    }
+}
+
+pub const DECODED_BYTES: usize = 4;
+
+/// Whether none of `conditions` is 0 or undefined.
+pub fn all_hold(conditions: &[Expr], slot: &impl Fn(u8) -> Option<i64>) -> bool {
+    conditions.iter().all(|condition| condition.evaluate(slot).is_some_and(|truth| truth != 0))
+}

@@ -1,0 +1,73 @@
+//! What object files say about the machine, and how their relocations are applied.
+
+use crate::{Encoding, Expr, OperandId, Requires};
+
+data! {
+    pub struct Elf {
+        pub machine: u16,
+        pub flags: &'static [(u32, Requires)],
+        /// Relocations have addends of their own, and not in the place.
+        pub has_addends: bool,
+        pub page_size: u32,
+        pub modes: &'static [CodeMode],
+        /// The mapping symbol of data among code.
+        pub data_symbol: &'static str,
+        pub attributes: Option<Attributes>,
+        pub return_column: Option<u16>,
+    }
+
+    /// An instruction set.
+    pub struct CodeMode {
+        /// The mapping symbol, if it is not empty.
+        pub symbol: &'static str,
+        pub padding: &'static [u8],
+        /// The address of a function has its lowest bit set.
+        pub marks_functions: bool,
+        pub requires: Requires,
+    }
+
+    pub struct Attributes {
+        pub section: &'static str,
+        pub kind: u32,
+        pub vendor: &'static str,
+        pub directive: &'static str,
+        pub entries: &'static [Attribute],
+    }
+
+    pub struct Attribute {
+        pub tag: u32,
+        pub value: u32,
+        pub text: Option<&'static str>,
+        pub requires: Requires,
+    }
+
+    pub struct Relocation {
+        pub name: &'static str,
+        pub number: u32,
+        /// Arithmetic on [`Relocation::INPUTS`].
+        pub value: Expr,
+        pub when: &'static [Expr],
+        pub range: OperandId,
+        /// What the field stands for where it holds the addend.
+        pub addend: OperandId,
+        pub place: Encoding,
+        /// The bits of the place that it leaves alone.
+        pub kept: u128,
+        /// It applies to a place that, under the mask, has these bits.
+        pub matches: (u128, u128),
+        pub is_relative: bool,
+        pub uses_got: bool,
+        pub is_thread_local: bool,
+        /// If it is for data directives: what follows the expression to ask for it.
+        pub suffix: Option<&'static str>,
+    }
+}
+
+impl Relocation {
+    /// The names of the slots of its arithmetic.
+    pub const INPUTS: [&'static str; 5] = ["s", "p", "got", "got_base", "function"];
+
+    pub fn size(&self) -> usize {
+        self.place.size()
+    }
+}
