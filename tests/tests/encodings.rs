@@ -14,7 +14,10 @@ use crate::support::*;
 const SPACING: usize = 32;
 
 fn spaced(lines: impl Iterator<Item = String>) -> String {
-    lines.map(|text| format!("{text}\t.balign {SPACING}, 0xee\n")).collect()
+    lines
+        .zip(1..)
+        .map(|(text, count)| format!("{text}\t.org {}, 0xee\n", count * SPACING))
+        .collect()
 }
 
 /// What the reference disassembler says of each sample's place in an object.
