@@ -17,6 +17,7 @@ include "Memory.td"
 include "Atomics.td"
 include "Float.td"
 include "Frame.td"
+include "System.td"
 include "CallingConv.td"
 
 def Hexagon : Target {

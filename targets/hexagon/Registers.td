@@ -1,7 +1,11 @@
 // Registers. An even register and the next form a pair, which holds 64 bits.
 
 // R28 is the scratch register. R29 to R31 are the stack pointer, the frame pointer and the link.
-foreach n = 0...31 in let Reserved = !ge(n, 28) in def R#n : Register<"r"#n, n>;
+foreach n = 0...31 in
+  def R#n : Register<"r"#n, n> {
+    let Reserved = !ge(n, 28);
+    let AltNames = !cond(!eq(n, 29): ["sp"], !eq(n, 30): ["fp"], !eq(n, 31): ["lr"], true: []);
+  }
 
 foreach n = 0...13 in {
   defvar low = !mul(n, 2);

@@ -61,11 +61,14 @@ fn places(object: &[u8]) -> Vec<(Vec<u8>, Vec<String>)> {
 }
 
 /// The reference's object. GNU as makes m68k's, and `llvm-mc` the others.
-fn reference(machine: &Machine, assembly: &str) -> Vec<u8> {
+pub fn reference(machine: &Machine, assembly: &str) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     let (source, object) = (folder.path().join("samples.s"), folder.path().join("samples.o"));
     fs::write(&source, assembly).unwrap();
-    output(machine.reference_assembler().arg(source).arg("-o").arg(&object));
+    // Left to itself, it joins pairs of Hexagon instructions into encodings that tdc lacks.
+    let apart =
+        ["-mno-compound", "-mno-pairing"].into_iter().filter(|_| machine.triple == HEXAGON.triple);
+    output(machine.reference_assembler().args(apart).arg(source).arg("-o").arg(&object));
     fs::read(object).unwrap()
 }
 

@@ -1,12 +1,16 @@
 //! Tests of the whole compiler. `tests/run` installs the tools that they need.
 
 mod alignment;
+mod assembler;
 mod bad_input;
 mod descriptions;
+mod disassembler;
 mod encodings;
 mod generated;
 mod integers;
 mod invariants;
+mod linker;
+mod objects;
 mod programs;
 mod scheduling;
 mod stages;

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-fn ir(machine: &Machine, program: &str, level: &str) -> String {
+pub fn ir(machine: &Machine, program: &str, level: &str) -> String {
     let mut clang = machine.clang();
     clang.args([
         "-S",
@@ -18,9 +18,15 @@ fn ir(machine: &Machine, program: &str, level: &str) -> String {
 fn check(machine: &Machine, program: &str, partners: &[&str], expected: &str) {
     let partners: Vec<_> =
         partners.iter().map(|partner| path(&format!("programs/{partner}.c"))).collect();
-    for (level, optimise) in [("-O0", true), ("-O2", false), ("-O2", true)] {
-        let printed =
-            machine.run(&machine.compile(&ir(machine, program, level), optimise), &partners);
+    for (level, optimise, as_object) in
+        [("-O0", true, false), ("-O2", false, false), ("-O2", true, true)]
+    {
+        let ir = ir(machine, program, level);
+        let printed = if as_object {
+            machine.run_object(&machine.object(&ir, optimise), &partners)
+        } else {
+            machine.run(&machine.compile(&ir, optimise), &partners)
+        };
         assert_eq!(
             printed,
             read(&format!("programs/{expected}.expected")),
@@ -136,6 +142,7 @@ fn unusual_shapes_of_ir() {
         for optimise in [false, true] {
             assert_eq!(machine.run(&machine.compile(&read("ir/shapes.ll"), optimise), &[]), "");
         }
+        assert_eq!(machine.run_object(&machine.object(&read("ir/shapes.ll"), true), &[]), "");
     }
 }
 
@@ -162,6 +169,7 @@ fn far_branches_are_relaxed() {
     );
     for machine in EVERYWHERE.into_iter().chain([M68000]) {
         assert_eq!(machine.run(&machine.compile(&ir, true), &[]), "");
+        assert_eq!(machine.run_object(&machine.object(&ir, true), &[]), "");
     }
 }
 
@@ -205,6 +213,7 @@ fn literal_pools_stay_within_reach() {
         0x1234_5678 + 1499
     );
     for machine in [ARMV6, ARMV7, THUMB2] {
+        assert_eq!(machine.run_object(&machine.object(&ir, true), &[]), "");
         assert_eq!(machine.run(&machine.compile(&ir, true), &[]), "");
     }
 }
@@ -218,4 +227,27 @@ fn arm_and_thumb_functions_share_a_module() {
     let assembly = compile_with(tdc_targets::ALL, ir, &verifying());
     assert!(assembly.contains("subs\tr0, #7"), "{assembly}");
     assert_eq!(ARMV7.run(&assembly, &[]), "");
+}
+
+/// A private function in Thumb has no symbol in assembly, but a pointer to it must still say so.
+#[test]
+fn calls_between_instruction_sets_in_an_object() {
+    let ir = r#"
+        @pointer = global ptr @hidden
+        define private i32 @hidden(i32 %x) "target-features"="+thumb-mode" { %y = call i32 @wide(i32 %x)  ret i32 %y }
+        define internal i32 @wide(i32 %x) { %y = add i32 %x, -7  ret i32 %y }
+        define i32 @main() {
+          %f = load volatile ptr, ptr @pointer
+          %x = call i32 %f(i32 14)
+          %y = call i32 @hidden(i32 %x)
+          ret i32 %y
+        }"#;
+    let mut options = verifying();
+    options.triple = Some("armv7-linux-gnueabihf".into());
+    assert_eq!(ARMV7.run(&compile_with(targets(), ir, &options), &[]), "");
+    options.file_type = tdc_runtime::FileType::Object;
+    assert_eq!(
+        ARMV7.run_object(&tdc_runtime::compile(targets(), ir, &options).unwrap().object, &[]),
+        ""
+    );
 }

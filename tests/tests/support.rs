@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use tdc_runtime::{Options, Target};
+use tdc_runtime::{FileType, Options, Target};
 
 /// A processor, and the flags with which the reference tools mean it.
 pub struct Machine {
@@ -104,6 +104,10 @@ pub const RISCV64: Machine = Machine {
 /// One machine for each way of compiling.
 pub const EVERYWHERE: [Machine; 6] = [AARCH64, M68040, ARMV7, THUMB2, ARMV6, HEXAGON];
 
+pub fn targets() -> &'static [&'static Target] {
+    tdc_targets::ALL
+}
+
 pub fn path(relative: &str) -> PathBuf {
     Path::new(&std::env::var_os("CARGO_MANIFEST_DIR").expect("cargo runs the tests")).join(relative)
 }
@@ -128,7 +132,6 @@ pub fn output(command: &mut Command) -> String {
 }
 
 /// A section of an ELF file. Each relocation has its offset, and its type, symbol and addend as text.
-#[derive(Debug, PartialEq)]
 pub struct Contents {
     pub name: String,
     pub offset: usize,
@@ -182,7 +185,35 @@ impl Machine {
     }
 
     pub fn compile(&self, ir: &str, optimise: bool) -> String {
-        compile_with(tdc_targets::ALL, ir, &self.options(optimise))
+        compile_with(targets(), ir, &self.options(optimise))
+    }
+
+    /// The object file, whose sections must be those that our assembler makes of our assembly.
+    pub fn object(&self, ir: &str, optimise: bool) -> Vec<u8> {
+        let mut options = self.options(optimise);
+        options.file_type = FileType::Object;
+        let object = tdc_runtime::compile(targets(), ir, &options)
+            .unwrap_or_else(|error| panic!("{error}"))
+            .object;
+        let essence = |object: &[u8]| {
+            let own = contents(object).into_iter().filter(|section| {
+                ![".symtab", ".strtab", ".group"].contains(&&*section.name)
+                    && !section.name.starts_with(".rel")
+            });
+            own.map(|section| (section.name, section.bytes, section.relocations))
+                .collect::<Vec<_>>()
+        };
+        assert!(
+            essence(&object) == essence(&self.own_assembler(&self.compile(ir, optimise))),
+            "{}: the two objects differ",
+            self.triple
+        );
+        object
+    }
+
+    pub fn own_assembler(&self, assembly: &str) -> Vec<u8> {
+        tdc_runtime::assemble(targets(), assembly, &self.options(true))
+            .unwrap_or_else(|error| panic!("{}: {error}", self.triple))
     }
 
     pub fn tool(&self, name: &str) -> Command {
@@ -230,8 +261,14 @@ impl Machine {
     /// What the program prints. `partners` are C files that the reference compiler adds to it.
     pub fn run(&self, assembly: &str, partners: &[PathBuf]) -> String {
         let folder = tempfile::tempdir().unwrap();
+        self.run_object(&fs::read(self.assemble(assembly, folder.path())).unwrap(), partners)
+    }
+
+    pub fn run_object(&self, object: &[u8], partners: &[PathBuf]) -> String {
+        let folder = tempfile::tempdir().unwrap();
         let (mut objects, program) =
-            (vec![self.assemble(assembly, folder.path())], folder.path().join("program"));
+            (vec![folder.path().join("code.o")], folder.path().join("program"));
+        fs::write(&objects[0], object).unwrap();
         if self.triple == HEXAGON.triple {
             for source in partners.iter().chain(
                 &["system", "numbers"].map(|name| path(&format!("programs/hexagon/{name}.c"))),
@@ -258,5 +295,15 @@ impl Machine {
             );
         }
         output(Command::new("timeout").arg("60").args(self.qemu).arg(program))
+    }
+}
+
+/// Seeded random numbers.
+pub struct Noise(pub u64);
+
+impl Noise {
+    pub fn below(&mut self, limit: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (self.0 >> 33) as usize % limit
     }
 }
