@@ -1,32 +1,5 @@
-// Effective addresses: each is six bits of mode and register, and perhaps some extension words.
-
-// Nearly every instruction sets the condition codes, moves included.
-class M68kInst<dag results, dag operands, string syntax, list<dag> pattern = []>
-    : Instruction<results, operands, syntax, pattern> {
-  bits<4> dst;
-  bits<6> src;
-  bits<6> at;
-  let Defs = [CCR];
-  let Sched = WriteSimple;
-}
-
-class OneWord<dag results, dag operands, string syntax, list<dag> pattern = []>
-    : M68kInst<results, operands, syntax, pattern> {
-  bits<16> Inst;
-}
-
-class TwoWords<dag results, dag operands, string syntax, list<dag> pattern = []>
-    : M68kInst<results, operands, syntax, pattern> {
-  bits<32> Inst;
-}
-
-foreach width = [8, 16, 32] in def "simm"#width : SImm<width>;
-foreach width = [2, 5, 8, 16, 32] in def "uimm"#width : UImm<width>;
-// From 1 to 8, which is written as 0.
-def quick : TabulatedImm<3, (add (and (sub $field, 1), 7), 1)>;
-def scale : TabulatedImm<2, (shl 1, $field)>;
-def symbol : Symbol;
-def tls_symbol : Symbol<tls_offset>;
+// Addresses in memory: each is six bits of mode and register, and perhaps some extension words.
+// An assembler gives a number the shortest mode that holds it, so a longer one excludes those.
 
 class EA<dag operands, string syntax, list<dag> pattern = []>
     : Alternative<operands, syntax, pattern> {
@@ -39,12 +12,20 @@ class Based<bits<3> mode, dag operands, string syntax, list<dag> pattern = []>
   let Bits = {mode, base};
 }
 
-// A long word that follows the instruction.
-class LongWord<bits<3> kind, Operand type, string syntax> : EA<(ins type:$v), syntax, [(i32 $v)]> {
-  bits<32> v;
-  bits<32> Extension = v;
+// The modes without a register.
+class Special<bits<3> kind, dag operands, string syntax, list<dag> pattern = []>
+    : EA<operands, syntax, pattern> {
   let Bits = {0b111, kind};
-  let Relocation = !if(!eq(type, tls_symbol), R_68K_TLS_LE32, R_68K_32);
+}
+
+class WordOffset {
+  bits<16> offset;
+  bits<16> Extension = offset;
+}
+
+class LongOffset {
+  bits<32> offset;
+  bits<32> Extension = offset;
 }
 
 def Indirect : Based<0b010, (ins), "($base)", [(i32 $base)]>;
@@ -53,118 +34,160 @@ let Constraints = "@update $base" in {
   def PreDecrement : Based<0b100, (ins), "-($base)">;
 }
 
-def Displaced : Based<0b101, (ins simm16:$offset), "$offset($base)", [(displace $base, $offset)]> {
-  bits<16> offset;
-  bits<16> Extension = offset;
+class Displacing<bits<3> mode, Operand range>
+    : Based<mode, (ins range:$offset), "$offset($base)", [(displace $base, $offset)]>;
+
+// `Indirect` in the shape that a place in the frame needs.
+def AtZero : Displacing<0b010, zero>;
+def Displaced : Displacing<0b101, nonzero16>, WordOffset;
+let Relocation = R_68K_16 in
+  def DisplacedBySymbol : Based<0b101, (ins symbol:$offset), "$offset:w($base)">, WordOffset;
+
+def ShortNumber : Special<0b000, (ins simm16:$offset), "$offset.w", [(i32 $offset)]>, WordOffset;
+def LongNumber : Special<0b001, (ins uimm32:$offset), "$offset.l", [(i32 $offset)]>, LongOffset;
+let Relocation = R_68K_16 in
+  def ShortAbsolute : Special<0b000, (ins symbol:$offset), "$offset.w">, WordOffset;
+let Relocation = R_68K_32 in
+  def Absolute : Special<0b001, (ins symbol:$offset), "$offset", [(i32 $offset)]>, LongOffset;
+
+// An index is a register or its low word, which the 68020 can scale.
+class Index<bit isLong, dag operands, string syntax>
+    : Alternative<!con((ins XR:$r), operands), syntax> {
+  bits<4> r;
+  bits<2> scale;
+  bits<7> Bits = {r, isLong, scale};
 }
 
-def Indexed : Based<0b110, (ins XR:$index, simm8:$offset), "$offset($base,$index.l)",
-                    [(add (add $base, $index), $offset)]> {
-  bits<4> index;
+let scale = 0 in {
+  def LongIndex : Index<1, (ins), "$r.l">;
+  def WordIndex : Index<0, (ins), "$r.w">;
+}
+let Predicates = [Has68020] in {
+  def Scaled : Index<1, (ins scale:$scale), "$r.l*$scale">;
+  def ScaledWord : Index<0, (ins scale:$scale), "$r.w*$scale">;
+}
+def index : OneOf<[LongIndex, WordIndex, Scaled, ScaledWord]>;
+
+class BriefExtension {
+  bits<7> index;
   bits<8> offset;
-  bits<16> Extension = {index, 0b1000, offset};
+  bits<16> Extension = {index, 0, offset};
 }
-def : OperandPat<(add AR:$base, XR:$index), (Indexed $base, $index, 0)>;
 
-def Absolute : LongWord<0b001, symbol, "$v">;
-def AbsoluteNumber : LongWord<0b001, uimm32, "$v">;
+def Indexed : Based<0b110, (ins index:$index, simm8:$offset), "$offset($base,$index)">,
+              BriefExtension;
+
+// The 68020's displacements, which follow a full extension word. Their bits are their size.
+class Displacement<bits<2> size, dag operands, string syntax> : Alternative<operands, syntax> {
+  bits<2> Bits = size;
+}
+
+def ByWord : Displacement<0b10, (ins nonzero16:$offset), "$offset">, WordOffset;
+let Valid = [(setne (i8 $offset), $offset)] in
+  def BeyondByte : Displacement<0b10, (ins simm16:$offset), "$offset">, WordOffset;
+let Valid = [(setne (i16 $offset), $offset)] in
+  def ByLong : Displacement<0b11, (ins simm32:$offset), "$offset">, LongOffset;
+let Relocation = R_68K_32 in
+  def BySymbol : Displacement<0b11, (ins symbol:$offset), "$offset">, LongOffset;
+def displacement : OneOf<[ByWord, ByLong, BySymbol]>;
+def far_displacement : OneOf<[BeyondByte, ByLong, BySymbol]>;
+
+// One that may be left out, with its comma.
+def Omitted : Displacement<0b01, (ins), "">;
+class Stated<string syntax> : Alternative<(ins displacement:$offset), syntax> {
+  bits<2> offset;
+  bits<2> Bits = offset;
+}
+def Leading : Stated<"$offset,">;
+def Trailing : Stated<",$offset">;
+def leading : OneOf<[Omitted, Leading]>;
+def trailing : OneOf<[Omitted, Trailing]>;
+
+// A long displacement alone.
+class FarExtension {
+  bits<32> offset;
+  bits<48> Extension = {0b0000000101110000, offset};
+}
+
+// `outer` is the size of what is added to an address that is read from memory, or else 0.
+class FullExtension<bit hasBase, bit hasIndex, bit indexesLast = 0> {
+  bits<7> index;
+  bits<2> offset;
+  bits<2> outer;
+  bits<2> absent = {!not(hasBase), !not(hasIndex)};
+  bits<16> Extension = {index, 1, absent, offset, 0, indexesLast, outer};
+}
 
 let Predicates = [Has68020] in {
-  def Scaled : Based<0b110, (ins XR:$index, scale:$scale, simm8:$offset),
-                     "$offset($base,$index.l*$scale)"> {
-    bits<4> index;
-    bits<2> scale;
-    bits<8> offset;
-    bits<16> Extension = {index, 1, scale, 0, offset};
+  def Far : Displacing<0b110, simm32>, FarExtension;
+  let Relocation = R_68K_32 in
+    def FarSymbol : Based<0b110, (ins symbol:$offset), "$offset($base)">, FarExtension;
+  let Relocation = R_68K_TLS_LE32 in
+    def InThread : Based<0b110, (ins tls_symbol:$offset), "$offset@TLSLE($base)">, FarExtension;
+  let outer = 0 in {
+    def FarIndexed : Based<0b110, (ins index:$index, far_displacement:$offset),
+                           "$offset($base,$index)">, FullExtension<1, 1>;
+    let Bits = 0b110000 in
+      def InTable : EA<(ins leading:$offset, index:$index), "($offset$index)">, FullExtension<0, 1>;
   }
-  def Far : Based<0b110, (ins simm32:$offset), "$offset($base)", [(displace $base, $offset)]> {
+
+  defvar Offsets = (ins leading:$offset, trailing:$outer);
+  let index = 0 in
+    def ThroughMemory : Based<0b110, Offsets, "([$offset$base]$outer)">, FullExtension<1, 0>;
+  def PreIndexed : Based<0b110, !con(Offsets, (ins index:$index)), "([$offset$base,$index]$outer)">,
+                   FullExtension<1, 1>;
+  def PostIndexed : Based<0b110, !con(Offsets, (ins index:$index)),
+                          "([$offset$base],$index$outer)">, FullExtension<1, 1, 1>;
+}
+
+// Beside `%pc`, a number is a distance from the extension word, and a symbol is the place itself.
+def PCDisplaced : Special<0b010, (ins simm16:$offset), "$offset(%pc)">, WordOffset;
+def PCIndexed : Special<0b011, (ins index:$index, simm8:$offset), "$offset(%pc,$index)">,
+                BriefExtension;
+
+// A symbol may be anywhere, so it gets the longest displacement that the processor has.
+let Predicates = [Without<Has68020>] in {
+  let Relocation = R_68K_PC16 in
+    def PCRelative : Special<0b010, (ins relative16:$offset), "$offset(%pc)">, WordOffset;
+  let Relocation = R_68K_PC8 in
+    def PCTable : Special<0b011, (ins index:$index, relative8:$offset), "$offset(%pc,$index)">,
+                  BriefExtension;
+}
+let Predicates = [Has68020], Relocation = R_68K_PC32 in {
+  def PCFar : Special<0b011, (ins relative32:$offset), "$offset(%pc)">, FarExtension;
+  def PCFarTable : Special<0b011, (ins index:$index, relative32:$offset), "$offset(%pc,$index)"> {
+    bits<7> index;
     bits<32> offset;
-    bits<48> Extension = {0b0000000101110000, offset};
-  }
-  def InTable : EA<(ins symbol:$table, XR:$index, scale:$scale), "($table,$index.l*$scale)"> {
-    bits<32> table;
-    bits<4> index;
-    bits<2> scale;
-    bits<48> Extension = {index, 1, scale, 0b110110000, table};
-    let Bits = 0b110000;
-    let Relocation = R_68K_32;
+    bits<48> Extension = {index, 0b100110000, offset};
   }
 }
-defvar ScaledIndex = (shl XR:$index, uimm2:$by);
-def : OperandPat<(add AR:$base, ScaledIndex), (Scaled $base, $index, (shl 1, $by), 0)>;
-def : OperandPat<(add (add AR:$base, ScaledIndex), simm8:$offset),
-                 (Scaled $base, $index, (shl 1, $by), $offset)>;
-def : OperandPat<(add symbol:$table, XR:$index), (InTable $table, $index, 1)>;
-def : OperandPat<(add symbol:$table, ScaledIndex), (InTable $table, $index, (shl 1, $by))>;
 
-defvar ControlModes = [Indirect, Displaced, Indexed, Scaled, Far, InTable, Absolute,
-                       AbsoluteNumber];
-// The modes that name an address without changing a register.
+defvar AlterableModes = [Indirect, Displaced, AtZero, DisplacedBySymbol, Indexed, Far, FarSymbol,
+                         InThread, FarIndexed, InTable, ThroughMemory, PreIndexed, PostIndexed,
+                         ShortNumber, ShortAbsolute, LongNumber, Absolute];
+defvar ProgramModes = [PCDisplaced, PCIndexed, PCRelative, PCTable, PCFar, PCFarTable];
+defvar ControlModes = AlterableModes # ProgramModes;
+defvar MemoryModes = AlterableModes # [PostIncrement, PreDecrement];
+defvar ReadableModes = MemoryModes # ProgramModes;
+
+// The modes that name an address without changing a register, and those that can also be written.
 def control : OneOf<ControlModes>;
-def address : OneOf<!listconcat(ControlModes, [PostIncrement, PreDecrement])>;
+def alterable : OneOf<AlterableModes>;
+def address : OneOf<MemoryModes>;
+def readable : OneOf<ReadableModes>;
+def in_program : OneOf<ProgramModes>;
+// For runs of registers.
+def popping : OneOf<ControlModes # [PostIncrement]>;
+def pushing : OneOf<[PreDecrement]>;
 
-// Values: in a register, in memory, or in the instruction.
-class InRegister<RegisterClass rc, list<dag> pattern> : EA<(ins rc:$r), "$r", pattern> {
-  bits<4> r;
-  let Bits = {0b00, r};
-}
-
-class InMemory<list<SDNode> loads>
-    : EA<(ins address:$at), "$at", !foreach(op, loads, (i32 (op $at)))> {
-  bits<6> at;
-  let Bits = at;
-}
-
-class ShortImmediate<Operand range> : EA<(ins range:$v), "#$v"> {
-  bits<16> v;
-  bits<16> Extension = v;
-  let Bits = 0b111100;
-}
-
-def AnyRegister : InRegister<XR, [(i32 $r)]>;
-def DataRegister : InRegister<DR, [(i32 $r)]>;
-def MemoryL : InMemory<[load]>;
-def ImmediateL : LongWord<0b100, simm32, "#$v">;
-def SymbolValue : LongWord<0b100, symbol, "#$v">;
-def ThreadOffset : LongWord<0b100, tls_symbol, "#$v@TLSLE">;
-
-def sourceL : OneOf<[AnyRegister, MemoryL, ImmediateL, SymbolValue, ThreadOffset]>;
-def dataL : OneOf<[DataRegister, MemoryL, ImmediateL, SymbolValue]>;
-
-// The low byte or word of a value, whatever its other bits are.
-def MemoryB : InMemory<[extloadi8, zextloadi8, sextloadi8]>;
-def MemoryW : InMemory<[extloadi16, zextloadi16, sextloadi16]>;
-// The CPU ignores the high half of the word, and assemblers fill it with the sign.
-def ImmediateB : ShortImmediate<simm8> {
-  let Extension{15-8} = {v{7}, v{7}, v{7}, v{7}, v{7}, v{7}, v{7}, v{7}};
-}
-def ImmediateW : ShortImmediate<simm16>;
-def : OperandPat<(i32 imm:$v), (ImmediateB (i8 $v))>;
-def : OperandPat<(i32 imm:$v), (ImmediateW (i16 $v))>;
-def sourceB : OneOf<[DataRegister, MemoryB, ImmediateB]>;
-def sourceW : OneOf<[AnyRegister, MemoryW, ImmediateW]>;
-
-// What differs between the byte, word and long forms of an instruction.
-class Size<string letter, int width, bits<2> usual, bits<2> ofMove, SDNode put, list<SDNode> gets> {
-  string Letter = letter;
-  string Suffix = "." # !tolower(letter);
-  int Width = width;
-  bits<2> Field = usual;
-  bits<2> MoveField = ofMove;
-  SDNode Store = put;
-  list<SDNode> Loads = gets;
-  Operand Source = !cast<Operand>("source" # letter);
-  Alternative Memory = !cast<Alternative>("Memory" # letter);
-  Alternative Immediate = !cast<Alternative>("Immediate" # letter);
-  ValueType Type = !cast<ValueType>("i" # width);
-}
-def Byte : Size<"B", 8, 0b00, 0b01, truncstorei8, [extloadi8, zextloadi8, sextloadi8]>;
-def Word : Size<"W", 16, 0b01, 0b11, truncstorei16, [extloadi16, zextloadi16, sextloadi16]>;
-def Long : Size<"L", 32, 0b10, 0b10, store, [load]>;
-defvar Sizes = [Byte, Word, Long];
-
-class Of<string name, Size size> { Instruction I = !cast<Instruction>(name # size.Letter); }
-
-// The immediate of `addi` and its kin, which comes before the other operand's extension.
-foreach size = Sizes in def "immediate"#size.Letter : OneOf<[size.Immediate]>;
-class ImmediateOf<Size size> { Operand O = !cast<Operand>("immediate" # size.Letter); }
+defvar ScaledIndex = (shl XR:$index, uimm2:$by);
+defvar AsScaled = (Scaled $index, (shl 1, $by));
+defvar Table = (Leading (BySymbol $table));
+def : OperandPat<(add (add AR:$base, XR:$index), simm8:$offset),
+                 (Indexed $base, (LongIndex $index), $offset)>;
+def : OperandPat<(add AR:$base, XR:$index), (Indexed $base, (LongIndex $index), 0)>;
+def : OperandPat<(add AR:$base, ScaledIndex), (Indexed $base, AsScaled, 0)>;
+def : OperandPat<(add (add AR:$base, ScaledIndex), simm8:$offset),
+                 (Indexed $base, AsScaled, $offset)>;
+def : OperandPat<(add symbol:$table, XR:$index), (InTable Table, (LongIndex $index))>;
+def : OperandPat<(add symbol:$table, ScaledIndex), (InTable Table, AsScaled)>;

@@ -1,123 +1,134 @@
-// Arithmetic and logic on two operands.
+// Sums, differences and logic. `line` is the top four bits of an operation's register forms.
 
-class IntoRegister<RegisterClass rc, Operand source, string name, list<dag> pattern>
-    : OneWord<(outs rc:$dst), (ins rc:$old, source:$src), name#".l\t$src,$dst", pattern> {
+// Only a long word fills a register, so only that has a pattern there.
+class IfLong<Size size, dag pattern> { list<dag> P = !if(!eq(size, Long), [pattern], []<dag>); }
+
+// An address register as the destination makes this `adda`, `suba` or `cmpa`.
+class FromAddress<bits<4> line, Size size> {
+  bits<4> dst;
+  bits<6> src;
+  bits<3> opmode = !cond(!eq(size, Byte): {0, 0, 0}, !eq(size, Word): {0, dst{3}, 1},
+                         true: {dst{3}, 1, dst{3}});
+  bits<16> Inst = {line, dst{2-0}, opmode, src};
+}
+
+class IntoRegister<string name, bits<4> line, Size size, RegisterClass rc, Operand source,
+                   list<dag> pattern = []>
+    : OneWord<(outs rc:$dst), (ins rc:$old, source:$src), name#size.Suffix#"\t$src,$dst", pattern>,
+      FromAddress<line, size> {
   let Constraints = "$dst = $old";
 }
 
-// `line` is the top four bits of the register form, and `immediateCode` tells the immediate forms
-// apart.
-multiclass OnMemory<string name, bits<4> line, bits<3> immediateCode, SDNode op> {
+class FromData<bits<4> line, Size size> {
+  bits<3> other;
+  bits<10> Opcode = {line, other, 1, size.Field{1-0}};
+}
+
+// The forms that every operation has. `immediateCode` tells the immediate ones apart.
+multiclass Operation<string name, bits<4> line, bits<3> immediateCode, SDNode op> {
   foreach size = Sizes in {
-    def rm#size.Letter : OneWord<(outs), (ins DR:$dst, address:$at), name#size.Suffix#"\t$dst,$at",
-                                 !foreach(get, size.Loads,
-                                               (size.Store (op (get $at), $dst), $at))> {
-      let Inst = {line, dst{2-0}, 1, size.Field{1-0}, at};
+    def NAME#size.Letter#"m"
+        : ChangesMemory<name#size.Suffix#"\t$other,", (ins DR:$other),
+                        !foreach(get, size.Loads, (size.Store (op (get $at), $other), $at))>,
+          FromData<line, size>;
+    defm I#size.Letter
+        : Changes<name#"i"#size.Suffix#"\t$v,", (ins size.Constant:$v),
+                  IfLong<size, (set $dst, (op $old, $v))>.P,
+                  !foreach(get, size.Loads, (size.Store (i32 (op (get $at), $v)), $at))>,
+          Sized<{0b0000, immediateCode, 0}, size>;
+  }
+}
+
+// With the carry of the instruction before: on data registers, or downwards through memory.
+multiclass Extended<string mnemonic, bits<4> line, bits<2> size> {
+  let Uses = [CCR] in {
+    def NAME : OneWord<(outs DR:$dst), (ins DR:$old, DR:$other), mnemonic#"\t$other,$dst"> {
+      bits<3> other;
+      let Inst = {line, dst{2-0}, 1, size, 0b000, other};
+      let Constraints = "$dst = $old";
     }
-    def im#size.Letter : OneWord<(outs), (ins ImmediateOf<size>.O:$v, address:$at),
-                                 name#"i"#size.Suffix#"\t$v,$at",
-                                 !foreach(get, size.Loads,
-                                               (size.Store (i32 (op (get $at), $v)), $at))> {
-      let Inst = {0b0000, immediateCode, 0, size.Field{1-0}, at};
+    def m : OneWord<(outs), (ins AR:$other, AR:$dst), mnemonic#"\t-($other),-($dst)"> {
+      bits<3> other;
+      let Inst = {line, dst{2-0}, 1, size, 0b001, other};
+      let Constraints = "@update $other, @update $dst";
+      let mayLoad = true;
+      let mayStore = true;
     }
   }
 }
 
-// An address register as the destination makes these `adda` and `suba`.
+class Quick<bit subtracts, Size size> {
+  bits<3> v;
+  bits<10> Opcode = {0b0101, v, subtracts, size.Field{1-0}};
+}
+
 multiclass AddSub<string name, bits<4> line, bits<3> immediateCode, bit subtracts, SDNode op,
                   dag amount> {
-  def NAME : IntoRegister<XR, sourceL, name, [(set $dst, (op $old, $src))]> {
-    let Inst = {line, dst{2-0}, dst{3}, 1, dst{3}, src};
-  }
-  defm NAME : OnMemory<name, line, immediateCode, op>;
-
-  def Q : OneWord<(outs XR:$dst), (ins XR:$old, quick:$v), name#"q.l\t#$v,$dst"> {
-    bits<3> v;
-    let Inst = {0b0101, v, subtracts, 0b1000, dst};
-    let Constraints = "$dst = $old";
-  }
-  def : Pat<(add XR:$x, imm:$v), (!cast<Instruction>(NAME#"Q") $x, amount)>;
-
   foreach size = Sizes in {
-    def Qm#size.Letter
-        : OneWord<(outs), (ins quick:$v, address:$at), name#"q"#size.Suffix#"\t#$v,$at"> {
-      bits<3> v;
-      let Inst = {0b0101, v, subtracts, size.Field{1-0}, at};
-      let mayLoad = true;
-      let mayStore = true;
-    }
+    defvar pattern = IfLong<size, (set $dst, (op $old, $src))>.P;
+    let mayLoad = true in
+      def NAME#size.Letter : IntoRegister<name, line, size, size.Registers, size.Variable, pattern>;
+    // The compiler may put this in any register, and then makes it `addi` for a data register.
+    if !ne(size, Byte) then let Valid = [(setge $dst, 8)] in
+      def A#size.Letter : IntoRegister<name#"a", line, size, XR, size.Constant, pattern>;
+    defm Q#size.Letter : Changes<name#"q"#size.Suffix#"\t#$v,", (ins quick:$v), [], [],
+                                 size.Registers>, Quick<subtracts, size>;
     foreach get = size.Loads in
       def : Pat<(size.Store (i32 (add (get address:$at), imm:$v)), $at),
-                (!cast<Instruction>(NAME#"Qm"#size.Letter) amount, $at)>;
+                (!cast<Instruction>(NAME#"Q"#size.Letter#"m") amount, $at)>;
+    defm X#size.Letter : Extended<name#"x"#size.Suffix, line, size.Field>;
   }
+  defm NAME : Operation<name, line, immediateCode, op>;
+  def : Pat<(add XR:$x, imm:$v), (!cast<Instruction>(NAME#"QL") $x, amount)>;
 
-  // With the carry of the instruction before.
-  def X : OneWord<(outs DR:$dst), (ins DR:$old, DR:$other), name#"x.l\t$other,$dst"> {
-    bits<3> other;
-    let Inst = {line, dst{2-0}, 0b110000, other};
-    let Constraints = "$dst = $old";
-    let Uses = [CCR];
-  }
+  // Only a data register gives a carry.
+  def Carrying : IntoRegister<name, line, Long, DR, any_register>;
 }
 
 defm ADD : AddSub<"add", 0b1101, 0b011, 0, add, (node $v)>;
 defm SUB : AddSub<"sub", 0b1001, 0b010, 1, sub, (ineg $v)>;
+def : Shorter<(ADDAL $r, $r, $v), (ADDIL $r, $r, $v)>;
+def : Shorter<(SUBAL $r, $r, $v), (SUBIL $r, $r, $v)>;
+def : Shorter<(ADDAL $r, $r, (ImmediateL $v)), (LEA $r, (Displaced $r, $v))>;
 
-multiclass Logical<string name, bits<4> line, bits<3> immediateCode, SDNode op> {
-  def NAME : IntoRegister<DR, dataL, name, [(set $dst, (op $old, $src))]> {
-    let Inst = {line, dst{2-0}, 0b010, src};
-  }
-  defm NAME : OnMemory<name, line, immediateCode, op>;
-}
-
-defm AND : Logical<"and", 0b1100, 0b001, and>;
-defm OR : Logical<"or", 0b1000, 0b000, or>;
-
-// `eor` has no form that reads memory into a register.
-defm EOR : OnMemory<"eor", 0b1011, 0b101, xor>;
-let Constraints = "$dst = $old" in {
-  def EOR : OneWord<(outs DR:$dst), (ins DR:$old, DR:$other), "eor.l\t$other,$dst",
-                    [(set $dst, (xor $old, $other))]> {
-    bits<3> other;
-    let Inst = {0b1011, other, 0b110000, dst{2-0}};
-  }
-  def EORI : OneWord<(outs DR:$dst), (ins DR:$old, immediateL:$v), "eori.l\t$v,$dst",
-                     [(set $dst, (xor $old, $v))]> {
-    let Inst = {0b0000101010000, dst{2-0}};
-  }
-}
-
-def NEG : OnRegister<"neg.l\t", 0b0100010010000, [(set $dst, (ineg $old))]>;
-def NOT : OnRegister<"not.l\t", 0b0100011010000, [(set $dst, (not $old))]>;
-
-// The high word of a wide sum or difference. `add` and `sub` give a carry only in a data register.
-let Constraints = "$dst = $old", mayLoad = true in {
-  def ADDdata : IntoRegister<DR, sourceL, "add", []> { let Inst = {0b1101, dst{2-0}, 0b010, src}; }
-  def SUBdata : IntoRegister<DR, sourceL, "sub", []> { let Inst = {0b1001, dst{2-0}, 0b010, src}; }
-}
+// The high word of a wide sum or difference.
 def : Pat<(add (add DR:$high, DR:$otherHigh), (setult (add $low, $otherLow):$sum, $low)),
-          (seq (ADDdata $low, (AnyRegister $otherLow)), (ADDX $high, $otherHigh))>;
+          (seq (ADDCarrying $low, (AnyRegister $otherLow)), (ADDXL $high, $otherHigh))>;
 def : Pat<(sub (sub DR:$high, DR:$otherHigh), (setult $low, $otherLow)),
-          (seq (SUBdata $low, (AnyRegister $otherLow)), (SUBX $high, $otherHigh))>;
+          (seq (SUBCarrying $low, (AnyRegister $otherLow)), (SUBXL $high, $otherHigh))>;
 
-// The long forms of multiplication and division. With `wide`, `$other` is a second result: the high
-// word of a product, or a remainder.
-class LongForm<string name, bit divides, bit signed, bit wide, SDNode op>
-    : TwoWords<!if(wide, (outs DR:$other, DR:$dst), (outs DR:$dst)), (ins DR:$old, dataL:$src),
-               name#".l\t$src,"#!if(wide, "$other:", "")#"$dst",
-               [!if(wide, (set $other, (op $old, $src)), (set $dst, (op $old, $src)))]> {
-  bits<3> other;
-  let Inst = {0b010011000, divides, src, 0, dst{2-0}, signed, !if(divides, 0, wide), 0b0000000,
-              other};
-  let Constraints = "$dst = $old";
-  let Predicates = [Has68020];
-  let Sched = !if(divides, WriteDiv, WriteMul);
+defm AND : Operation<"and", 0b1100, 0b001, and>;
+defm OR : Operation<"or", 0b1000, 0b000, or>;
+defm EOR : Operation<"eor", 0b1011, 0b101, xor>;
+
+foreach size = Sizes in {
+  let mayLoad = true in {
+    def AND#size.Letter : IntoRegister<"and", 0b1100, size, DR, size.DataVariable,
+                                       IfLong<size, (set $dst, (and $old, $src))>.P>;
+    def OR#size.Letter : IntoRegister<"or", 0b1000, size, DR, size.DataVariable,
+                                      IfLong<size, (set $dst, (or $old, $src))>.P>;
+  }
+  // `eor` has no form that reads memory into a register.
+  def EOR#size.Letter : ChangesRegister<"eor"#size.Suffix#"\t$other,", (ins DR:$other),
+                                        IfLong<size, (set $dst, (xor $old, $other))>.P>,
+                        FromData<0b1011, size>;
 }
 
-def MULS : LongForm<"muls", 0, 1, 0, mul> { let other = 0; }
-def MULSwide : LongForm<"muls", 0, 1, 1, mulhs>;
-def MULUwide : LongForm<"mulu", 0, 0, 1, mulhu>;
-def DIVS : LongForm<"divs", 1, 1, 0, sdiv> { let other = dst{2-0}; }
-def DIVU : LongForm<"divu", 1, 0, 0, udiv> { let other = dst{2-0}; }
-def DIVSL : LongForm<"divsl", 1, 1, 1, srem>;
-def DIVUL : LongForm<"divul", 1, 0, 1, urem>;
+multiclass Inversion<string name, bits<8> opcode, PatFrag op> {
+  foreach size = Sizes in
+    defm NAME#size.Letter
+        : Changes<name#size.Suffix#"\t", (ins), IfLong<size, (set $dst, (op $old))>.P,
+                  !foreach(get, size.Loads, (size.Store (i32 (op (get $at))), $at))>,
+          Sized<opcode, size>;
+}
+
+defm NEG : Inversion<"neg", 0x44, ineg>;
+defm NOT : Inversion<"not", 0x46, not>;
+let Uses = [CCR] in
+  foreach size = Sizes in
+    defm NEGX#size.Letter : Changes<"negx"#size.Suffix#"\t">, Sized<0x40, size>;
+
+// Bytes of two decimal digits.
+defm ABCD : Extended<"abcd", 0b1100, 0b00>;
+defm SBCD : Extended<"sbcd", 0b1000, 0b00>;
+let Uses = [CCR] in defm NBCD : Changes<"nbcd\t">, Sized<0x48, Byte>;

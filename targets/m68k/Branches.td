@@ -1,61 +1,83 @@
 // Branches, calls and returns. A displacement counts from the end of the first word.
 
-// A byte of 0 means that a word follows.
-let MayBeZero = false in def short : BranchTarget<8, 0, 2>;
+// A byte of 0 means that a word follows, and one of -1 a long word.
+let MayBeZero = false in def short : BranchTarget<7, 1, 2>;
 def word : BranchTarget<16, 0, 2>;
 def long : BranchTarget<32, 0, 2>;
 def anywhere : BranchTarget<32>;
 
 let Defs = []<Register> in {
+  class WordBranch<string name, dag condition>
+      : TwoWords<(outs), !con(condition, (ins word:$to)), name#".w\t$to"> {
+    bits<4> cc;
+    bits<16> to;
+    let Inst = {0b0110, cc, 0b00000000, to};
+  }
+
+  class ShortBranch<string name, dag condition, list<dag> pattern>
+      : OneWord<(outs), !con(condition, (ins short:$to)), name#".s\t$to", pattern> {
+    bits<4> cc;
+    bits<7> to;
+    let Inst = {0b0110, cc, to, 0};
+  }
+
   // The three lengths of a branch, whose condition is `cc`.
-  multiclass Branch<string name, dag condition, list<dag> pattern> {
-    let Predicates = [Has68020] in
-      def L : M68kInst<(outs), !con(condition, (ins long:$to)), name#".l\t$to"> {
-        bits<4> cc;
-        bits<32> to;
-        bits<48> Inst = {0b0110, cc, 0b11111111, to};
+  multiclass Branch<string name, dag condition, list<dag> pattern = []> {
+    def L : M68kInst<(outs), !con(condition, (ins long:$to)), name#".l\t$to"> {
+      bits<4> cc;
+      bits<32> to;
+      bits<48> Inst = {0b0110, cc, 0b11111111, to};
       let Relocation = R_68K_PC32;
-      }
-    def W : TwoWords<(outs), !con(condition, (ins word:$to)), name#".w\t$to"> {
-      bits<4> cc;
-      bits<16> to;
-      let Inst = {0b0110, cc, 0b00000000, to};
+      let Predicates = [Has68020];
+    }
+    def W : WordBranch<name, condition> {
       let Relocation = R_68K_PC16;
-      let Longer = !if(!empty(condition), !cast<Instruction>("JMPblock"),
-                                          !cast<Instruction>(NAME#"L"));
+      let Longer = !cast<Instruction>(NAME#"L");
     }
-    def S : OneWord<(outs), !con(condition, (ins short:$to)), name#".s\t$to", pattern> {
-      bits<4> cc;
-      bits<8> to;
-      let Inst = {0b0110, cc, to};
-      let Longer = !cast<Instruction>(NAME#"W");
-    }
+    // `jra` and its kin take this one, which leaves a target that may be anywhere to a longer one.
+    def N : WordBranch<name, condition>;
+    def S : ShortBranch<name, condition, pattern> { let Longer = !cast<Instruction>(NAME#"W"); }
   }
 
   let isBranch = true, isBarrier = true in {
-    // `:l` stops the assembler from shortening it, since a branch over it counts on its size.
-    def JMPblock : M68kInst<(outs), (ins anywhere:$to), "jmp\t$to:l"> {
-      bits<32> to;
-      bits<48> Inst = {0b0100111011111001, to};
-      let Relocation = R_68K_32;
+    // Without `bra.l`, a jump grows into an absolute one, and so it has its own chain of lengths.
+    let Predicates = [Without<Has68020>] in {
+      // `:l` stops the assembler from shortening it, since a branch over it counts on its size.
+      def GOTOL : M68kInst<(outs), (ins anywhere:$to), "jmp\t$to:l"> {
+        bits<32> to;
+        bits<48> Inst = {0b0100111011111001, to};
+        let Relocation = R_68K_32;
+      }
+      let cc = 0, Longer = GOTOL, Relocation = R_68K_PC16 in def GOTOW : WordBranch<"bra", (ins)>;
+      let cc = 0, Longer = GOTOW in def GOTOS : ShortBranch<"bra", (ins), [(br $to)]>;
     }
-    def JMP : OneWord<(outs), (ins control:$at), "jmp\t$at", [(brind $at)]> {
-      let Inst = {0b0100111011, at};
-    }
+    def JMP : WithAddress<(ins control:$at), "jmp\t$at", 0b0100111011, [(brind $at)]>;
     let cc = 0 in defm BRA : Branch<"bra", (ins), [(br $to)]>;
   }
-  let isBranch = true, Uses = [CCR] in
+  let isBranch = true, Uses = [CCR] in {
     defm Bcc : Branch<"b$cc", (ins cond:$cc), [(brcond $cc, $to)]>;
+    // Unless the condition holds, it counts a word down, and branches until that is -1.
+    def DBcc : TwoWords<(outs DR:$dst), (ins DR:$old, any_cond:$cc, word:$to), "db$cc\t$dst,$to"> {
+      bits<4> cc;
+      bits<16> to;
+      let Inst = {0b0101, cc, 0b11001, dst{2-0}, to};
+      let Constraints = "$dst = $old";
+      let Relocation = R_68K_PC16;
+    }
+  }
 
   let Uses = [SP] in {
-    let isCall = true in
-      def JSR : OneWord<(outs), (ins control:$at), "jsr\t$at", [(call $at)]> {
-        let Inst = {0b0100111010, at};
-      }
-    let isReturn = true, Inst = 0x4e75 in def RTS : OneWord<(outs), (ins), "rts", [(ret)]>;
+    let isCall = true in {
+      def JSR : WithAddress<(ins control:$at), "jsr\t$at", 0b0100111010, [(call $at)]>;
+      let cc = 1 in defm BSR : Branch<"bsr", (ins)>;
+    }
+    let isReturn = true in {
+      def RTS : Bare<"rts", 0x4e75, [(ret)]>;
+      let Defs = [CCR] in def RTR : Bare<"rtr", 0x4e77>;
+      let Inst = 0x4e74, Predicates = [Has68010] in
+        def RTD : OneWord<(outs), (ins immediateW:$size), "rtd\t$size">;
+    }
   }
-  let hasSideEffects = true, Inst = 0x4afc in
-    def ILLEGAL : OneWord<(outs), (ins), "illegal", [(trap)]>;
 }
 
 def : Pat<(brcond testedL:$c, short:$to), (seq (TSTL $c), (BccS NE, $to))>;

@@ -12,54 +12,68 @@ defvar Conditions = !foreach(name, ConditionNames, !cast<Alternative>(name));
 foreach i = !range(0, !size(Conditions), 2) in
   def : Opposites<Conditions[i], Conditions[!add(i, 1)]>;
 def cond : OneOf<Conditions>;
+// A branch has other uses for these two numbers.
+def T : Condition<0>;
+def F : Condition<1>;
+def any_cond : OneOf<Conditions # [T, F]>;
 
 // What `tst` and `cmpi` can look at. The narrow ones hold a value that is extended from them.
-def testedL : OneOf<[DataRegister, MemoryL]>;
+let Predicates = [Has68020] in {
+  def InProgram : InMemory<[], in_program>;
+  def TestedAddress : InRegister<AR, [(i32 $r)]>;
+}
+def Alterable : InMemory<[load], address>;
+def comparedL : OneOf<[DataRegister, Alterable, InProgram]>;
+def testedL : OneOf<comparedL.Alternatives # [TestedAddress]>;
 foreach size = [Byte, Word] in {
   def "Unsigned"#size.Letter : InRegister<DR, [(ZExtInReg<i32, size.Width> $r)]>;
   def "Signed"#size.Letter : InRegister<DR, [(SExtInReg<i32, size.Width> $r)]>;
-  def "UnsignedMemory"#size.Letter : InMemory<[size.Loads[1]]>;
-  def "SignedMemory"#size.Letter : InMemory<[size.Loads[2]]>;
+  def "UnsignedMemory"#size.Letter : InMemory<[size.Loads[1]], address>;
+  def "SignedMemory"#size.Letter : InMemory<[size.Loads[2]], address>;
   defvar unsigned = !foreach(name, ["Unsigned", "UnsignedMemory"],
                                    !cast<Alternative>(name # size.Letter));
   defvar signed = !foreach(name, ["Signed", "SignedMemory"],
                                  !cast<Alternative>(name # size.Letter));
   def "unsigned"#size.Letter : OneOf<unsigned>;
   def "signed"#size.Letter : OneOf<signed>;
-  def "tested"#size.Letter : OneOf<!listconcat(unsigned, signed)>;
+  def "compared"#size.Letter : OneOf<unsigned # signed # [InProgram]>;
 }
+def testedB : OneOf<comparedB.Alternatives>;
+def testedW : OneOf<comparedW.Alternatives # [TestedAddress]>;
 
-let mayLoad = true in {
-  def CMP : OneWord<(outs), (ins XR:$dst, sourceL:$src), "cmp.l\t$src,$dst"> {
-    let Inst = {0b1011, dst{2-0}, dst{3}, 1, dst{3}, src};
-  }
-  foreach size = Sizes in {
-    defvar tested = !cast<Operand>("tested"#size.Letter);
-    def TST#size.Letter : OneWord<(outs), (ins tested:$at), "tst"#size.Suffix#"\t$at"> {
-      let Inst = {0b01001010, size.Field{1-0}, at};
-    }
-    def CMPI#size.Letter
-        : OneWord<(outs), (ins tested:$at, ImmediateOf<size>.O:$v), "cmpi"#size.Suffix#"\t$v,$at"> {
-      let Inst = {0b00001100, size.Field{1-0}, at};
-    }
-  }
-}
+class Compare<string name, Size size, RegisterClass rc, Operand source>
+    : OneWord<(outs), (ins rc:$dst, source:$src), name#size.Suffix#"\t$src,$dst">,
+      FromAddress<0b1011, size>;
 
-def BTST : TwoWords<(outs), (ins DR:$dst, uimm5:$index), "btst\t#$index,$dst"> {
-  bits<5> index;
-  let Inst = {0b0000100000000, dst{2-0}, 0b00000000000, index};
+foreach size = [Word, Long] in def CMPA#size.Letter : Compare<"cmpa", size, AR, size.Constant>;
+let mayLoad = true in foreach size = Sizes in {
+  defvar tested = !cast<Operand>("tested"#size.Letter);
+  defvar compared = !cast<Operand>("compared"#size.Letter);
+  def CMP#size.Letter : Compare<"cmp", size, size.Registers, size.Variable>;
+  def TST#size.Letter
+      : WithAddress<(ins tested:$at), "tst"#size.Suffix#"\t$at", {0b01001010, size.Field{1-0}}>;
+  def CMPI#size.Letter : WithAddress<(ins compared:$at, size.Constant:$v),
+                                     "cmpi"#size.Suffix#"\t$v,$at", {0b00001100, size.Field{1-0}}>;
+  def CMPM#size.Letter
+      : OneWord<(outs), (ins AR:$other, AR:$dst), "cmpm"#size.Suffix#"\t($other)+,($dst)+"> {
+    bits<3> other;
+    let Inst = {0b1011, dst{2-0}, 1, size.Field{1-0}, 0b001, other};
+    let Constraints = "@update $other, @update $dst";
+  }
 }
 
 // `swapped` holds when the operands are exchanged, and `unsigned` for values extended with zeros.
 multiclass Test<SDNode op, Condition direct, Condition swapped, Condition unsigned = direct> {
   def : OperandPat<(op testedL:$a, 0), (seq (TSTL $a), direct)>;
-  def : OperandPat<(op XR:$a, sourceL:$b), (seq (CMP $a, $b), direct)>;
-  def : OperandPat<(op (i32 (load address:$at)), immediateL:$v),
-                   (seq (CMPIL (MemoryL $at), $v), direct)>;
+  def : OperandPat<(op XR:$a, variableL:$b), (seq (CMPL $a, $b), direct)>;
+  def : OperandPat<(op AR:$a, symbol:$v), (seq (CMPAL $a, (SymbolL $v)), direct)>;
+  def : OperandPat<(op comparedL:$a, immediateL:$v), (seq (CMPIL $a, $v), direct)>;
+  def : OperandPat<(op AR:$a, immediateL:$v), (seq (CMPAL $a, $v), direct)>;
   if !ne(direct, swapped) then
-    def : OperandPat<(op (load address:$at), XR:$b), (seq (CMP $b, (MemoryL $at)), swapped)>;
+    def : OperandPat<(op (load address:$at), XR:$b), (seq (CMPL $b, (MemoryL $at)), swapped)>;
   else let When = [(seteq (ctpop $mask), 1)] in
-    def : OperandPat<(op (and DR:$a, uimm32:$mask), 0), (seq (BTST $a, (cttz $mask)), direct)>;
+    def : OperandPat<(op (and DR:$a, uimm32:$mask), 0),
+                     (seq (BTSTi (DataRegister $a), (ImmediateB (cttz $mask))), direct)>;
 
   foreach size = [Byte, Word] in
     foreach way = [(unsigned "unsigned", "uimm"), (direct "signed", "simm")] in {
@@ -84,17 +98,16 @@ defm : Test<setugt, HI, CS>;
 defm : Test<setuge, CC, LS>;
 
 // Sets the low byte to all ones or all zeros.
-def Scc : OneWord<(outs DR:$dst), (ins DR:$old, cond:$cc), "s$cc\t$dst"> {
+class SetIf {
   bits<4> cc;
-  let Inst = {0b0101, cc, 0b11000, dst{2-0}};
-  let Constraints = "$dst = $old";
-  let Defs = [];
-  let Uses = [CCR];
+  bits<10> Opcode = {0b0101, cc, 0b11};
 }
-def : Pat<(i32 cond:$cc), (AND (Scc IMPLICIT_DEF, $cc), (ImmediateL 1))>;
+let Defs = []<Register>, Uses = [CCR], mayLoad = false in
+  defm Scc : Changes<"s$cc\t", (ins any_cond:$cc)>, SetIf;
+def : Pat<(i32 cond:$cc), (ANDIL (Scc IMPLICIT_DEF, $cc), (ImmediateL 1))>;
 
 // These leave the flags as a test of their result would.
 defvar Retest = (TSTL (DataRegister $r));
 def : Peephole<(seq (MOVEL $r, $src), Retest), (MOVEL $r, $src)>;
-foreach logic = [AND, OR, EOR] in
+foreach logic = [ANDL, ORL, EORL, ANDIL, ORIL, EORIL] in
   def : Peephole<(seq (logic $r, $r, $src), Retest), (logic $r, $r, $src)>;

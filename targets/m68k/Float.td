@@ -13,14 +13,26 @@ class Formatted<string suffix, bits<3> format, Operand place, list<dag> pattern 
   bits<10> Bits = {at, 1, format};
 }
 
-def data_register : OneOf<[DataRegister]>;
+// A constant is written as its bits.
+def SingleBits : LongImmediate<uimm32, "#$v", []>;
+def DoubleBits : Special<0b100, (ins imm64:$v), "#$v"> {
+  bits<64> v;
+  bits<64> Extension = v;
+}
+def single : OneOf<ReadableModes # [SingleBits]>;
+def double : OneOf<ReadableModes # [DoubleBits]>;
+
 def FromSingle
-    : Formatted<".s", 0b001, address, [(f32 (load $at)), (f64 (fpextend (f32 (load $at))))]>;
-def FromDouble : Formatted<".d", 0b101, address, [(f64 (load $at))]>;
-def FromExtended : Formatted<".x", 0b010, address>;
+    : Formatted<".s", 0b001, single, [(f32 (load $at)), (f64 (fpextend (f32 (load $at))))]>;
+def FromDouble : Formatted<".d", 0b101, double, [(f64 (load $at))]>;
+def FromExtended : Formatted<".x", 0b010, readable>;
+def FromPacked : Formatted<".p", 0b011, readable>;
 def FromLong : Formatted<".l", 0b000, dataL, [(f64 (sint_to_fp (i32 $at)))]>;
+def FromWord : Formatted<".w", 0b100, dataW>;
+def FromByte : Formatted<".b", 0b110, dataB>;
 def FromBits : Formatted<".s", 0b001, data_register, [(f32 (bitconvert (i32 $at)))]>;
-def float : OneOf<[FloatRegister, FromSingle, FromDouble, FromExtended, FromLong, FromBits]>;
+def float : OneOf<[FloatRegister, FromSingle, FromDouble, FromExtended, FromPacked, FromLong,
+                   FromWord, FromByte, FromBits]>;
 
 class FloatInst<dag results, dag operands, string syntax, list<dag> pattern = []>
     : TwoWords<results, operands, syntax, pattern> {
@@ -68,8 +80,15 @@ class FloatToData<string suffix, bits<3> format, list<dag> pattern = []>
 def FSTORES : FloatStore<".s", 0b001, [(store (f32 $dst), $at), (store (f32 (fpround $dst)), $at)]>;
 def FSTORED : FloatStore<".d", 0b101, [(store (f64 $dst), $at)]>;
 def FSTOREX : FloatStore<".x", 0b010>;
+def FSTOREL : FloatStore<".l", 0b000>;
+def FSTOREW : FloatStore<".w", 0b100>;
+def FSTOREB : FloatStore<".b", 0b110>;
 def FTOBITS : FloatToData<".s", 0b001, [(set $dst, (bitconvert (f32 $from)))]>;
 def FTOLONG : FloatToData<".l", 0b000>;
+let InOperandList = (ins DR:$old, FPR:$from), Constraints = "$dst = $old" in {
+  def FTOWORD : FloatToData<".w", 0b100>;
+  def FTOBYTE : FloatToData<".b", 0b110>;
+}
 def : Pat<(fp_to_sint float:$x), (FTOLONG (FINTRZ $x))>;
 
 // A double goes through the stack to be rounded.
@@ -91,12 +110,12 @@ multiclass Rounded<dag value, dag exact> {
 }
 
 // The opmodes of the plain form and of the one that rounds to single. That for double is 4 more.
-multiclass Arithmetic<string name, bits<7> plain, int single, SDNode op> {
+multiclass Arithmetic<string name, bits<7> plain, int toSingle, SDNode op> {
   def NAME : Binary<"f"#name, plain>;
   defm : Rounded<(op FPR:$a, float:$b), (!cast<Instruction>(NAME) $a, $b)>;
   let Predicates = [HasFPU, Has68040] in {
-    def S : Binary<"fs"#name, single, [(f32 (op $old, $from))]>;
-    def D : Binary<"fd"#name, !add(single, 4), [(f64 (op $old, $from))]>;
+    def S : Binary<"fs"#name, toSingle, [(f32 (op $old, $from))]>;
+    def D : Binary<"fd"#name, !add(toSingle, 4), [(f64 (op $old, $from))]>;
   }
 }
 
@@ -110,6 +129,10 @@ defm : Rounded<(fsqrt float:$x), (FSQRT $x)>;
 let Predicates = [HasFPU, Has68040] in {
   def FSMOVE : Unary<"fsmove", 0x40, [(f32 (fpround $from)), (f32 (fcanonicalize $from))]>;
   def FDMOVE : Unary<"fdmove", 0x44, [(f64 (fcanonicalize $from))]>;
+  def FSABS : Unary<"fsabs", 0x58>;
+  def FDABS : Unary<"fdabs", 0x5c>;
+  def FSNEG : Unary<"fsneg", 0x5a>;
+  def FDNEG : Unary<"fdneg", 0x5e>;
   let Sched = WriteFloatDiv in {
     def FSSQRT : Unary<"fssqrt", 0x41, [(f32 (fsqrt $from))]>;
     def FDSQRT : Unary<"fdsqrt", 0x45, [(f64 (fsqrt $from))]>;
@@ -117,6 +140,36 @@ let Predicates = [HasFPU, Has68040] in {
 }
 defm : Rounded<(fcanonicalize FPR:$x), (node $x)>;
 def : Pat<(f32 (fpround FPR:$x)), (to_single $x)>;
+
+// The 68040 leaves the rest to its kernel, so the compiler calls the C library.
+let Sched = WriteFloatDiv in {
+  foreach function = [(ins "sinh", 0x02), (ins "lognp1", 0x06), (ins "etoxm1", 0x08),
+                      (ins "tanh", 0x09), (ins "atan", 0x0a), (ins "asin", 0x0c),
+                      (ins "atanh", 0x0d), (ins "sin", 0x0e), (ins "tan", 0x0f), (ins "etox", 0x10),
+                      (ins "twotox", 0x11), (ins "tentox", 0x12), (ins "logn", 0x14),
+                      (ins "log10", 0x15), (ins "log2", 0x16), (ins "cosh", 0x19),
+                      (ins "acos", 0x1c), (ins "cos", 0x1d), (ins "getexp", 0x1e),
+                      (ins "getman", 0x1f)] in {
+    defvar name = "f" # !getdagarg<string>(function, 0);
+    def !toupper(name) : Unary<name, !getdagarg<int>(function, 1)>;
+  }
+  def FMOD : Binary<"fmod", 0x21>;
+  def FSGLDIV : Binary<"fsgldiv", 0x24>;
+  def FREM : Binary<"frem", 0x25>;
+  def FSCALE : Binary<"fscale", 0x26>;
+  def FSGLMUL : Binary<"fsglmul", 0x27>;
+  def FSINCOS : General<(outs FPR:$dst, FPR:$cosine), (ins), "fsincos", 0x30> {
+    bits<3> cosine;
+    let AsmString = "fsincos$from,$cosine:$dst";
+    let Inst{2-0} = cosine;
+  }
+}
+
+// One of the constants in the unit's ROM.
+def FMOVECR : FloatInst<(outs FPR:$dst), (ins uimm7:$which), "fmovecr.x\t#$which,$dst"> {
+  bits<7> which;
+  let Inst = {0b1111001000000000, 0b010111, dst{2-0}, which};
+}
 
 // A double holds every 32-bit integer exactly. Unsigned ones are moved into the signed range and
 // back.
@@ -130,42 +183,3 @@ let Predicates = [HasFPU] in {
   def : Expand<(i32 (fp_to_uint f64:$x)),
                (xor (fp_to_sint (fsub (ftrunc $x), TwoToThe31)), 0x80000000)>;
 }
-
-// Conditions. The numbers of two opposites add up to 15.
-def FCMP : General<(outs), (ins FPR:$dst), "fcmp", 0x38>;
-
-defvar FloatNames = ["eq", "ogt", "oge", "olt", "ole", "ogl", "or", "un", "ueq", "ugt", "uge",
-                     "ult", "ule", "ne"];
-defvar FloatTests = [setfoeq, setfogt, setfoge, setfolt, setfole, setfone, setford,
-                     setfuno, setfueq, setfugt, setfuge, setfult, setfule, setfune];
-foreach i = !range(FloatNames) in
-  def "F"#!toupper(FloatNames[i]) : Alternative<(ins), FloatNames[i]> { bits<6> Bits = !add(i, 1); }
-defvar FloatConditions = !foreach(name, FloatNames, !cast<Alternative>("F"#!toupper(name)));
-def float_cond : OneOf<FloatConditions>;
-foreach i = 0...6 in def : Opposites<FloatConditions[i], FloatConditions[!sub(13, i)]>;
-foreach i = !range(FloatTests) in
-  def : OperandPat<(FloatTests[i] FPR:$a, float:$b), (seq (FCMP $a, $b), FloatConditions[i])>;
-
-let Defs = []<Register>, Uses = [FPSR], Predicates = [HasFPU] in {
-  def FScc : TwoWords<(outs DR:$dst), (ins DR:$old, float_cond:$cc), "fs$cc\t$dst"> {
-    bits<6> cc;
-    let Inst = {0b1111001001000, dst{2-0}, 0b0000000000, cc};
-    let Constraints = "$dst = $old";
-  }
-  let isBranch = true in {
-    def FBccL : M68kInst<(outs), (ins float_cond:$cc, long:$to), "fb$cc.l\t$to"> {
-      bits<6> cc;
-      bits<32> to;
-      bits<48> Inst = {0b1111001011, cc, to};
-    }
-    def FBccW
-        : TwoWords<(outs), (ins float_cond:$cc, word:$to), "fb$cc\t$to", [(brcond $cc, $to)]> {
-      bits<6> cc;
-      bits<16> to;
-      let Inst = {0b1111001010, cc, to};
-      let Longer = FBccL;
-    }
-  }
-}
-def : Pat<(i32 float_cond:$cc), (AND (FScc IMPLICIT_DEF, $cc), (ImmediateL 1))>;
-def : Pat<(select float_cond:$cc, XR:$yes, XR:$no), (seq (FBccW $cc, 6), Otherwise)>;

@@ -5,16 +5,23 @@ include "tdc/Target.td"
 include "Processors.td"
 include "Registers.td"
 include "Objects.td"
+include "Formats.td"
 include "Addressing.td"
+include "Values.td"
 include "Moves.td"
 include "Arithmetic.td"
+include "Multiply.td"
 include "Bits.td"
 include "Conditions.td"
 include "Branches.td"
 include "Float.td"
+include "FloatConditions.td"
+include "FloatControl.td"
 include "Atomics.td"
+include "System.td"
 include "Frame.td"
 include "CallingConv.td"
+include "Spellings.td"
 
 def M68k : Target {
   let Architectures = ["m68k"];
@@ -23,6 +30,7 @@ def M68k : Target {
   let OperandSuffixes = [".b", ".w", ".l", ".s", ".B", ".W", ".L", ".S"];
   let FunctionAlignment = 2;
   let Comments = ["|"];
+  let OptionalCharacters = ".";
   let WordSize = 2;
   let AlignsInBytes = true;
   let AssemblerFeatures = [Has68040, Has68882];

@@ -3,12 +3,13 @@
 
 foreach n = 0...7 in {
   def D#n : Register<"%d"#n, n>;
-  def FP#n : Register<"%fp"#n, n>;
+  let DwarfNumber = !add(n, 16) in def FP#n : Register<"%fp"#n, n>;
 }
-foreach n = 0...6 in def A#n : Register<"%a"#n, !add(n, 8)>;
+foreach n = 0...5 in def A#n : Register<"%a"#n, !add(n, 8)>;
+let AltNames = ["%fp"] in def A6 : Register<"%a6", 14>;
 
 let Reserved = true in {
-  def SP : Register<"%sp", 15>;
+  let AltNames = ["%a7"] in def SP : Register<"%sp", 15>;
   def CCR : Register<"%ccr">;
   def FPSR : Register<"%fpsr">;
 }
@@ -23,3 +24,4 @@ def Listed : RegisterClass<[i32], (add DR, AR)>;
 // They hold extended precision, all of which a caller may rely on. A load makes a NaN quiet.
 let Predicates = [HasFPU], SaveSize = 12, AltersFloats = true in
   def FPR : RegisterClass<[f32, f64], (sequence "FP%u", 0, 7)>;
+defvar FloatRegisters = !foreach(n, !range(8), !cast<Register>("FP"#n));

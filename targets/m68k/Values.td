@@ -1,0 +1,112 @@
+// Values of each size: in a register, in memory, or in the instruction.
+
+class InRegister<RegisterClass rc, list<dag> pattern> : EA<(ins rc:$r), "$r", pattern> {
+  bits<4> r;
+  let Bits = {0b00, r};
+}
+
+class InMemory<list<SDNode> loads, Operand modes = readable>
+    : EA<(ins modes:$at), "$at", !foreach(op, loads, (i32 (op $at)))> {
+  bits<6> at;
+  let Bits = at;
+}
+
+def AnyRegister : InRegister<XR, [(i32 $r)]>;
+def DataRegister : InRegister<DR, [(i32 $r)]>;
+// These two are the low byte or word of a value, whatever its other bits are.
+def MemoryB : InMemory<[extloadi8, zextloadi8, sextloadi8]>;
+def MemoryW : InMemory<[extloadi16, zextloadi16, sextloadi16]>;
+def MemoryL : InMemory<[load]>;
+
+class ShortImmediate<Operand type> : Special<0b100, (ins type:$v), "#$v"> {
+  bits<16> v;
+  bits<16> Extension = v;
+}
+
+class LongImmediate<Operand type, string syntax = "#$v", list<dag> pattern = [(i32 $v)]>
+    : Special<0b100, (ins type:$v), syntax, pattern> {
+  bits<32> v;
+  bits<32> Extension = v;
+}
+
+// The CPU ignores the high half of the word. Assemblers fill it with the sign that was written, so
+// 255 and -1 differ there.
+def ImmediateB : ShortImmediate<simm9> {
+  let Extension{15-9} = {v{8}, v{8}, v{8}, v{8}, v{8}, v{8}, v{8}};
+  let Valid = [(setge $v, -128)];
+}
+def ImmediateW : ShortImmediate<imm16>;
+def ImmediateL : LongImmediate<simm32>;
+def : OperandPat<(i32 imm:$v), (ImmediateB (i8 $v))>;
+def : OperandPat<(i32 imm:$v), (ImmediateW (i16 $v))>;
+
+let Relocation = R_68K_8 in def SymbolB : ShortImmediate<symbol>;
+let Relocation = R_68K_16 in def SymbolW : ShortImmediate<symbol>;
+let Relocation = R_68K_32 in def SymbolL : LongImmediate<symbol>;
+let Relocation = R_68K_TLS_LE32 in def ThreadOffset : LongImmediate<tls_symbol, "#$v@TLSLE">;
+
+// A byte cannot be in an address register, so `held` differs.
+multiclass Values<Alternative held, Alternative memory, list<Alternative> constants> {
+  def source#NAME : OneOf<[held, memory] # constants>;
+  def data#NAME : OneOf<[DataRegister, memory] # constants>;
+  def variable#NAME : OneOf<[held, memory]>;
+  def dataVariable#NAME : OneOf<[DataRegister, memory]>;
+  // That of `addi` and its kin comes before the other operand's extension.
+  def immediate#NAME : OneOf<constants>;
+}
+defm B : Values<DataRegister, MemoryB, [ImmediateB, SymbolB]>;
+defm W : Values<AnyRegister, MemoryW, [ImmediateW, SymbolW]>;
+defm L : Values<AnyRegister, MemoryL, [ImmediateL, SymbolL, ThreadOffset]>;
+def any_register : OneOf<[AnyRegister]>;
+def data_register : OneOf<[DataRegister]>;
+
+// What differs between the byte, word and long forms of an instruction.
+class Size<string letter, int width, bits<2> usual, bits<2> ofMove, SDNode put, list<SDNode> gets> {
+  string Letter = letter;
+  string Suffix = "." # !tolower(letter);
+  int Width = width;
+  bits<2> Field = usual;
+  bits<2> MoveField = ofMove;
+  SDNode Store = put;
+  list<SDNode> Loads = gets;
+  RegisterClass Registers = !if(!eq(width, 8), DR, XR);
+  Operand Source = !cast<Operand>("source" # letter);
+  Operand Variable = !cast<Operand>("variable" # letter);
+  Operand DataVariable = !cast<Operand>("dataVariable" # letter);
+  Operand Constant = !cast<Operand>("immediate" # letter);
+  Alternative Memory = !cast<Alternative>("Memory" # letter);
+  Alternative Immediate = !cast<Alternative>("Immediate" # letter);
+  ValueType Type = !cast<ValueType>("i" # width);
+}
+def Byte : Size<"B", 8, 0b00, 0b01, truncstorei8, [extloadi8, zextloadi8, sextloadi8]>;
+def Word : Size<"W", 16, 0b01, 0b11, truncstorei16, [extloadi16, zextloadi16, sextloadi16]>;
+def Long : Size<"L", 32, 0b10, 0b10, store, [load]>;
+defvar Sizes = [Byte, Word, Long];
+
+class Of<string name, Size size> { Instruction I = !cast<Instruction>(name # size.Letter); }
+
+// An instruction that changes its last operand, which is a register or else in memory. Another
+// class of the def gives the `Opcode`.
+class ChangesRegister<string syntax, dag operands, list<dag> pattern = [], RegisterClass rc = DR>
+    : OneWord<(outs rc:$dst), !con((ins rc:$old), operands), syntax#"$dst", pattern> {
+  bits<10> Opcode;
+  let Inst = {Opcode, 0b00, dst};
+  let Constraints = "$dst = $old";
+}
+
+class ChangesMemory<string syntax, dag operands, list<dag> pattern = []>
+    : OneWord<(outs), !con(operands, (ins address:$at)), syntax#"$at", pattern> {
+  bits<10> Opcode;
+  let Inst = {Opcode, at};
+  let mayLoad = true;
+  let mayStore = true;
+}
+
+multiclass Changes<string syntax, dag operands = (ins), list<dag> inRegister = [],
+                   list<dag> inMemory = [], RegisterClass rc = DR> {
+  def NAME : ChangesRegister<syntax, operands, inRegister, rc>;
+  def m : ChangesMemory<syntax, operands, inMemory>;
+}
+
+class Opcode<bits<10> value> { bits<10> Opcode = value; }
+class Sized<bits<8> high, Size size> : Opcode<{high, size.Field{1-0}}>;

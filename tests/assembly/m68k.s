@@ -1,0 +1,273 @@
+| Each alias and other spelling. `tdc as` and `m68k-linux-gnu-as -m68040` must give the same bytes.
+
+	.text
+
+| Addresses.
+	tst.l	%a0@
+	tst.l	%a7@+
+	tst.l	%fp@-
+	tst.l	0(%a1)
+	tst.l	(0,%a1)
+	tst.l	%a1@(0)
+	tst.l	(4,%a1)
+	tst.l	%a1@(-4)
+	tst.l	(40000,%a1)
+	tst.l	%a1@(40000)
+	tst.l	far(%a1)
+	tst.l	(far,%a1)
+	tst.l	%a1@(far)
+	tst.l	far:w(%a1)
+	tst.l	far.w(%a1)
+	tst.l	(far.w,%a1)
+	tst.l	(far:w,%a1)
+	tst.l	%a1@(far:w)
+	tst.l	4
+	tst.l	0xffff8000
+	tst.l	4:w
+	tst.l	(4).w
+	tst.l	far:w
+	tst.l	0xdff000
+	tst.l	4:l
+	tst.l	(4).l
+	tst.l	(far)
+	tst.l	far:l
+	tst.l	far.l
+
+| Indices.
+	tst.l	2(%a0,%d1)
+	tst.l	2(%a0,%d1:l)
+	tst.l	2(%a0,%a1:w)
+	tst.l	2(%a0,%d1*4)
+	tst.l	(2,%a0,%d1.w)
+	tst.l	%a0@(2,%d1:l:8)
+	tst.l	%a0@(2,%d1:w:2)
+	tst.l	(300,%a0,%d1.l)
+	tst.l	%a0@(70000,%d1:w)
+	tst.l	far(%a0,%d1.l*2)
+	tst.l	(%a0,%d1.w)
+	tst.l	%a0@(%d1:w)
+	tst.l	far(%d1.l*4)
+	tst.l	8(%a1.l*2)
+	tst.l	0(%d1.l*4)
+	tst.l	(0,%d1.l*4)
+	tst.l	@(8,%d1:l:4)
+	tst.l	([0,%a0],0)
+	tst.l	([4,%a0,%d1.l],8)
+	tst.l	([far,%a0],%d1.w*2)
+
+| Beside the program counter.
+near:
+	tst.l	(%pc)
+	tst.l	(4,%pc)
+	tst.l	%pc@(4)
+	tst.l	far(%pc)
+	tst.l	(far,%pc)
+	tst.l	%pc@(far)
+	tst.l	near.l(%pc)
+	tst.l	(far.l,%pc)
+	tst.l	%pc@(far:l)
+	tst.l	far(%pc,%d0.w)
+	tst.l	(far,%pc,%d0.l)
+	tst.l	%pc@(far,%d0:w)
+	tst.l	(2,%pc,%d0.w)
+	jmp	%pc@(2,%d0:w)
+	tst.l	(%pc,%d0.w)
+
+| Branches of each length.
+back:
+	jra	back
+	jbra	back
+	jbsr	back
+	jeq	back
+	jbne	back
+	bra.b	back
+	bsr.b	back
+	bgt.b	back
+	bras	back
+	blss	back
+	bra	back
+	bsr	back
+	beq	back
+	bhs	back
+	blo.s	back
+	dbra	%d0,back
+	fjeq	back
+	.skip	200
+	jra	back
+	jbra	back
+	jbsr	back
+	jcc	back
+	jbmi	back
+	bra	far
+	bsr	far
+	jra	far
+	jbra	far
+	jbsr	far
+	jlt	far
+	jbvs	far
+	fjngt	far
+	jra	(%a0)
+	jbra	4(%a0)
+	jbsr	(%a0)
+
+| The operands choose the form.
+	add.b	#100,%d1
+	add.w	#100,(%a0)
+	add.l	#100,%d2
+	sub.b	#100,%d1
+	sub.w	#100,(%a0)
+	sub.l	#100,%d2
+	cmp.b	#100,%d1
+	cmp.w	#100,(%a0)
+	cmp.l	#100,%d2
+	and.b	#100,%d1
+	and.w	#100,(%a0)
+	and.l	#100,%d2
+	or.b	#100,%d1
+	or.w	#100,(%a0)
+	or.l	#100,%d2
+	eor.b	#100,%d1
+	eor.w	#100,(%a0)
+	eor.l	#100,%d2
+	add.b	#8,%d0
+	add.w	#1,%a0
+	add.l	#2,(%a0)
+	sub.b	#1,(%a0)
+	sub.w	#3,%d0
+	sub.l	#4,%sp
+	add.w	#100,%a0
+	sub.l	#100,%a0
+	cmp.w	#1,%a0
+	cmp.l	#far,%a0
+	adda.w	%d0,%a0
+	adda.l	(%a1),%a0
+	adda.l	#1,%a0
+	suba.w	(%a1)+,%a0
+	suba.l	%a0,%a0
+	cmpa.w	%d0,%a0
+	cmpa.l	%a1,%a0
+	cmp.b	(%a0)+,(%a1)+
+	move.w	%d0,%a0
+	movea.l	%d0,%a0
+	move.l	#-5,%d0
+	move.l	#5,%a0
+	exg	%a0,%d1
+	link	%fp,#-8
+	link	%fp,#-40000
+	divsl.l	%d0,%d1
+	divul.l	%d0,%d1
+
+| Immediates with a sign and without.
+	move.b	#255,%d0
+	move.b	#-1,%d0
+	move.w	#0xffff,%d0
+	and.w	#~0x700,%d0
+	move.l	#0xffffffff,%d0
+	move.w	#back-near,%d0
+	bfextu	%d0{1:2},%d1
+	bfexts	(%a0){#0:#0},%d1
+	bftst	%d0{%d1:0}
+
+| Lists of registers.
+	movem.l	%d2-%d7/%a2-%fp,-(%sp)
+	movem.l	#0x3020,-(%sp)
+	movem.l	#12,(%a0)
+	movem.l	(%sp)+,#0x040c
+	movem.w	#3,-(%sp)
+	movem.w	#3,(%a0)
+	movem.w	(%a0),#3
+	fmovem	#12,-(%sp)
+	fmovem	#48,(%a0)
+	fmovem	(%sp)+,#48
+	fmovem	%fp2-%fp4,-(%sp)
+	fmovem.l	%fpsr/%fpcr,-(%sp)
+	fmovem.l	%fpiar/%fpcr,(%a0)
+	fmovem.l	%fpiar/%fpsr,(%a0)
+	fmovem	(%sp)+,%fpiar/%fpsr/%fpcr
+	fmovem.l	%fpcr,%d0
+	fmovem.l	%fpsr,(%a0)
+	fmovem.l	%d0,%fpcr
+
+| Floats.
+	fabs.x	%fp1
+	fsneg.x	%fp2
+	fsqrt.x	%fp3
+	fmovecr	#15,%fp0
+	fmove.s	#0x3f800000,%fp0
+	fadd.d	#0xbff0000000000000,%fp0
+	fmuld	(%a0),%fp1
+
+| The status register and its kin.
+	move	%sr,%d0
+	move	#0x2700,%sr
+	move	%d0,%ccr
+	move	%ccr,-(%sp)
+	move	%a0,%usp
+	move	%usp,%a0
+	or.w	#0x700,%sr
+	andi	#0xf8ff,%sr
+	eor	#0x2000,%sr
+	ori	#1,%ccr
+	and	#0xfe,%ccr
+	eor.b	#4,%ccr
+	movec.l	%d0,%vbr
+	movc	%cacr,%d0
+
+| Without a size.
+	move	%d0,(%a0)
+	movea	%d0,%a0
+	movem	%d0/%d1,(%a0)
+	movep	%d0,2(%a0)
+	moves	%d0,(%a0)
+	clr	%d0
+	add	%d0,%d1
+	add	#1,%d1
+	addq	#1,%d1
+	addi	#1,%d1
+	adda	%d0,%a1
+	addx	%d0,%d1
+	sub	%d0,(%a0)
+	cmp	#1,%d0
+	cmpm	(%a0)+,(%a1)+
+	and	%d0,%d1
+	or	#1,%d1
+	eor	%d0,%d1
+	neg	%d0
+	not	(%a0)
+	tst	%d0
+	ext	%d0
+	lsl	#1,%d0
+	asr	%d1,%d0
+	roxl	(%a0)
+	mulu	%d0,%d1
+	divs	#10,%d1
+	chk	%d0,%d1
+	cas	%d0,%d1,(%a0)
+
+| With the only size that there is.
+	lea.l	(%a0),%a1
+	pea.l	(%a0)
+	moveq.l	#1,%d0
+	swap.w	%d0
+	btst.l	#1,%d0
+	bchg.b	#1,(%a0)
+	bclr.l	%d1,%d0
+	bset.b	%d1,(%a0)
+	tas.b	(%a0)
+	seq.b	%d0
+
+| MIT's mnemonics.
+	movel	%d0,%d1
+	mov.l	%d0,%d1
+	movb	%a0@+,%d1
+	movml	%d0-%d3,%sp@-
+	movq	#1,%d0
+	movs.l	%d0,(%a0)
+	addql	#1,%d0
+	subw	#100,%d0
+	cmpib	#1,%d0
+	extbl	%d0
+	lslw	#2,%d0
+	linkw	%fp,#0
+	divsl	%d0,%d1
+	divsll	%d0,%d2:%d1
