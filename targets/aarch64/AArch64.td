@@ -1,4 +1,4 @@
-// AArch64: ARMv8.0, with integer and scalar floating-point instructions.
+// AArch64: ARMv8.0, with integer and scalar floating-point instructions, and part of NEON.
 
 include "tdc/Target.td"
 
@@ -10,10 +10,20 @@ include "Arithmetic.td"
 include "Bits.td"
 include "Constants.td"
 include "Conditions.td"
+include "Flags.td"
 include "Branches.td"
 include "Float.td"
+include "Conversions.td"
 include "Memory.td"
+include "SpecialAccesses.td"
+include "Addresses.td"
 include "Atomics.td"
+include "SystemRegisters.td"
+include "System.td"
+include "Vectors.td"
+include "VectorConstants.td"
+include "Lanes.td"
+include "Aliases.td"
 include "Frame.td"
 include "CallingConv.td"
 
@@ -24,3 +34,5 @@ def AArch64 : Target {
   let OptionalCharacters = "#";
   let FunctionAlignment = 4;
 }
+
+foreach name = [".arch", ".arch_extension", ".cpu", ".variant_pcs"] in def : IgnoredDirective<name>;

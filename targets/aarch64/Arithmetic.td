@@ -1,19 +1,22 @@
 // Addition, subtraction, multiplication and division.
 
-// `opcode` is op:S, as in the instruction's bits 30 and 29.
+// `opcode` is op:S, as in the instruction's bits 30 and 29. With S, it sets the flags, and cannot
+// write the stack pointer.
 multiclass AddSub<Width w, string name, bits<2> opcode, SDNode op> {
+  defvar result = !if(opcode{0}, w.GPR, w.GPRsp);
+  defvar pattern = !if(opcode{0}, []<dag>, [(set $d, (op $n, $m))]);
   def rs#w.Suffix : A64<(outs w.GPR:$d), (ins w.GPR:$n, OperandOf<"shifted", w>.O:$m),
-                        name#"\t$d, $n, $m", [(set $d, (op $n, $m))]> {
+                        name#"\t$d, $n, $m", pattern> {
     bits<13> m;
     let Inst = {w.sf, opcode, 0b01011, m{12-11}, 0, m{10-0}, n, d};
   }
-  def ri#w.Suffix : A64<(outs w.GPRsp:$d), (ins w.GPRsp:$n, arith_imm:$v),
-                        name#"\t$d, $n, $v", [(set $d, (op $n, $v))]> {
-    bits<13> v;
-    let Inst = {w.sf, opcode, 0b100010, v, n, d};
+  def ri#w.Suffix : A64<(outs result:$d), (ins w.GPRsp:$n, arith_imm:$m),
+                        name#"\t$d, $n, $m", pattern> {
+    bits<13> m;
+    let Inst = {w.sf, opcode, 0b100010, m, n, d};
   }
-  def rx#w.Suffix : A64<(outs w.GPRsp:$d), (ins w.GPRsp:$n, OperandOf<"extended", w>.O:$m),
-                        name#"\t$d, $n, $m", [(set $d, (op $n, $m))]> {
+  def rx#w.Suffix : A64<(outs result:$d), (ins w.GPRsp:$n, OperandOf<"extended", w>.O:$m),
+                        name#"\t$d, $n, $m", pattern> {
     bits<11> m;
     let Inst = {w.sf, opcode, 0b01011001, m, n, d};
     let Sched = WriteShift;
@@ -69,6 +72,8 @@ def SMULL : Multiply<DoubleWord, GPR32, "smull", 0b001, (mul (sext $n), (sext $m
 def UMULL : Multiply<DoubleWord, GPR32, "umull", 0b101, (mul (zext $n), (zext $m))>;
 def SMADDL : MultiplyAdd<DoubleWord, GPR32, "smaddl", 0b001, add, (mul (sext $n), (sext $m))>;
 def UMADDL : MultiplyAdd<DoubleWord, GPR32, "umaddl", 0b101, add, (mul (zext $n), (zext $m))>;
+def SMSUBL : MultiplyAdd<DoubleWord, GPR32, "smsubl", 0b001, sub, (mul (sext $n), (sext $m))>;
+def UMSUBL : MultiplyAdd<DoubleWord, GPR32, "umsubl", 0b101, sub, (mul (zext $n), (zext $m))>;
 
 // Indexing an array of structs by an `int`.
 def : Pat<(add GPR64:$a, (mul (sext GPR32:$n), uimm16:$size)), (SMADDL $n, $size, $a)>;

@@ -1,24 +1,27 @@
 // Logic, shifts, bit fields and changes of width.
 
-class LogicalRegister<Width w, string name, bits<2> opcode, bit inverts, dag value>
+class LogicalRegister<Width w, string name, bits<2> opcode, bit inverts, list<dag> pattern>
     : A64<(outs w.GPR:$d), (ins w.GPR:$n, OperandOf<"rotated", w>.O:$m), name#"\t$d, $n, $m",
-          [(set $d, value)]> {
+          pattern> {
   bits<13> m;
   let Inst = {w.sf, opcode, 0b01010, m{12-11}, inverts, m{10-0}, n, d};
 }
 
-multiclass Logical<Width w, string name, string inverting, bits<2> opcode, SDNode op> {
-  def rs#w.Suffix : LogicalRegister<w, name, opcode, 0, (op $n, $m)>;
-  def rn#w.Suffix : LogicalRegister<w, inverting, opcode, 1, (op $n, (not $m))>;
-  def ri#w.Suffix : A64<(outs w.GPRsp:$d), (ins w.GPR:$n, w.Mask:$v), name#"\t$d, $n, #$v",
-                        [(set $d, (op $n, $v))]> {
-    bits<13> v;
-    let Inst = {w.sf, opcode, 0b100100, v, n, d};
-  }
+class LogicalImmediate<Width w, RegisterClass result, string name, bits<2> opcode,
+                       list<dag> pattern>
+    : A64<(outs result:$d), (ins w.GPR:$n, w.Mask:$v), name#"\t$d, $n, #$v", pattern> {
+  bits<13> v;
+  let Inst = {w.sf, opcode, 0b100100, v, n, d};
 }
 
-class OneSource<Width w, string name, bits<6> opcode, SDNode op>
-    : A64<(outs w.GPR:$d), (ins w.GPR:$n), name#"\t$d, $n", [(set $d, (op $n))]> {
+multiclass Logical<Width w, string name, string inverting, bits<2> opcode, SDNode op> {
+  def rs#w.Suffix : LogicalRegister<w, name, opcode, 0, [(set $d, (op $n, $m))]>;
+  def rn#w.Suffix : LogicalRegister<w, inverting, opcode, 1, [(set $d, (op $n, (not $m)))]>;
+  def ri#w.Suffix : LogicalImmediate<w, w.GPRsp, name, opcode, [(set $d, (op $n, $v))]>;
+}
+
+class OneSource<Width w, string name, bits<6> opcode, list<SDNode> ops = []>
+    : A64<(outs w.GPR:$d), (ins w.GPR:$n), name#"\t$d, $n", !foreach(op, ops, (set $d, (op $n)))> {
   let Inst = {w.sf, 0b101101011000000, opcode, n, d};
 }
 
@@ -51,12 +54,14 @@ foreach w = Widths in {
   defm AND : Logical<w, "and", "bic", 0b00, and>;
   defm ORR : Logical<w, "orr", "orn", 0b01, or>;
   defm EOR : Logical<w, "eor", "eon", 0b10, xor>;
-  defvar zero = !if(w.sf, XZR, WZR);
-  def : Pat<(w.Type (not OperandOf<"rotated", w>.O:$m)), (Of<"ORRrn", w>.I zero, $m)>;
+  def : Pat<(w.Type (not OperandOf<"rotated", w>.O:$m)), (Of<"ORRrn", w>.I w.Zero, $m)>;
 
-  def RBIT#w.Suffix : OneSource<w, "rbit", 0b000000, bitreverse>;
-  def REV#w.Suffix : OneSource<w, "rev", {0b00001, w.sf}, bswap>;
-  def CLZ#w.Suffix : OneSource<w, "clz", 0b000100, ctlz>;
+  def RBIT#w.Suffix : OneSource<w, "rbit", 0b000000, [bitreverse]>;
+  def REV#w.Suffix : OneSource<w, "rev", {0b00001, w.sf}, [bswap]>;
+  def CLZ#w.Suffix : OneSource<w, "clz", 0b000100, [ctlz]>;
+  def CLS#w.Suffix : OneSource<w, "cls", 0b000101>;
+  def REV16#w.Suffix : OneSource<w, "rev16", 0b000001>;
+  if w.sf then def REV32 : OneSource<w, "rev32", 0b000010>;
 
   foreach shift = [(shl "lsl", 8), (srl "lsr", 9), (sra "asr", 10), (rotr "ror", 11)] in {
     defvar op = !getdagop<SDNode>(shift);
@@ -85,6 +90,11 @@ foreach w = Widths in {
   defvar bounds = (ins w.GPR:$n, w.Amount:$r, w.Amount:$s);
   def UBFM#w.Suffix : BitField<w, 1, bounds, "ubfm\t$d, $n, #$r, #$s">;
   def SBFM#w.Suffix : BitField<w, 0, bounds, "sbfm\t$d, $n, #$r, #$s">;
+  // This one keeps the other bits of its result.
+  def BFM#w.Suffix : BitField<w, 0, !con((ins w.GPR:$old), bounds), "bfm\t$d, $n, #$r, #$s"> {
+    let Inst{29} = 1;
+    let Constraints = "$d = $old";
+  }
   let When = [IsLowMask] in
     def : Pat<(and (srl w.GPR:$n, w.Amount:$by), uimm32:$mask),
               (Of<"UBFM", w>.I $n, $by, (add $by, MaskTop))>;

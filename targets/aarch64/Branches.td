@@ -56,7 +56,10 @@ let Sched = WriteBranch in {
 
   let isReturn = true, Uses = [X30], Inst = 0xd65f03c0 in
     def RET : A64<(outs), (ins), "ret", [(ret)]>;
-  let hasSideEffects = true, Inst = 0xd4200020 in def BRK : A64<(outs), (ins), "brk\t#1", [(trap)]>;
+  let isReturn = true in
+    def RETto : A64<(outs), (ins GPR64:$n), "ret\t$n"> {
+      let Inst = {0b1101011001011111000000, n, 0b00000};
+    }
 }
 
 foreach w = Widths in {

@@ -14,6 +14,8 @@ defvar Conditions = !foreach(name, ConditionNames, !cast<Alternative>(name));
 foreach i = !range(0, !size(Conditions), 2) in
   def : Opposites<Conditions[i], Conditions[!add(i, 1)]>;
 def cond : OneOf<Conditions>;
+def : Alias<(ins), "cs", (HS)>;
+def : Alias<(ins), "cc", (LO)>;
 
 class Compare<RegisterClass first, string name, Operand second, string prefix = "">
     : A64<(outs), (ins first:$n, second:$m), name#"\t$n, "#prefix#"$m"> {
@@ -98,15 +100,16 @@ foreach w = Widths in {
   def CSINC#w.Suffix : ConditionalSelect<w, "csinc", 0b01, (add $m, 1)>;
   def CSINV#w.Suffix : ConditionalSelect<w, "csinv", 0b10, (not $m)>;
   def CSNEG#w.Suffix : ConditionalSelect<w, "csneg", 0b11, (ineg $m)>;
-  defvar zero = !if(w.sf, XZR, WZR);
-  def : Pat<(select cond:$cc, w.GPR:$n, 1), (Of<"CSINC", w>.I $n, zero, $cc)>;
-  def : Pat<(select cond:$cc, w.GPR:$n, -1), (Of<"CSINV", w>.I $n, zero, $cc)>;
+  def : Pat<(select cond:$cc, w.GPR:$n, 1), (Of<"CSINC", w>.I $n, w.Zero, $cc)>;
+  def : Pat<(select cond:$cc, w.GPR:$n, -1), (Of<"CSINV", w>.I $n, w.Zero, $cc)>;
 
   defvar truth = !if(w.sf, (zext $cc), (node $cc));
   def CINC#w.Suffix
       : ConditionalAlias<w, (ins w.GPR:$n), "cinc\t$d, $n, $cc", 0b01, (add $n, truth)>;
   def CNEG#w.Suffix
       : ConditionalAlias<w, (ins w.GPR:$n), "cneg\t$d, $n, $cc", 0b11, (select $cc, (ineg $n), $n)>;
+  def CINV#w.Suffix
+      : ConditionalAlias<w, (ins w.GPR:$n), "cinv\t$d, $n, $cc", 0b10, (select $cc, (not $n), $n)>;
   let n = 31 in {
     def CSET#w.Suffix : ConditionalAlias<w, (ins), "cset\t$d, $cc", 0b01, truth>;
     def CSETM#w.Suffix : ConditionalAlias<w, (ins), "csetm\t$d, $cc", 0b10, (ineg truth)>;

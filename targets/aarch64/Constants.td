@@ -37,7 +37,7 @@ foreach w = Widths in {
         def : Pat<(w.Type imm:$v), (Of<"MOVK", w>.I (w.Type (or $v, !shl(0xffff, at))), piece, at)>;
     }
   }
-  def : Pat<(w.Type w.Mask:$v), (Of<"ORRri", w>.I !if(w.sf, XZR, WZR), $v)>;
+  def : Pat<(w.Type w.Mask:$v), (Of<"ORRri", w>.I w.Zero, $v)>;
 }
 
 // A symbol's address is made of its 4 KiB page and its low twelve bits. The linker fills in both.

@@ -47,27 +47,44 @@ class FloatUnary<Precision p, string name, bits<6> opcode, list<SDNode> ops,
   let body = {opcode, 0b10000};
 }
 
-class FloatBinary<Precision p, string name, bits<4> opcode, dag value>
+class FloatBinary<Precision p, string name, bits<4> opcode, list<dag> values>
     : FloatInst<p, (outs p.FPR:$d), (ins p.FPR:$n, p.FPR:$m), name#"\t$d, $n, $m",
-                [(set $d, value)]> {
+                !foreach(value, values, (set $d, value))> {
   let body = {m, opcode, 0b10};
 }
 
-class Fused<Precision p, string name, bit negates, dag factor>
+class Fused<Precision p, string name, bits<2> opcode, dag factor, dag addend>
     : FloatInst<p, (outs p.FPR:$d), (ins p.FPR:$n, p.FPR:$m, p.FPR:$a), name#"\t$d, $n, $m, $a",
-                [(set $d, (fma factor, $m, $a))]> {
+                [(set $d, (fma factor, $m, addend))]> {
   bits<5> a;
   let Inst{24} = 1;
-  let Inst{21} = 0;
-  let body = {m, negates, a};
+  let Inst{21} = opcode{1};
+  let body = {m, opcode{0}, a};
 }
 
-// Between a float and a general register. `opcode` is rmode:opcode.
-class Convert<Precision p, Width w, string name, bits<5> opcode, RegisterClass to,
-              RegisterClass from, SDNode op>
-    : FloatInst<p, (outs to:$d), (ins from:$n), name#"\t$d, $n", [(set $d, (op $n))]> {
-  let Inst{31} = w.sf;
-  let body = {opcode, 0b000000};
+// One that `signals` raises an exception for any NaN.
+multiclass FloatCompare<Precision p, string name, bit signals> {
+  let Defs = [NZCV] in {
+    def NAME#p.Suffix : FloatInst<p, (outs), (ins p.FPR:$n, p.FPR:$m), name#"\t$n, $m"> {
+      let body = {m, 0b001000};
+      let d = {signals, 0b0000};
+    }
+    let body = 0b00000001000, d = {signals, 0b1000} in
+      def zero#p.Suffix : FloatInst<p, (outs), (ins p.FPR:$n), name#"\t$n, #0.0">;
+  }
+  def : Alias<(ins p.FPR:$n), name#"\t$n, #0", (FloatOf<NAME#"zero", p>.I $n)>;
+}
+
+// As `ccmp` is for integers.
+class FloatChain<Precision p, string name, bit signals>
+    : FloatInst<p, (outs), (ins p.FPR:$n, p.FPR:$m, uimm4:$flags, cond:$cc),
+                name#"\t$n, $m, #$flags, $cc"> {
+  bits<4> flags;
+  bits<4> cc;
+  let body = {m, cc, 0b01};
+  let d = {signals, flags};
+  let Defs = [NZCV];
+  let Uses = [NZCV];
 }
 
 // The conditions that hold after a comparison. The two that need more are expanded.
@@ -88,27 +105,22 @@ foreach p = [Single, Double] in {
   def FRINTX#p.Suffix : FloatUnary<p, "frintx", 0b001110, [frint]>;
   def FRINTI#p.Suffix : FloatUnary<p, "frinti", 0b001111, [fnearbyint]>;
 
-  def FMUL#p.Suffix : FloatBinary<p, "fmul", 0b0000, (fmul $n, $m)>;
-  def FADD#p.Suffix : FloatBinary<p, "fadd", 0b0010, (fadd $n, $m)>;
-  def FSUB#p.Suffix : FloatBinary<p, "fsub", 0b0011, (fsub $n, $m)>;
-  def FMAXNM#p.Suffix : FloatBinary<p, "fmaxnm", 0b0110, (fmaxnum $n, $m)>;
-  def FMINNM#p.Suffix : FloatBinary<p, "fminnm", 0b0111, (fminnum $n, $m)>;
-  def FNMUL#p.Suffix : FloatBinary<p, "fnmul", 0b1000, (fneg (fmul $n, $m))>;
-  def FMADD#p.Suffix : Fused<p, "fmadd", 0, (node $n)>;
-  def FMSUB#p.Suffix : Fused<p, "fmsub", 1, (fneg $n)>;
+  def FMUL#p.Suffix : FloatBinary<p, "fmul", 0b0000, [(fmul $n, $m)]>;
+  def FADD#p.Suffix : FloatBinary<p, "fadd", 0b0010, [(fadd $n, $m)]>;
+  def FSUB#p.Suffix : FloatBinary<p, "fsub", 0b0011, [(fsub $n, $m)]>;
+  def FMAX#p.Suffix : FloatBinary<p, "fmax", 0b0100, []>;
+  def FMIN#p.Suffix : FloatBinary<p, "fmin", 0b0101, []>;
+  def FMAXNM#p.Suffix : FloatBinary<p, "fmaxnm", 0b0110, [(fmaxnum $n, $m)]>;
+  def FMINNM#p.Suffix : FloatBinary<p, "fminnm", 0b0111, [(fminnum $n, $m)]>;
+  def FNMUL#p.Suffix : FloatBinary<p, "fnmul", 0b1000, [(fneg (fmul $n, $m))]>;
+  def FMADD#p.Suffix : Fused<p, "fmadd", 0b00, (node $n), (node $a)>;
+  def FMSUB#p.Suffix : Fused<p, "fmsub", 0b01, (fneg $n), (node $a)>;
+  def FNMADD#p.Suffix : Fused<p, "fnmadd", 0b10, (fneg $n), (fneg $a)>;
+  def FNMSUB#p.Suffix : Fused<p, "fnmsub", 0b11, (node $n), (fneg $a)>;
   let Sched = WriteFloatDiv in {
-    def FDIV#p.Suffix : FloatBinary<p, "fdiv", 0b0001, (fdiv $n, $m)>;
+    def FDIV#p.Suffix : FloatBinary<p, "fdiv", 0b0001, [(fdiv $n, $m)]>;
     def FSQRT#p.Suffix : FloatUnary<p, "fsqrt", 0b000011, [fsqrt]>;
   }
-
-  foreach w = Widths in {
-    def SCVTF#w.Suffix#p.Suffix : Convert<p, w, "scvtf", 0b00010, p.FPR, w.GPR, sint_to_fp>;
-    def UCVTF#w.Suffix#p.Suffix : Convert<p, w, "ucvtf", 0b00011, p.FPR, w.GPR, uint_to_fp>;
-    def FCVTZS#w.Suffix#p.Suffix : Convert<p, w, "fcvtzs", 0b11000, w.GPR, p.FPR, fp_to_sint>;
-    def FCVTZU#w.Suffix#p.Suffix : Convert<p, w, "fcvtzu", 0b11001, w.GPR, p.FPR, fp_to_uint>;
-  }
-  def FMOVto#p.Suffix : Convert<p, p.Integer, "fmov", 0b00111, p.FPR, p.Integer.GPR, bitconvert>;
-  def FMOVfrom#p.Suffix : Convert<p, p.Integer, "fmov", 0b00110, p.Integer.GPR, p.FPR, bitconvert>;
 
   def FMOVimm#p.Suffix
       : FloatInst<p, (outs p.FPR:$d), (ins p.Constant:$v), "fmov\t$d, #$v", [(set $d, $v)]> {
@@ -116,16 +128,11 @@ foreach p = [Single, Double] in {
     let body = {v, 0b100};
     let n = 0;
   }
-  def : Pat<(node p.Zero:$zero), (FloatOf<"FMOVto", p>.I !if(p.Integer.sf, XZR, WZR))>;
 
-  let Defs = [NZCV] in {
-    def FCMP#p.Suffix : FloatInst<p, (outs), (ins p.FPR:$n, p.FPR:$m), "fcmp\t$n, $m"> {
-      let body = {m, 0b001000};
-      let d = 0;
-    }
-    let body = 0b00000001000, d = 0b01000 in
-      def FCMPzero#p.Suffix : FloatInst<p, (outs), (ins p.FPR:$n), "fcmp\t$n, #0.0">;
-  }
+  defm FCMP : FloatCompare<p, "fcmp", 0>;
+  defm FCMPE : FloatCompare<p, "fcmpe", 1>;
+  def FCCMP#p.Suffix : FloatChain<p, "fccmp", 0>;
+  def FCCMPE#p.Suffix : FloatChain<p, "fccmpe", 1>;
   foreach test = FloatTests in {
     defvar op = !getdagop<SDNode>(test);
     defvar holds = !getdagarg<Condition>(test, 0);
@@ -142,9 +149,6 @@ foreach p = [Single, Double] in {
   def : Pat<(select GPR32:$c, p.FPR:$n, p.FPR:$m),
             (seq (CMPriW $c, (Low12 0)), (FloatOf<"FCSEL", p>.I $n, $m, NE))>;
 }
-
-def FCVTDS : FloatUnary<Single, "fcvt", 0b000101, [fpextend], FPR64>;
-def FCVTSD : FloatUnary<Double, "fcvt", 0b000100, [fpround], FPR32>;
 
 def MOVV : A64<(outs Vector:$d), (ins Vector:$n), "mov\t$d.16b, $n.16b"> {
   let Inst = {0b01001110101, n, 0b000111, n, d};

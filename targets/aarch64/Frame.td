@@ -26,13 +26,13 @@ def : AddOffset<(seq (MOVZW W16, (and $offset, 0xffff), 0),
                      (MOVKW W16, W16, (and (srl $offset, 16), 0xffff), 16),
                      (ADDrxX $dst, $src, (SxtwX W16, 0)))>;
 
-multiclass SpillWith<Instruction save, Instruction restore, Alternative scaled> {
-  foreach mode = [scaled, Unscaled] in {
+multiclass SpillWith<Instruction save, Instruction restore, int scale> {
+  foreach mode = [ModeOf<"Scaled", scale>.A, ModeOf<"Unscaled", scale>.A] in {
     def : Spill<(save $reg, (mode $base, $offset))>;
     def : Reload<(restore $reg, (mode $base, $offset))>;
   }
 }
 
-defm : SpillWith<STRX, LDRX, Scaled3>;
-defm : SpillWith<STRD, LDRD, Scaled3>;
-defm : SpillWith<STRQ, LDRQ, Scaled4>;
+defm : SpillWith<STRX, LDRX, 3>;
+defm : SpillWith<STRD, LDRD, 3>;
+defm : SpillWith<STRQ, LDRQ, 4>;

@@ -32,6 +32,8 @@ class Indexed<RegisterClass indices, string how, bits<3> option, bit scales, lis
 def IndexX : Indexed<GPR64, "", 0b011, 0, [(node $index)]>;
 def IndexS : Indexed<GPR32, ", sxtw", 0b110, 0, [(sext $index)]>;
 def IndexU : Indexed<GPR32, ", uxtw", 0b010, 0, [(zext $index), (zext32 GPR64:$index)]>;
+def IndexSX : Indexed<GPR64, ", sxtx", 0b111, 0, []>;
+defvar PlainIndices = [IndexX, IndexS, IndexU, IndexSX];
 
 class ModeOf<string name, int scale> { Alternative A = !cast<Alternative>(name # scale); }
 
@@ -52,30 +54,46 @@ foreach scale = 0...4 in {
   }
   def : OperandPat<(i64 aligned:$s), (ModeOf<"InPage", scale>.A (ADRP $s), $s)>;
 
-  if scale then {
-    def IndexX#scale : Indexed<GPR64, ", lsl #"#scale, 0b011, 1, [(shl $index, scale)]>;
-    def IndexS#scale : Indexed<GPR32, ", sxtw #"#scale, 0b110, 1, [(shl (sext $index), scale)]>;
-    def IndexU#scale : Indexed<GPR32, ", uxtw #"#scale, 0b010, 1,
-                               [(shl (zext $index), scale), (shl (zext32 GPR64:$index), scale)]>;
-  }
-}
+  // A byte's index can be shifted by 0, which has an encoding of its own.
+  defvar wide = !if(scale, [(shl $index, scale)], []<dag>);
+  defvar signed = !if(scale, [(shl (sext $index), scale)], []<dag>);
+  defvar unsigned =
+      !if(scale, [(shl (zext $index), scale), (shl (zext32 GPR64:$index), scale)], []<dag>);
+  def IndexX#scale : Indexed<GPR64, ", lsl #"#scale, 0b011, 1, wide>;
+  def IndexS#scale : Indexed<GPR32, ", sxtw #"#scale, 0b110, 1, signed>;
+  def IndexU#scale : Indexed<GPR32, ", uxtw #"#scale, 0b010, 1, unsigned>;
+  def IndexSX#scale : Indexed<GPR64, ", sxtx #"#scale, 0b111, 1, []>;
 
-// After the scaled form, so that it is the second choice.
-def Unscaled : NineBits<"[$base, #$offset]", 0b00, [(displace $base, $offset)]>;
+  // The second choice, for offsets that the scaled form cannot hold.
+  let Valid = [(or (setlt $offset, 0), (and $offset, !sub(!shl(1, scale), 1)))] in
+    def Unscaled#scale : NineBits<"[$base, #$offset]", 0b00, [(displace $base, $offset)]>;
 
-foreach scale = 0...4 in {
-  defvar own = ["Scaled", "InPage"] # !if(scale, ["IndexX", "IndexS", "IndexU"], []<string>);
-  def address#scale : OneOf<!listconcat(!foreach(name, own, ModeOf<name, scale>.A),
-                                        [Unscaled, IndexX, IndexS, IndexU, PreIndex, PostIndex])>;
+  defvar own = ["Scaled", "InPage", "IndexX", "IndexS", "IndexU", "IndexSX", "Unscaled"];
+  def address#scale : OneOf<!listconcat(!foreach(name, own, ModeOf<name, scale>.A), PlainIndices,
+                                        [PreIndex, PostIndex])>;
 }
 
 class Access<dag results, dag operands, string name, int scale, bit isFloat, bits<2> opcode,
-             list<dag> pattern>
-    : A64<results, !con(operands, (ins !cast<Operand>("address"#scale):$at)), name#"\t$d, $at",
+             list<dag> pattern, string modes = "address">
+    : A64<results, !con(operands, (ins !cast<Operand>(modes#scale):$at)), name#"\t$d, $at",
           pattern> {
   bits<18> at;
   bits<3> size = scale;
   let Inst = {size{1-0}, 0b111, isFloat, 0, at{17}, opcode, at{16-0}, d};
+}
+
+// `ldur` and `stur` ask for an unscaled offset. Only where the scaled form could hold it too are
+// they instructions of their own.
+foreach scale = 0...4 in {
+  let Valid = [(setge $offset, 0), (seteq (and $offset, !sub(!shl(1, scale), 1)), 0)] in
+    def Scalable#scale : NineBits<"[$base, #$offset]", 0b00>;
+  def scalable#scale : OneOf<[ModeOf<"Scalable", scale>.A]>;
+  def unscaled#scale : OneOf<[ModeOf<"Unscaled", scale>.A]>;
+}
+
+multiclass Unscaling<string name, RegisterClass rc, int scale> {
+  def : Alias<(ins rc:$d, !cast<Operand>("unscaled"#scale):$at), name#"\t$d, $at",
+              (!cast<Instruction>(NAME) $d, $at)>;
 }
 
 // A step of the base register that comes next, or came just before, becomes part of the access.
@@ -92,15 +110,25 @@ multiclass Stepping<int scale> {
 
 multiclass Load<string name, RegisterClass rc, int scale, bit isFloat, bits<2> opcode,
                 list<SDNode> ops> {
-  let Sched = WriteLoad in
+  defvar unscaled = !subst("ldr", "ldur", name);
+  let Sched = WriteLoad, mayLoad = true in {
     def NAME : Access<(outs rc:$d), (ins), name, scale, isFloat, opcode,
                       !foreach(op, ops, (set $d, (op $at)))>;
+    def u : Access<(outs rc:$d), (ins), unscaled, scale, isFloat, opcode, [], "scalable">;
+  }
+  defm NAME : Unscaling<unscaled, rc, scale>;
   defm NAME : Stepping<scale>;
 }
 
-multiclass Store<string name, RegisterClass rc, int scale, bit isFloat, bits<2> opcode, SDNode op> {
-  let Sched = WriteStore in
-    def NAME : Access<(outs), (ins rc:$d), name, scale, isFloat, opcode, [(op $d, $at)]>;
+multiclass Store<string name, RegisterClass rc, int scale, bit isFloat, bits<2> opcode,
+                 list<SDNode> ops> {
+  defvar unscaled = !subst("str", "stur", name);
+  let Sched = WriteStore, mayStore = true in {
+    def NAME : Access<(outs), (ins rc:$d), name, scale, isFloat, opcode,
+                      !foreach(op, ops, (op $d, $at))>;
+    def u : Access<(outs), (ins rc:$d), unscaled, scale, isFloat, opcode, [], "scalable">;
+  }
+  defm NAME : Unscaling<unscaled, rc, scale>;
   defm NAME : Stepping<scale>;
 }
 
@@ -113,17 +141,21 @@ defm LDRSHW : Load<"ldrsh", GPR32, 1, 0, 0b11, [sextloadi16]>;
 defm LDRSBX : Load<"ldrsb", GPR64, 0, 0, 0b10, [sextloadi8]>;
 defm LDRSHX : Load<"ldrsh", GPR64, 1, 0, 0b10, [sextloadi16]>;
 defm LDRSW : Load<"ldrsw", GPR64, 2, 0, 0b10, [sextloadi32]>;
+defm LDRFB : Load<"ldr", FPR8, 0, 1, 0b01, []>;
+defm LDRFH : Load<"ldr", FPR16, 1, 1, 0b01, []>;
 defm LDRS : Load<"ldr", FPR32, 2, 1, 0b01, [load]>;
 defm LDRD : Load<"ldr", FPR64, 3, 1, 0b01, [load]>;
 defm LDRQ : Load<"ldr", FPR128, 4, 1, 0b11, [load]>;
 
-defm STRB : Store<"strb", GPR32, 0, 0, 0b00, truncstorei8>;
-defm STRH : Store<"strh", GPR32, 1, 0, 0b00, truncstorei16>;
-defm STRW : Store<"str", GPR32, 2, 0, 0b00, store>;
-defm STRX : Store<"str", GPR64, 3, 0, 0b00, store>;
-defm STRS : Store<"str", FPR32, 2, 1, 0b00, store>;
-defm STRD : Store<"str", FPR64, 3, 1, 0b00, store>;
-defm STRQ : Store<"str", FPR128, 4, 1, 0b10, store>;
+defm STRB : Store<"strb", GPR32, 0, 0, 0b00, [truncstorei8]>;
+defm STRH : Store<"strh", GPR32, 1, 0, 0b00, [truncstorei16]>;
+defm STRW : Store<"str", GPR32, 2, 0, 0b00, [store]>;
+defm STRX : Store<"str", GPR64, 3, 0, 0b00, [store]>;
+defm STRFB : Store<"str", FPR8, 0, 1, 0b00, []>;
+defm STRFH : Store<"str", FPR16, 1, 1, 0b00, []>;
+defm STRS : Store<"str", FPR32, 2, 1, 0b00, [store]>;
+defm STRD : Store<"str", FPR64, 3, 1, 0b00, [store]>;
+defm STRQ : Store<"str", FPR128, 4, 1, 0b10, [store]>;
 
 def : Pat<(i64 (sext (i32 (sextloadi8 address0:$at)))), (LDRSBX $at)>;
 def : Pat<(i64 (sext (i32 (sextloadi16 address1:$at)))), (LDRSHX $at)>;
@@ -149,11 +181,12 @@ foreach scale = 2...4 in {
       : OneOf<!foreach(name, ["Pair", "PairPost", "PairPre"], ModeOf<name, scale>.A)>;
 }
 
-class PairAccess<dag results, dag operands, int scale, bits<3> kind, bit loads>
-    : A64<results, !con(operands, (ins !cast<Operand>("pair_address"#scale):$at)),
-          !if(loads, "ldp", "stp")#"\t$d, $n, $at"> {
+class PairAccess<dag results, dag operands, string name, int scale, bits<3> kind, bit loads,
+                 string modes = "pair_address">
+    : A64<results, !con(operands, (ins !cast<Operand>(modes#scale):$at)), name#"\t$d, $n, $at"> {
   bits<14> at;
   let Inst = {kind{2-1}, 0b101, kind{0}, 0, at{13-12}, loads, at{11-5}, n, at{4-0}, d};
+  let Valid = !if(loads, [(setne $d, $n)], []<dag>);
   let mayLoad = loads;
   let mayStore = !not(loads);
   let Sched = !if(loads, WriteLoad, WriteStore);
@@ -161,8 +194,8 @@ class PairAccess<dag results, dag operands, int scale, bits<3> kind, bit loads>
 
 // `kind` is opc:V.
 multiclass Pairs<string suffix, RegisterClass rc, int scale, bits<3> kind> {
-  def LDP#suffix#NAME : PairAccess<(outs rc:$d, rc:$n), (ins), scale, kind, 1>;
-  def STP#suffix#NAME : PairAccess<(outs), (ins rc:$d, rc:$n), scale, kind, 0>;
+  def LDP#suffix#NAME : PairAccess<(outs rc:$d, rc:$n), (ins), "ldp", scale, kind, 1>;
+  def STP#suffix#NAME : PairAccess<(outs), (ins rc:$d, rc:$n), "stp", scale, kind, 0>;
   defvar size = !shl(1, scale);
   defvar one = ModeOf<"Scaled", scale>.A;
   defvar two = ModeOf<"Pair", scale>.A;

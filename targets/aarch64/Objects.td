@@ -24,6 +24,22 @@ def R_AARCH64_TSTBR14 : InWord<279, SImm<14, 2>, Away> { let Place{18-5} = v{13-
 def R_AARCH64_CONDBR19 : InWord<280, SImm<19, 2>, Away> { let Place{23-5} = v{18-0}; }
 def R_AARCH64_JUMP26 : InWord<282, SImm<26, 2>, Away> { let Place{25-0} = v; }
 def R_AARCH64_CALL26 : InWord<283, SImm<26, 2>, Away> { let Place{25-0} = v; }
+def R_AARCH64_LD_PREL_LO19 : InWord<273, SImm<19, 2>, Away> { let Place{23-5} = v{18-0}; }
+def R_AARCH64_ADR_PREL_LO21 : InWord<274, SImm<21>, Away> {
+  let Place{30-29} = v{1-0};
+  let Place{23-5} = v{20-2};
+}
+
+// Sixteen bits of an address. Unless the name ends in NC, the bits above them must be zero.
+class Piece<int number, dag value> : InWord<number, UImm<16>, value> {
+  let Place{20-5} = v{15-0};
+}
+foreach n = 0...3 in {
+  defvar rest = (srl $s, !mul(n, 16));
+  def R_AARCH64_MOVW_UABS_G#n : Piece<!add(263, !mul(n, 2)), rest>;
+  if !lt(n, 3) then
+    def R_AARCH64_MOVW_UABS_G#n#_NC : Piece<!add(264, !mul(n, 2)), (and rest, 0xffff)>;
+}
 
 // An address is made of the distance to its 4 KiB page, and of its low twelve bits.
 let OriginAlignment = 4096 in def page_distance : SImm<21, 12>;
@@ -39,15 +55,20 @@ class WithinPage<int number, int scale, dag address = (node $s)>
 
 def R_AARCH64_ADR_PREL_PG_HI21 : ToPage<275, (node $s)>;
 def R_AARCH64_ADD_ABS_LO12_NC : WithinPage<277, 0>;
+defvar AccessRelocations = [278, 284, 285, 286, 299];
 foreach scale = 0...4 in
   def "R_AARCH64_LDST"#!shl(8, scale)#"_ABS_LO12_NC"
-      : WithinPage<[278, 284, 285, 286, 299][scale], scale>;
+      : WithinPage<AccessRelocations[scale], scale>;
 def R_AARCH64_ADR_GOT_PAGE : ToPage<311, (node $got)>;
 def R_AARCH64_LD64_GOT_LO12_NC : WithinPage<312, 3, (node $got)>;
+def R_AARCH64_LD64_GOTPAGE_LO15 : InWord<313, UImm<12, 3>, (sub $got, (and $got_base, -4096))> {
+  let Place{21-10} = v{11-0};
+}
 
 let IsThreadLocal = true in {
   def R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21 : ToPage<541, (node $s)>;
   def R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC : WithinPage<542, 3>;
   def R_AARCH64_TLSLE_ADD_TPREL_HI12 : WithinPage<549, 0, (srl $s, 12)>;
+  def R_AARCH64_TLSLE_ADD_TPREL_LO12 : WithinPage<550, 0>;
   def R_AARCH64_TLSLE_ADD_TPREL_LO12_NC : WithinPage<551, 0>;
 }

@@ -9,8 +9,10 @@ class A64<dag results, dag operands, string syntax, list<dag> pattern = []>
   let Sched = WriteALU;
 }
 
-foreach width = [2, 4, 5, 6, 12, 16, 32] in def "uimm"#width : UImm<width>;
-def uimm12_high : UImm<12, 12>;
+foreach width = [2, 3, 4, 5, 6, 7, 12, 16, 32] in def "uimm"#width : UImm<width>;
+def any32 : WrappingImm<32>;
+def any64 : WrappingImm<64>;
+let MayBeZero = false in def uimm12_high : UImm<12, 12>;
 def symbol : Symbol;
 
 // Twelve bits, which may be shifted left by twelve.
@@ -20,7 +22,11 @@ class TwelveBits<Operand range, bit high> : Alternative<(ins range:$v), "#$v", [
 }
 def Low12 : TwelveBits<uimm12, 0>;
 def High12 : TwelveBits<uimm12_high, 1>;
-def arith_imm : OneOf<[Low12, High12]>;
+// Written as a plain number, this would be read as the unshifted zero.
+def HighZero : Alternative<(ins), "#0, lsl #12"> { bits<13> Bits = 0x1000; }
+def arith_imm : OneOf<[Low12, High12, HighZero]>;
+def : Alias<(ins uimm12:$v), "#$v, lsl #0", (Low12 $v)>;
+def : Alias<(ins uimm12:$v), "#$v, lsl #12", (High12 (shl $v, 12))>;
 
 // A run of ones, rotated within an element of 2 to 64 bits that is then repeated.
 // The field is N:immr:imms, where the leading ones of !N:imms give the element's size.
@@ -30,7 +36,7 @@ defvar Run = (sub (shl 2, (and $field, ElementMask)), 1);
 defvar Repeat = (udiv -1, (srl -1, (sub 63, ElementMask)));
 defvar BitMask = (rotr (mul Run, Repeat), (and (srl $field, 6), ElementMask));
 let When = [(setugt SizeBits, 1), (setne (and $field, ElementMask), ElementMask)] in {
-  def bit_mask32 : TabulatedImm<12, (and BitMask, 0xffffffff)>;
+  let WrapsAt = 32 in def bit_mask32 : TabulatedImm<12, (and BitMask, 0xffffffff)>;
   def bit_mask64 : TabulatedImm<13, BitMask>;
 }
 
@@ -45,6 +51,8 @@ class Width<ValueType type, RegisterClass gpr, RegisterClass gprsp, Operand amou
   RegisterClass GPRsp = gprsp;
   Operand Amount = amount;
   Operand Mask = mask;
+  Operand Any = !if(sf, any64, any32);
+  Register Zero = !if(sf, XZR, WZR);
 }
 def Word : Width<i32, GPR32, GPR32sp, uimm5, bit_mask32>;
 def DoubleWord : Width<i64, GPR64, GPR64sp, uimm6, bit_mask64>;
@@ -64,15 +72,18 @@ class Shifted<Width w, string name, bits<2> kind, SDNode op>
 }
 
 // A register that is extended and then shifted. The bits are Rm:option:imm3.
-class Extended<string name, bits<3> option>
-    : Alternative<(ins GPR32:$m, uimm2:$by), "$m, "#name#" #$by"> {
-  bits<5> m;
-  bits<2> by;
-  bits<11> Bits = {m, option, 0, by};
+let When = [(setule $field, 4)] in def up_to_four : TabulatedImm<3, (node $field)>;
+multiclass Extended<string name, bits<3> option, RegisterClass from = GPR32> {
+  def NAME : Alternative<(ins from:$m, up_to_four:$by), "$m, "#name#" #$by"> {
+    bits<5> m;
+    bits<3> by;
+    bits<11> Bits = {m, option, by};
+  }
+  def : Alias<(ins from:$m), "$m, "#name, (!cast<Alternative>(NAME) $m, 0)>;
 }
 
 multiclass Extension<string name, bits<3> option, dag value> {
-  def NAME : Extended<name, option>;
+  defm NAME : Extended<name, option>;
   def : OperandPat<value, (!cast<Alternative>(NAME) $m, 0)>;
   def : OperandPat<(shl value, uimm2:$by), (!cast<Alternative>(NAME) $m, $by)>;
 }
@@ -81,6 +92,8 @@ multiclass Extension<string name, bits<3> option, dag value> {
 def zext32 : ZExtInReg<i64, 32>;
 defm UxtwX : Extension<"uxtw", 0b010, (i64 (zext GPR32:$m))>;
 defm SxtwX : Extension<"sxtw", 0b110, (i64 (sext GPR32:$m))>;
+defm UxtwW : Extended<"uxtw", 0b010>;
+defm SxtwW : Extended<"sxtw", 0b110>;
 
 foreach w = Widths in {
   def "Plain"#w.Suffix : Alternative<(ins w.GPR:$m), "$m", [(node $m)]> {
@@ -99,7 +112,14 @@ foreach w = Widths in {
   defm "Uxth"#w.Suffix : Extension<"uxth", 0b001, (ZExtInReg<w.Type, 16> w.GPR:$m)>;
   defm "Sxtb"#w.Suffix : Extension<"sxtb", 0b100, (SExtInReg<w.Type, 8> w.GPR:$m)>;
   defm "Sxth"#w.Suffix : Extension<"sxth", 0b101, (SExtInReg<w.Type, 16> w.GPR:$m)>;
-  defvar names = ["Uxtb", "Uxth", "Sxtb", "Sxth"] # !if(w.sf, ["Uxtw", "Sxtw"], []<string>);
+  defm "Uxtx"#w.Suffix : Extended<"uxtx", 0b011, w.GPR>;
+  defm "Sxtx"#w.Suffix : Extended<"sxtx", 0b111, w.GPR>;
+  defvar names = ["Uxtb", "Uxth", "Sxtb", "Sxth", "Uxtw", "Sxtw", "Uxtx", "Sxtx"];
   def "extended"#w.Suffix : OneOf<!foreach(name, names, AlternativeOf<name, w>.A)>;
+
+  // Beside the stack pointer, a plain or shifted register is one that is extended to its own width.
+  defvar whole = AlternativeOf<!if(w.sf, "Uxtx", "Uxtw"), w>.A;
+  def : Alias<(ins w.GPR:$m), "$m", (whole $m, 0)>;
+  def : Alias<(ins w.GPR:$m, up_to_four:$by), "$m, lsl #$by", (whole $m, $by)>;
 }
 def : OperandPat<(zext32 GPR64:$m), (UxtwX $m, 0)>;

@@ -3,7 +3,11 @@
 foreach n = 0...30 in {
   // X16 is the frame's scratch register, and X30 holds the return address.
   let Reserved = !or(!eq(n, 16), !eq(n, 30)) in def W#n : Register<"w"#n, n>;
-  let SubRegs = [!cast<Register>("W"#n)] in def X#n : Register<"x"#n, n>;
+  def X#n : Register<"x"#n, n> {
+    let SubRegs = [!cast<Register>("W"#n)];
+    let AltNames = !cond(!eq(n, 16): ["ip0"], !eq(n, 17): ["ip1"], !eq(n, 29): ["fp"],
+                         !eq(n, 30): ["lr"], true: []<string>);
+  }
 }
 
 // Number 31 is the stack pointer in some operands, and zero in the others.
@@ -14,12 +18,19 @@ let Constant = 0 in {
   let SubRegs = [WZR] in def XZR : Register<"xzr", 31>;
 }
 
+class FloatRegister<string letter, int n, string part = ""> : Register<letter#n, n> {
+  let SubRegs = !if(!empty(part), []<Register>, [!cast<Register>(part#n)]);
+  let DwarfNumber = !add(64, n);
+}
+
 foreach n = 0...31 in {
-  def S#n : Register<"s"#n, n>;
-  let SubRegs = [!cast<Register>("S"#n)] in def D#n : Register<"d"#n, n>;
+  def B#n : FloatRegister<"b", n>;
+  def H#n : FloatRegister<"h", n, "B">;
+  def S#n : FloatRegister<"s", n, "H">;
+  def D#n : FloatRegister<"d", n, "S">;
   // A call preserves D8 to D15, but not the upper halves of their Q registers.
-  let SubRegs = [!cast<Register>("D"#n)], SeparateRest = true in def V#n : Register<"v"#n, n>;
-  let SubRegs = [!cast<Register>("V"#n)] in def Q#n : Register<"q"#n, n>;
+  let SeparateRest = true in def V#n : FloatRegister<"v", n, "D">;
+  def Q#n : FloatRegister<"q", n, "V">;
 }
 
 let Reserved = true in def NZCV : Register<"nzcv">;
@@ -44,4 +55,7 @@ let Predicates = [HasFP] in {
   def FPR64 : RegisterClass<[f64], FloatOrder<"D%u">.Members>;
   def FPR128 : RegisterClass<[f128], FloatOrder<"Q%u">.Members>;
   def Vector : RegisterClass<[f128], FloatOrder<"V%u">.Members>;
+  // Only assembly names these.
+  let SaveSize = 1 in def FPR8 : RegisterClass<[], FloatOrder<"B%u">.Members>;
+  let SaveSize = 2 in def FPR16 : RegisterClass<[], FloatOrder<"H%u">.Members>;
 }
