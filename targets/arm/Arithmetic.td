@@ -15,8 +15,9 @@ class DataProcessing<Isa isa, string name, Opcode opcode, dag results, dag first
 }
 
 // `value` is in terms of `GPR:$n` and the second operand `$m`.
-multiclass Binary<Isa isa, string name, Opcode opcode, dag value, RegisterClass first = GPR> {
-  def NAME : DataProcessing<isa, name, opcode, (outs GPR:$d), (ins first:$n), "$d, $n, ",
+multiclass Binary<Isa isa, string name, Opcode opcode, dag value,
+                  RegisterClass first = isa.Regs> {
+  def NAME : DataProcessing<isa, name, opcode, (outs isa.Regs:$d), (ins first:$n), "$d, $n, ",
                             [(set $d, value)]>;
   defvar self = !cast<Instruction>(NAME);
   def : Pat<(select cond:$cc, value, GPR:$other), (otherwise (self $n, $m, $cc), $other)>;
@@ -25,7 +26,7 @@ multiclass Binary<Isa isa, string name, Opcode opcode, dag value, RegisterClass 
 }
 
 class WithCarry<Isa isa, string name, Opcode opcode>
-    : DataProcessing<isa, name, opcode, (outs GPR:$d), (ins GPR:$n), "$d, $n, "> {
+    : DataProcessing<isa, name, opcode, (outs isa.Regs:$d), (ins isa.Regs:$n), "$d, $n, "> {
   let Uses = [CPSR];
 }
 
@@ -35,8 +36,8 @@ defvar SubCode = Opcode<0b0010, 0b1101>;
 foreach isa = Isas in {
   defvar second = OperandIn<isa, "second">.O;
   defvar number = AlternativeIn<isa, "Number">.A;
-  defm isa.Prefix#"ADD" : Binary<isa, "add", AddCode, (add GPR:$n, second:$m), GPRsp>;
-  defm isa.Prefix#"SUB" : Binary<isa, "sub", SubCode, (sub GPR:$n, second:$m), GPRsp>;
+  defm isa.Prefix#"ADD" : Binary<isa, "add", AddCode, (add GPR:$n, second:$m), isa.Bases>;
+  defm isa.Prefix#"SUB" : Binary<isa, "sub", SubCode, (sub GPR:$n, second:$m), isa.Bases>;
   defm isa.Prefix#"RSB" : Binary<isa, "rsb", Opcode<0b0011, 0b1110>, (sub second:$m, GPR:$n)>;
   defm isa.Prefix#"AND" : Binary<isa, "and", Opcode<0b0000, 0b0000>, (and GPR:$n, second:$m)>;
   defm isa.Prefix#"EOR" : Binary<isa, "eor", Opcode<0b0001, 0b0100>, (xor GPR:$n, second:$m)>;
@@ -46,14 +47,8 @@ foreach isa = Isas in {
   def : Pat<(and GPR:$n, imm:$v), (In<isa, "BIC">.I $n, (number (u32 (not $v))))>;
 
   let n = !if(isa.T, 15, 0) in
-    def isa.Prefix#"MVN" : DataProcessing<isa, "mvn", Opcode<0b1111, 0b0011>, (outs GPR:$d), (ins),
-                                          "$d, ", [(set $d, (not $m))]>;
-
-  // In Thumb-2, the stack pointer can be a result only where it is the first operand too.
-  def isa.Prefix#"ADDsp"
-      : DataProcessing<isa, "add", AddCode, (outs Stack:$d), (ins Stack:$n), "$d, $n, ">;
-  def isa.Prefix#"SUBsp"
-      : DataProcessing<isa, "sub", SubCode, (outs Stack:$d), (ins Stack:$n), "$d, $n, ">;
+    def isa.Prefix#"MVN" : DataProcessing<isa, "mvn", Opcode<0b1111, 0b0011>, (outs isa.Regs:$d),
+                                          (ins), "$d, ", [(set $d, (not $m))]>;
 
   // The high word of a wide sum or difference, which gives the low word on the way.
   def isa.Prefix#"ADC" : WithCarry<isa, "adc", Opcode<0b0101, 0b1010>>;
@@ -75,13 +70,20 @@ foreach isa = Isas in {
 
 defm t2ORN : Binary<T32, "orn", Opcode<0, 0b0011>, (or GPR:$n, (not t2second:$m))>;
 def : Pat<(or GPR:$n, imm:$v), (t2ORN $n, (t2Number (u32 (not $v))))>;
+def RSC : WithCarry<A32, "rsc", Opcode<0b0111, 0>>;
 
-class TwelveBits<string name, bits<4> opcode>
-    : Core<T32, (outs GPR:$d), (ins GPRsp:$n, uimm12:$v), name#"$p\t$d, $n, #$v"> {
+class TwelveBits<string name, bits<4> opcode, RegisterClass result, RegisterClass first>
+    : Core<T32, (outs result:$d), (ins first:$n, uimm12:$v), name#"$p\t$d, $n, #$v"> {
   bits<12> v;
   let Thumb = {0b11110, v{11}, 0b10, opcode, n, 0, v{10-8}, d, v{7-0}};
 }
-def t2ADDW : TwelveBits<"addw", 0b0000>;
-def t2SUBW : TwelveBits<"subw", 0b1010>;
+def t2ADDW : TwelveBits<"addw", 0b0000, GPR, AnyGPR>;
+def t2SUBW : TwelveBits<"subw", 0b1010, GPR, AnyGPR>;
 def : Pat<(add GPR:$n, uimm12:$v), (t2ADDW $n, $v)>;
 def : Pat<(add GPR:$n, imm:$v), (t2SUBW $n, (ineg $v))>;
+
+// In Thumb-2, the stack pointer can be a result only where it is the first operand too.
+def t2ADDsp : DataProcessing<T32, "add", AddCode, (outs Stack:$d), (ins Stack:$n), "$d, $n, ">;
+def t2SUBsp : DataProcessing<T32, "sub", SubCode, (outs Stack:$d), (ins Stack:$n), "$d, $n, ">;
+def t2ADDWsp : TwelveBits<"addw", 0b0000, Stack, Stack>;
+def t2SUBWsp : TwelveBits<"subw", 0b1010, Stack, Stack>;

@@ -3,13 +3,16 @@
 include "tdc/Target.td"
 
 include "Processors.td"
+include "Directives.td"
 include "Registers.td"
 include "Objects.td"
+include "Relocations.td"
 include "Formats.td"
 include "Operands.td"
 include "Arithmetic.td"
 include "Multiply.td"
 include "Bits.td"
+include "Packed.td"
 include "Constants.td"
 include "Branches.td"
 include "Conditions.td"
@@ -17,11 +20,18 @@ include "Addressing.td"
 include "Memory.td"
 include "Multiple.td"
 include "Float.td"
+include "FloatTransfers.td"
 include "Narrow.td"
+include "NarrowMemory.td"
+include "Relative.td"
+include "System.td"
 include "Atomics.td"
 include "Frame.td"
 include "CallingConv.td"
 include "Helpers.td"
+include "Aliases.td"
+include "MemoryAliases.td"
+include "NarrowAliases.td"
 
 def Arm : Target {
   let Architectures = ["arm", "armv6", "armv6k", "armv6kz", "armv6t2", "armv7", "armv7a", "armv7l",
@@ -31,6 +41,7 @@ def Arm : Target {
   let TypePrefix = "%";
   let Comments = ["@", "//"];
   let OptionalCharacters = "#";
+  let AssemblerFeatures = [HasV7, HasVFP3];
   let FunctionAlignment = 4;
 }
 

@@ -16,22 +16,35 @@ class ShiftByRegister<Isa isa, Shift shift>
   let Thumb = {0b111110100, shift.Type{1-0}, s, n, 0b1111, d, 0b0000, by};
 }
 
-class Extension<Isa isa, dag addend, string syntax, bit unsigned, bit half, dag value>
-    : Core<isa, (outs GPR:$d), !con(addend, (ins GPR:$m)), syntax, [(set $d, value)]> {
+// An extension can start from any byte.
+let MayBeZero = false in def whole_bytes : UImm<2, 3>;
+def Unrotated : Alternative<(ins), ""> { bits<2> Bits = 0; }
+def Rotated : Alternative<(ins whole_bytes:$by), ", ror #$by"> {
+  bits<2> by;
+  bits<2> Bits = by;
+}
+let Default = Unrotated in def rotation : OneOf<[Rotated]>;
+
+// `part` is "b", "h", or "b16" for a byte in each half.
+class Extension<Isa isa, dag addend, string syntax, bit unsigned, string part, list<dag> pattern>
+    : Core<isa, (outs GPR:$d), !con(addend, (ins GPR:$m)), syntax#"$m$by", pattern,
+           (ins rotation:$by)> {
   bits<4> m;
-  let Arm = {0b01101, unsigned, 1, half, n, d, 0b00000111, m};
-  let Thumb = {0b111110100, !eq(half, 0), 0, unsigned, n, 0b1111, d, 0b1000, m};
+  bits<2> by;
+  let Arm = {0b01101, unsigned, !ne(part, "b16"), !eq(part, "h"), n, d, by, 0b000111, m};
+  let Thumb = {0b111110100, !eq(part, "b"), !eq(part, "b16"), unsigned, n, 0b1111, d, 0b10, by, m};
 }
 
-multiclass Extend<Isa isa, bit unsigned, bit half> {
-  defvar size = !if(half, 16, 8);
+multiclass Extend<Isa isa, bit unsigned, string part> {
+  defvar size = !if(!eq(part, "h"), 16, 8);
   defvar value = !if(unsigned, (ZExtInReg<i32, size> $m), (SExtInReg<i32, size> $m));
   defvar stem = !if(unsigned, "uxt", "sxt");
-  defvar letter = !if(half, "h", "b");
+  defvar isPacked = !eq(part, "b16");
   let n = 15 in
-    def NAME : Extension<isa, (ins), stem#letter#"$p\t$d, $m", unsigned, half, value>;
-  def add : Extension<isa, (ins GPR:$n), stem#"a"#letter#"$p\t$d, $n, $m", unsigned, half,
-                      (add $n, value)>;
+    def NAME : Extension<isa, (ins), stem#part#"$p\t$d, ", unsigned, part,
+                         !if(isPacked, []<dag>, [(set $d, value)])>;
+  def add : Extension<isa, (ins GPR:$n), stem#"a"#part#"$p\t$d, $n, ", unsigned, part,
+                      !if(isPacked, []<dag>, [(set $d, (add $n, value))])>;
 }
 
 class Unary<Isa isa, string name, bits<12> arm, bits<4> thumb, dag value>
@@ -50,30 +63,59 @@ class Extract<Isa isa, string name, bit unsigned>
   let Arm = {0b01111, unsigned, 1, width, d, from, 0b101, n};
   let Thumb = {0b11110011, unsigned, 0b100, n, 0, from{4-2}, d, from{1-0}, 0, width};
   let Also = [HasV6T2];
+  let Valid = [(setule (add $from, $width), 32)];
+}
+
+// An insertion is written with a width, but encodes its highest bit.
+class Exactly<int number> : TabulatedImm<1, (node number)>;
+foreach low = 0...31 in
+  def FieldFrom#low
+      : Alternative<(ins Exactly<low>:$from, Imm<5, false, 0, !sub(1, low)>:$width),
+                    "#$from, #$width"> {
+    bits<5> lowest = low;
+    bits<5> width;
+    bits<10> Bits = {width, lowest};
+    let Valid = [(setgt $width, 0)];
+  }
+def bit_field : OneOf<!foreach(low, !range(32), !cast<Alternative>("FieldFrom"#low))>;
+
+class Insert<Isa isa, dag source, string syntax>
+    : Core<isa, (outs GPR:$d), !con((ins GPR:$old), source, (ins bit_field:$at)), syntax> {
+  bits<10> at;
+  let Arm = {0b0111110, at{9-5}, d, at{4-0}, 0b001, n};
+  let Thumb = {0b111100110110, n, 0, at{4-2}, d, at{1-0}, 0, at{9-5}};
+  let Also = [HasV6T2];
+  let Constraints = "$d = $old";
 }
 
 defvar IsLowMask = (seteq (and $mask, (add $mask, 1)), 0);
 
 foreach isa = Isas in {
-  let by = 0 in def isa.Prefix#"MOV" : ShiftByConstant<isa, "mov", 0, GPRsp, (ins), "">;
+  let by = 0 in def isa.Prefix#"MOV" : ShiftByConstant<isa, "mov", 0, isa.Bases, (ins), "">;
+  let by = 0, Uses = [CPSR] in
+    def isa.Prefix#"RRX" : ShiftByConstant<isa, "rrx", 3, GPR, (ins), "">;
   foreach shift = Shifts in {
-    def isa.Prefix#shift.Record#"i" : ShiftByConstant<isa, shift.Name, shift.Type, GPR,
-                                                      (ins amount:$by), ", #$by",
+    def isa.Prefix#shift.Record#"i" : ShiftByConstant<isa, shift.Name, shift.Type, isa.Regs,
+                                                      (ins shift.Amount:$by), ", #$by",
                                                       [(set $d, (shift.Op $n, $by))]>;
     def isa.Prefix#shift.Record#"r" : ShiftByRegister<isa, shift>;
   }
   def : Pat<(rotr GPR:$n, (and GPR:$by, 31)), (In<isa, "RORr">.I $n, $by)>;
 
-  defm isa.Prefix#"SXTB" : Extend<isa, false, false>;
-  defm isa.Prefix#"SXTH" : Extend<isa, false, true>;
-  defm isa.Prefix#"UXTB" : Extend<isa, true, false>;
-  defm isa.Prefix#"UXTH" : Extend<isa, true, true>;
+  foreach part = ["b", "h", "b16"] in {
+    defm isa.Prefix#"SXT"#!toupper(part) : Extend<isa, false, part>;
+    defm isa.Prefix#"UXT"#!toupper(part) : Extend<isa, true, part>;
+  }
 
   def isa.Prefix#"CLZ" : Unary<isa, "clz", 0x161, 0b1100, (ctlz $n)>;
   def isa.Prefix#"REV" : Unary<isa, "rev", 0x6b3, 0b0100, (bswap $n)>;
+  def isa.Prefix#"REV16" : Unary<isa, "rev16", 0x6bb, 0b0101, (rotr (bswap $n), 16)>;
+  def isa.Prefix#"REVSH" : Unary<isa, "revsh", 0x6fb, 0b0111, (sra (bswap $n), 16)>;
   let Also = [HasV6T2] in
     def isa.Prefix#"RBIT" : Unary<isa, "rbit", 0x6f3, 0b0110, (bitreverse $n)>;
 
+  def isa.Prefix#"BFI" : Insert<isa, (ins GPR:$n), "bfi$p\t$d, $n, $at">;
+  let n = 15 in def isa.Prefix#"BFC" : Insert<isa, (ins), "bfc$p\t$d, $at">;
   def isa.Prefix#"UBFX" : Extract<isa, "ubfx", true>;
   def isa.Prefix#"SBFX" : Extract<isa, "sbfx", false>;
   defvar ubfx = In<isa, "UBFX">.I;

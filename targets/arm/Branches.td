@@ -8,37 +8,63 @@ def thumb_medium : BranchTarget<20, 1, 4>;
 def thumb_far : BranchTarget<22, 1, 4>;
 let Distance = arm_target in def arm_callee : Symbol;
 let Distance = thumb_far in def thumb_callee : Symbol;
+// For a call to the other instruction set.
+let Distance = BranchTarget<25, 1, 8> in def callee_in_thumb : Symbol;
+let OriginAlignment = 4 in def thumb_far_words : BranchTarget<21, 2, 4>;
+let Distance = thumb_far_words in def callee_in_arm : Symbol;
+let Signed = false in def thumb_ahead : BranchTarget<6, 1, 4>;
 
-class ArmBranch<dag operands, string syntax, bit links, dag pattern>
-    : Wide<A32, (outs), operands, syntax, [pattern]> {
+class ArmBranch<dag operands, string syntax, bit links, list<dag> pattern = []>
+    : Wide<A32, (outs), operands, syntax, pattern> {
   bits<4> cc;
   bits<24> to;
   let Word = {cc, 0b101, links, to};
-  let Relocation = !if(links, R_ARM_CALL, R_ARM_JUMP24);
+  let Relocation = R_ARM_JUMP24;
 }
 
-class ThumbBranch<Operand target, string syntax, bit links, list<dag> pattern = []>
-    : Wide<T32, (outs), (ins target:$to), syntax, pattern> {
+class ThumbBranch<dag operands, string syntax, bit links, list<dag> pattern = []>
+    : Wide<T32, (outs), operands, syntax, pattern> {
   bits<22> to;
   let Word = {0b11110, to{21}, to{20-11}, 1, links, 0b111, to{10-0}};
   let Relocation = !if(links, R_ARM_THM_CALL, R_ARM_THM_JUMP24);
 }
 
-class ArmExchange<dag operands, string syntax, bit links, dag pattern>
-    : Wide<A32, (outs), operands, syntax, [pattern]> {
-  bits<4> m;
-  let Word = {0b11100001001011111111111100, links, 1, m};
+class NarrowJump<dag operands, string syntax, list<dag> pattern = []>
+    : Half<(outs), operands, syntax, pattern> {
+  bits<11> to;
+  let Inst = {0b11100, to};
 }
 
-class ThumbExchange<dag operands, string syntax, bit links, dag pattern>
-    : Half<(outs), operands, syntax, [pattern]> {
+class ArmExchange<dag operands, string syntax, bit links, list<dag> pattern>
+    : Predicable<A32, (outs), operands, syntax, pattern> {
+  bits<4> m;
+  let Arm = {0b0001001011111111111100, links, 1, m};
+}
+
+class ThumbExchange<dag operands, string syntax, bit links, list<dag> pattern = []>
+    : Half<(outs), !con(operands, (ins pred:$p)), syntax, pattern> {
   bits<4> m;
   let Inst = {0b01000111, links, m, 0b000};
 }
 
+class CompareAndBranch<string name, bit nonzero>
+    : Half<(outs), (ins Low:$n, thumb_ahead:$to), name#"\t$n, $to"> {
+  bits<3> n;
+  bits<6> to;
+  let Inst = {0b1011, nonzero, 0, to{5}, 1, to{4-0}, n};
+}
+
+// The table holds distances forwards, in halfwords.
+class TableBranch<string syntax, bit halfwords>
+    : Core<T32, (outs), (ins GPRpc:$n, GPR:$m), syntax> {
+  bits<4> m;
+  let Thumb = {0b111010001101, n, 0b11110000000, halfwords, m};
+  let mayLoad = true;
+}
+
 let Sched = WriteBranch in {
   let isBranch = true in {
-    def Bcc : ArmBranch<(ins cond:$cc, arm_target:$to), "b$cc\t$to", false, (brcond $cc, $to)>;
+    def Bcc : ArmBranch<(ins cond:$cc, arm_target:$to), "b$cc\t$to", false, [(brcond $cc, $to)]>;
     def t2Bcc : Wide<T32, (outs), (ins cond:$cc, thumb_medium:$to), "b$cc.w\t$to"> {
       bits<4> cc;
       bits<20> to;
@@ -51,39 +77,50 @@ let Sched = WriteBranch in {
       let Inst = {0b1101, cc, to};
       let Longer = t2Bcc;
     }
-  }
-
-  let isBranch = true, isBarrier = true in {
-    let cc = 14 in def B : ArmBranch<(ins arm_target:$to), "b\t$to", false, (br $to)>;
-    def t2B : ThumbBranch<thumb_far, "b.w\t$to", false>;
-    def tB : Half<(outs), (ins thumb_short:$to), "b.n\t$to", [(br $to)]> {
-      bits<11> to;
-      let Inst = {0b11100, to};
-      let Longer = t2B;
-    }
-    def BX : ArmExchange<(ins GPR:$m), "bx\t$m", false, (brind $m)>;
-    // Unlike `bx`, it stays in Thumb whatever the lowest bit of a label's address is.
-    def tJUMP : Half<(outs), (ins GPR:$m), "mov\tpc, $m", [(brind $m)]> {
-      bits<4> m;
-      let Inst = {0b010001101, m, 0b111};
-    }
-  }
-
-  let isCall = true, Defs = [LR], Uses = [SP] in {
-    let cc = 14 in def BL : ArmBranch<(ins arm_callee:$to), "bl\t$to", true, (call $to)>;
-    def t2BL : ThumbBranch<thumb_callee, "bl\t$to", true, [(call $to)]>;
-    def BLX : ArmExchange<(ins GPR:$m), "blx\t$m", true, (call $m)>;
-    def tBLX : ThumbExchange<(ins GPR:$m), "blx\t$m", true, (call $m)>;
+    // At the end of an `it` block, a jump takes its condition from there.
+    def t2Bit : ThumbBranch<(ins thumb_far:$to, announced:$p), "b$p.w\t$to", false>;
+    def tBit : NarrowJump<(ins thumb_short:$to, announced:$p), "b$p.n\t$to">;
+    def tCBZ : CompareAndBranch<"cbz", false>;
+    def tCBNZ : CompareAndBranch<"cbnz", true>;
   }
 
   let isReturn = true, Uses = [LR], m = 14 in {
-    def RET : ArmExchange<(ins), "bx\tlr", false, (ret)>;
-    def tRET : ThumbExchange<(ins), "bx\tlr", false, (ret)>;
+    def RET : ArmExchange<(ins), "bx$p\tlr", false, [(ret)]>;
+    def tRET : ThumbExchange<(ins), "bx$p\tlr", false, [(ret)]>;
   }
 
-  let hasSideEffects = true in {
-    let Word = 0xe7f00ffe in def UDF : Wide<A32, (outs), (ins), "udf\t#254", [(trap)]>;
-    let Inst = 0xdefe in def tUDF : Half<(outs), (ins), "udf\t#254", [(trap)]>;
+  let isBranch = true, isBarrier = true in {
+    let cc = 14 in def B : ArmBranch<(ins arm_target:$to), "b\t$to", false, [(br $to)]>;
+    def t2B : ThumbBranch<(ins thumb_far:$to), "b.w\t$to", false>;
+    let Longer = t2B in def tB : NarrowJump<(ins thumb_short:$to), "b.n\t$to", [(br $to)]>;
+    def BX : ArmExchange<(ins AnyGPR:$m), "bx$p\t$m", false, [(brind $m)]>;
+    def tBX : ThumbExchange<(ins AnyGPR:$m), "bx$p\t$m", false>;
+    // Unlike `bx`, it stays in Thumb whatever the lowest bit of a label's address is.
+    def tJUMP : Half<(outs), (ins GPR:$m, pred:$p), "mov$p\tpc, $m", [(brind $m)]> {
+      bits<4> m;
+      let Inst = {0b010001101, m, 0b111};
+    }
+    def t2TBB : TableBranch<"tbb$p\t[$n, $m]", false>;
+    def t2TBH : TableBranch<"tbh$p\t[$n, $m, lsl #1]", true>;
+  }
+
+  let isCall = true, Defs = [LR], Uses = [SP] in {
+    let cc = 14, Relocation = R_ARM_CALL in
+      def BL : ArmBranch<(ins arm_callee:$to), "bl\t$to", true, [(call $to)]>;
+    // It is relocated as a jump, since no `blx` has a condition.
+    def BLcc : ArmBranch<(ins cond:$cc, arm_callee:$to), "bl$cc\t$to", true>;
+    def t2BL : ThumbBranch<(ins thumb_callee:$to, pred:$p), "bl$p\t$to", true, [(call $to)]>;
+    def BLX : ArmExchange<(ins GPR:$m), "blx$p\t$m", true, [(call $m)]>;
+    def tBLX : ThumbExchange<(ins GPR:$m), "blx$p\t$m", true, [(call $m)]>;
+    def BLXi : Wide<A32, (outs), (ins callee_in_thumb:$to), "blx\t$to"> {
+      bits<25> to;
+      let Word = {0b1111101, to{0}, to{24-1}};
+      let Relocation = ArmCallToThumb;
+    }
+    def t2BLXi : ThumbBranch<(ins callee_in_arm:$to, pred:$p), "blx$p\t$to", true> {
+      let Word = {0b11110, to{20-10}, 0b11101, to{9-0}, 0};
+      let Relocation = ThumbCallToArm;
+    }
   }
 }
 

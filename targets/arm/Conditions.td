@@ -2,8 +2,8 @@
 //
 // A condition is an operand. Matching it emits the comparison, directly before its user.
 
-class Compare<Isa isa, string name, Opcode opcode>
-    : Core<isa, (outs), (ins GPR:$n, OperandIn<isa, "second">.O:$m), name#"$p\t$n, $m"> {
+class Compare<Isa isa, string name, Opcode opcode, RegisterClass first = isa.Regs>
+    : Core<isa, (outs), (ins first:$n, OperandIn<isa, "second">.O:$m), name#"$p\t$n, $m"> {
   bits<15> m;
   let Arm = {0b00, m{12}, opcode.Arm{3-0}, 1, n, 0b0000, m{11-0}};
   let Thumb = {0b111, m{14-11}, opcode.Thumb{3-0}, 1, n, 0, m{10-8}, 0b1111, m{7-0}};
@@ -39,8 +39,9 @@ multiclass WideTest<Isa isa, SDNode high, SDNode low, Condition holds, bit swaps
 
 foreach isa = Isas in {
   def isa.Prefix#"TST" : Compare<isa, "tst", Opcode<0b1000, 0b0000>>;
-  def isa.Prefix#"CMP" : Compare<isa, "cmp", Opcode<0b1010, 0b1101>>;
-  def isa.Prefix#"CMN" : Compare<isa, "cmn", Opcode<0b1011, 0b1000>>;
+  def isa.Prefix#"TEQ" : Compare<isa, "teq", Opcode<0b1001, 0b0100>>;
+  def isa.Prefix#"CMP" : Compare<isa, "cmp", Opcode<0b1010, 0b1101>, isa.Bases>;
+  def isa.Prefix#"CMN" : Compare<isa, "cmn", Opcode<0b1011, 0b1000>, isa.Bases>;
 
   defvar second = OperandIn<isa, "second">.O;
   defvar number = AlternativeIn<isa, "Number">.A;

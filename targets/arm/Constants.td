@@ -4,10 +4,6 @@ class Pooled<Operand type, string syntax> : Alternative<(ins type:$v), syntax> {
   bits<32> v;
   bits<32> Bits = v;
 }
-// The distance to a literal.
-class FromHere<Isa isa, int magnitude, int shift> : UpDownImm<magnitude, shift, isa.Ahead> {
-  let OriginAlignment = 4;
-}
 
 def tls_symbol : Symbol<tls_offset>;
 def Word : Pooled<simm32, ".long\t$v">;
@@ -28,7 +24,7 @@ def lower : OneOf<[HalfWord, Lower16]>;
 def upper : OneOf<[HalfWord, Upper16]>;
 
 class MoveHalf<Isa isa, string name, bit top, dag operands>
-    : Core<isa, (outs GPR:$d), operands, name#"$p\t$d, $v"> {
+    : Core<isa, (outs !if(isa.T, GPR, GPRsp):$d), operands, name#"$p\t$d, $v"> {
   bits<16> v;
   let Arm = {0b00110, top, 0b00, v{15-12}, d, v{11-0}};
   let Thumb = {0b11110, v{11}, 0b10, top, 0b100, v{15-12}, 0, v{10-8}, d, v{7-0}};
@@ -38,8 +34,8 @@ class MoveHalf<Isa isa, string name, bit top, dag operands>
 }
 
 foreach isa = Isas in {
-  def isa.Prefix#"MOVi" : Flagging<isa, "mov", (outs GPR:$d), (ins OperandIn<isa, "modified">.O:$v),
-                                   "$d, #$v", [(set $d, $v)]> {
+  def isa.Prefix#"MOVi" : Flagging<isa, "mov", (outs isa.Regs:$d),
+                                   (ins OperandIn<isa, "modified">.O:$v), "$d, #$v", [(set $d, $v)]> {
     bits<12> v;
     let Arm = {0b0011101, s, 0b0000, d, v};
     let Thumb = {0b11110, v{11}, 0b00010, s, 0b11110, v{10-8}, d, v{7-0}};
@@ -48,7 +44,8 @@ foreach isa = Isas in {
 
   def isa.Prefix#"MOVW" : MoveHalf<isa, "movw", false, (ins lower:$v)>;
   let Constraints = "$d = $old" in
-    def isa.Prefix#"MOVT" : MoveHalf<isa, "movt", true, (ins GPR:$old, upper:$v)>;
+    def isa.Prefix#"MOVT" : MoveHalf<isa, "movt", true,
+                                     (ins !if(isa.T, GPR, GPRsp):$old, upper:$v)>;
   defvar movw = In<isa, "MOVW">.I;
   defvar movt = In<isa, "MOVT">.I;
   def : Pat<(i32 uimm16:$v), (movw (HalfWord $v))>;
@@ -56,9 +53,10 @@ foreach isa = Isas in {
   def : Pat<(i32 near_symbol:$s), (movt (movw (Lower16 $s)), (Upper16 $s))>;
 
   // The pool never changes, so this does not count as a load.
-  def isa.Prefix#"literal" : Literal<[Word, Address, ThreadOffset], FromHere<isa, 12, 0>>;
-  def isa.Prefix#"LDRliteral" : Core<isa, (outs GPR:$d), (ins OperandIn<isa, "literal">.O:$at),
-                                     "ldr$p"#isa.W#"\t$d, $at"> {
+  def isa.Prefix#"literal" : Literal<[Word, Address, ThreadOffset], FromHere<isa, 12>>;
+  def isa.Prefix#"LDRliteral"
+      : Core<isa, (outs AnyGPR:$d), (ins OperandIn<isa, "literal">.O:$at),
+             "ldr$p"#isa.W#"\t$d, $at"> {
     bits<13> at;
     let Arm = {0b0101, at{12}, 0b0011111, d, at{11-0}};
     let Thumb = {0b11111000, at{12}, 0b1011111, d, at{11-0}};
@@ -70,6 +68,7 @@ foreach isa = Isas in {
   def : Pat<(i32 symbol:$s), (load_ (Address $s))>;
   def : Pat<(i32 tls_symbol:$s), (load_ (ThreadOffset $s))>;
 
+  // Unlike other reads from a coprocessor, this one can be shared.
   def isa.Prefix#"MRCthread" : Core<isa, (outs GPR:$d), (ins), "mrc$p\tp15, 0, $d, c13, c0, 3",
                                     [(set $d, thread_pointer)]> {
     let Arm = {0b111000011101, d, 0b111101110000};

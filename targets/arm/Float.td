@@ -89,10 +89,22 @@ defvar FloatTests = [(setfoeq EQ), (setfogt GT), (setfoge GE), (setfolt MI), (se
                      (setford VC), (setfune NE), (setfugt HI), (setfuge PL), (setfult LT),
                      (setfule LE), (setfuno VS)];
 
-let IsRange = true in def double_list : RegisterList<DPR, ", ">;
+// The number of bits after the point, in a fixed-point number of this size.
+class FractionBits<int size> : TabulatedImm<5, (sub size, $field)> {
+  let When = [(setule $field, size)];
+}
+
+class FixedPoint<Isa isa, Precision f, string types, bit toFixed, bit unsigned, int size>
+    : Vfp<isa, f, f, (outs f.FPR:$d), (ins f.FPR:$old, FractionBits<size>:$by),
+          "vcvt$p"#types#"\t$d, $d, #$by"> {
+  bits<5> by;
+  let Arm = {0b11101, Vd{4}, 0b111, toFixed, 1, unsigned, Vd{3-0}, 0b101, f.IsDouble, !eq(size, 32),
+             1, by{0}, 0, by{4-1}};
+  let Constraints = "$d = $old";
+}
 
 foreach isa = Isas in {
-  foreach toCore = [false, true] in {
+  foreach toCore = [false, true] in
     def isa.Prefix#!if(toCore, "VMOVRS", "VMOVSR")
         : Vfp<isa, F32, F32, !if(toCore, (outs GPR:$t), (outs SPR:$n)),
               !if(toCore, (ins SPR:$n), (ins GPR:$t)), "vmov$p\t"#!if(toCore, "$t, $n", "$n, $t"),
@@ -100,26 +112,8 @@ foreach isa = Isas in {
       bits<4> t;
       let Arm = {0b1110000, !eq(toCore, 1), Vn{3-0}, t, 0b1010, Vn{4}, 0b0010000};
     }
-    def isa.Prefix#!if(toCore, "VPOP", "VPUSH")
-        : Vfp<isa, F64, F64, (outs), (ins double_list:$regs),
-              !if(toCore, "vpop", "vpush")#"$p\t{$regs}"> {
-      bits<13> regs;
-      let Arm = {0b110, !eq(toCore, 0), !eq(toCore, 1), regs{12}, 1, !eq(toCore, 1), 0b1101,
-                 regs{11-8}, 0b1011, regs{6-0}, 0};
-      let Defs = [SP];
-      let Uses = [SP];
-      let mayLoad = toCore;
-      let mayStore = !not(toCore);
-    }
-  }
   defvar toCore = In<isa, "VMOVRS">.I;
   defvar fromCore = In<isa, "VMOVSR">.I;
-  def isa.Prefix#"VMOVDRR" : Vfp<isa, F64, F64, (outs DPR:$m), (ins GPR:$low, GPR:$high),
-                                 "vmov$p\t$m, $low, $high", [(set $m, (join_words $low, $high))]> {
-    bits<4> low;
-    bits<4> high;
-    let Arm = {0b11000100, high, low, 0b101100, Vm{4}, 1, Vm{3-0}};
-  }
   def : Pat<(i32 (low_word DPR:$x)), (toCore (PART $x, 0))>;
   def : Pat<(i32 (high_word DPR:$x)), (toCore (PART $x, 1))>;
 
@@ -135,12 +129,21 @@ foreach isa = Isas in {
     def stem#"SUB"#f.Suffix : FloatBinary<isa, f, "vsub", 0b0111, (fsub $n, $m)>;
     def stem#"MUL"#f.Suffix : FloatBinary<isa, f, "vmul", 0b0100, (fmul $n, $m)>;
     def stem#"NMUL"#f.Suffix : FloatBinary<isa, f, "vnmul", 0b0101, (fneg (fmul $n, $m))>;
-    // These two round the product, as separate instructions would.
+    // These round the product, as separate instructions would.
     defvar kept = (ins f.FPR:$a);
     def stem#"MLA"#f.Suffix : FloatBinary<isa, f, "vmla", 0b0000, (fadd $a, (fmul $n, $m)), kept>;
     def stem#"MLS"#f.Suffix : FloatBinary<isa, f, "vmls", 0b0001, (fsub $a, (fmul $n, $m)), kept>;
-    let Also = [HasVFP4] in
+    def stem#"NMLS"#f.Suffix : FloatBinary<isa, f, "vnmls", 0b0010, (fsub (fmul $n, $m), $a), kept>;
+    def stem#"NMLA"#f.Suffix
+        : FloatBinary<isa, f, "vnmla", 0b0011, (fsub (fneg $a), (fmul $n, $m)), kept>;
+    let Also = [HasVFP4] in {
       def stem#"FMA"#f.Suffix : FloatBinary<isa, f, "vfma", 0b1100, (fma $n, $m, $a), kept>;
+      def stem#"FMS"#f.Suffix : FloatBinary<isa, f, "vfms", 0b1101, (fma (fneg $n), $m, $a), kept>;
+      def stem#"FNMS"#f.Suffix
+          : FloatBinary<isa, f, "vfnms", 0b1010, (fma $n, $m, (fneg $a)), kept>;
+      def stem#"FNMA"#f.Suffix
+          : FloatBinary<isa, f, "vfnma", 0b1011, (fma (fneg $n), $m, (fneg $a)), kept>;
+    }
     def stem#"MOV"#f.Suffix : FloatUnary<isa, f, f, f, "vmov$p"#f.Name, 0b00000>;
     def stem#"ABS"#f.Suffix : FloatUnary<isa, f, f, f, "vabs$p"#f.Name, 0b00001, [fabs]>;
     def stem#"NEG"#f.Suffix : FloatUnary<isa, f, f, f, "vneg$p"#f.Name, 0b00010, [fneg]>;
@@ -158,6 +161,16 @@ foreach isa = Isas in {
                                  {0b1000, !eq(signed, 1)}>;
       def stem#to : FloatUnary<isa, F32, f, f, "vcvt$p."#letter#"32"#f.Name,
                                {0b110, !eq(signed, 1), 1}>;
+      // It rounds as the control register says, and not towards zero.
+      let Uses = [FPSCR] in
+        def stem#to#"round" : FloatUnary<isa, F32, f, f, "vcvtr$p."#letter#"32"#f.Name,
+                                         {0b110, !eq(signed, 1), 0}>;
+      foreach size = [16, 32] in
+        let Also = [HasVFP3] in {
+          defvar fixed = "."#letter#size;
+          def stem#from#size : FixedPoint<isa, f, f.Name#fixed, false, !not(signed), size>;
+          def stem#to#size : FixedPoint<isa, f, fixed#f.Name, true, !not(signed), size>;
+        }
       def : Pat<(f.Type (!cast<SDNode>(letter#"int_to_fp") GPR:$x)),
                 (In<isa, "V"#from>.I (fromCore $x))>;
       def : Pat<(i32 (!cast<SDNode>("fp_to_"#letter#"int") f.FPR:$x)),
@@ -182,12 +195,17 @@ foreach isa = Isas in {
       let Also = [HasVFP3];
     }
 
-    let Defs = [FPSCR] in {
-      def stem#"CMP"#f.Suffix : FloatOther<isa, f, f, f, (outs), (ins f.FPR:$d, f.FPR:$m),
-                                           "vcmp$p"#f.Name#"\t$d, $m", 0b01000>;
-      let m = 0 in def stem#"CMPzero"#f.Suffix
-          : FloatOther<isa, f, f, f, (outs), (ins f.FPR:$d), "vcmp$p"#f.Name#"\t$d, #0", 0b01010>;
-    }
+    // With `e`, a quiet NaN raises an exception too.
+    foreach e = ["", "e"] in
+      let Defs = [FPSCR] in {
+        defvar name = "vcmp"#e#"$p"#f.Name;
+        def stem#"CMP"#!toupper(e)#f.Suffix
+            : FloatOther<isa, f, f, f, (outs), (ins f.FPR:$d, f.FPR:$m), name#"\t$d, $m",
+                         {0b0100, !ne(e, "")}>;
+        let m = 0 in def stem#"CMP"#!toupper(e)#"zero"#f.Suffix
+            : FloatOther<isa, f, f, f, (outs), (ins f.FPR:$d), name#"\t$d, #0",
+                         {0b0101, !ne(e, "")}>;
+      }
     foreach test = FloatTests in {
       defvar op = !getdagop<SDNode>(test);
       defvar read = (In<isa, "VMRS">.I);

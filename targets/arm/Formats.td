@@ -11,6 +11,9 @@ class Isa<bit thumb, list<Predicate> needs> {
   string W = !if(thumb, ".w", "");
   // How far beyond an instruction the program counter reads.
   int Ahead = !if(thumb, 4, 8);
+  // What data processing can name, and what an address can be based on.
+  RegisterClass Regs = !if(thumb, GPR, AnyGPR);
+  RegisterClass Bases = !if(thumb, GPRsp, AnyGPR);
 }
 def A32 : Isa<false, [IsArm]>;
 def T32 : Isa<true, [IsThumb, HasV6T2]>;
@@ -37,6 +40,9 @@ def cond : OneOf<Conditions>;
 
 def Always : Alternative<(ins), ""> { bits<5> Bits = 14; }
 let Default = Always in def pred : PredicateOperand<Conditions>;
+
+// For what has another encoding outside an `it` block.
+def announced : PredicateOperand<Conditions>;
 
 def KeepFlags : Alternative<(ins), ""> { bits<1> Bits = 0; }
 let Defs = [CPSR] in def SetFlags : Alternative<(ins), "s"> { bits<1> Bits = 1; }
@@ -83,4 +89,11 @@ class Half<dag results, dag operands, string syntax, list<dag> pattern = []>
   bits<16> Inst;
   let Predicates = T32.Needs;
   let Sched = WriteALU;
+}
+
+// The distance to a label, either way, from the program counter as a multiple of four.
+class FromHere<Isa isa, int magnitude, int shift = 0>
+    : BranchTarget<!add(magnitude, 1), shift, isa.Ahead> {
+  let UpDown = true;
+  let OriginAlignment = 4;
 }

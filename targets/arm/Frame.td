@@ -19,16 +19,14 @@ foreach isa = Isas in {
     defvar name = !getdagarg<string>(way, 0);
     defvar by = !getdagarg<dag>(way, 1);
     foreach masks = [[-1], [-256, 255], [-1024, 1023], [!shl(-1, 24), 0xff0000, 0xff00, 0xff]] in {
-      foreach step = [In<isa, name>.I, In<isa, name#"sp">.I] in
+      foreach step = !foreach(end, !if(isa.T, ["", "sp"], [""]), In<isa, name#end>.I) in
         def : AddOffset<!foldl((seq (step $dst, $src, (number (and by, !head(masks))))),
                                !tail(masks), steps, mask,
                                !con(steps, (seq (step $dst, $dst, (number (and by, mask))))))>;
-      if !and(isa.T, !eq(masks[0], -1)) then def : AddOffset<(In<isa, name#"W">.I $dst, $src, by)>;
+      if !and(isa.T, !eq(masks[0], -1)) then
+        foreach end = ["W", "Wsp"] in def : AddOffset<(In<isa, name#end>.I $dst, $src, by)>;
     }
   }
-  // The stack pointer from the frame pointer, in an epilogue, where R12 is free.
-  def : AddOffset<(seq (In<isa, "SUB">.I R12, $src, (number (ineg $offset))),
-                       (In<isa, "MOV">.I $dst, R12))>;
 
   foreach mode = !if(isa.T, [t2Offset, t2Below], [Offset]) in {
     def : Spill<(In<isa, "STR">.I $reg, (mode $base, $offset))>;
@@ -46,3 +44,6 @@ foreach isa = Isas in {
   def : Push<(In<isa, "STR">.I $regs, (AlternativeIn<isa, "PreIndex">.A SP, -4))>;
   def : Pop<(In<isa, "LDR">.I $regs, (AlternativeIn<isa, "PostIndex">.A SP, 4))>;
 }
+
+// The stack pointer from the frame pointer, in an epilogue, where R12 is free.
+def : AddOffset<(seq (t2SUB R12, $src, (t2Number (ineg $offset))), (t2MOV $dst, R12))>;

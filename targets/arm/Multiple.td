@@ -4,6 +4,8 @@
 def register_list : RegisterList<GPR, ", ", 2>;
 def NotLink : RegisterClass<[i32], (sub GPR, LR)>;
 def popped_list : RegisterList<NotLink, ", ">;
+def any_list : RegisterList<AnyGPR, ", ">;
+def t2loaded_list : RegisterList<GPRpc, ", ", 2>;
 
 // `mode` is P, U, 0 and W.
 class Multiple<Isa isa, dag operands, string syntax, bits<4> mode, bit loads>
@@ -25,7 +27,37 @@ class OnStack<Isa isa, string name, Operand type, string more, bit loads>
   let Uses = [SP];
 }
 
+// Whether the address goes up, and whether it moves before each access. The last two are the names
+// of a load and a store that use a stack in this way.
+class Direction<string name, bit up, bit before, string popping, string pushing> {
+  string Name = name;
+  bit Up = up;
+  bit Before = before;
+  string Popping = popping;
+  string Pushing = pushing;
+  bit InThumb = !ne(up, before);
+}
+defvar Directions = [Direction<"", true, false, "fd", "ea">,
+                     Direction<"db", false, true, "ea", "fd">,
+                     Direction<"ib", true, true, "ed", "fa">,
+                     Direction<"da", false, false, "fa", "ed">];
+
 defvar LinkBit = 0x4000;
+defvar LinkAndPC = 0xc000;
+defvar BaseNotListed = (seteq (and $regs, (shl 1, $n)), 0);
+
+// `end` closes the list. It has `^` for the registers of user mode, or a return from an exception.
+class Block<Isa isa, Direction way, bit loads, bit updates, string end = "}">
+    : Multiple<isa,
+               (ins GPRsp:$n, !if(isa.T, !if(loads, t2loaded_list, register_list), any_list):$regs),
+               !if(loads, "ldm", "stm")#way.Name#"$p"#!if(way.Up, isa.W, "")#"\t$n"#
+                   !if(updates, "!", "")#", {$regs"#end,
+               {way.Before, way.Up, !ne(end, "}"), updates}, loads> {
+  let Constraints = !if(updates, "@update $n", "");
+  let hasSideEffects = !ne(end, "}");
+  let Valid = !if(!and(updates, !or(loads, isa.T)), [BaseNotListed], []<dag>) #
+              !if(isa.T, [(setne (and $regs, LinkAndPC), LinkAndPC)], []<dag>);
+}
 
 foreach isa = Isas in {
   def isa.Prefix#"PUSH" : OnStack<isa, "push", register_list, "", false>;
@@ -38,11 +70,24 @@ foreach isa = Isas in {
   def : Peephole<(seq (In<isa, "POP">.I $regs), (return)),
                  (In<isa, "POPreturn">.I (xor $regs, LinkBit)), [(and $regs, LinkBit)]>;
 
+  foreach way = !filter(way, Directions, !or(way.InThumb, !not(isa.T))) in
+    foreach loads = [true, false] in {
+      defvar name = isa.Prefix#!if(loads, "LDM", "STM")#!toupper(way.Name);
+      def !cast<string>(name) : Block<isa, way, loads, false>;
+      def name#"update" : Block<isa, way, loads, true>;
+      if !not(isa.T) then {
+        def name#"user" : Block<isa, way, loads, false, "}^">;
+        if loads then
+          def name#"resume" : Block<isa, way, loads, true, ", pc}^"> {
+            let list_{15} = 1;
+            let isReturn = true;
+          }
+      }
+    }
+
   // Accesses from a base upwards, to registers that go upwards, join one list.
   foreach loads = [true, false] in {
     defvar stem = !if(loads, "LD", "ST");
-    def isa.Prefix#stem#"M" : Multiple<isa, (ins GPRsp:$n, register_list:$regs),
-                                       !tolower(stem)#"m$p"#isa.W#"\t$n, {$regs}", 0b0100, loads>;
     defvar many = In<isa, stem#"M">.I;
     defvar single = In<isa, stem#"R">.I;
     defvar offset = AlternativeIn<isa, "Offset">.A;

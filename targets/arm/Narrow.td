@@ -33,9 +33,17 @@ class AnyRegisters<string name, bits<2> opcode, dag results, dag operands>
   let Inst = {0b010001, opcode, d{3}, m, d{2-0}};
 }
 
-def tMOV : AnyRegisters<"mov", 0b10, (outs GPRsp:$d), (ins GPRsp:$m)>;
-def tADDhigh : AnyRegisters<"add", 0b00, (outs GPR:$d), (ins GPR:$old, GPR:$m)>;
+def tMOV : AnyRegisters<"mov", 0b10, (outs GPRsp:$d), (ins AnyGPR:$m)>;
+def tADDhigh : AnyRegisters<"add", 0b00, (outs AnyGPR:$d), (ins AnyGPR:$old, AnyGPR:$m)>;
 def : Shorten<(t2MOV $d, $m), (tMOV $d, $m)>;
+
+// A shift by nothing, which cannot be conditional.
+def tMOVS : Half<(outs Low:$d), (ins Low:$m), "movs\t$d, $m"> {
+  bits<3> d;
+  bits<3> m;
+  let Inst = {0b0000000000, m, d};
+  let Defs = [CPSR];
+}
 
 foreach op = ["ADD", "SUB"] in {
   defvar subtracts = !eq(op, "SUB");
@@ -106,7 +114,7 @@ foreach shift = Shifts in {
                          (Thumb<shift.Record#"r">.I $d, $d, $m)>;
   if !ne(type, 3) then {
     def "t"#shift.Record#"i"
-        : Narrow<shift.Name, (outs Low:$d), (ins Low:$m, amount:$v), "$d, $m, #$v"> {
+        : Narrow<shift.Name, (outs Low:$d), (ins Low:$m, shift.Amount:$v), "$d, $m, #$v"> {
       let Inst = {0b000, shift.Type{1-0}, v{4-0}, m{2-0}, d{2-0}};
     }
     defm : ShortenFlagging<(In<T32, shift.Record#"i">.I $d, $m, $v),
@@ -126,8 +134,8 @@ foreach wide = [(t2MUL $d, $d, $m), (t2MUL $d, $m, $d)] in {
 }
 
 foreach op = [(node "SXTH", 0x2c8), (node "SXTB", 0x2c9), (node "UXTH", 0x2ca),
-              (node "UXTB", 0x2cb),
-              (node "REV", 0x2e8)] in {
+              (node "UXTB", 0x2cb), (node "REV", 0x2e8), (node "REV16", 0x2e9),
+              (node "REVSH", 0x2eb)] in {
   defvar name = !getdagarg<string>(op, 0);
   def "t"#name
       : TwoLow<!tolower(name), !getdagarg<int>(op, 1), (outs Low:$d), (ins Low:$m), "$d, $m", pred>;
@@ -140,70 +148,12 @@ let Defs = [CPSR] in {
   def tCMPi : Narrow<"cmp", (outs), (ins Low:$d, uimm8:$v), "$d, #$v", pred> {
     let Inst = {0b00101, d{2-0}, v};
   }
+  def tCMN : TwoLow<"cmn", 0b0100001011, (outs), (ins Low:$d, Low:$m), "$d, $m", pred>;
   // At least one of them must be a high register, so this is the last choice.
-  def tCMPhigh : AnyRegisters<"cmp", 0b01, (outs), (ins GPR:$d, GPR:$m)>;
+  let Valid = [(setuge (or $d, $m), 8)] in
+    def tCMPhigh : AnyRegisters<"cmp", 0b01, (outs), (ins GPRsp:$d, GPRsp:$m)>;
 }
 def : Shorten<(t2TST $d, (t2Plain $m)), (tTST $d, $m)>;
 def : Shorten<(t2CMP $d, (t2Plain $m)), (tCMP $d, $m)>;
 def : Shorten<(t2CMP $d, (t2Plain $m)), (tCMPhigh $d, $m)>;
 def : Shorten<(t2CMP $d, (t2Number $v)), (tCMPi $d, $v)>;
-
-class NarrowAccess<string name, dag at, string rest, bit loads = !eq(!substr(name, 0, 2), "ld")>
-    : Narrow<name, !if(loads, (outs Low:$d), (outs)), !con(!if(loads, (ins), (ins Low:$d)), at),
-             "$d, [$n, "#rest#"]", pred> {
-  let mayLoad = loads;
-  let mayStore = !not(loads);
-  let Sched = !if(loads, WriteLoad, WriteStore);
-}
-
-defvar NarrowAccesses = ["STR", "STRH", "STRB", "LDRSB", "LDR", "LDRH", "LDRB", "LDRSH"];
-foreach i = !range(NarrowAccesses) in {
-  defvar name = NarrowAccesses[i];
-  def "t"#name#"r" : NarrowAccess<!tolower(name), (ins Low:$n, Low:$m), "$m"> {
-    bits<3> opcode = i;
-    let Inst = {0b0101, opcode, m{2-0}, n{2-0}, d{2-0}};
-  }
-  def : Shorten<(In<T32, name>.I $d, (t2Indexed $n, $m)), (Thumb<name#"r">.I $d, $n, $m)>;
-}
-
-multiclass NarrowOffset<string name, bits<5> opcode, int size> {
-  def NAME : NarrowAccess<!tolower(name), (ins Low:$n, UImm<5, size>:$v), "#$v"> {
-    let Inst = {opcode, v{4-0}, n{2-0}, d{2-0}};
-  }
-  def : Shorten<(In<T32, name>.I $d, (t2Offset $n, $v)), (!cast<Instruction>(NAME) $d, $n, $v)>;
-  if !eq(size, 2) then {
-    def sp : NarrowAccess<!tolower(name), (ins Stack:$n, words8:$v), "#$v"> {
-      let Inst = {0b1001, opcode{0}, d{2-0}, v};
-    }
-    def : Shorten<(In<T32, name>.I $d, (t2Offset SP, $v)),
-                  (!cast<Instruction>(NAME#"sp") $d, SP, $v)>;
-  }
-}
-
-defm tSTR : NarrowOffset<"STR", 0b01100, 2>;
-defm tLDR : NarrowOffset<"LDR", 0b01101, 2>;
-defm tSTRB : NarrowOffset<"STRB", 0b01110, 0>;
-defm tLDRB : NarrowOffset<"LDRB", 0b01111, 0>;
-defm tSTRH : NarrowOffset<"STRH", 0b10000, 1>;
-defm tLDRH : NarrowOffset<"LDRH", 0b10001, 1>;
-
-def LowOrLink : RegisterClass<[i32], (add Low, LR)>;
-def narrow_pushed : RegisterList<LowOrLink, ", ">;
-def narrow_popped : RegisterList<Low, ", ">;
-
-class NarrowOnStack<string name, Operand type, string more, bit loads>
-    : Narrow<name, (outs), (ins type:$regs), "{$regs"#more#"}", pred> {
-  bits<16> regs;
-  let Inst = {0b1011, loads, 0b10, !if(loads, !ne(more, ""), regs{14}), regs{7-0}};
-  let Defs = [SP];
-  let Uses = [SP];
-  let mayLoad = loads;
-  let mayStore = !not(loads);
-}
-
-def tPUSH : NarrowOnStack<"push", narrow_pushed, "", false>;
-def tPOP : NarrowOnStack<"pop", narrow_popped, "", true>;
-let isReturn = true in def tPOPreturn : NarrowOnStack<"pop", narrow_popped, ", pc", true>;
-def : Shorten<(t2PUSH $regs), (tPUSH $regs)>;
-def : Shorten<(t2POP $regs), (tPOP $regs)>;
-def : Shorten<(t2POPreturn $regs), (tPOPreturn $regs)>;

@@ -1,8 +1,9 @@
 // Immediates, and the flexible second operand of data processing.
 
-foreach width = [2, 3, 5, 8, 12, 16] in def "uimm"#width : UImm<width>;
+foreach width = [2, 3, 4, 5, 8, 12, 16, 24] in def "uimm"#width : UImm<width>;
 def simm32 : SImm<32>;
 let MayBeZero = false in def amount : UImm<5>;
+def right_amount : TabulatedImm<5, (select $field, $field, 32)>;
 def symbol : Symbol;
 
 // Constants in results are 64 bits wide.
@@ -19,14 +20,15 @@ def t2modified : TabulatedImm<12, (select (srl $field, 10),
                                           (shl (or Byte, 128), (sub 32, (srl $field, 7))),
                                           (mul Byte, Repeat))>;
 
-class Shift<string name, bits<2> type, SDNode op> {
+class Shift<string name, bits<2> type, SDNode op, Operand range> {
   string Name = name;
   string Record = !toupper(name);
   bits<2> Type = type;
   SDNode Op = op;
+  Operand Amount = range;
 }
-defvar Shifts = [Shift<"lsl", 0, shl>, Shift<"lsr", 1, srl>, Shift<"asr", 2, sra>,
-                 Shift<"ror", 3, rotr>];
+defvar Shifts = [Shift<"lsl", 0, shl, amount>, Shift<"lsr", 1, srl, right_amount>,
+                 Shift<"asr", 2, sra, right_amount>, Shift<"ror", 3, rotr, amount>];
 
 // The bits are 25 and 11-0 of an ARM instruction, or 28-25, 14-12 and 7-0 of a Thumb-2 one.
 class Second<dag operands, string syntax, list<dag> pattern>
@@ -34,8 +36,8 @@ class Second<dag operands, string syntax, list<dag> pattern>
   bits<15> Bits;
 }
 
-class ShiftedBy<Isa isa, dag operands, string syntax, bits<2> type, dag value>
-    : Second<!con((ins GPR:$m), operands), syntax, [value]> {
+class ShiftedBy<Isa isa, dag operands, string syntax, bits<2> type, list<dag> pattern>
+    : Second<!con((ins isa.Regs:$m), operands), syntax, pattern> {
   bits<4> m;
   bits<5> by;
   let Bits = !if(isa.T, {0b0101, by, type, m}, {0b000, by, type, 0, m});
@@ -46,10 +48,12 @@ foreach isa = Isas in {
     bits<12> v;
     let Bits = !if(isa.T, {0b10, v{11}, 0, v{10-0}}, {0b001, v});
   }
-  let by = 0 in def isa.Prefix#"Plain" : ShiftedBy<isa, (ins), "$m", 0, (node $m)>;
+  let by = 0 in def isa.Prefix#"Plain" : ShiftedBy<isa, (ins), "$m", 0, [(node $m)]>;
+  let by = 0, Uses = [CPSR] in def isa.Prefix#"WithRRX" : ShiftedBy<isa, (ins), "$m, rrx", 3, []>;
   foreach shift = Shifts in
-    def isa.Prefix#shift.Record#"by" : ShiftedBy<isa, (ins amount:$by), "$m, "#shift.Name#" #$by",
-                                                 shift.Type, (shift.Op $m, $by)>;
+    def isa.Prefix#shift.Record#"by"
+        : ShiftedBy<isa, (ins shift.Amount:$by), "$m, "#shift.Name#" #$by", shift.Type,
+                    [(shift.Op $m, $by)]>;
 }
 
 foreach shift = Shifts in
@@ -61,7 +65,7 @@ foreach shift = Shifts in
   }
 
 foreach isa = Isas in {
-  defvar names = ["Number", "Plain"] # !foreach(shift, Shifts, shift.Record#"by") #
+  defvar names = ["Number", "Plain", "WithRRX"] # !foreach(shift, Shifts, shift.Record#"by") #
                  !if(isa.T, []<string>, !foreach(shift, Shifts, shift.Record#"byRegister"));
   def isa.Prefix#"second" : OneOf<!foreach(name, names, AlternativeIn<isa, name>.A)>;
 }

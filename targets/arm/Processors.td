@@ -32,22 +32,6 @@ def : Feature<"neon", [HasVFP3D32]>;
 // Floats are passed in its registers.
 def HardFloat : Named<"hard-float", ["eabihf", "gnueabihf", "musleabihf"], [HasVFP2]>;
 
-def : Directive<".syntax unified">;
-def : Directive<".arch armv6", [Without<HasV6K>, Without<HasV6T2>]>;
-def : Directive<".arch armv6k", [HasV6K, Without<HasV6T2>]>;
-def : Directive<".arch armv6t2", [HasV6T2, Without<HasV7>]>;
-def : Directive<".arch armv7-a", [HasV7]>;
-def : Directive<".arch_extension idiv", [HasArmDivide]>;
-def : Directive<".arch_extension idiv", [HasThumbDivide, Without<HasArmDivide>, IsThumb]>;
-def : Directive<".fpu vfpv2", [HasVFP2, Without<HasVFP3>]>;
-def : Directive<".fpu vfpv3-d16", [HasVFP3, Without<HasVFP4>]>;
-def : Directive<".fpu vfpv4-d16", [HasVFP4]>;
-// Tag_ABI_VFP_args, and Tag_ABI_align_preserved.
-def : Directive<".eabi_attribute 28, 1", [HardFloat]>;
-def : Directive<".eabi_attribute 25, 1">;
-def : Directive<".arm", [IsArm]>;
-def : Directive<".thumb", [IsThumb]>;
-
 foreach kind = ["ALU", "Mul", "Div", "Load", "Store", "Branch", "Float", "FloatDiv"] in
   def "Write"#kind : SchedWrite;
 
