@@ -86,7 +86,7 @@ foreach isa = Isas in {
   def : Spelling<"mcr", unit, rest, (In<isa, "MCR">.I $unit, $op, $d, $n, $m, 0)>;
 
   foreach f = [F32, F64] in {
-    foreach name = ["VADD", "VSUB", "VMUL", "VDIV"] in
+    foreach name = ["VADD", "VSUB", "VMUL"] in
       def : Alias<(ins f.FPR:$d, f.FPR:$m, pred:$p), !tolower(name)#"$p"#f.Name#"\t$d, $m",
                   (In<isa, name#f.Suffix>.I $d, $d, $m, $p)>;
     foreach name = ["VCMP", "VCMPE"] in

@@ -63,7 +63,10 @@ foreach way = Directions in
       if loads then def : ListSpelling<name, record#"resume", "!", ", pc}^">;
       if !empty(way.Name) then {
         def : ListSpelling<name, "t"#record#"update", "!">;
-        if loads then def : ListSpelling<name, "tLDM", "">;
+        if loads then
+          foreach i = 0...7 in
+            def : Spelling<name, (ins any_list:$regs), "r"#i#", {$regs}",
+                           (Thumb<"LDMover"#i>.I $regs)>;
       }
     }
 

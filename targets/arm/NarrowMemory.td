@@ -69,21 +69,24 @@ def tPOPonlyPC : Narrow<"pop", (outs), (ins), "{pc}", pred> {
   let isReturn = true;
 }
 
-// The base moves on, unless it is loaded.
-class NarrowMultiple<string name, bit loads, bit updates, list<dag> valid>
-    : Narrow<name, (outs), (ins Low:$n, narrow_popped:$regs),
-             "$n"#!if(updates, "!", "")#", {$regs}", pred> {
+class NarrowMultiple<string name, bit loads, dag base, string first>
+    : Narrow<name, (outs), !con(base, (ins narrow_popped:$regs)), first#", {$regs}", pred> {
   bits<8> regs;
   let Inst = {0b1100, loads, n{2-0}, regs};
-  let Constraints = !if(updates, "@update $n", "");
-  let Valid = valid;
   let mayLoad = loads;
   let mayStore = !not(loads);
   let Sched = !if(loads, WriteLoad, WriteStore);
 }
 
-defvar BaseListed = (and $regs, (shl 1, $n));
-def tSTMupdate : NarrowMultiple<"stm", false, true, []>;
-def tLDMupdate : NarrowMultiple<"ldm", true, true, [BaseNotListed]>;
-def tLDM : NarrowMultiple<"ldm", true, false, [BaseListed]>;
-def : Shorten<(t2LDM $n, $regs), (tLDM $n, $regs), [BaseListed]>;
+// The base moves on, unless it is loaded.
+let Constraints = "@update $n" in {
+  def tSTMupdate : NarrowMultiple<"stm", false, (ins Low:$n), "$n!">;
+  let Valid = [BaseNotListed] in def tLDMupdate : NarrowMultiple<"ldm", true, (ins Low:$n), "$n!">;
+}
+foreach i = 0...7 in {
+  defvar base = !cast<Register>("R"#i);
+  defvar listed = (and $regs, !shl(1, i));
+  let n = i, Uses = [base], Valid = [listed] in
+    def tLDMover#i : NarrowMultiple<"ldm", true, (ins), base.AsmName>;
+  def : Shorten<(t2LDM base, $regs), (Thumb<"LDMover"#i>.I $regs), [listed]>;
+}

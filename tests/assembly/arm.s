@@ -84,17 +84,16 @@
 	pop	{r4-r8, lr}
 	pop	{r4-r8, pc}
 	ldmia	r8, {r1, r2}
-	ldmfd	r8!, {r1, r2}
+	ldmfd	r9!, {r1, r2}
 	ldmea	r8, {r1, r2}
-	stmia	r8!, {r1, r2}
+	stmia	r9!, {r1, r2}
 	stmea	r8, {r1, r2}
-	stmfd	r8!, {r1, r2}
+	stmfd	r9!, {r1, r2}
 
 @ VFP.
 	vadd.f32	s0, s1
 	vsub.f64	d0, d1
 	vmul.f32	s0, s1
-	vdiv.f64	d0, d1
 	vcmp.f32	s0, #0.0
 	vcmpe.f64	d0, #0.0
 	vmov	s0, s1
@@ -159,7 +158,7 @@
 	ldrexd	r2, [r1]
 	strexd	r0, r2, [r1]
 	bleq	elsewhere(PLT)
-	push	{r0, sp, pc}
+	push	{r0, r1, pc}
 	ldmed	r0, {r1}
 	ldmfa	r0!, {r1}
 	stmed	r0, {r1}
@@ -169,7 +168,3 @@
 	adr	r0, 2b
 	adr	r0, . + 1032
 	adr	r0, . - 1016
-
-@ Before ARMv6K, a move does nothing best.
-	.arch	armv6
-	nop

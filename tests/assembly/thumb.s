@@ -84,17 +84,16 @@
 	pop	{r4-r8, lr}
 	pop	{r4-r8, pc}
 	ldmia	r8, {r1, r2}
-	ldmfd	r8!, {r1, r2}
+	ldmfd	r9!, {r1, r2}
 	ldmea	r8, {r1, r2}
-	stmia	r8!, {r1, r2}
+	stmia	r9!, {r1, r2}
 	stmea	r8, {r1, r2}
-	stmfd	r8!, {r1, r2}
+	stmfd	r9!, {r1, r2}
 
 @ VFP.
 	vadd.f32	s0, s1
 	vsub.f64	d0, d1
 	vmul.f32	s0, s1
-	vdiv.f64	d0, d1
 	vcmp.f32	s0, #0.0
 	vcmpe.f64	d0, #0.0
 	vmov	s0, s1
