@@ -131,7 +131,7 @@ foreach jump = [B, tB, t2B] in def : Alias<(ins symbol:$to), "bal\t$to", (jump $
 foreach trap_ = [SVC, tSVC] in def : Spelling<"swi", (ins uimm24:$v), "#$v", (trap_ $v)>;
 foreach trap_ = [BKPT, tBKPT] in def : Alias<(ins), "bkpt", (trap_ 0)>;
 let Predicates = [Without<HasV6K>] in def : Spelling<"nop", (ins), "", (MOV R0, R0)>;
-def : Spelling<"movs", (ins), "pc, lr", (t2SUBSpc 0)>;
+def : Alias<(ins), "movs\tpc, lr", (t2SUBSpc 0)>;
 
 def : Alias<(ins uimm4:$number), "cr$number", (CoprocessorRegister $number)>;
 def : Alias<(ins), "cpsr", (Current)>;

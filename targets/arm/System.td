@@ -191,9 +191,9 @@ let hasSideEffects = true in {
   }
 
   // A return from an exception. In ARM mode it is an ordinary subtraction.
-  def t2SUBSpc : Core<T32, (outs), (ins uimm8:$v), "subs$p\tpc, lr, #$v"> {
+  def t2SUBSpc : Wide<T32, (outs), (ins uimm8:$v), "subs\tpc, lr, #$v"> {
     bits<8> v;
-    let Thumb = {0b111100111101111010001111, v};
+    let Word = {0b111100111101111010001111, v};
     let isReturn = true;
     let Uses = [LR];
     let Defs = [CPSR];
