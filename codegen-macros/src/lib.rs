@@ -8,16 +8,21 @@
 //!
 //! Its library or program then says `tdc_runtime::include_target!("mycpu");`.
 
+mod audit;
 mod decision;
 mod decoder;
 mod description;
 mod legality;
+mod mistake;
 mod rust;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use tdc_tables::Tables;
+use tdlang::{Diagnostic, Records, Sources};
+
+use mistake::Mistake;
 
 macro_rules! prelude {
     ($($name:literal),*) => {
@@ -25,7 +30,7 @@ macro_rules! prelude {
     };
 }
 
-const PRELUDE: [(&str, &str); 13] = prelude![
+const PRELUDE: [(&str, &str); 14] = prelude![
     "Target",
     "Processors",
     "Schedules",
@@ -35,6 +40,7 @@ const PRELUDE: [(&str, &str); 13] = prelude![
     "Patterns",
     "Assembly",
     "Objects",
+    "Probe",
     "Recipes",
     "CallingConv",
     "Expansions",
@@ -77,24 +83,48 @@ impl Target {
 
     /// Checks the description and gives the Rust that [`build`](Target::build) would write.
     pub fn generate(&self) -> Result<String, Error> {
-        Ok(rust::generate(self.tables()?))
+        Ok(rust::generate(self.checked(&self.load()?, None)?))
     }
 
-    /// Checks the description and builds its tables in memory. They are never freed.
+    /// Makes every check that [`build`](Target::build) makes, and gives the tables. Hooks must be
+    /// those of the `built_in` targets.
+    pub fn check(&self, built_in: &[&tdc_runtime::Target]) -> Result<&'static Tables, Error> {
+        self.checked(&self.load()?, Some(built_in))
+    }
+
+    /// Builds the tables in memory, where they are never freed. This leaves out the slower checks, of
+    /// coverage and ambiguity, so the description may be incomplete.
     pub fn tables(&self) -> Result<&'static Tables, Error> {
-        self.check(&self.load()?)
+        let records = self.load()?;
+        match description::read(&self.name, &records) {
+            (Some(tables), mistakes) if mistakes.is_empty() => Ok(description::keep_one(tables)),
+            (_, mistakes) => Err(Error::listing(&mistakes, records.sources())),
+        }
     }
 
-    fn load(&self) -> Result<tdlang::Records, Error> {
-        self.loader.load(&self.path).map_err(|error| Error(error.to_string()))
-    }
-
-    fn check(&self, records: &tdlang::Records) -> Result<&'static Tables, Error> {
-        description::check(&self.name, records).map(description::keep_one).map_err(|mistakes| {
-            let mut texts: Vec<_> = mistakes.iter().map(|m| m.render(records.sources())).collect();
-            texts.dedup();
-            Error(texts.join("\n\n"))
+    fn load(&self) -> Result<Records, Error> {
+        self.loader.load(&self.path).map_err(|error| match error.diagnostics() {
+            Some((all, sources)) => Error::listing(
+                &all.iter().map(|one| Mistake::Language.claim(one.clone())).collect::<Vec<_>>(),
+                sources,
+            ),
+            None => Error(error.to_string()),
         })
+    }
+
+    fn checked(
+        &self,
+        records: &Records,
+        built_in: Option<&[&tdc_runtime::Target]>,
+    ) -> Result<&'static Tables, Error> {
+        let (tables, mut mistakes) = description::read(&self.name, records);
+        let tables = tables.map(description::keep_one);
+        mistakes.extend(
+            tables.into_iter().flat_map(|tables| audit::mistakes(tables, records, built_in)),
+        );
+        tables
+            .filter(|_| mistakes.is_empty())
+            .ok_or_else(|| Error::listing(&mistakes, records.sources()))
     }
 
     fn write(&self) -> Result<(), Error> {
@@ -106,7 +136,7 @@ impl Target {
         let folder =
             folder.ok_or_else(|| Error("error: `build` must run in a build script".into()))?;
         let path = Path::new(&folder).join(format!("{}.rs", self.name));
-        std::fs::write(&path, rust::generate(self.check(&records)?))
+        std::fs::write(&path, rust::generate(self.checked(&records, None)?))
             .map_err(|why| Error(format!("error: cannot write `{}`: {why}", path.display())))
     }
 }
@@ -114,6 +144,17 @@ impl Target {
 /// The mistakes in a description, each with its source line.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Error(String);
+
+impl Error {
+    fn listing(mistakes: &[Diagnostic], sources: &Sources) -> Error {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let texts = mistakes
+            .iter()
+            .map(|mistake| mistake.render(sources))
+            .filter(|text| seen.insert(text.clone()));
+        Error(texts.collect::<Vec<_>>().join("\n\n"))
+    }
+}
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

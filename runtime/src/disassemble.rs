@@ -9,7 +9,7 @@ use tdc_tables::{CodeMode, Tables};
 use crate::code::{self, Arg, Decoded, Reader, Relocated, print};
 use crate::elf::relocate::stored_addend;
 use crate::elf::{Entry, File, Home, Section};
-use crate::target::{choose_features, choose_target, choose_triple, make_hold, target_of_file};
+use crate::target::{choose_features, choose_triple, make_hold, target_of_file};
 use crate::{Error, Options, Target, put};
 
 /// The width of the column of bytes.
@@ -32,8 +32,7 @@ pub fn disassemble_raw(
     address: u64,
     options: &Options,
 ) -> Result<String, Error> {
-    let triple = choose_triple(options, None).filter(|_| !options.any_architecture);
-    let tables = choose_target(targets, triple.as_deref())?.tables;
+    let tables = Target::choose(targets, options)?.tables;
     let section =
         Section { flags: elf::SHF_EXECINSTR, address, bytes: bytes.to_vec(), ..Section::default() };
     list(tables, &File { sections: vec![section], ..File::default() }, options)

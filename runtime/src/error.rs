@@ -25,6 +25,10 @@ impl Fault {
         Fault(Box::new((offset, message.into())))
     }
 
+    pub(crate) fn message(&self) -> &str {
+        &self.0.1
+    }
+
     pub(crate) fn at(mut self, offset: usize) -> Fault {
         self.0.0 = offset;
         self

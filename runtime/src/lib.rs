@@ -6,6 +6,8 @@
 
 mod asm;
 mod assembler;
+#[doc(hidden)]
+pub mod audit;
 mod code;
 mod compile;
 mod cpu;
@@ -22,6 +24,8 @@ mod machine;
 mod objects;
 mod pipeline;
 
+#[doc(hidden)]
+pub mod probe;
 mod regalloc;
 mod select;
 mod target;

@@ -3,7 +3,7 @@
 use tdc_tables::{ComplexId, ComplexPattern, Processor, Requires, Tables};
 
 use crate::cpu::Cpu;
-use crate::hook::Hook;
+use crate::hook::{Hook, Marked, Matcher};
 use crate::{Error, Options};
 
 /// A CPU family's tables and hooks. [`include_target!`](crate::include_target) defines one.
@@ -15,22 +15,54 @@ pub struct Target {
 impl Target {
     /// A target from tables that were built in memory. It borrows its hooks from `built_in`.
     pub fn from_tables(tables: &'static Tables, built_in: &[&Target]) -> Result<Target, Error> {
-        let hook = |wanted: &ComplexPattern| {
-            let signature = |p: &ComplexPattern| (p.hook, p.results, p.mutating);
-            let mut all = built_in
-                .iter()
-                .flat_map(|target| target.tables.complex_patterns.iter().zip(target.hooks));
-            all.find(|(pattern, _)| signature(pattern) == signature(wanted))
-                .map(|found| *found.1)
-                .ok_or_else(|| {
-                    Error::new(format!(
-                        "`{}` needs the hook `{}`, which is not built into this program",
-                        wanted.name, wanted.hook
-                    ))
-                })
-        };
-        let hooks: Result<Vec<_>, Error> = tables.complex_patterns.iter().map(hook).collect();
+        let hooks: Result<Vec<_>, Error> = tables
+            .complex_patterns
+            .iter()
+            .map(|wanted| Target::find_hook(wanted, built_in))
+            .collect();
         Ok(Target { tables, hooks: hooks?.leak() })
+    }
+
+    /// The one of `targets` that the options name.
+    pub fn choose(
+        targets: &[&'static Target],
+        options: &Options,
+    ) -> Result<&'static Target, Error> {
+        choose_target(
+            targets,
+            choose_triple(options, None).as_deref().filter(|_| !options.any_architecture),
+        )
+    }
+
+    pub(crate) fn find_hook(
+        wanted: &ComplexPattern,
+        built_in: &[&Target],
+    ) -> Result<&'static dyn Hook, Error> {
+        let all = built_in
+            .iter()
+            .flat_map(|target| target.tables.complex_patterns.iter().zip(target.hooks));
+        let named: Vec<_> = all.filter(|(pattern, _)| pattern.hook == wanted.hook).collect();
+        let why = match named
+            .iter()
+            .max_by_key(|(own, _)| (own.results == wanted.results, own.mutating == wanted.mutating))
+        {
+            None => "is not built into this program".to_owned(),
+            Some((own, _)) if own.results != wanted.results => {
+                format!("has {} results, and not {}", own.results, wanted.results)
+            }
+            Some((own, hook)) if own.mutating == wanted.mutating => return Ok(**hook),
+            Some((own, _)) if own.mutating => {
+                "edits the DAG, though `Mutating` is not set".to_owned()
+            }
+            Some(_) => "does not edit the DAG, though `Mutating` is set".to_owned(),
+        };
+        Err(Error::new(format!("`{}` needs the hook `{}`, which {why}", wanted.name, wanted.hook)))
+    }
+
+    /// Its complex patterns never match.
+    pub(crate) fn without_hooks(tables: &'static Tables) -> Target {
+        static NEVER: Marked<Matcher<0>> = Marked(|_, _| None);
+        Target { tables, hooks: vec![&NEVER as &dyn Hook; tables.complex_patterns.len()].leak() }
     }
 
     #[doc(hidden)]

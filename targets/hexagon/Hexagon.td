@@ -19,6 +19,7 @@ include "Float.td"
 include "Frame.td"
 include "System.td"
 include "CallingConv.td"
+include "Probe.td"
 
 def Hexagon : Target {
   let Architectures = ["hexagon"];

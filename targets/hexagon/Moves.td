@@ -32,8 +32,10 @@ class OfHalves {
   bits<5> s = {from{4-1}, 1};
   bits<5> t = {from{4-1}, 0};
 }
-def TFRP : Regular<0b11110101000, 0, (outs Pair:$d), (ins Pair:$from), "$d = $from">, OfHalves;
-def TFRPif : GuardedBinary<0b11111101000, Pair, (ins Pair:$from), "$from">, OfHalves;
+let SharesEncoding = true in {
+  def TFRP : Regular<0b11110101000, 0, (outs Pair:$d), (ins Pair:$from), "$d = $from">, OfHalves;
+  def TFRPif : GuardedBinary<0b11111101000, Pair, (ins Pair:$from), "$from">, OfHalves;
+}
 def : Predicated<(TFRP $d, $s), (TFRPif $d, $if, $s)>;
 
 class CombineWithConstant<bit constantIsHigh, dag operands, string syntax>

@@ -32,11 +32,13 @@ class Half<dag value, dag register> {
   dag Value = value;
   dag Register = register;
 }
-foreach s = [Half<(zext GPR:$s), (node $s)>, Half<(zext32 Pair:$s), (low $s)>,
-             Half<(srl Pair:$s, 32), (high $s)>] in
-  foreach t = [Half<(zext GPR:$t), (node $t)>, Half<(zext32 Pair:$t), (low $t)>,
-               Half<(srl Pair:$t, 32), (high $t)>, Half<(node uimm32:$t), (i32 $t)>] in
-    def : Pat<(i64 (mul s.Value, t.Value)), (MPYU s.Register, t.Register)>;
+defvar Firsts = [Half<(zext GPR:$s), (node $s)>, Half<(zext32 Pair:$s), (low $s)>,
+                 Half<(srl Pair:$s, 32), (high $s)>];
+defvar Seconds = [Half<(zext GPR:$t), (node $t)>, Half<(zext32 Pair:$t), (low $t)>,
+                  Half<(srl Pair:$t, 32), (high $t)>, Half<(node uimm32:$t), (i32 $t)>];
+foreach i = !range(Firsts) in
+  foreach t = Seconds[!range(i, !size(Seconds))] in
+    def : Pat<(i64 (mul Firsts[i].Value, t.Value)), (MPYU Firsts[i].Register, t.Register)>;
 
 def : Pat<(mul Pair:$a, Pair:$b),
           (seq (set $whole, (MPYU (low $a), (low $b))),

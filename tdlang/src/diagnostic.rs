@@ -1,6 +1,7 @@
 //! Errors with places, and their rendering as source excerpts.
 
 use std::fmt;
+use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
@@ -16,12 +17,13 @@ struct Details {
     message: String,
     notes: Vec<(Span, String)>,
     help: Option<String>,
+    code: Option<&'static str>,
 }
 
 impl Diagnostic {
     pub fn new(span: Span, message: impl Into<String>) -> Diagnostic {
         let message = message.into();
-        Diagnostic(Box::new(Details { span, message, notes: Vec::new(), help: None }))
+        Diagnostic(Box::new(Details { span, message, notes: Vec::new(), help: None, code: None }))
     }
 
     /// A mistake in a record, whose places are its definition and then each `defm` outwards.
@@ -47,6 +49,18 @@ impl Diagnostic {
         self
     }
 
+    /// Gives it a code, and advice, unless it has them already.
+    #[must_use]
+    pub fn classify(mut self, code: &'static str, help: &str) -> Diagnostic {
+        self.0.code.get_or_insert(code);
+        self.0.help.get_or_insert_with(|| help.to_owned());
+        self
+    }
+
+    pub fn span(&self) -> Span {
+        self.0.span
+    }
+
     pub fn message(&self) -> &str {
         &self.0.message
     }
@@ -59,8 +73,10 @@ impl Diagnostic {
             let mark = AnnotationKind::Primary.span(range.start..line_end.unwrap_or(range.end));
             Snippet::source(&file.text).path(file.path.to_string_lossy()).annotation(mark)
         };
-        let Details { span, message, notes, help } = &*self.0;
-        let mut main: Group = Level::ERROR.primary_title(message).element(excerpt(*span));
+        let Details { span, message, notes, help, code } = &*self.0;
+        let title =
+            code.iter().fold(Level::ERROR.primary_title(message), |title, code| title.id(*code));
+        let mut main: Group = title.element(excerpt(*span));
         let mut includer = sources.origin(*span).0.included_at;
         while let Some(at) = includer {
             main =
@@ -76,19 +92,48 @@ impl Diagnostic {
 }
 
 /// Why loading failed. Its text shows the source line.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Error(pub(crate) String);
+#[derive(Clone)]
+pub struct Error(Failure);
+
+#[derive(Clone)]
+enum Failure {
+    Unstarted(String),
+    Mistakes(Vec<Diagnostic>, Arc<Sources>),
+}
+
+impl Error {
+    pub(crate) fn unstarted(message: String) -> Error {
+        Error(Failure::Unstarted(message))
+    }
+
+    pub(crate) fn new(diagnostics: Vec<Diagnostic>, sources: Sources) -> Error {
+        Error(Failure::Mistakes(diagnostics, sources.into()))
+    }
+
+    /// The mistakes, and the files that they are in. `None` if the root file could not be read.
+    pub fn diagnostics(&self) -> Option<(&[Diagnostic], &Sources)> {
+        match &self.0 {
+            Failure::Unstarted(_) => None,
+            Failure::Mistakes(diagnostics, sources) => Some((diagnostics, sources)),
+        }
+    }
+}
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0)
+        match &self.0 {
+            Failure::Unstarted(message) => write!(f, "error: {message}"),
+            Failure::Mistakes(all, sources) => f.write_str(
+                &all.iter().map(|one| one.render(sources)).collect::<Vec<_>>().join("\n\n"),
+            ),
+        }
     }
 }
 
 /// The same as `Display`, so that `unwrap` and `?` in a build script print a readable message.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0)
+        fmt::Display::fmt(self, f)
     }
 }
 

@@ -40,6 +40,7 @@ use source::File;
 mod limits {
     pub(crate) const NESTING: usize = 1_000;
     pub(crate) const INCLUDES: usize = 100;
+    pub(crate) const MISTAKES: usize = 50;
     pub(crate) const RECURSION: usize = 20_000;
     pub(crate) const ELEMENTS: usize = 1 << 24;
     pub(crate) const RECORDS: usize = 1 << 22;
@@ -81,7 +82,7 @@ impl Loader {
 
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Records, Error> {
         let root = read(path.as_ref().to_owned(), None);
-        self.evaluate(root.map_err(|message| Error(format!("error: {message}")))?)
+        self.evaluate(root.map_err(Error::unstarted)?)
     }
 
     /// Loads `text`. Diagnostics call it `name`.
@@ -92,17 +93,23 @@ impl Loader {
     fn evaluate(&self, root: File) -> Result<Records, Error> {
         let work = || {
             let mut records = Records::default();
+            let mut mistakes = Vec::new();
             let result = preprocess::run(self, root, &mut records.sources)
-                .and_then(|text| eval::run(syntax::parse(&text)?, &mut records));
-            match result {
-                Ok(()) => Ok(records),
-                Err(error) => Err(Error(error.render(&records.sources))),
+                .and_then(|text| eval::run(syntax::parse(&text)?, &mut records, &mut mistakes));
+            // After a mistake, a failure that cannot be stepped over may be only its consequence.
+            if let (Err(last), true) = (result, mistakes.is_empty()) {
+                mistakes.push(last);
+            }
+            if mistakes.is_empty() {
+                Ok(records)
+            } else {
+                Err(Error::new(mistakes, records.sources))
             }
         };
         std::thread::scope(|scope| {
             let builder = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
             let thread = builder.spawn_scoped(scope, work);
-            let thread = thread.map_err(|why| Error(format!("error: cannot start: {why}")))?;
+            let thread = thread.map_err(|why| Error::unstarted(format!("cannot start: {why}")))?;
             thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })
     }

@@ -33,6 +33,7 @@ let SchedModel = Model in {
 let Alignment = 4 in def : Processor<["toy"], Model, []>;
 
 def simm16 : SImm<16>;
+def uimm16 : UImm<16>;
 def symbol : Symbol;
 def target : BranchTarget<16, 2>;
 def Offset : Alternative<(ins GPR:$n, simm16:$v), "$v($n)", [(displace $n, $v)]> {
@@ -69,27 +70,46 @@ def ADDI : Op<16, (outs GPR:$d), (ins GPR:$n, simm16:$v), "addi $d, $n, $v",
 }
 def : Pat<(i32 simm16:$v), (ADDI R0, $v)>;
 
-def LW : Op<17, (outs GPR:$d), (ins address:$at), "lw $d, $at", [(set $d, (load $at))]> {
-  let Inst{23-0} = {d, at};
-  let Sched = WriteLoad;
+def LUI : Op<23, (outs GPR:$d), (ins uimm16:$v), "lui $d, $v"> { let Inst{23-0} = {d, 0b0000, v}; }
+def : Pat<(i32 imm:$v), (ADDI (LUI (and (srl (add $v, 0x8000), 16), 0xffff)), (i16 $v))>;
+def LA : Op<24, (outs GPR:$d), (ins symbol:$v), "la $d, $v", [(set $d, $v)]> {
+  let Inst{23-0} = {d, 0b0000, v};
 }
-def SW : Op<18, (outs), (ins GPR:$d, address:$at), "sw $d, $at", [(store $d, $at)]> {
-  let Inst{23-0} = {d, at};
+
+multiclass Access<bits<7> opcode, string size, SDNode get, SDNode put> {
+  def "L"#NAME : Op<{opcode, 0}, (outs GPR:$d), (ins address:$at), "l"#size#" $d, $at",
+                    [(set $d, (get $at))]> {
+    let Inst{23-0} = {d, at};
+    let Sched = WriteLoad;
+  }
+  def "S"#NAME : Op<{opcode, 1}, (outs), (ins GPR:$d, address:$at), "s"#size#" $d, $at",
+                    [(put $d, $at)]> {
+    let Inst{23-0} = {d, at};
+  }
 }
+defm W : Access<13, "w", load, store>;
+defm H : Access<14, "h", zextloadi16, truncstorei16>;
+defm B : Access<15, "b", zextloadi8, truncstorei8>;
 
 let isBranch = true in {
   def BNZ : Op<19, (outs), (ins GPR:$n, target:$v), "bnz $n, $v", [(brcond $n, $v)]> {
     let Inst{19-0} = {n, v};
   }
-  let isBarrier = true in
+  let isBarrier = true in {
     def J : Op<20, (outs), (ins target:$v), "j $v", [(br $v)]> { let Inst{15-0} = v; }
+    def JR : Op<17, (outs), (ins GPR:$n), "jr $n", [(brind $n)]> { let Inst{19-16} = n; }
+  }
 }
-let isCall = true, Defs = [LR] in
+let isCall = true, Defs = [LR] in {
   def CALL : Op<21, (outs), (ins symbol:$v), "call $v", [(call $v)]> { let Inst{15-0} = v; }
+  def CALLR : Op<18, (outs), (ins GPR:$n), "callr $n", [(call $n)]> { let Inst{19-16} = n; }
+}
 let isReturn = true, Uses = [LR] in def RET : Op<22, (outs), (ins), "ret", [(ret)]>;
 
 def : Copy<(ADDI $dst, $src, 0)>;
 def : AddOffset<(ADDI $dst, $src, $offset)>;
+def : AddOffset<(seq (LUI R12, (and (srl (add $offset, 0x8000), 16), 0xffff)),
+                     (ADDI R12, R12, (i16 $offset)), (ADD $dst, $src, R12))>;
 def : Spill<(SW $reg, (Offset $base, $offset))>;
 def : Reload<(LW $reg, (Offset $base, $offset))>;
 

@@ -117,6 +117,8 @@ class Instruction<dag results, dag operands, string syntax, list<dag> pattern = 
   bit isLate = false;
   // The field of its `@forwarded` operand is how many instructions back the value is written.
   bit ForwardsByDistance = false;
+  // Its bits may also be those of another instruction, of which it is a special case.
+  bit SharesEncoding = false;
   // It must come before predicated instructions, and has their condition as its operand. For each
   // of them: whether that runs if the condition holds, or if it does not.
   list<bit> Announces = [];
@@ -129,6 +131,8 @@ class Alternative<dag operands, string syntax, list<dag> pattern = []> : Form<op
   list<dag> Pattern = pattern;
   // What fills in the part of a symbol that is in its `Prefix`.
   Relocation PrefixRelocation = ?;
+  // It is an address that cannot be stored to.
+  bit isReadOnly = false;
 }
 
 // An operand with alternatives. An alternative may belong to several, and may have one as an

@@ -44,6 +44,7 @@ impl<'a> Description<'a> {
             return Err(def.error("a processor needs a name"));
         }
         Ok(Processor {
+            record: keep_str(def.name()),
             names,
             features: self.feature_bits(def, "Features")?,
             model: ModelId(self.index(def.get("Model")?)),

@@ -146,7 +146,7 @@ if matches!(d.kind(held), OperandKind::Choice { alternatives, .. } if alternativ
             tree.def("Instruction").filter(|_| takes_register || wanted.is_none())
         {
             let id = InstructionId(d.index(def));
-            let form = d.form_of(def);
+            let form = d.sound_form(def)?;
             if wanted.is_some() && form.results() == 0 {
                 return Err(
                     owner.error(format!("`{}` has no result to use as an operand", form.name))
@@ -162,7 +162,7 @@ if matches!(d.kind(held), OperandKind::Choice { alternatives, .. } if alternativ
                 return Err(misfit());
             }
             self.cost += i32::from(d.alternatives[id.index()].size());
-            return Ok(Emit::Alternative(id, self.arguments(tree, d.form_of(def))?));
+            return Ok(Emit::Alternative(id, self.arguments(tree, d.sound_form(def)?)?));
         } else if let Some(def) = tree.def("Register") {
             let register = d.storage(def);
             let holds = |class: ClassId| {
@@ -208,7 +208,8 @@ if matches!(d.kind(held), OperandKind::Choice { alternatives, .. } if alternativ
         tree.expect_children(owner, 2)?;
         let (first, second) = (&tree.children[0], &tree.children[1]);
         let result_of = |step: &Tree| {
-            let form = step.def("Instruction").map(|def| self.description.form_of(def));
+            let form =
+                step.def("Instruction").map(|def| self.description.sound_form(def)).transpose()?;
             let result = form.filter(|form| form.results() > 0).map(|form| form.operands[0].ty);
             result.ok_or_else(|| {
                 owner.error(format!("`{step}` must be an instruction with a result"))

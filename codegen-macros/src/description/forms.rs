@@ -7,11 +7,25 @@ use super::emits::{Emitter, Mode, Names};
 use super::tree::Tree;
 use super::*;
 
+const MAX_OPERANDS: usize = 32;
+
 impl<'a> Description<'a> {
     pub(super) fn read_forms(&mut self) -> Stage<()> {
-        self.alternatives = self.each("Alternative", Description::alternative)?;
-        self.instructions = self.each("Instruction", Description::instruction)?;
-        for pair in self.each("Opposites", Description::opposites)? {
+        let (alternatives, instructions) = (
+            self.each("Alternative", |d, def| Ok((def, d.alternative(def))))?,
+            self.each("Instruction", |d, def| Ok((def, d.instruction(def))))?,
+        );
+        for (def, read) in alternatives {
+            let alternative =
+                read.unwrap_or_else(|mistake| Alternative::plain(self.set_aside(def, mistake)));
+            self.alternatives.push(alternative);
+        }
+        for (def, read) in instructions {
+            let instruction =
+                read.unwrap_or_else(|mistake| Instruction::plain(self.set_aside(def, mistake)));
+            self.instructions.push(instruction);
+        }
+        for pair in self.sound("Opposites", Description::opposites) {
             for (this, other) in [(pair[0], pair[1]), (pair[1], pair[0])] {
                 let (index, other) = (usize::from(self.index(this)), self.index(other));
                 if this.is_a("Instruction") {
@@ -21,8 +35,32 @@ impl<'a> Description<'a> {
                 }
             }
         }
-        self.each("Form", Description::check_forwarding)?;
+        self.sound("Form", Description::check_forwarding);
         Ok(())
+    }
+
+    /// Notes a form's mistake, and gives a placeholder.
+    fn set_aside(&mut self, def: Def<'a>, mistake: Diagnostic) -> Form {
+        self.note(Mistake::Form.claim(mistake));
+        self.broken.insert(def);
+        let (requires, bits) = (Requires::default(), Encoding::NONE);
+        Form {
+            name: keep_str(def.name()),
+            origin: "",
+            operands: &[],
+            syntax: &[],
+            bits,
+            defs: &[],
+            uses: &[],
+            requires,
+            valid: &[],
+            relocation: None,
+        }
+    }
+
+    /// The form, unless it has a mistake.
+    pub(super) fn sound_form(&self, def: Def) -> Checked<Form> {
+        if self.broken.contains(&def) { Err(def.error(CONSEQUENCE)) } else { Ok(self.form_of(def)) }
     }
 
     pub(super) fn form_of(&self, def: Def) -> Form {
@@ -36,7 +74,7 @@ impl<'a> Description<'a> {
 
     fn check_forwarding(&self, def: Def<'a>) -> Checked<()> {
         let Some(other) = def.get::<Option<Def>>("Forwarding")? else { return Ok(()) };
-        let (own, others) = (self.form_of(def).operands, self.form_of(other).operands);
+        let (own, others) = (self.sound_form(def)?.operands, self.sound_form(other)?.operands);
         let mut changed = own.iter().zip(others).filter(|(a, b)| (a.ty, a.role) != (b.ty, b.role));
         let forwards_one = changed
             .next()
@@ -57,6 +95,7 @@ impl<'a> Description<'a> {
 
     fn opposites(&self, def: Def<'a>) -> Checked<[Def<'a>; 2]> {
         let pair: [Def; 2] = [def.get("First")?, def.get("Second")?];
+        pair.iter().try_for_each(|&def| self.sound_form(def).map(drop))?;
         let shapes = pair.map(|def| (def.is_a("Instruction"), self.form_of(def).operands));
         if shapes[0] == shapes[1] {
             Ok(pair)
@@ -75,14 +114,20 @@ impl<'a> Description<'a> {
                 "an alternative that matches `displace` has a register and then an offset",
             ));
         }
+        let (extension, prefix) =
+            (encoding(def, "Extension", form.operands)?, encoding(def, "Prefix", form.operands)?);
+        if extension.width % 8 != 0 || prefix.width % 8 != 0 {
+            return Err(def.error("an extension or a prefix must be whole bytes"));
+        }
         Ok(Alternative {
             form,
-            extension: encoding(def, "Extension", form.operands)?,
-            prefix: encoding(def, "Prefix", form.operands)?,
+            extension,
+            prefix,
             prefix_relocation: self.relocation_id(def, "PrefixRelocation")?,
             forwarding: self.forwarding(def)?.map(AlternativeId),
             opposite: None,
             displaces,
+            is_read_only: def.get("isReadOnly")?,
         })
     }
 
@@ -119,7 +164,10 @@ impl<'a> Description<'a> {
             may_load: def.get("mayLoad")?,
             may_store: def.get("mayStore")?,
             side_effects: def.get("hasSideEffects")?,
-            schedule_class: self.index(def.get("Sched")?),
+            schedule_class: self.index(def.get::<Option<Def>>("Sched")?.ok_or_else(|| {
+                Mistake::NoSchedule.at(def, format!("`{}` has no schedule class", def.name()))
+            })?),
+            shares_encoding: def.get("SharesEncoding")?,
             opposite: None,
             longer: def
                 .get::<Option<Def>>("Longer")?
@@ -168,7 +216,7 @@ impl<'a> Description<'a> {
             valid: keep(self.conditions(&emitter.names, "When")?),
             operands: keep(operands),
             requires: emitter.requires,
-            bits: Encoding { width: 0, fixed: 0, fields: &[] },
+            bits: Encoding::NONE,
             ..meant
         };
         Ok(Alias { form, result })
@@ -187,7 +235,9 @@ impl<'a> Description<'a> {
             else {
                 return Err(def.error(format!("`{value}` must have the form `{wanted}:$name`")));
             };
-            if operands.iter().any(|operand| operand.name == name) {
+            if operands.len() == MAX_OPERANDS {
+                return Err(def.error(format!("there may be at most {MAX_OPERANDS} operands")));
+            } else if operands.iter().any(|operand| operand.name == name) {
                 return Err(def.error(format!("there are two operands named `${name}`")));
             }
             operands.push(OperandSpec {
@@ -278,7 +328,7 @@ fn encoding(def: Def, field: &str, operands: &[OperandSpec]) -> Checked<Encoding
         Bit::Of { field: other, .. } if other != field => {
             position(def, &names(operands), other).map(|_| encoding)
         }
-        _ => Err(def.error(format!("bit {first} of `{field}` is not set"))),
+        _ => Err(Mistake::UnsetBit.at(def, format!("bit {first} of `{field}` is not set"))),
     }
 }
 

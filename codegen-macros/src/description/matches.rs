@@ -98,7 +98,8 @@ impl<'a> Description<'a> {
         }
         let types = allowed & self.types(tree)?;
         if types == TypeSet::NONE {
-            return Err(owner.error(format!("`{tree}` has no type that fits where it stands")));
+            return Err(Mistake::IllTyped
+                .at(owner, format!("`{tree}` has no type that fits where it stands")));
         }
         if let Some(slot) = tree.name.and_then(|name| names.find(name)) {
             return Ok(Match::Same(slot));

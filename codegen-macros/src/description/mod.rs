@@ -1,25 +1,30 @@
 //! Reads the records of a description, checks them, and builds the tables.
 //!
-//! The work goes in stages, each of which needs only those before it. Every mistake of a stage is
-//! reported, and the later stages then do not run, so that no message is a mere consequence of another.
+//! Features, registers and operands must be right before anything else can be read. After them, a def
+//! with a mistake is set aside with whatever names it, so one run reports all that is independent.
 //! Tables hold `&'static` data, as the generated Rust does, so what goes into them is leaked.
 
 mod abi;
 mod cpu;
 mod emits;
 mod forms;
+mod lint;
 mod matches;
 mod objects;
 mod operands;
 mod patterns;
+mod probe;
 mod registers;
 mod rewrites;
 mod tree;
 
-use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use tdc_tables::*;
 use tdlang::{Def, Diagnostic, Records};
 
+use crate::mistake::Mistake;
 use crate::{decision, decoder};
 
 type Checked<T> = Result<T, Diagnostic>;
@@ -40,9 +45,34 @@ pub(crate) struct Description<'a> {
     pub(crate) patterns: Vec<Pattern>,
     /// The alternative that each pattern yields, if it is a pattern for an operand.
     yields: Vec<Option<AlternativeId>>,
+    /// The def that each pattern is from.
+    owners: Vec<Def<'a>>,
+    /// Forms with mistakes. They have placeholders in the tables.
+    broken: FxHashSet<Def<'a>>,
+    mistakes: &'a RefCell<Vec<Diagnostic>>,
 }
 
-pub(crate) fn check(name: &str, records: &Records) -> Stage<Tables> {
+/// The message of a mistake that only follows from another.
+const CONSEQUENCE: &str = "this names a def that has a mistake";
+
+/// The mistakes, and the tables if every def could be read.
+pub(crate) fn read(name: &str, records: &Records) -> (Option<Tables>, Vec<Diagnostic>) {
+    let noted = RefCell::default();
+    let (tables, last) = match build(name, records, &noted) {
+        Ok((tables, suspect)) => (Some(tables).filter(|_| noted.borrow().is_empty()), suspect),
+        Err(fatal) => (None, fatal),
+    };
+    let all =
+        noted.take().into_iter().chain(last).filter(|mistake| mistake.message() != CONSEQUENCE);
+    (tables, all.map(|mistake| Mistake::Target.claim(mistake)).collect())
+}
+
+/// The tables, and what the lints find in them.
+fn build<'a>(
+    name: &str,
+    records: &'a Records,
+    mistakes: &'a RefCell<Vec<Diagnostic>>,
+) -> Stage<(Tables, Vec<Diagnostic>)> {
     let target = only(records, "Target")?;
     let data_layout: &str = one(target.get("DataLayout"))?;
     let mut d = Description {
@@ -58,6 +88,9 @@ pub(crate) fn check(name: &str, records: &Records) -> Stage<Tables> {
         instructions: Vec::new(),
         patterns: Vec::new(),
         yields: Vec::new(),
+        owners: Vec::new(),
+        broken: FxHashSet::default(),
+        mistakes,
     };
     for class in [
         "Feature",
@@ -73,18 +106,18 @@ pub(crate) fn check(name: &str, records: &Records) -> Stage<Tables> {
     ] {
         d.indices.extend(records.defs_of(class).zip(0..));
     }
-    d.read_features()?;
-    let models = d.each("SchedMachineModel", Description::model)?;
-    let processors = d.each("Processor", Description::processor)?;
-    if processors.is_empty() {
-        return Err(vec![target.error("the description has no `Processor`")]);
+    d.read_features().map_err(|all| claimed(Mistake::Processor, all))?;
+    let models = d.sound("SchedMachineModel", Description::model);
+    let processors = d.sound("Processor", Description::processor);
+    if records.defs_of("Processor").next().is_none() {
+        d.note(target.error("the description has no `Processor`"));
     }
-    let registers = d.read_registers()?;
+    let registers = d.read_registers().map_err(|all| claimed(Mistake::Register, all))?;
     d.operands = d.each("Operand", Description::operand)?;
+    d.check_nesting()?;
     d.read_forms()?;
-    let complex_patterns = d.each("ComplexPattern", Description::complex_pattern)?;
+    let complex_patterns = d.sound("ComplexPattern", Description::complex_pattern);
     let roots = d.read_patterns()?;
-
     let mut trees = decision::Builder::new(&d);
     let (selector, mut operands) = (trees.tree(&roots, true), d.operands.clone());
     for (operand, id) in operands.iter_mut().zip(0..) {
@@ -93,7 +126,7 @@ pub(crate) fn check(name: &str, records: &Records) -> Stage<Tables> {
         }
     }
     let big_endian = data_layout.split('-').any(|part| part == "E");
-    Ok(Tables {
+    let tables = Tables {
         name: keep_str(name),
         architectures: one(strings(target, "Architectures"))?,
         data_layout: keep_str(data_layout),
@@ -102,30 +135,33 @@ pub(crate) fn check(name: &str, records: &Records) -> Stage<Tables> {
         boolean: d.boolean,
         assembly: d.assembly(target)?,
         elf: d.elf()?,
+        probe: d.probe(),
         features: keep(d.features.clone()),
         processors: keep(processors),
         models: keep(models),
-        schedule_classes: keep(d.each("SchedWrite", Description::schedule_class)?),
-        packets: d.each("Packets", Description::packets)?.pop(),
+        schedule_classes: keep(d.sound("SchedWrite", Description::schedule_class)),
+        packets: d.sound("Packets", Description::packets).pop(),
         registers,
         operands: keep(operands),
         alternatives: keep(d.alternatives.clone()),
         instructions: keep(d.instructions.clone()),
-        aliases: keep(d.each("Alias", Description::alias)?),
-        relocations: keep(d.each("Relocation", Description::relocation)?),
+        aliases: keep(d.sound("Alias", Description::alias)),
+        relocations: keep(d.sound("Relocation", Description::relocation)),
         decoder: keep(decoder::decoder(&d.instructions, big_endian)),
         patterns: keep(d.patterns.clone()),
         complex_patterns: keep(complex_patterns),
         decisions: keep(trees.decisions),
         selector,
         legal: keep(d.legal(&roots)),
-        expansions: keep(d.each("Expand", Description::expansion)?.into_iter().rev().collect()),
-        libcalls: keep(d.each("Libcall", Description::libcall)?.into_iter().rev().collect()),
-        recipes: keep(d.each("Recipe", Description::recipe)?),
-        peepholes: keep(d.each("Peephole", Description::peephole)?),
-        conventions: keep(d.each("CallingConv", Description::convention)?),
-        frame: one(d.frame(only(records, "Frame")?))?,
-    })
+        expansions: keep(d.sound("Expand", Description::expansion).into_iter().rev().collect()),
+        libcalls: keep(d.sound("Libcall", Description::libcall).into_iter().rev().collect()),
+        recipes: keep(d.sound("Recipe", Description::recipe)),
+        peepholes: keep(d.sound("Peephole", Description::peephole)),
+        conventions: keep(d.sound("CallingConv", Description::convention)),
+        frame: one(d.frame(only(records, "Frame")?))
+            .map_err(|all| claimed(Mistake::Convention, all))?,
+    };
+    Ok((tables, d.lint(&tables)))
 }
 
 impl<'a> Description<'a> {
@@ -138,10 +174,20 @@ impl<'a> Description<'a> {
                     return Err(vec![def.error(format!("there are too many defs of `{class}`"))]);
                 }
                 Ok(item) => items.push(item),
-                Err(mistake) => mistakes.push(mistake),
+                Err(mistake) => mistakes.push(Mistake::of_class(class).claim(mistake)),
             }
         }
         if mistakes.is_empty() { Ok(items) } else { Err(mistakes) }
+    }
+
+    /// Reads the defs of a class that have no mistake, and notes the others.
+    fn sound<T>(&self, class: &str, read: impl Fn(&Self, Def<'a>) -> Checked<T>) -> Vec<T> {
+        let note = |mistake| self.note(Mistake::of_class(class).claim(mistake));
+        self.records.defs_of(class).filter_map(|def| read(self, def).map_err(note).ok()).collect()
+    }
+
+    fn note(&self, mistake: Diagnostic) {
+        self.mistakes.borrow_mut().push(mistake);
     }
 
     fn index(&self, def: Def) -> u16 {
@@ -157,6 +203,10 @@ impl<'a> Description<'a> {
         });
         places.collect::<Vec<_>>().join(" < ")
     }
+}
+
+fn claimed(kind: Mistake, mistakes: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    mistakes.into_iter().map(|mistake| kind.claim(mistake)).collect()
 }
 
 fn one<T>(result: Checked<T>) -> Stage<T> {

@@ -7,6 +7,8 @@ use super::emits::Names;
 use super::tree::Tree;
 use super::*;
 
+const MAX_NESTING: usize = 6;
+
 impl<'a> Description<'a> {
     pub(super) fn operand(&self, def: Def<'a>) -> Checked<OperandType> {
         let kind = if def.is_a("RegisterClass") {
@@ -80,6 +82,28 @@ impl<'a> Description<'a> {
         };
         let alternatives = keep(members.into_iter().map(id).collect());
         Ok(OperandKind::Choice { alternatives, matcher: DecisionId(0), purpose })
+    }
+
+    /// An operand that may contain itself would have no end.
+    pub(super) fn check_nesting(&self) -> Stage<()> {
+        fn depth_is_bounded(def: Def, left: usize) -> bool {
+            let inner = |alternative: Def| {
+                let operands =
+                    alternative.get::<Dag>("InOperandList").into_iter().flat_map(Dag::arguments);
+                operands
+                    .filter_map(|(value, _)| value.to::<Def>().filter(|ty| ty.is_a("OneOf")))
+                    .all(|ty| depth_is_bounded(ty, left - 1))
+            };
+            left > 0
+                && def.get::<Vec<Def>>("Alternatives").unwrap_or_default().into_iter().all(inner)
+        }
+        let bounded = |_: &Self, def: Def<'a>| match def.is_a("OneOf")
+            && !depth_is_bounded(def, MAX_NESTING)
+        {
+            true => Err(def.error(format!("alternatives may nest at most {MAX_NESTING} deep"))),
+            false => Ok(()),
+        };
+        self.each("Operand", bounded).map(drop)
     }
 
     pub(super) fn kind(&self, operand: OperandId) -> OperandKind {

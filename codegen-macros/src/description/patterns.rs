@@ -17,18 +17,16 @@ struct Read<'a> {
 impl<'a> Description<'a> {
     /// Reads all patterns, and returns those that select instructions.
     pub(super) fn read_patterns(&mut self) -> Stage<Vec<PatternId>> {
-        let (inline, apart) =
-            (self.each("Form", Description::own_patterns), self.each("Pattern", Description::pat));
-        let all: Vec<Read> = match (inline, apart) {
-            (Ok(inline), Ok(apart)) => inline.into_iter().chain(apart).flatten().collect(),
-            (inline, apart) => {
-                return Err(inline.err().into_iter().chain(apart.err()).flatten().collect());
-            }
-        };
+        let inline = self.sound("Form", |d, def| {
+            d.own_patterns(def).map_err(|mistake| Mistake::Pattern.claim(mistake))
+        });
+        let all: Vec<Read> =
+            inline.into_iter().chain(self.sound("Pattern", Description::pat)).flatten().collect();
         if let Some(read) = all.get(usize::from(u16::MAX)) {
             return Err(vec![read.owner.error("there are too many patterns")]);
         }
         self.patterns = all.iter().map(|read| read.pattern).collect();
+        self.owners = all.iter().map(|read| read.owner).collect();
         self.yields = self.patterns.iter().map(|pattern| pattern.emits.alternative()).collect();
         let roots =
             || (0..).zip(&all).filter(|(_, read)| read.pattern.emits.alternative().is_none());
@@ -38,13 +36,10 @@ impl<'a> Description<'a> {
             self.instructions[index].may_load |= loads;
             self.instructions[index].may_store |= stores;
         }
-        let mistakes: Vec<_> =
-            roots().filter_map(|(_, read)| self.check_effects(read).err()).collect();
-        if mistakes.is_empty() {
-            Ok(roots().map(|(index, _)| PatternId(index)).collect())
-        } else {
-            Err(mistakes)
-        }
+        roots()
+            .filter_map(|(_, read)| self.check_effects(read).err())
+            .for_each(|mistake| self.note(mistake));
+        Ok(roots().map(|(index, _)| PatternId(index)).collect())
     }
 
     /// The patterns of an operand's alternatives. Other kinds of operand have none.
@@ -60,7 +55,7 @@ impl<'a> Description<'a> {
     }
 
     fn own_patterns(&self, def: Def<'a>) -> Checked<Vec<Read<'a>>> {
-        let form = self.form_of(def);
+        let form = self.sound_form(def)?;
         let (results, operands) = form.operands.split_at(form.results());
 
         let mut patterns = Vec::new();
@@ -205,7 +200,8 @@ impl<'a> Description<'a> {
             }
             _ => return Ok(()),
         };
-        Err(read.owner.error(format!("this pattern needs an instruction that sets `{missing}`")))
+        Err(Mistake::Effect
+            .at(read.owner, format!("this pattern needs an instruction that sets `{missing}`")))
     }
 
     pub(super) fn complex_pattern(&self, def: Def<'a>) -> Checked<ComplexPattern> {

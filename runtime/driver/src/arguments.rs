@@ -102,6 +102,21 @@ pub(crate) struct Link {
     pub(crate) oformat: String,
 }
 
+#[derive(Args)]
+pub(crate) struct Probe {
+    #[command(flatten)]
+    pub(crate) common: Common,
+    /// The command that runs a program on the machine, with {} for its path
+    #[arg(long, value_name = "COMMAND")]
+    pub(crate) run: String,
+    /// Probe only these instructions, and the patterns that name them
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub(crate) only: Vec<String>,
+    /// How long one program may run
+    #[arg(long, value_name = "SECONDS", default_value_t = 20)]
+    pub(crate) timeout: u64,
+}
+
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Assemble GNU syntax into an object file
@@ -131,6 +146,16 @@ pub(crate) enum Command {
     },
     /// Link object files into an executable or a flat image
     Link(Link),
+    /// Report every mistake in a description, as a build would
+    Check {
+        #[arg(value_name = "FILE.td")]
+        description: PathBuf,
+        /// Another folder in which to look for included files
+        #[arg(short = 'I', value_name = "FOLDER")]
+        folders: Vec<PathBuf>,
+    },
+    /// Test a description against the machine
+    Probe(Probe),
     /// Print what a target's tables hold
     Info {
         /// A target's name, one of its triples, or a description ending in .td

@@ -10,6 +10,7 @@
 mod arguments;
 mod files;
 mod info;
+mod probe;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -49,6 +50,17 @@ fn run(targets: &[&'static Target], arguments: &Arguments) -> Result<(), String>
             let listing = listing
                 .map_err(|error| format!("{}: error: {error}", files::display_name(input)))?;
             files::write(common.output.as_deref().unwrap_or(Path::new("-")), listing.as_bytes())
+        }
+        Some(Command::Check { description, folders }) => {
+            let target = folders
+                .iter()
+                .fold(described(description), |target, folder| target.include(folder));
+            target.check(targets).map(drop).map_err(|error| error.to_string())
+        }
+        Some(Command::Probe(arguments)) => {
+            let target =
+                Target::choose(&chosen(targets, &arguments.common)?, &arguments.common.options());
+            probe::probe(target.map_err(|error| format!("error: {error}"))?, arguments)
         }
         Some(Command::Link(arguments)) => link(&chosen(targets, &arguments.common)?, arguments),
     }
@@ -132,10 +144,12 @@ fn link(targets: &[&'static Target], arguments: &Link) -> Result<(), String> {
     if memory.is_flat { files::write(path, &linked) } else { files::write_program(path, &linked) }
 }
 
+fn described(path: &Path) -> tdc_codegen::Target {
+    tdc_codegen::Target::new(path.file_stem().unwrap_or_default().to_string_lossy(), path)
+}
+
 fn read_target(path: &Path, built_in: &[&Target]) -> Result<&'static Target, String> {
-    let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    let tables =
-        tdc_codegen::Target::new(name, path).tables().map_err(|error| error.to_string())?;
+    let tables = described(path).tables().map_err(|error| error.to_string())?;
     Ok(Box::leak(Box::new(
         Target::from_tables(tables, built_in).map_err(|error| format!("error: {error}"))?,
     )))

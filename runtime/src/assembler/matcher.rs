@@ -58,8 +58,14 @@ impl<'m, 'a> Matcher<'m, 'a> {
     }
 
     pub(super) fn readings(&mut self) -> Vec<Code> {
+        self.readings_among(|_| true)
+    }
+
+    pub(super) fn readings_among(&mut self, wanted: fn(Spelling) -> bool) -> Vec<Code> {
         let mut codes = Vec::new();
-        for (_, spelling) in self.syntax.candidates(self.line) {
+        for (_, spelling) in
+            self.syntax.candidates(self.line).into_iter().filter(|found| wanted(found.1))
+        {
             for (end, args) in self.form(spelling.form(self.tables), 0) {
                 if !self.text(end).is_at_end() {
                     self.note(end, end, || "nothing more".to_owned());

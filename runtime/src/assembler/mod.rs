@@ -24,7 +24,7 @@ use tdc_tables::Tables;
 use crate::code::{Arg, Code, needs_announcing};
 use crate::elf::build::{Builder, Frame, SymbolId, Value};
 use crate::error::{Fault, Result};
-use crate::target::{choose_features, choose_target, choose_triple};
+use crate::target::{choose_features, choose_triple};
 use crate::{Error, Options, Target};
 use expression::Text;
 use source::Statements;
@@ -49,9 +49,7 @@ pub fn assemble_with_files(
     options: &Options,
     files: &dyn Fn(&str) -> io::Result<Vec<u8>>,
 ) -> Result<Vec<u8>, Error> {
-    let triple = choose_triple(options, None);
-    let tables =
-        choose_target(targets, triple.as_deref().filter(|_| !options.any_architecture))?.tables;
+    let (tables, triple) = (Target::choose(targets, options)?.tables, choose_triple(options, None));
     let mut assembler = Assembler::new(tables, options, &triple.unwrap_or_default())?;
     assembler.files = files;
     let source = source.trim_start_matches('\u{feff}');
@@ -103,7 +101,11 @@ impl Assembler<'_> {
         let (_, features) =
             choose_features(tables, options, triple, None, "", tables.assembly.features)
                 .map_err(Error::new)?;
-        Ok(Assembler {
+        Ok(Assembler::with_features(tables, features))
+    }
+
+    pub(crate) fn with_features(tables: &'static Tables, features: u64) -> Self {
+        Assembler {
             tables,
             out: Builder::new(tables, features),
             files: &no_files,
@@ -119,7 +121,7 @@ impl Assembler<'_> {
             frame: None,
             expander: macros::Expander::default(),
             has_ended: false,
-        })
+        }
     }
 
     fn source(&mut self, source: &str) -> Result<()> {

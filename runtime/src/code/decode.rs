@@ -33,6 +33,8 @@ pub(crate) struct Decoded {
     pub(crate) size: usize,
     pub(crate) site: Site,
     pub(crate) starts_packet: bool,
+    /// It has a number where a symbol belongs.
+    pub(crate) is_raw: bool,
     /// The relocations that its operands stand for, each with what the encoder adds to its value.
     pub(crate) explained: Vec<(usize, i64)>,
 }
@@ -97,13 +99,23 @@ impl Reader {
         address: i64,
         relocations: &[Relocated],
     ) -> Option<Decoded> {
+        self.next_except(bytes, address, relocations, &|_| false)
+    }
+
+    pub(crate) fn next_except(
+        &mut self,
+        bytes: &[u8],
+        address: i64,
+        relocations: &[Relocated],
+        ignored: &dyn Fn(InstructionId) -> bool,
+    ) -> Option<Decoded> {
         if self.packet.is_empty() {
             self.origin = address;
         }
         let site = Site { address, origin: self.origin, continues: false };
         let found = self.prefix_sizes.iter().find_map(|&prefix| {
             Attempt { reader: self, bytes, relocations, site, prefix, by_distance: false }
-                .instruction()
+                .instruction(ignored)
         });
         self.announced.pop_front();
         match &found {
@@ -124,11 +136,11 @@ impl Reader {
 }
 
 impl Attempt<'_> {
-    fn instruction(&mut self) -> Option<Decoded> {
+    fn instruction(&mut self, ignored: &dyn Fn(InstructionId) -> bool) -> Option<Decoded> {
         let tables = self.reader.tables;
         let own = self.bytes.get(self.prefix..)?;
         let mut best: Option<(Code, Progress, bool)> = None;
-        for &id in self.candidates(own) {
+        for &id in self.candidates(own).iter().filter(|&&id| !ignored(id)) {
             let info = &tables[id];
             let (form, size) = (&info.form, info.form.bits.size());
             let may_be_here = info.predicate.is_some() || self.reader.announced.is_empty();
@@ -165,6 +177,7 @@ impl Attempt<'_> {
             size: progress.end,
             site: Site { continues, ..self.site },
             starts_packet: self.reader.packet.is_empty(),
+            is_raw: progress.is_raw,
             explained: progress.explained,
         })
     }

@@ -136,6 +136,11 @@ pub(crate) fn view(tables: &Tables, class: ClassId, reg: Reg) -> Option<Reg> {
         .find(|&member| tables[member].storage == tables[reg].storage)
 }
 
+/// Whether it reads what its own packet writes.
+pub(crate) fn is_forwarding(tables: &Tables, code: &Code) -> bool {
+    packet::forwarded(tables, tables[code.id].form.operands, &code.args).is_some()
+}
+
 /// Whether predicated instructions must be announced, given these features.
 pub(crate) fn needs_announcing(tables: &Tables, features: u64) -> bool {
     tables

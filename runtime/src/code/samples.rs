@@ -34,6 +34,10 @@ pub(crate) struct Sampler {
     pub(crate) round: usize,
     /// Units of the registers that the instruction has already. Some forbid repeating one.
     pub(crate) used: Vec<u16>,
+    /// Units that no example has, if it can do without.
+    pub(crate) avoided: Vec<u16>,
+    /// If there are any: what an immediate may be, in multiples of its step.
+    pub(crate) steps: &'static [i64],
 }
 
 /// Examples for the processor that `options` name.
@@ -54,13 +58,7 @@ pub fn samples(target: &Target, options: &Options, rounds: usize) -> Result<Vec<
         for (round, variant) in (0..rounds)
             .flat_map(|round| (0..variants(tables, form)).map(move |variant| (round, variant)))
         {
-            sampler.round = round;
-            let codes = (0..TRIES).find_map(|tried| {
-                sampler.round = if tried > TRIES / 10 { round.max(2) } else { round };
-                sampler.used.clear();
-                let args = sampler.args(form, variant)?;
-                sampler.in_context(Code::new(id, args))
-            });
+            let codes = sampler.example(id, variant, round);
             all.extend(codes.map(|codes| sample(tables, features, form.name, &codes)).transpose()?);
         }
         if all.len() == before {
@@ -143,7 +141,15 @@ fn with_size_suffix(tables: &Tables, text: &mut String, start: usize, size: usiz
 
 impl Sampler {
     pub(crate) fn new(tables: &'static Tables, features: u64) -> Sampler {
-        Sampler { tables, features, state: 1, round: 0, used: Vec::new() }
+        Sampler {
+            tables,
+            features,
+            state: 1,
+            round: 0,
+            used: Vec::new(),
+            avoided: Vec::new(),
+            steps: &[],
+        }
     }
 
     pub(crate) fn instructions(&self) -> impl Iterator<Item = InstructionId> + use<> {
@@ -153,6 +159,21 @@ impl Sampler {
             .filter(move |&id| tables[id].form.requires.holds(features))
     }
 
+    /// The instruction with whatever it needs around it.
+    pub(crate) fn example(
+        &mut self,
+        id: InstructionId,
+        variant: usize,
+        round: usize,
+    ) -> Option<Vec<Code>> {
+        (0..TRIES).find_map(|tried| {
+            self.round = if tried > TRIES / 10 { round.max(2) } else { round };
+            self.used.clone_from(&self.avoided);
+            let args = self.args(&self.tables[id].form, variant)?;
+            self.in_context(Code::new(id, args))
+        })
+    }
+
     pub(crate) fn random(&mut self) -> u64 {
         self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.state ^ self.state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -160,7 +181,7 @@ impl Sampler {
     }
 
     /// An index below `count`.
-    fn pick(&mut self, count: usize) -> usize {
+    pub(crate) fn pick(&mut self, count: usize) -> usize {
         match self.round {
             0 => 0,
             1 => count - 1,
@@ -176,7 +197,7 @@ impl Sampler {
         (tie(self.tables, form, &mut args) && is_valid(self.tables, form, &args)).then_some(args)
     }
 
-    fn arg(&mut self, id: OperandId, variant: usize) -> Option<Arg> {
+    pub(crate) fn arg(&mut self, id: OperandId, variant: usize) -> Option<Arg> {
         let (tables, ty) = (self.tables, &self.tables[id]);
         Some(match (ty.kind, ty.range()) {
             (OperandKind::Register(class), _) => {
@@ -201,6 +222,9 @@ impl Sampler {
                 list.encode(tables, set).map(|_| Arg::Registers(set))?
             }
             (OperandKind::Symbol { .. }, _) => Arg::Value(0),
+            (OperandKind::Immediate(range), _) if let Some(number) = self.small(range) => {
+                Arg::Number(number)
+            }
             (_, Some(Immediate::Table { entries, .. })) => {
                 Arg::Number(entries[self.pick(entries.len())].0)
             }
@@ -230,8 +254,21 @@ impl Sampler {
         })
     }
 
+    fn small(&mut self, range: Immediate) -> Option<i64> {
+        let shift = if let Immediate::Linear { shift, .. } = range { shift } else { 0 };
+        let first = (self.random() >> 8) as usize % self.steps.len().max(1);
+        let mut numbers = self
+            .steps
+            .iter()
+            .cycle()
+            .skip(first)
+            .take(self.steps.len())
+            .map(|steps| steps << shift);
+        numbers.find(|&number| range.fits(number)).or(self.steps.first().map(|_| range.bounds().0))
+    }
+
     /// The members that are neither reserved nor taken, in the order of their encodings.
-    fn free(&self, class: ClassId) -> Vec<Reg> {
+    pub(crate) fn free(&self, class: ClassId) -> Vec<Reg> {
         let tables = self.tables;
         let is_free = |reg: &Reg| {
             !tables[*reg].reserved

@@ -22,7 +22,7 @@ pub(crate) mod pools;
 pub(crate) mod predicate;
 mod print;
 pub(crate) mod recheck;
-mod recipe;
+pub(crate) mod recipe;
 pub(crate) mod relax;
 pub(crate) mod schedule;
 #[cfg(test)]

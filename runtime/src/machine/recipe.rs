@@ -7,13 +7,13 @@ use super::{Function, Inst, Opcode, Operand};
 use crate::cpu::Cpu;
 
 /// What a name stands for: one operand, an alternative with its operands, or registers for a list.
-pub(super) type Binding = SmallVec<[Operand; 3]>;
+pub(crate) type Binding = SmallVec<[Operand; 3]>;
 
-pub(super) fn register(reg: Reg) -> Binding {
+pub(crate) fn register(reg: Reg) -> Binding {
     [Operand::physical(reg, Role::Use)].into_iter().collect()
 }
 
-pub(super) fn number(value: i64) -> Binding {
+pub(crate) fn number(value: i64) -> Binding {
     [Operand::Imm(value)].into_iter().collect()
 }
 
@@ -28,7 +28,7 @@ pub(super) fn evaluate(cpu: &Cpu, expr: &Expr, bindings: &[Binding]) -> Option<i
 
 impl Function {
     /// Appends the first recipe for `job` that fits, and says whether there was one.
-    pub(super) fn follow_recipe(
+    pub(crate) fn follow_recipe(
         &mut self,
         cpu: &Cpu,
         job: Job,

@@ -21,6 +21,7 @@ data! {
     }
 
     pub struct Processor {
+        pub record: &'static str,
         pub names: &'static [&'static str],
         pub features: u64,
         pub model: ModelId,

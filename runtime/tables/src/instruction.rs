@@ -47,6 +47,8 @@ data! {
         pub is_late: bool,
         /// The field of its forwarded operand is how many instructions back the value is written.
         pub forwards_by_distance: bool,
+        /// Its bits may also be those of another instruction.
+        pub shares_encoding: bool,
     }
 
     pub enum Kind {
@@ -71,6 +73,7 @@ data! {
         pub forwarding: Option<AlternativeId>,
         /// Its operands are a base register and an offset, so it can address the frame.
         pub displaces: bool,
+        pub is_read_only: bool,
     }
 
     pub struct OperandSpec {
@@ -202,7 +205,43 @@ impl OperandKind {
     }
 }
 
+impl Instruction {
+    /// One that has no properties but those of its form.
+    pub fn plain(form: Form) -> Instruction {
+        Instruction {
+            form,
+            kind: Kind::Plain,
+            may_load: false,
+            may_store: false,
+            side_effects: false,
+            schedule_class: 0,
+            opposite: None,
+            longer: None,
+            predicate: None,
+            announces: &[],
+            forwarding: None,
+            is_late: false,
+            forwards_by_distance: false,
+            shares_encoding: false,
+        }
+    }
+}
+
 impl Alternative {
+    pub fn plain(form: Form) -> Alternative {
+        let (extension, prefix) = (Encoding::NONE, Encoding::NONE);
+        Alternative {
+            form,
+            extension,
+            prefix,
+            prefix_relocation: None,
+            opposite: None,
+            forwarding: None,
+            displaces: false,
+            is_read_only: false,
+        }
+    }
+
     /// The bytes that it adds to an instruction.
     pub fn size(&self) -> u8 {
         self.extension.width / 8 + self.prefix.width / 8
@@ -260,6 +299,8 @@ impl OperandType {
 }
 
 impl Encoding {
+    pub const NONE: Encoding = Encoding { width: 0, fixed: 0, fields: &[] };
+
     pub fn size(&self) -> usize {
         usize::from(self.width / 8)
     }

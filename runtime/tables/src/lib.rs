@@ -43,6 +43,7 @@ mod elf;
 mod instruction;
 mod op;
 mod pattern;
+mod probe;
 mod register;
 mod ty;
 
@@ -53,6 +54,7 @@ pub use elf::*;
 pub use instruction::*;
 pub use op::*;
 pub use pattern::*;
+pub use probe::*;
 pub use register::*;
 pub use ty::*;
 
@@ -69,6 +71,7 @@ data! {
         pub boolean: Ty,
         pub assembly: Assembly,
         pub elf: Elf,
+        pub probe: Option<Probe>,
         pub features: &'static [Feature],
         /// The first is the default.
         pub processors: &'static [Processor],

@@ -20,9 +20,16 @@ use crate::value::Value;
 use crate::{Diagnostic, Records, Span};
 use entry::Entry;
 
-pub(crate) fn run(statements: Pairs<Rule>, records: &mut Records) -> Result<(), Diagnostic> {
+/// `mistakes` gets those in single defs, after which evaluation goes on.
+pub(crate) fn run(
+    statements: Pairs<Rule>,
+    records: &mut Records,
+    mistakes: &mut Vec<Diagnostic>,
+) -> Result<(), Diagnostic> {
     let mut evaluator = Evaluator {
         records,
+        mistakes,
+        failed: Vec::new(),
         globals: FxHashMap::default(),
         aliases: FxHashMap::default(),
         multiclasses: FxHashMap::default(),
@@ -38,6 +45,9 @@ pub(crate) fn run(statements: Pairs<Rule>, records: &mut Records) -> Result<(), 
 
 struct Evaluator<'a> {
     records: &'a mut Records,
+    mistakes: &'a mut Vec<Diagnostic>,
+    /// The names of the defs that had one.
+    failed: Vec<&'a str>,
     globals: FxHashMap<&'a str, Value>,
     aliases: FxHashMap<&'a str, Type>,
     multiclasses: FxHashMap<&'a str, Arc<Multiclass>>,

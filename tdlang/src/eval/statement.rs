@@ -25,9 +25,11 @@ impl<'a> Evaluator<'a> {
                 "this cannot stand inside a loop, an `if` or a multiclass",
             ));
         }
+        let text = syntax.as_str();
         let mut parts = children(syntax);
         match rule {
             Rule::class => self.class_statement(parts),
+            Rule::def if self.pending.is_empty() => self.def_or_mistake(parts, at, text),
             Rule::multiclass => self.multiclass(parts),
             Rule::def => self.def(parts, at),
             Rule::defm => self.defm(parts, at),
@@ -60,6 +62,24 @@ impl<'a> Evaluator<'a> {
                 self.add(Entry::Check(check))
             }
         }
+    }
+
+    /// A def on its own affects only what names it, so the rest can still be checked.
+    fn def_or_mistake(&mut self, parts: Children<'a>, at: Span, text: &'a str) -> Done {
+        let depth = self.scopes.len();
+        let Err(mistake) = self.def(parts, at) else { return Ok(()) };
+        self.scopes.truncate(depth);
+        self.record = None;
+        if !self.failed.iter().any(|name| mistake.message().contains(&format!("`{name}`"))) {
+            self.mistakes.push(mistake.clone());
+        }
+        self.failed.extend(
+            text["def".len()..]
+                .trim_start()
+                .split(|c: char| !c.is_alphanumeric() && c != '_')
+                .next(),
+        );
+        if self.failed.len() < crate::limits::MISTAKES { Ok(()) } else { Err(mistake) }
     }
 
     fn block(&mut self, block: Syntax<'a>) -> Done {

@@ -1,0 +1,61 @@
+//! Checks on the finished tables, for mistakes that no single def shows.
+
+mod fields;
+mod flags;
+mod patterns;
+
+use tdc_tables::*;
+use tdlang::Diagnostic;
+
+use super::Description;
+use crate::mistake::Mistake;
+
+struct Linter<'d, 'a> {
+    description: &'d Description<'a>,
+    tables: &'d Tables,
+    found: Vec<Diagnostic>,
+}
+
+impl Description<'_> {
+    pub(super) fn lint(&self, tables: &Tables) -> Vec<Diagnostic> {
+        let mut linter = Linter { description: self, tables, found: Vec::new() };
+        linter.fields();
+        linter.flags();
+        linter.patterns();
+        linter.found
+    }
+}
+
+impl Linter<'_, '_> {
+    fn blame_form(&mut self, kind: Mistake, form: &Form, message: String) {
+        self.found.extend(self.description.records.def(form.name).map(|def| kind.at(def, message)));
+    }
+
+    fn blame_pattern(&mut self, kind: Mistake, index: usize, message: String) {
+        self.found.push(kind.at(self.description.owners[index], message));
+    }
+}
+
+/// Visits the instructions and alternatives of a result, each after its operands.
+fn visit(emit: &'static Emit, each: &mut impl FnMut(&'static Emit)) {
+    match *emit {
+        Emit::Instruction(_, operands) | Emit::Alternative(_, operands) => {
+            operands.iter().for_each(|operand| visit(operand, each));
+            each(emit);
+        }
+        Emit::Sequence(steps) => steps.iter().for_each(|step| visit(step, each)),
+        Emit::Let(_, inner) | Emit::Part(_, inner) | Emit::Provide(_, _, inner) => {
+            visit(inner, each)
+        }
+        Emit::Otherwise(inner, old) => [old, inner].into_iter().for_each(|part| visit(part, each)),
+        _ => {}
+    }
+}
+
+fn instructions(emit: &'static Emit) -> Vec<InstructionId> {
+    let mut all = Vec::new();
+    visit(emit, &mut |step| {
+        all.extend(if let Emit::Instruction(id, _) = *step { Some(id) } else { None })
+    });
+    all
+}

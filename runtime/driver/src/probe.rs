@@ -1,0 +1,104 @@
+//! `tdc probe`: runs the test programs with the user's command, and reports.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::IsTerminal;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use tdc_runtime::Target;
+use tdc_runtime::probe::Report;
+
+use crate::arguments::Probe;
+use crate::files;
+
+pub(crate) fn probe(target: &'static Target, arguments: &Probe) -> Result<(), String> {
+    let folder = tempfile::tempdir()
+        .map_err(|why| format!("error: cannot make a folder for the programs: {why}"))?;
+    let (program, output) = (folder.path().join("probe"), folder.path().join("output"));
+    let words =
+        shlex::split(&arguments.run).filter(|words| words.iter().any(|word| word.contains("{}")));
+    let words =
+        words.ok_or("error: --run must be a command that has {} in the place of the program")?;
+    let mut run = |bytes: &[u8]| {
+        files::write_program(&program, bytes)?;
+        let mut words = words.iter().map(|word| word.replace("{}", &program.to_string_lossy()));
+        let mut command = Command::new(words.next().unwrap_or_default());
+        let ending = fs::File::create(&output).and_then(|file| {
+            wait(command.args(words).stdout(file), Duration::from_secs(arguments.timeout))
+        });
+        Ok((
+            fs::read(&output).unwrap_or_default(),
+            ending.map_err(|why| format!("cannot run `{}`: {why}", arguments.run))?,
+        ))
+    };
+    let is_wanted = |text: &str| {
+        arguments.only.is_empty()
+            || text
+                .split(|c: char| !c.is_alphanumeric() && c != '_')
+                .any(|word| arguments.only.iter().any(|name| name == word))
+    };
+    let (is_terminal, mut tenths) = (std::io::stderr().is_terminal(), 0);
+    let mut progress = |done: usize, total: usize| {
+        if is_terminal || std::mem::replace(&mut tenths, 10 * done / total) < tenths {
+            eprint!(
+                "probing: {done} of {total}{}",
+                if is_terminal && done < total { '\r' } else { '\n' }
+            );
+        }
+    };
+    let report = tdc_runtime::probe::probe(
+        target,
+        &arguments.common.options(),
+        &is_wanted,
+        &mut run,
+        &mut progress,
+    );
+    let report = report.map_err(|error| format!("error: {error}"))?;
+    files::write(
+        arguments.common.output.as_deref().unwrap_or("-".as_ref()),
+        summary(&report).as_bytes(),
+    )?;
+    match report.findings.len() {
+        0 => Ok(()),
+        count => {
+            Err(format!("error: the machine disagrees with the description in {count} places"))
+        }
+    }
+}
+
+/// Says how the command ended.
+fn wait(command: &mut Command, limit: Duration) -> std::io::Result<String> {
+    let (mut child, start) =
+        (command.stdin(Stdio::null()).stderr(Stdio::null()).spawn()?, Instant::now());
+    while start.elapsed() < limit {
+        match child.try_wait()? {
+            Some(status) => return Ok(format!("ended with {status}")),
+            None => std::thread::sleep(Duration::from_millis(2)),
+        }
+    }
+    child.kill()?;
+    child.wait().map(|_| "did not end in time".to_owned())
+}
+
+fn summary(report: &Report) -> String {
+    let mut reasons = BTreeMap::<_, Vec<_>>::new();
+    report.unprobed.iter().for_each(|&(name, why)| reasons.entry(why).or_default().push(name));
+    let unprobed =
+        reasons.iter().map(|(why, names)| format!("not probed, since {why}: {}", names.join(", ")));
+    let (all, patterns) =
+        (report.instructions + report.unprobed.len(), report.patterns + report.unprobed_patterns);
+    let totals = [
+        format!(
+            "probed {} of {all} instructions ({:.1}%), leaving out {} branches, calls and system ones",
+            report.instructions,
+            100.0 * report.instructions as f64 / all.max(1) as f64,
+            report.excluded
+        ),
+        format!(
+            "probed {} of {patterns} patterns; the others branch, or need symbols, hooks, the stack or copies",
+            report.patterns
+        ),
+    ];
+    report.findings.iter().cloned().chain(unprobed).chain(totals).map(|line| line + "\n").collect()
+}

@@ -1,0 +1,294 @@
+//! Finds what an instruction changes, or depends on, without saying so.
+//!
+//! Cases come in pairs. The second state of a pair keeps only what the instruction says that it reads.
+
+use tdc_tables::*;
+
+use super::program::Program;
+use super::state::State;
+use super::{Case, Prober};
+use crate::code::samples::variants;
+use crate::code::{Arg, Code};
+
+const MIN_PAIRS: usize = 10;
+
+/// What some instructions declare, in slots.
+#[derive(Default)]
+struct Declared {
+    reads: Vec<usize>,
+    writes: Vec<usize>,
+    /// Writes that may leave some bits, or all of them, as they were.
+    may_keep: Vec<usize>,
+    /// Registers that may be addresses: those of each alternative, and then the instruction's own.
+    groups: Vec<Vec<Reg>>,
+}
+
+impl Prober<'_> {
+    /// A later attempt has tamer values, and another guess at which register is the address.
+    pub(super) fn effect_cases(
+        &mut self,
+        id: InstructionId,
+        attempt: usize,
+        program: &Program,
+    ) -> Result<Vec<Case>, &'static str> {
+        let (tables, own) = (self.tables, &self.tables[id]);
+        let (accesses, count) = (own.may_load || own.may_store, variants(tables, &own.form));
+        self.sampler.steps = match (accesses, attempt) {
+            (false, 0) => &[],
+            (true, 0) => &[0, 1, 2, 3, -1, -2],
+            _ => &[4, 8, 1],
+        };
+        let (mut cases, mut why) = (Vec::new(), "no operands were found that it accepts");
+        let pairs = count.max(MIN_PAIRS).min(program.room() / 2);
+        for round in (0..pairs * 3).take_while(|_| pairs > 0) {
+            let Some(mut codes) = self.sampler.example(
+                id,
+                round * count.div_ceil(pairs) % count + round / count,
+                round,
+            ) else {
+                continue;
+            };
+            let declared = codes
+                .iter_mut()
+                .try_for_each(|code| self.settle(&mut code.args, &tables[code.id].form, accesses))
+                .and_then(|()| self.declared(&codes));
+            let Ok(declared) = declared.map_err(|reason| why = reason) else { continue };
+            let (mut first, mut second) =
+                (self.random_state(attempt > 0), self.random_state(false));
+            second.memory.clone_from(&first.memory);
+            // Flags have few bits, so chance alone would often leave them the same.
+            for (index, slot) in
+                self.layout.slots.iter().enumerate().filter(|(_, slot)| slot.group.mask != -1)
+            {
+                second.slots[index] = if round % 2 == 0 {
+                    !first.slots[index] & slot.mask()
+                } else {
+                    second.slots[index]
+                };
+            }
+            if accesses
+                && self.aim(&mut first, &declared, attempt, program.middle(cases.len())).is_none()
+            {
+                why = "its address is in no register";
+                continue;
+            }
+            declared.reads.iter().for_each(|&slot| second.slots[slot] = first.slots[slot]);
+            // The second run would find what the first has stored, since both use one window.
+            if own.may_store {
+                second.clone_from(&first);
+            }
+            cases.extend([first, second].map(|before| Case {
+                codes: codes.clone(),
+                before,
+                expected: None,
+            }));
+            if cases.len() == 2 * pairs {
+                break;
+            }
+        }
+        self.sampler.steps = &[];
+        if cases.is_empty() { Err(why) } else { Ok(cases) }
+    }
+
+    /// Gives symbols a value, or says why these operands cannot be probed.
+    fn settle(&self, args: &mut [Arg], form: &Form, accesses: bool) -> Result<(), &'static str> {
+        for (arg, spec) in args.iter_mut().zip(form.operands) {
+            match arg {
+                _ if self.tables[spec.ty].distance.is_some() => {
+                    return Err("it depends on its own address");
+                }
+                Arg::Value(_) if accesses => return Err("its address is a symbol"),
+                Arg::Value(_) => *arg = Arg::Number(0),
+                Arg::Alternative(id, inner) => {
+                    let own = &self.tables[*id];
+                    let is_address = |spec: &OperandSpec| {
+                        matches!(
+                            self.tables[spec.ty].kind,
+                            OperandKind::Register(_) | OperandKind::Choice { .. }
+                        )
+                    };
+                    if accesses
+                        && !inner.is_empty()
+                        && !own.form.operands.iter().any(is_address)
+                        && self.gives_address(spec.ty)
+                    {
+                        return Err("its address is a number");
+                    }
+                    self.settle(inner, &own.form, accesses)?
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the operand is one whose other alternatives address the frame or update a register.
+    fn gives_address(&self, operand: OperandId) -> bool {
+        let is_mode = |&id: &AlternativeId| {
+            self.tables[id].displaces
+                || self.tables[id].form.operands.iter().any(|spec| spec.role == Role::Update)
+        };
+        matches!(self.tables[operand].kind, OperandKind::Choice { alternatives, .. } if alternatives.iter().any(is_mode))
+    }
+
+    fn declared(&self, codes: &[Code]) -> Result<Declared, &'static str> {
+        let mut all = Declared::default();
+        for code in codes {
+            let (own, first) = (&self.tables[code.id], all.writes.len());
+            all.groups.clear();
+            self.gather(&own.form, &code.args, own.may_load, &mut all).ok_or(
+                "it uses the stack pointer, or another register that the probe cannot set",
+            )?;
+            if code.condition(self.tables).is_some() {
+                all.may_keep.extend_from_slice(&all.writes[first..]);
+            }
+        }
+        Ok(all)
+    }
+
+    fn gather(&self, form: &Form, args: &[Arg], loads: bool, all: &mut Declared) -> Option<()> {
+        let (tables, mut group) = (self.tables, Vec::new());
+        let slots = |regs: &[Reg]| {
+            regs.iter()
+                .map(|&reg| self.layout.slots_of(reg))
+                .collect::<Option<Vec<_>>>()
+                .map(|slots| slots.concat())
+        };
+        all.reads.extend(slots(form.uses)?);
+        all.writes.extend(slots(form.defs)?);
+        all.may_keep.extend(slots(form.defs)?);
+        let tied =
+            (0..args.len()).filter(|&index| matches!(form.operands[index].role, Role::Tied(_)));
+        for index in form.in_syntax_order().chain(tied) {
+            let (spec, arg) = (&form.operands[index], &args[index]);
+            let (regs, role) = match (arg, tables[spec.ty].kind) {
+                (Arg::Register(reg), OperandKind::Register(class)) => {
+                    let may_address = matches!(spec.role, Role::Use | Role::Update)
+                        && tables[class]
+                            .types
+                            .iter()
+                            .any(|ty| !ty.is_float() && ty.bits() <= tables.pointer.bits());
+                    group.extend(may_address.then_some(*reg));
+                    (vec![*reg], spec.role)
+                }
+                (Arg::Registers(set), OperandKind::RegisterList(list)) => (
+                    list.members(tables, *set).collect(),
+                    if loads { Role::Def } else { Role::Use },
+                ),
+                (Arg::Alternative(id, inner), _) => {
+                    self.gather(&tables[*id].form, inner, loads, all)?;
+                    continue;
+                }
+                _ => continue,
+            };
+            all.reads.extend(slots(&regs)?.into_iter().filter(|_| role.reads()));
+            all.writes.extend(slots(&regs)?.into_iter().filter(|_| role.writes()));
+        }
+        all.groups.push(group);
+        Some(())
+    }
+
+    /// Points the first register of each alternative at memory, or else one of the instruction's own.
+    fn aim(
+        &mut self,
+        state: &mut State,
+        declared: &Declared,
+        attempt: usize,
+        middle: u64,
+    ) -> Option<()> {
+        let (own, alternatives) = declared.groups.split_last()?;
+        let mut groups: Vec<_> =
+            alternatives.iter().filter(|group| !group.is_empty()).map(|group| (group, 0)).collect();
+        if groups.is_empty() || attempt > 1 && !own.is_empty() {
+            groups.push((
+                own,
+                (own.len() * super::ATTEMPTS - 1 - attempt.saturating_sub(1))
+                    .checked_rem(own.len())
+                    .filter(|_| !own.is_empty())?,
+            ));
+        }
+        for (group, base) in groups {
+            for (index, &reg) in group.iter().enumerate() {
+                let value = if index == base { middle } else { 8 * self.below(2) as u64 };
+                self.layout.set(state, reg, self.tables.pointer, value.into())?;
+            }
+        }
+        Some(())
+    }
+
+    pub(super) fn judge_effects(
+        &mut self,
+        cases: &[Case],
+        results: &[State],
+    ) -> Result<Option<String>, String> {
+        for (pair, after) in cases.chunks(2).zip(results.chunks(2)) {
+            let (codes, declared) = (&pair[0].codes, self.declared(&pair[0].codes)?);
+            let text = self.text(codes);
+            for (case, after) in pair.iter().zip(after) {
+                if let Some(slot) = self
+                    .layout
+                    .differences(&case.before, after)
+                    .find(|slot| !declared.writes.contains(slot))
+                {
+                    return Ok(Some(format!(
+                        "missing implicit def: `{text}` changes `{}`",
+                        self.layout.name(slot)
+                    )));
+                }
+            }
+            if pair[0].before.memory != after[0].memory
+                && !codes.iter().any(|code| self.tables[code.id].may_store)
+            {
+                return Ok(Some(format!("`{text}` changes memory, but does not set `mayStore`")));
+            }
+            let is_repeat =
+                self.layout.differences(&pair[0].before, &pair[1].before).next().is_none();
+            if !is_repeat
+                && self.disagree(
+                    &declared,
+                    [&pair[0].before, &pair[1].before],
+                    [&after[0], &after[1]],
+                )
+            {
+                let culprit = self.culprit(pair, &declared)?;
+                return Ok(Some(format!(
+                    "missing implicit use: what `{text}` does depends on {culprit}"
+                )));
+            }
+        }
+        Ok(None)
+    }
+
+    fn disagree(&self, declared: &Declared, before: [&State; 2], after: [&State; 2]) -> bool {
+        let differs = |&slot: &usize| {
+            let changed = |run: usize| before[run].slots[slot] ^ after[run].slots[slot];
+            let counted =
+                if declared.may_keep.contains(&slot) { changed(0) | changed(1) } else { u128::MAX };
+            (after[0].slots[slot] ^ after[1].slots[slot]) & counted != 0
+        };
+        declared.writes.iter().any(differs)
+    }
+
+    /// Runs the first case again with one register at a time from the second.
+    fn culprit(&mut self, pair: &[Case], declared: &Declared) -> Result<String, String> {
+        let suspects: Vec<_> = self.layout.differences(&pair[0].before, &pair[1].before).collect();
+        let mut cases = vec![pair[0].clone(); suspects.len() + 1];
+        suspects
+            .iter()
+            .zip(&mut cases[1..])
+            .for_each(|(&slot, case)| case.before.slots[slot] = pair[1].before.slots[slot]);
+        let mut program = Program::new(self.tables, &self.layout);
+        program.add(cases);
+        let (results, cases) = (self.execute(&program)?.0.concat(), &program.groups[0]);
+        let guilty = (1..results.len()).find(|&at| {
+            self.disagree(
+                declared,
+                [&cases[0].before, &cases[at].before],
+                [&results[0], &results[at]],
+            )
+        });
+        Ok(guilty.map_or("something that it does not declare".to_owned(), |at| {
+            format!("`{}`", self.layout.name(suspects[at - 1]))
+        }))
+    }
+}

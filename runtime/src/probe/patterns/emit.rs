@@ -1,0 +1,220 @@
+//! A pattern's result as instructions on physical registers. A case that would need a copy is dropped.
+
+use tdc_tables::*;
+
+use super::{Binding, Draw, Frame, Term, number, register};
+use crate::code::{Arg, Code, is_valid, view};
+use crate::probe::state::low_bits;
+
+/// A register, and the step that gave it its value, or 0 if it had that from the start.
+#[derive(Clone, Copy)]
+pub(super) struct Held(Reg, usize);
+
+impl Draw<'_, '_> {
+    /// Gives the register of the result, if there is one.
+    pub(super) fn emit_root(&mut self, emit: &Emit, frame: &mut Frame) -> Option<Option<Reg>> {
+        Some(self.step(emit, None, frame)?.map(|held| held.0))
+    }
+
+    /// Something that may have a value in a register, which should be of the class `wanted`.
+    fn step(
+        &mut self,
+        emit: &Emit,
+        wanted: Option<ClassId>,
+        frame: &mut Frame,
+    ) -> Option<Option<Held>> {
+        let held = match *emit {
+            Emit::Instruction(id, operands) => {
+                return self.instruction(id, operands, wanted, None, frame);
+            }
+            Emit::Provide(_, _, inner) => return self.step(inner, wanted, frame),
+            Emit::Sequence([earlier @ .., last]) => {
+                earlier.iter().try_for_each(|step| self.step(step, None, frame).map(drop))?;
+                return self.step(last, wanted, frame);
+            }
+            Emit::Otherwise(&Emit::Instruction(id, operands), old) => {
+                let OperandKind::Register(class) =
+                    self.tables[self.tables[id].form.operands[0].ty].kind
+                else {
+                    return None;
+                };
+                let old = self.step(old, Some(class), frame)??;
+                return self.instruction(id, operands, wanted, Some(old.0), frame);
+            }
+            Emit::Let(slot, inner) => {
+                let held = self.step(inner, None, frame)??;
+                frame[usize::from(slot)].0 = Binding::Held(held);
+                held
+            }
+            Emit::Part(index, whole) => {
+                let Held(whole, step) = self.step(whole, None, frame)??;
+                Held(*self.tables[whole].parts.get(usize::from(index))?, step)
+            }
+            Emit::Register(reg) => Held(reg, 0),
+            Emit::Undefined => Held(self.fresh(wanted?, None)?, 0),
+            Emit::Value(expr) => self.constant(number(&expr, frame)?, wanted?)?,
+            Emit::Slot(slot) => match frame[usize::from(slot)].0 {
+                Binding::Held(held) => held,
+                Binding::Number(number, ty) if !ty.is_float() => self.constant(number, wanted?)?,
+                Binding::Input(index) => self.held_input(index, wanted)?,
+                _ => return None,
+            },
+            _ => return None,
+        };
+        Some(Some(held))
+    }
+
+    fn held_input(&mut self, index: usize, wanted: Option<ClassId>) -> Option<Held> {
+        if self.inputs[index].reg.is_none() {
+            let (tables, input) = (self.tables, &self.inputs[index]);
+            let home = tables
+                .registers
+                .homes
+                .iter()
+                .copied()
+                .find(|&class| tables[class].types.contains(input.ty));
+            self.inputs[index].reg = self.fresh(input.class.or(home)?, wanted);
+        }
+        Some(Held(self.inputs[index].reg?, 0))
+    }
+
+    fn constant(&mut self, number: i64, class: ClassId) -> Option<Held> {
+        let ty = self.tables[class].types.iter().filter(|ty| !ty.is_float()).last()?;
+        let index =
+            self.input(ty, Some(class), Some(Term::Number(number as u128 & low_bits(ty.bits()))));
+        self.held_input(index, None)
+    }
+
+    /// A register that nothing has yet, and that `also` has a view of.
+    fn fresh(&mut self, class: ClassId, also: Option<ClassId>) -> Option<Reg> {
+        let mut free = self.prober.sampler.free(class);
+        free.retain(|&reg| also.is_none_or(|also| view(self.tables, also, reg).is_some()));
+        let reg = *free.get(self.prober.below(free.len().max(1)))?;
+        self.prober.sampler.used.extend(self.tables[reg].units);
+        self.prober.layout.slots_of(reg).map(|_| reg)
+    }
+
+    fn instruction(
+        &mut self,
+        id: InstructionId,
+        operands: &[Emit],
+        wanted: Option<ClassId>,
+        old: Option<Reg>,
+        frame: &mut Frame,
+    ) -> Option<Option<Held>> {
+        let (tables, own) = (self.tables, &self.tables[id]);
+        let (results, specs) = own.form.operands.split_at(own.form.results());
+        let mut read = Vec::new();
+        let given = self.args(operands, specs, frame, &mut read)?;
+        let is_intact = |&Held(reg, step): &Held| {
+            tables[reg].units.iter().all(|&unit| self.writers[usize::from(unit)] == step)
+        };
+        let is_held = |&reg: &Reg| self.prober.layout.slots_of(reg).is_some();
+        (read.iter().all(is_intact)
+            && read
+                .iter()
+                .map(|held| &held.0)
+                .chain(own.form.uses)
+                .chain(own.form.defs)
+                .all(is_held))
+        .then_some(())?;
+        (!matches!(own.kind, Kind::Call | Kind::Return)).then_some(())?;
+
+        let mut args = Vec::new();
+        for (spec, index) in results.iter().zip(0..) {
+            let OperandKind::Register(class) = tables[spec.ty].kind else { return None };
+            let tied = specs
+                .iter()
+                .position(|other| other.role == Role::Tied(index))
+                .and_then(|at| register(&given[at]));
+            let reg = match tied.or(old.filter(|_| index == 0)) {
+                Some(reg) => view(tables, class, reg).filter(|&reg| !tables[reg].reserved)?,
+                None => self.fresh(class, wanted.filter(|_| index == 0))?,
+            };
+            args.push(Arg::Register(reg));
+        }
+        let written: Vec<Reg> = args.iter().filter_map(register).collect();
+        args.extend(given);
+        is_valid(tables, &own.form, &args).then_some(())?;
+        self.codes.extend(self.prober.sampler.in_context(Code::new(id, args))?);
+        let step = self.codes.len();
+        written
+            .iter()
+            .chain(own.form.defs)
+            .flat_map(|&reg| tables[reg].units)
+            .for_each(|&unit| self.writers[usize::from(unit)] = step);
+        Some(written.first().map(|&reg| Held(reg, step)))
+    }
+
+    /// The steps of a matched operand come directly before its instruction, so those go last.
+    fn args(
+        &mut self,
+        emits: &[Emit],
+        specs: &[OperandSpec],
+        frame: &mut Frame,
+        read: &mut Vec<Held>,
+    ) -> Option<Vec<Arg>> {
+        let (tables, mut args) = (self.tables, vec![Arg::Number(0); emits.len()]);
+        let mut order: Vec<usize> = (0..emits.len()).collect();
+        order.sort_by_key(|&index| {
+            matches!(tables[specs[index].ty].kind, OperandKind::Choice { .. })
+        });
+        for index in order {
+            let (emit, ty) = (&emits[index], &tables[specs[index].ty]);
+            args[index] = match (ty.kind, *emit) {
+                (OperandKind::Register(class), _) => {
+                    let held = self.step(emit, Some(class), frame)??;
+                    read.push(held);
+                    Arg::Register(view(tables, class, held.0)?)
+                }
+                (
+                    OperandKind::Immediate(range) | OperandKind::Target(range),
+                    Emit::Slot(_) | Emit::Value(_),
+                ) => {
+                    let expr = if let Emit::Value(expr) = *emit {
+                        expr
+                    } else if let Emit::Slot(slot) = *emit {
+                        Expr::Slot(slot)
+                    } else {
+                        return None;
+                    };
+                    Arg::Number(number(&expr, frame).filter(|&number| range.fits(number))?)
+                }
+                (OperandKind::Choice { .. }, _) if ty.distance.is_none() => {
+                    self.alternative(emit, frame, read)?
+                }
+                _ => return None,
+            };
+        }
+        Some(args)
+    }
+
+    fn alternative(&mut self, emit: &Emit, frame: &mut Frame, read: &mut Vec<Held>) -> Option<Arg> {
+        match *emit {
+            Emit::Alternative(id, operands) => {
+                let form = &self.tables[id].form;
+                let args = self.args(operands, form.operands, frame, read)?;
+                is_valid(self.tables, form, &args).then_some(Arg::Alternative(id, args))
+            }
+            Emit::Sequence([earlier @ .., last]) => {
+                earlier.iter().try_for_each(|step| self.step(step, None, frame).map(drop))?;
+                self.alternative(last, frame, read)
+            }
+            Emit::Slot(slot) => {
+                let Binding::Choice(pattern, mut own) = frame[usize::from(slot)].0.clone() else {
+                    return None;
+                };
+                self.alternative(&pattern.emits, &mut own, read)
+            }
+            Emit::Opposite(slot) => {
+                let Arg::Alternative(id, args) =
+                    self.alternative(&Emit::Slot(slot), frame, read)?
+                else {
+                    return None;
+                };
+                Some(Arg::Alternative(self.tables[id].opposite?, args))
+            }
+            _ => None,
+        }
+    }
+}

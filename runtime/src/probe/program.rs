@@ -1,0 +1,173 @@
+//! Builds and runs a program that takes each case from one state to the next.
+//!
+//! The states have fixed addresses, so a case can point at its own memory. Each group of cases is
+//! written out as soon as it has run, so a crash shows where it happened.
+
+use tdc_tables::Tables;
+
+use super::state::{GAP, Layout, State, WINDOW};
+use super::{Case, Prober};
+use crate::code::{Known, Site, encode};
+use crate::{Memory, Region, assemble_with_files, link, put};
+
+/// What a case may take in code, with its calls.
+const CODE_PER_CASE: usize = 96;
+const MAX_CASES: usize = 2000;
+/// The most cases of one instruction or pattern.
+pub(super) const MAX_GROUP: usize = 128;
+
+pub(super) struct Program {
+    pub(super) groups: Vec<Vec<Case>>,
+    count: usize,
+    capacity: usize,
+    origin: u64,
+    code_size: u64,
+    state_size: usize,
+    window: usize,
+}
+
+impl Program {
+    pub(super) fn new(tables: &Tables, layout: &Layout) -> Program {
+        let space = tables.pointer.mask().min(1 << 30) as usize;
+        let capacity = (space / 4 * 3 / (layout.size + CODE_PER_CASE)).min(MAX_CASES);
+        let code_size = ((capacity + layout.slots.len()) * CODE_PER_CASE)
+            .next_multiple_of(tables.elf.page_size.max(16) as usize) as u64;
+        let origin = if space > 1 << 16 { 0x10_0000 } else { 0 };
+        Program {
+            groups: Vec::new(),
+            count: 0,
+            capacity,
+            origin,
+            code_size,
+            state_size: layout.size,
+            window: layout.window,
+        }
+    }
+
+    /// How many cases the next group may have.
+    pub(super) fn room(&self) -> usize {
+        (self.capacity - self.count).min(MAX_GROUP)
+    }
+
+    pub(super) fn has_room(&self) -> bool {
+        self.count == 0 || self.room() == MAX_GROUP
+    }
+
+    pub(super) fn add(&mut self, cases: Vec<Case>) {
+        self.count += cases.len();
+        self.groups.push(cases);
+    }
+
+    /// The address of the middle of the window, for a case of the next group.
+    pub(super) fn middle(&self, case: usize) -> u64 {
+        self.origin
+            + self.code_size
+            + ((self.count + case) * self.state_size + self.window + WINDOW / 2) as u64
+    }
+}
+
+impl Prober<'_> {
+    /// The final states of each group that ran to its end, and how the program ended.
+    pub(super) fn execute(
+        &mut self,
+        program: &Program,
+    ) -> Result<(Vec<Vec<State>>, String), String> {
+        let mut states = Vec::new();
+        program
+            .groups
+            .iter()
+            .flatten()
+            .for_each(|case| self.layout.write(&case.before, &mut states));
+        let mut memory = Memory::default();
+        memory.rom = Some(Region::new(program.origin, None));
+        let built =
+            assemble_with_files(&[self.target], &self.source(program)?, self.options, &|_| {
+                Ok(states.clone())
+            })
+            .and_then(|object| link(&[self.target], &[("probe", &object)], self.options, &memory));
+        let (output, ending) = (self.run)(
+            &built.map_err(|error| format!("in the code of `Probe` or `Probed`: {error}"))?,
+        )?;
+        let mut rest = &output[..];
+        let results = program.groups.iter().map_while(|cases| {
+            let bytes = rest.split_off(..cases.len() * self.layout.size)?;
+            Some(bytes.chunks(self.layout.size).map(|state| self.layout.read(state)).collect())
+        });
+        Ok((results.collect(), ending))
+    }
+
+    fn source(&self, program: &Program) -> Result<String, String> {
+        let (tables, layout, recipe) = (self.tables, &self.layout, self.layout.recipe);
+        let mut out = String::new();
+        let applicable = tables
+            .assembly
+            .directives
+            .iter()
+            .filter(|line| line.is_printed && line.requires.holds(self.features));
+        applicable.for_each(|line| put!(out, "{}\n", line.text));
+        let pushed =
+            if tables.frame.return_address.is_some() { 0 } else { tables.pointer.bytes() as usize };
+        let each = |slot: &super::state::Slot, text: &str| {
+            text.replace("$reg", tables[slot.reg].name)
+                .replace("$offset", &(slot.offset + pushed).to_string())
+                + "\n"
+        };
+        let loads: String = layout.slots.iter().map(|slot| each(slot, slot.group.load)).collect();
+        let stores: String =
+            layout.slots.iter().rev().map(|slot| each(slot, slot.group.store)).collect();
+        put!(out, ".text\n.Lload:\n{loads}{0}\n.Lstore:\n{stores}{0}\n", recipe.return_);
+        put!(out, ".globl _start\n.type _start,{}function\n_start:\n", tables.assembly.type_prefix);
+
+        let [load, store] = [".Lload", ".Lstore"].map(|label| recipe.call.replace("$to", label));
+        let (advance, mut first) = (recipe.advance.replace("$size", &layout.size.to_string()), 0);
+        for (index, cases) in program.groups.iter().enumerate() {
+            put!(
+                out,
+                ".set .Lfirst{index}, .Lstates+{first}\n.set .Lstack{index}, .Lfirst{index}+{GAP}\n{}\n",
+                recipe.set_stack.replace("$start", &format!(".Lstack{index}"))
+            );
+            for case in cases {
+                put!(out, "{load}\n");
+                for (position, code) in case.codes.iter().enumerate() {
+                    // Only an instruction and what it forwards from share a packet.
+                    let continues = case
+                        .codes
+                        .get(position + 1)
+                        .is_some_and(|next| crate::code::is_forwarding(tables, next));
+                    let encoded =
+                        encode(tables, code, Site { continues, ..Site::default() }, &|_| {
+                            Known::Elsewhere
+                        });
+                    let bytes = encoded
+                        .map_err(|misfit| {
+                            format!("`{}`: {}", self.text(&case.codes), misfit.explain(tables))
+                        })?
+                        .bytes;
+                    put!(
+                        out,
+                        ".byte {}\n",
+                        bytes.iter().map(u8::to_string).collect::<Vec<_>>().join(",")
+                    );
+                }
+                put!(out, "{store}\n{advance}\n");
+            }
+            let size = cases.len() * layout.size;
+            put!(
+                out,
+                "{}\n",
+                recipe
+                    .write
+                    .replace("$start", &format!(".Lfirst{index}"))
+                    .replace("$size", &size.to_string())
+            );
+            first += size;
+        }
+        put!(
+            out,
+            "{}\n.ltorg\n.org {}\n.data\n.Lstates: .incbin \"states\"\n",
+            recipe.exit,
+            program.code_size
+        );
+        Ok(out)
+    }
+}
