@@ -16,7 +16,7 @@ impl Records {
                 same()
             }
             (Value::Bit(_) | Value::Bits(_), Type::Int) => value.as_int().map(Value::Int),
-            (Value::Bit(_), Type::Bits(1)) => Some(Value::Bits([value.clone()].into())),
+            (Value::Bit(_), Type::Bits(1)) => Some(Value::Bits(vec![value.clone()].into())),
             (Value::Int(number @ (0 | 1)), Type::Bit) => Some(Value::Bit(*number == 1)),
             (&Value::Int(number), &Type::Bits(width)) => {
                 let fits =
@@ -35,7 +35,7 @@ impl Records {
             }
             (Value::Expr(expr), _) if self.is_a(&expr.ty, to) => same(),
             (Value::Expr(expr), Type::Bits(1)) if expr.ty == Type::Bit => {
-                Some(Value::Bits([value.clone()].into()))
+                Some(Value::Bits(vec![value.clone()].into()))
             }
             _ => None,
         }

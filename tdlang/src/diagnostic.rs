@@ -71,7 +71,7 @@ impl Diagnostic {
             let (file, range) = sources.origin(span);
             let line_end = file.text[range.clone()].find(['\r', '\n']).map(|n| range.start + n);
             let mark = AnnotationKind::Primary.span(range.start..line_end.unwrap_or(range.end));
-            Snippet::source(&file.text).path(file.path.to_string_lossy()).annotation(mark)
+            Snippet::source(file.text.as_str()).path(file.path.to_string_lossy()).annotation(mark)
         };
         let Details { span, message, notes, help, code } = &*self.0;
         let title =

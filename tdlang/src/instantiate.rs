@@ -1,7 +1,5 @@
 //! Inheritance, and the completion of defs.
 
-use std::sync::Arc;
-
 use crate::record::{Check, Field, Record, RecordId, Symbol, Template};
 use crate::resolve::{Bindings, OwnFields};
 use crate::types::Type;
@@ -49,7 +47,7 @@ impl Records {
         let bindings = self.bind(&template, arguments, name)?;
         let with = &mut Bindings::new(&bindings);
         let first_parent = record.fields.is_empty();
-        record.fields.reserve(self[class].fields.len());
+        record.fields.reserve_exact(self[class].fields.len());
         for index in 0..self[class].fields.len() {
             let mut field = self[class].fields[index].clone();
             self.resolve_field(&mut field, with)?;
@@ -62,9 +60,19 @@ impl Records {
         for check in self[class].checks.clone() {
             record.checks.push(self.resolve_check(&check, with)?);
         }
-        record.parents = record.parents.iter().copied().chain([class]).collect();
-        let inherited = self[class].ancestors.iter().copied().chain([class]);
-        record.ancestors = record.ancestors.iter().copied().chain(inherited).collect();
+        // Most records have one parent, and share these lists with all others that have it.
+        let lineage =
+            || ([class].into(), self[class].ancestors.iter().copied().chain([class]).collect());
+        let (parents, ancestors) = self.lineages.get(&class).cloned().unwrap_or_else(lineage);
+        self.lineages.entry(class).or_insert_with(|| (parents.clone(), ancestors.clone()));
+        (record.parents, record.ancestors) = if record.parents.is_empty() {
+            (parents, ancestors)
+        } else {
+            (
+                [&*record.parents, &parents].concat().into(),
+                [&*record.ancestors, &ancestors].concat().into(),
+            )
+        };
         Ok(())
     }
 
@@ -145,7 +153,9 @@ impl Records {
             let check = self.resolve_check(check, &mut own)?;
             self.run_check(&check).map_err(|error| error.note(self.blame[0], "in this record"))?;
         }
-        self.defs.insert(Arc::from(self.name(id)), id);
+        if let Value::String(name) | Value::Code(name) = &self[id].name {
+            self.defs.insert(name.clone(), id);
+        }
         self.order.push(id);
         (self.completing, self.blame) = (outer, outer_blame);
         Ok(id)
@@ -174,7 +184,7 @@ impl Records {
     pub(crate) fn run_check(&mut self, check: &Check) -> Result<(), Diagnostic> {
         let message = match check.message.as_str() {
             Some(text) => text.to_owned(),
-            None => self.show(&check.message).to_string(),
+            None => self.show(&check.message),
         };
         match check.condition.as_ref().map(Value::as_int) {
             None => self.dumps.push((check.span, message)),

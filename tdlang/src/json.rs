@@ -80,7 +80,7 @@ impl Records {
                 _ => json!({ "kind": "complex" }),
             },
         };
-        object["printable"] = json!(self.show(value).to_string());
+        object["printable"] = json!(self.show(value));
         object
     }
 }

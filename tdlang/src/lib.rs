@@ -17,10 +17,12 @@ mod fold;
 mod instantiate;
 #[cfg(feature = "cli")]
 mod json;
+mod lex;
 mod preprocess;
 mod print;
 mod record;
 mod resolve;
+mod shared;
 mod source;
 mod syntax;
 mod types;
@@ -87,7 +89,7 @@ impl Loader {
 
     /// Loads `text`. Diagnostics call it `name`.
     pub fn load_text(&self, name: impl Into<PathBuf>, text: &str) -> Result<Records, Error> {
-        self.evaluate(File::new(name.into(), text, false, None))
+        self.evaluate(File::new(name.into(), text.to_owned(), false, None))
     }
 
     fn evaluate(&self, root: File) -> Result<Records, Error> {
@@ -95,7 +97,7 @@ impl Loader {
             let mut records = Records::default();
             let mut mistakes = Vec::new();
             let result = preprocess::run(self, root, &mut records.sources)
-                .and_then(|text| eval::run(syntax::parse(&text)?, &mut records, &mut mistakes));
+                .and_then(|tokens| eval::run(&tokens, &mut records, &mut mistakes));
             // After a mistake, a failure that cannot be stepped over may be only its consequence.
             if let (Err(last), true) = (result, mistakes.is_empty()) {
                 mistakes.push(last);
@@ -106,17 +108,12 @@ impl Loader {
                 Err(Error::new(mistakes, records.sources))
             }
         };
-        std::thread::scope(|scope| {
-            let builder = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
-            let thread = builder.spawn_scoped(scope, work);
-            let thread = thread.map_err(|why| Error::unstarted(format!("cannot start: {why}")))?;
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
+        stacker::grow(limits::STACK_BYTES, work)
     }
 
     fn find(&self, name: &Path, at: Option<Span>) -> Result<File, String> {
         if let Some((path, text)) = self.provided.iter().find(|(path, _)| path == name) {
-            return Ok(File::new(path.clone(), text, false, at));
+            return Ok(File::new(path.clone(), text.clone(), false, at));
         }
         let elsewhere = self.folders.iter().map(|folder| folder.join(name));
         let path = std::iter::once(name.to_owned()).chain(elsewhere).find(|path| path.is_file());
@@ -126,7 +123,7 @@ impl Loader {
 
 fn read(path: PathBuf, at: Option<Span>) -> Result<File, String> {
     match std::fs::read_to_string(&path) {
-        Ok(text) => Ok(File::new(path, &text, true, at)),
+        Ok(text) => Ok(File::new(path, text, true, at)),
         Err(why) => Err(format!("cannot read `{}`: {why}", path.display())),
     }
 }

@@ -1,22 +1,32 @@
 //! Includes, `#ifdef` and comments, all of which must be dealt with before the grammar.
 //!
-//! `include` may stand between any two tokens, and skipped text need not lex. Whatever is removed
-//! is replaced by as many spaces, so that offsets within a file are preserved.
+//! `include` may stand between any two tokens, and skipped text need not lex. The result is the text
+//! of all files, spliced together, and its tokens.
 
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
+use crate::lex::{self, string_length, word};
 use crate::source::File;
+use crate::syntax::Tokens;
 use crate::{Diagnostic, Loader, Sources, Span, limits};
 
 pub(crate) fn run(
     loader: &Loader,
     root: File,
     sources: &mut Sources,
-) -> Result<String, Diagnostic> {
+) -> Result<Tokens, Diagnostic> {
     let macros = loader.macros.iter().cloned().collect();
-    let mut state = Preprocessor { loader, sources, macros, out: String::new(), brackets: 0 };
+    let mut state = Preprocessor {
+        loader,
+        sources,
+        macros,
+        out: Tokens::default(),
+        at: 0,
+        brackets: 0,
+        chained: 0,
+    };
     state.file(root, 0)?;
     Ok(state.out)
 }
@@ -25,8 +35,11 @@ struct Preprocessor<'a> {
     loader: &'a Loader,
     sources: &'a mut Sources,
     macros: FxHashSet<String>,
-    out: String,
+    out: Tokens,
+    /// The offset in the spliced text. What lies before it is copied there when its run ends.
+    at: usize,
     brackets: usize,
+    chained: usize,
 }
 
 struct Conditional {
@@ -39,50 +52,50 @@ impl Preprocessor<'_> {
     fn file(&mut self, file: File, depth: usize) -> Result<(), Diagnostic> {
         let (text, index) = (file.text.clone(), self.sources.files.len());
         self.sources.files.push(file);
-        self.sources.resume(self.out.len(), index, 0);
+        self.sources.resume(self.at, index, 0);
         let mut conditionals: Vec<Conditional> = Vec::new();
-        let (mut rest, mut line_start) = (text.as_str(), true);
+        let (mut rest, mut uncopied, mut line_start, mut live) =
+            (text.as_str(), text.as_str(), true, true);
         while let Some(&first) = rest.as_bytes().first() {
-            let live = conditionals.iter().all(|conditional| conditional.taken);
-            let (length, keep) = if first.is_ascii_whitespace() {
+            let length = if first.is_ascii_whitespace() || first == b'\x0b' {
                 line_start |= matches!(first, b'\n' | b'\r');
-                (1, first != b'\x0c')
-            } else if let Some(length) = self.comment(rest)? {
-                (length, false)
+                1 + rest.bytes().skip(1).take_while(|&byte| byte == b' ').count()
+            } else if first == b'/'
+                && let Some(length) = self.comment(rest)?
+            {
+                length
             } else if std::mem::take(&mut line_start)
+                && first == b'#'
                 && let Some(length) = self.directive(rest, live, &mut conditionals)?
             {
-                (length, false)
+                live = conditionals.iter().all(|conditional| conditional.taken);
+                length
             } else if !live {
-                (line_length(rest), false)
+                line_length(rest)
+            } else if first == b'i' && word(rest) == "include" {
+                let file;
+                (file, rest) = self.include(rest, depth)?;
+                self.out.text.push_str(&uncopied[..uncopied.len() - rest.len()]);
+                self.file(file, depth + 1)?;
+                self.sources.resume(self.at, index, text.len() - rest.len());
+                uncopied = rest;
+                continue;
             } else {
-                let length = self.token(rest)?;
-                if &rest[..length] == "include" {
-                    rest = self.include(rest, depth)?;
-                    self.sources.resume(self.out.len(), index, text.len() - rest.len());
-                    continue;
-                }
-                (length, true)
+                self.token(rest)?
             };
-            if keep {
-                self.out.push_str(&rest[..length]);
-            } else {
-                self.blank(length);
-            }
-            rest = &rest[length..];
+            (rest, self.at) = (&rest[length..], self.at + length);
         }
+        // The space keeps the file's end apart from what follows it.
+        self.out.text.extend([uncopied, " "]);
+        self.at += 1;
         match conditionals.last() {
             Some(open) => Err(Diagnostic::new(open.span, "this conditional has no `#endif`")),
             None => Ok(()),
         }
     }
 
-    fn blank(&mut self, length: usize) {
-        self.out.extend(std::iter::repeat_n(' ', length));
-    }
-
     fn here(&self, length: usize) -> Span {
-        Span::new(self.out.len(), self.out.len() + length)
+        Span::new(self.at, self.at + length)
     }
 
     fn comment(&self, text: &str) -> Result<Option<usize>, Diagnostic> {
@@ -105,26 +118,35 @@ impl Preprocessor<'_> {
     }
 
     fn token(&mut self, text: &str) -> Result<usize, Diagnostic> {
-        let here = self.here(1);
-        let unclosed = |what| Diagnostic::new(here, format!("this {what} is never closed"));
-        Ok(match text.as_bytes() {
-            [b'"', ..] => string_length(text).ok_or_else(|| unclosed("string"))?,
-            [b'[', b'{', ..] => text.find("}]").ok_or_else(|| unclosed("code block"))? + 2,
-            [b'(' | b'[' | b'{' | b'<', ..] => {
-                self.brackets += 1;
-                if self.brackets > limits::NESTING {
-                    let message = format!("brackets nest more than {} deep", limits::NESTING);
-                    return Err(Diagnostic::new(here, message));
-                }
-                1
+        let (kind, length) = lex::token(text).map_err(|what| {
+            Diagnostic::new(self.here(1), format!("this {what} is never closed"))
+        })?;
+        match kind {
+            b'(' | b'[' | b'{' | b'<' if self.brackets == limits::NESTING => {
+                return Err(Diagnostic::new(
+                    self.here(1),
+                    format!("brackets nest more than {} deep", limits::NESTING),
+                ));
             }
-            [b')' | b']' | b'}' | b'>', ..] => {
-                self.brackets = self.brackets.saturating_sub(1);
-                1
-            }
-            [b'$', ..] => 1 + word(&text[1..]).len(),
-            _ => word(text).len().max(text.ceil_char_boundary(1)),
-        })
+            b'(' | b'[' | b'{' | b'<' => self.brackets += 1,
+            b')' | b']' | b'}' | b'>' => self.brackets = self.brackets.saturating_sub(1),
+            _ => {}
+        }
+        // Statements nest without brackets too, and pastes make a tree as deep as they are many.
+        self.chained = match kind {
+            b'N' | b'T' | b'E' | b'#' => self.chained + 1,
+            _ if self.out.kinds.ends_with([';', '}']) => 0,
+            _ => self.chained,
+        };
+        if self.chained > limits::NESTING {
+            return Err(Diagnostic::new(
+                self.here(length),
+                format!("statements or pastes nest more than {} deep", limits::NESTING),
+            ));
+        }
+        self.out.kinds.push(kind.into());
+        self.out.spans.push(self.here(length));
+        Ok(length)
     }
 
     fn directive(
@@ -164,8 +186,8 @@ impl Preprocessor<'_> {
         Ok(Some(text.len() - rest.len()))
     }
 
-    /// Splices in the file that `text` names, and returns what follows the name.
-    fn include<'t>(&mut self, text: &'t str, depth: usize) -> Result<&'t str, Diagnostic> {
+    /// The file that `text` names, and what follows the name.
+    fn include<'t>(&mut self, text: &'t str, depth: usize) -> Result<(File, &'t str), Diagnostic> {
         let mut rest = text["include".len()..].trim_start();
         while let Some(length) = self.comment(rest)? {
             rest = rest[length..].trim_start();
@@ -178,33 +200,14 @@ impl Preprocessor<'_> {
             return Err(fail(format!("includes nest more than {} deep", limits::INCLUDES)));
         }
         let file = self.loader.find(Path::new(&rest[1..length - 1]), Some(span)).map_err(fail)?;
-        if self.out.len() + file.text.len() > limits::TEXT_BYTES {
+        if self.at + file.text.len() > limits::TEXT_BYTES {
             return Err(fail(format!("the input is larger than {} bytes", limits::TEXT_BYTES)));
         }
-        self.blank(text.len() - rest.len() + length);
-        self.file(file, depth + 1)?;
-        self.blank(1);
-        Ok(&rest[length..])
+        self.at += text.len() - rest.len() + length;
+        Ok((file, &rest[length..]))
     }
-}
-
-fn word(text: &str) -> &str {
-    let end = text.bytes().position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_');
-    &text[..end.unwrap_or(text.len())]
 }
 
 fn line_length(text: &str) -> usize {
-    text.bytes().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(text.len())
-}
-
-fn string_length(text: &str) -> Option<usize> {
-    let mut at = 1;
-    loop {
-        match text.as_bytes().get(at)? {
-            b'"' => return Some(at + 1),
-            b'\n' => return None,
-            b'\\' => at += 2,
-            _ => at += 1,
-        }
-    }
+    memchr::memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len())
 }

@@ -1,6 +1,8 @@
 //! The text of records, byte for byte as `llvm-tblgen --print-records` writes it.
+//!
+//! Output is mostly short pieces, so they are appended to a buffer without the formatting machinery.
 
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Display, Formatter, Write};
 
 use crate::Records;
 use crate::bang::Bang;
@@ -8,173 +10,209 @@ use crate::record::{Field, Record};
 use crate::types::Type;
 use crate::value::{Expr, ExprKind, Labelled, Value};
 
+/// How much text is gathered before it is passed on.
+const CHUNK: usize = 1 << 16;
+
+pub(crate) struct Printer<'a> {
+    records: &'a Records,
+    out: String,
+}
+
 /// Something that needs the store to be printed.
-pub(crate) struct Shown<'a, T>(&'a Records, &'a T);
+pub(crate) trait Print {
+    fn print(&self, p: &mut Printer);
+}
 
 impl Records {
-    pub(crate) fn show<'a, T>(&'a self, item: &'a T) -> Shown<'a, T> {
-        Shown(self, item)
+    pub(crate) fn show(&self, item: &impl Print) -> String {
+        let mut printer = Printer { records: self, out: String::new() };
+        item.print(&mut printer);
+        printer.out
     }
 }
 
 /// Every class and then every def, each sorted by name.
 impl Display for Records {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let mut p = Printer { records: self, out: String::new() };
         for (title, keyword, map) in
-            [("Classes", "class", &self.classes), ("Defs", "def", &self.defs)]
+            [("Classes", "class ", &self.classes), ("Defs", "def ", &self.defs)]
         {
-            writeln!(f, "------------- {title} -----------------")?;
+            p.text("------------- ").text(title).text(" -----------------\n");
             for id in Records::sorted(map) {
-                write!(f, "{keyword} {}", self.show(&self[id]))?;
+                p.text(keyword).item(&self[id]);
+                if p.out.len() >= CHUNK {
+                    f.write_str(&p.out)?;
+                    p.out.clear();
+                }
             }
         }
-        Ok(())
+        f.write_str(&p.out)
     }
 }
 
-fn commas<T: Display>(f: &mut Formatter, items: impl IntoIterator<Item = T>) -> fmt::Result {
-    items.into_iter().enumerate().try_for_each(|(index, item)| {
-        f.write_str(if index == 0 { "" } else { ", " })?;
-        item.fmt(f)
-    })
+impl Printer<'_> {
+    #[inline(always)]
+    fn text(&mut self, text: &str) -> &mut Self {
+        self.out.push_str(text);
+        self
+    }
+
+    fn number(&mut self, number: i64) -> &mut Self {
+        match number {
+            0..10 => self.out.push(char::from(b'0' + number as u8)),
+            _ => drop(write!(self.out, "{number}")),
+        }
+        self
+    }
+
+    fn item(&mut self, item: &impl Print) -> &mut Self {
+        item.print(self);
+        self
+    }
+
+    fn commas<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut each: impl FnMut(&mut Self, T) -> &mut Self,
+    ) -> &mut Self {
+        for (index, item) in items.into_iter().enumerate() {
+            each(if index == 0 { self } else { self.text(", ") }, item);
+        }
+        self
+    }
 }
 
-impl Display for Shown<'_, Record> {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Shown(records, record) = *self;
-        f.write_str(record.name.as_str().unwrap_or_default())?;
-        if !record.parameters().is_empty() {
-            f.write_str("<")?;
-            commas(f, record.parameters().iter().map(|field| records.show(field)))?;
-            f.write_str(">")?;
+impl Print for Record {
+    fn print(&self, p: &mut Printer) {
+        let records = p.records;
+        p.text(self.name.as_str().unwrap_or_default());
+        if !self.parameters().is_empty() {
+            p.text("<").commas(self.parameters(), Printer::item).text(">");
         }
-        f.write_str(if record.ancestors.is_empty() { " {" } else { " {\t//" })?;
-        for &class in record.ancestors.iter() {
-            write!(f, " {}", records.name(class))?;
+        p.text(if self.ancestors.is_empty() { " {" } else { " {\t//" });
+        for &class in self.ancestors.iter() {
+            p.text(" ").text(records.name(class));
         }
-        f.write_str("\n")?;
+        p.text("\n");
         for marked in [true, false] {
-            for field in record.fields.iter().filter(|field| field.marked == marked) {
-                writeln!(f, "  {};", records.show(field))?;
+            for field in self.fields.iter().filter(|field| field.marked == marked) {
+                p.text("  ").item(field).text(";\n");
             }
         }
-        f.write_str("}\n")
+        p.text("}\n");
     }
 }
 
-impl Display for Shown<'_, Field> {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Shown(records, field) = *self;
-        f.write_str(if field.marked { "field " } else { "" })?;
-        match field.value {
-            Value::Code(_) => f.write_str("code")?,
-            _ => records.show(&field.ty).fmt(f)?,
+impl Print for Field {
+    fn print(&self, p: &mut Printer) {
+        let records = p.records;
+        if self.marked {
+            p.text("field ");
         }
-        write!(f, " {} = {}", records.spelling(field.name), records.show(&field.value))
+        if let Value::Code(_) = self.value {
+            p.text("code")
+        } else {
+            p.item(&self.ty)
+        };
+        p.text(" ").text(records.spelling(self.name)).text(" = ").item(&self.value);
     }
 }
 
-impl Display for Shown<'_, Type> {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Shown(records, ty) = *self;
-        match ty {
-            Type::Bit => f.write_str("bit"),
-            Type::Bits(width) => write!(f, "bits<{width}>"),
-            Type::Int => f.write_str("int"),
-            Type::String => f.write_str("string"),
-            Type::Dag => f.write_str("dag"),
-            Type::List(element) => write!(f, "list<{}>", records.show(&**element)),
-            Type::Record(classes) if classes.len() == 1 => f.write_str(records.name(classes[0])),
+impl Print for Type {
+    fn print(&self, p: &mut Printer) {
+        let records = p.records;
+        match self {
+            Type::Bit => p.text("bit"),
+            Type::Bits(width) => p.text("bits<").number((*width).into()).text(">"),
+            Type::Int => p.text("int"),
+            Type::String => p.text("string"),
+            Type::Dag => p.text("dag"),
+            Type::List(element) => p.text("list<").item(&**element).text(">"),
+            Type::Record(classes) if classes.len() == 1 => p.text(records.name(classes[0])),
             Type::Record(classes) => {
                 let mut names: Vec<_> = classes.iter().map(|&class| records.name(class)).collect();
                 names.sort_unstable();
-                write!(f, "{{{}}}", names.join(", "))
+                p.text("{").commas(names, Printer::text).text("}")
             }
-        }
+        };
     }
 }
 
-impl Display for Shown<'_, Value> {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Shown(records, value) = *self;
-        match value {
-            Value::Unset => f.write_str("?"),
-            Value::Bit(bit) => f.write_str(if *bit { "1" } else { "0" }),
-            Value::Int(number) => number.fmt(f),
-            Value::String(text) => write!(f, "\"{text}\""),
-            Value::Code(text) => write!(f, "[{{{text}}}]"),
-            Value::Bits(bits) => {
-                f.write_str("{ ")?;
-                commas(f, bits.iter().rev().map(|bit| records.show(bit)))?;
-                f.write_str(" }")
-            }
-            Value::List(list) => {
-                f.write_str("[")?;
-                commas(f, list.items.iter().map(|item| records.show(item)))?;
-                f.write_str("]")
-            }
+impl Print for Value {
+    fn print(&self, p: &mut Printer) {
+        let records = p.records;
+        match self {
+            Value::Unset => p.text("?"),
+            Value::Bit(bit) => p.number((*bit).into()),
+            Value::Int(number) => p.number(*number),
+            Value::String(text) => p.text("\"").text(text).text("\""),
+            Value::Code(text) => p.text("[{").text(text).text("}]"),
+            Value::Bits(bits) => p.text("{ ").commas(bits.iter().rev(), Printer::item).text(" }"),
+            Value::List(list) => p.text("[").commas(&list.items, Printer::item).text("]"),
             Value::Dag(dag) => {
-                write!(f, "({}", records.show(&dag.operator))?;
-                f.write_str(if dag.arguments.is_empty() { "" } else { " " })?;
-                commas(f, dag.arguments.iter().map(|argument| records.show(argument)))?;
-                f.write_str(")")
+                p.text("(").item(&dag.operator).text(if dag.arguments.is_empty() {
+                    ""
+                } else {
+                    " "
+                });
+                p.commas(&dag.arguments, Printer::item).text(")")
             }
-            Value::Def(id) => f.write_str(records.name(*id)),
-            Value::Expr(expr) => records.show(&**expr).fmt(f),
+            Value::Def(id) => p.text(records.name(*id)),
+            Value::Expr(expr) => p.item(&**expr),
+        };
+    }
+}
+
+impl Print for Labelled {
+    fn print(&self, p: &mut Printer) {
+        p.item(&self.value);
+        if let Some(label) = &self.label {
+            p.text(":$").text(label);
         }
     }
 }
 
-impl Display for Shown<'_, Labelled> {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        self.0.show(&self.1.value).fmt(f)?;
-        self.1.label.iter().try_for_each(|label| write!(f, ":${label}"))
-    }
-}
-
-impl Display for Shown<'_, Expr> {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Shown(records, expr) = *self;
-        match &expr.kind {
-            ExprKind::Variable(name) => f.write_str(records.spelling(*name)),
-            ExprKind::BitOf(whole, index) => write!(f, "{}{{{index}}}", records.show(whole)),
+impl Print for Expr {
+    fn print(&self, p: &mut Printer) {
+        let records = p.records;
+        match &self.kind {
+            ExprKind::Variable(name) => p.text(records.spelling(*name)),
+            ExprKind::BitOf(whole, index) => {
+                p.item(whole).text("{").number((*index).into()).text("}")
+            }
             ExprKind::Member(record, name) => {
-                write!(f, "{}.{}", records.show(record), records.spelling(*name))
+                p.item(record).text(".").text(records.spelling(*name))
             }
             ExprKind::Instance(class, arguments, _) => {
-                write!(f, "{}<", records.name(*class))?;
-                commas(
-                    f,
-                    arguments.iter().map(|argument| {
-                        let name =
-                            records.spelling(records[*class].parameters()[argument.position].name);
-                        let value = records.show(&argument.value);
-                        match argument.named {
-                            true => format!("\"{name}\": {value}"),
-                            false => format!("{}: {value}", argument.position),
-                        }
-                    }),
-                )?;
-                f.write_str(">")
+                p.text(records.name(*class)).text("<").commas(arguments, |p, argument| {
+                    let name =
+                        records.spelling(records[*class].parameters()[argument.position].name);
+                    if argument.named {
+                        p.text("\"").text(name).text("\"")
+                    } else {
+                        p.number(argument.position as i64)
+                    };
+                    p.text(": ").item(&argument.value)
+                });
+                p.text(">")
             }
             ExprKind::Bang(Bang::Element | Bang::Slice, _, operands) => {
-                write!(f, "{}[{}]", records.show(&operands[0]), records.show(&operands[1]))
+                p.item(&operands[0]).text("[").item(&operands[1]).text("]")
             }
             ExprKind::Bang(bang, given, operands) => {
-                write!(f, "!{}", bang.name())?;
+                p.text("!").text(bang.name());
                 if let Some(ty) = given.as_ref().filter(|_| *bang != Bang::GetDagOp) {
-                    write!(f, "<{}>", records.show(ty))?;
+                    p.text("<").item(ty).text(">");
                 }
-                f.write_str("(")?;
-                if *bang == Bang::Cond {
-                    let arm =
-                        |p: &[Value]| format!("{}: {}", records.show(&p[0]), records.show(&p[1]));
-                    commas(f, operands.chunks(2).map(arm))?;
-                } else {
-                    commas(f, operands.iter().map(|operand| records.show(operand)))?;
-                }
-                f.write_str(")")
+                match bang {
+                    Bang::Cond => p.text("(").commas(operands.chunks(2), |p, arm| {
+                        p.item(&arm[0]).text(": ").item(&arm[1])
+                    }),
+                    _ => p.text("(").commas(operands, Printer::item),
+                };
+                p.text(")")
             }
-        }
+        };
     }
 }

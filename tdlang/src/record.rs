@@ -3,10 +3,11 @@
 //! A class is a record whose fields may still hold expressions. A def in the store is final.
 
 use std::ops::{Index, IndexMut};
-use std::sync::Arc;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use crate::shared::{Shared, Text};
 use crate::types::Type;
 use crate::value::{Argument, Value};
 use crate::{Diagnostic, Sources, Span};
@@ -60,12 +61,12 @@ pub(crate) struct Record {
     pub(crate) through_loops: u64,
     pub(crate) anonymous: bool,
     /// Only a class has one.
-    pub(crate) template: Option<Arc<Template>>,
+    pub(crate) template: Option<Rc<Template>>,
     pub(crate) fields: Vec<Field>,
     pub(crate) checks: Vec<Check>,
-    pub(crate) parents: Arc<[RecordId]>,
+    pub(crate) parents: Shared<RecordId>,
     /// Each ancestor comes after its own parents.
-    pub(crate) ancestors: Arc<[RecordId]>,
+    pub(crate) ancestors: Shared<RecordId>,
 }
 
 impl Record {
@@ -78,8 +79,8 @@ impl Record {
             template: None,
             fields: Vec::new(),
             checks: Vec::new(),
-            parents: Arc::new([]),
-            ancestors: Arc::new([]),
+            parents: [].into(),
+            ancestors: [].into(),
         }
     }
 
@@ -97,15 +98,17 @@ impl Record {
 pub struct Records {
     pub(crate) sources: Sources,
     records: Vec<Record>,
-    pub(crate) classes: FxHashMap<Arc<str>, RecordId>,
-    pub(crate) defs: FxHashMap<Arc<str>, RecordId>,
+    pub(crate) classes: FxHashMap<Text, RecordId>,
+    pub(crate) defs: FxHashMap<Text, RecordId>,
     /// Defs in the order in which they were completed.
     pub(crate) order: Vec<RecordId>,
     pub(crate) dumps: Vec<(Span, String)>,
-    symbols: FxHashMap<Arc<str>, Symbol>,
-    spellings: Vec<Arc<str>>,
+    symbols: FxHashMap<Text, Symbol>,
+    spellings: Vec<Text>,
     /// Each `Class<arguments>` so far: a def, or an expression with the place of its first mention.
     pub(crate) instances: FxHashMap<(RecordId, Vec<Argument>), Value>,
+    /// For each class, the parents and the ancestors of a record that has only it.
+    pub(crate) lineages: FxHashMap<RecordId, (Shared<RecordId>, Shared<RecordId>)>,
     anonymous: usize,
     /// The def that is being completed, which may name itself.
     pub(crate) completing: Option<RecordId>,
@@ -118,7 +121,7 @@ impl Records {
     pub(crate) fn intern(&mut self, name: &str) -> Symbol {
         self.symbol(name).unwrap_or_else(|| {
             let symbol = Symbol(self.spellings.len() as u32);
-            let name: Arc<str> = name.into();
+            let name: Text = name.into();
             self.spellings.push(name.clone());
             self.symbols.insert(name, symbol);
             symbol
@@ -152,7 +155,7 @@ impl Records {
     }
 
     /// The records of `map`, sorted by name.
-    pub(crate) fn sorted(map: &FxHashMap<Arc<str>, RecordId>) -> Vec<RecordId> {
+    pub(crate) fn sorted(map: &FxHashMap<Text, RecordId>) -> Vec<RecordId> {
         let mut entries: Vec<_> = map.iter().collect();
         entries.sort_unstable();
         entries.into_iter().map(|(_, &id)| id).collect()

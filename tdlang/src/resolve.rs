@@ -79,7 +79,8 @@ impl Resolver for OwnFields {
         if let Some(value) = self.seen.get(&name) {
             return Ok(value.clone());
         }
-        let field = records[self.record].field(name).filter(|field| field.value != Value::Unset);
+        let field =
+            records[self.record].field(name).filter(|field| !matches!(field.value, Value::Unset));
         let Some(value) = field.map(|field| field.value.clone()) else { return Ok(None) };
         if value.is_concrete() {
             return Ok(Some(value));
@@ -118,14 +119,21 @@ impl Resolver for Shadow<'_> {
 }
 
 impl Records {
+    #[inline]
     pub(crate) fn resolve(
         &mut self,
         value: &Value,
         with: &mut dyn Resolver,
     ) -> Result<Value, Diagnostic> {
-        if value.mentions() & with.affects() == 0 {
-            return Ok(value.clone());
+        let mentions = value.mentions();
+        if mentions == 0 || mentions & with.affects() == 0 {
+            Ok(value.clone())
+        } else {
+            self.substitute(value, with)
         }
+    }
+
+    fn substitute(&mut self, value: &Value, with: &mut dyn Resolver) -> Result<Value, Diagnostic> {
         if self.depth >= limits::RECURSION {
             return Err(
                 self.error(format!("evaluation nests more than {} deep", limits::RECURSION))
@@ -182,9 +190,10 @@ impl Records {
                     }
                     if last.1 == *whole { bit.clone() } else { last.1.bit(*index) }
                 }
+                None => bit.clone(),
                 _ => self.resolve(bit, with)?.bit(0),
             };
-            resolved.push(if new == Value::Unset && with.keeps_unset_bits() {
+            resolved.push(if matches!(new, Value::Unset) && with.keeps_unset_bits() {
                 bit.clone()
             } else {
                 new
@@ -241,12 +250,13 @@ impl Records {
         })
     }
 
+    #[inline]
     pub(crate) fn resolve_field(
         &mut self,
         field: &mut Field,
         with: &mut dyn Resolver,
     ) -> Result<(), Diagnostic> {
-        if field.value.mentions() & with.affects() != 0 {
+        if !field.value.is_concrete() && field.value.mentions() & with.affects() != 0 {
             let value = self.resolve(&field.value, with)?;
             field.value = self.stored(&value, &field.ty).ok_or_else(|| {
                 self.error(format!(

@@ -5,6 +5,7 @@
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 /// A place in the input. [`Sources::locate`] turns it into a file and line.
 /// The default is the start of the root file.
@@ -17,6 +18,14 @@ pub struct Span {
 impl Span {
     pub(crate) fn new(start: usize, end: usize) -> Span {
         Span { start: start as u32, end: end as u32 }
+    }
+
+    pub(crate) fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub(crate) fn to(self, last: Span) -> Span {
+        Span { end: last.end, ..self }
     }
 }
 
@@ -37,17 +46,17 @@ impl fmt::Display for Location<'_> {
 #[derive(Debug)]
 pub(crate) struct File {
     pub(crate) path: PathBuf,
-    pub(crate) text: String,
+    pub(crate) text: Arc<String>,
     pub(crate) on_disk: bool,
     pub(crate) included_at: Option<Span>,
-    line_starts: Vec<usize>,
+    /// Found when a place in the file is first asked for.
+    line_ends: OnceLock<Vec<usize>>,
 }
 
 impl File {
-    pub(crate) fn new(path: PathBuf, text: &str, on_disk: bool, at: Option<Span>) -> File {
-        let text = text.trim_start_matches('\u{feff}').to_owned();
-        let line_starts = text.match_indices('\n').map(|(at, _)| at + 1).collect();
-        File { path, text, on_disk, included_at: at, line_starts }
+    pub(crate) fn new(path: PathBuf, mut text: String, on_disk: bool, at: Option<Span>) -> File {
+        text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+        File { path, text: text.into(), on_disk, included_at: at, line_ends: OnceLock::new() }
     }
 }
 
@@ -81,7 +90,10 @@ impl Sources {
     /// Where `span` starts.
     pub fn locate(&self, span: Span) -> Location<'_> {
         let (file, range) = self.origin(span);
-        let line = file.line_starts.partition_point(|&start| start <= range.start) + 1;
+        let ends = file
+            .line_ends
+            .get_or_init(|| memchr::memchr_iter(b'\n', file.text.as_bytes()).collect());
+        let line = ends.partition_point(|&end| end < range.start) + 1;
         Location { path: &file.path, line }
     }
 

@@ -1,9 +1,10 @@
 //! TableGen's types and the relations between them.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use crate::Records;
 use crate::record::RecordId;
+use crate::shared::Shared;
 use crate::value::Value;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -13,18 +14,18 @@ pub(crate) enum Type {
     Int,
     String,
     Dag,
-    List(Arc<Type>),
+    List(Rc<Type>),
     /// Records that derive from all of these classes.
-    Record(Arc<[RecordId]>),
+    Record(Shared<RecordId>),
 }
 
 impl Type {
     pub(crate) fn list(self) -> Type {
-        Type::List(Arc::new(self))
+        Type::List(Rc::new(self))
     }
 
     pub(crate) fn any_record() -> Type {
-        Type::Record(Arc::new([]))
+        Type::Record([].into())
     }
 
     pub(crate) fn element(&self) -> Option<&Type> {

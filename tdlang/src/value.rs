@@ -3,11 +3,12 @@
 //! Values are immutable and shared. Each remembers roughly which variables it mentions, so that
 //! substitution does not walk, or copy, what cannot change.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use crate::Span;
 use crate::bang::Bang;
 use crate::record::{RecordId, Symbol};
+use crate::shared::Text;
 use crate::types::Type;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -15,14 +16,38 @@ pub(crate) enum Value {
     Unset,
     Bit(bool),
     Int(i64),
-    String(Arc<str>),
-    Code(Arc<str>),
+    String(Text),
+    Code(Text),
     /// Lowest bit first.
-    Bits(Arc<[Value]>),
-    List(Arc<List>),
-    Dag(Arc<Dag>),
+    Bits(Bits),
+    List(Rc<List>),
+    Dag(Rc<Dag>),
     Def(RecordId),
-    Expr(Arc<Expr>),
+    Expr(Rc<Expr>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Bits(Rc<(Vec<Value>, Mentions)>);
+
+impl std::ops::Deref for Bits {
+    type Target = [Value];
+
+    fn deref(&self) -> &[Value] {
+        &self.0.0
+    }
+}
+
+impl From<Vec<Value>> for Bits {
+    fn from(bits: Vec<Value>) -> Bits {
+        let mentions = mentions_of(&bits);
+        Bits(Rc::new((bits, mentions)))
+    }
+}
+
+impl FromIterator<Value> for Bits {
+    fn from_iter<I: IntoIterator<Item = Value>>(bits: I) -> Bits {
+        Vec::from_iter(bits).into()
+    }
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -43,7 +68,7 @@ pub(crate) struct Dag {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Labelled {
     pub(crate) value: Value,
-    pub(crate) label: Option<Arc<str>>,
+    pub(crate) label: Option<Text>,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -85,18 +110,18 @@ fn mentions_of<'a>(values: impl IntoIterator<Item = &'a Value>) -> Mentions {
 }
 
 impl Value {
-    pub(crate) fn string(text: impl Into<Arc<str>>) -> Value {
+    pub(crate) fn string(text: impl Into<Text>) -> Value {
         Value::String(text.into())
     }
 
     pub(crate) fn list(element: Type, items: Vec<Value>) -> Value {
         let mentions = mentions_of(&items);
-        Value::List(Arc::new(List { element, items, mentions }))
+        Value::List(Rc::new(List { element, items, mentions }))
     }
 
     pub(crate) fn dag(operator: Labelled, arguments: Vec<Labelled>) -> Value {
         let mentions = mentions_of(arguments.iter().chain([&operator]).map(|item| &item.value));
-        Value::Dag(Arc::new(Dag { operator, arguments, mentions }))
+        Value::Dag(Rc::new(Dag { operator, arguments, mentions }))
     }
 
     pub(crate) fn expr(ty: Type, kind: ExprKind) -> Value {
@@ -109,17 +134,18 @@ impl Value {
                     mentions_of(arguments.iter().map(|argument| &argument.value))
                 }
             };
-        Value::Expr(Arc::new(Expr { ty, kind, mentions }))
+        Value::Expr(Rc::new(Expr { ty, kind, mentions }))
     }
 
     pub(crate) fn variable(name: Symbol, ty: Type) -> Value {
         Value::expr(ty, ExprKind::Variable(name))
     }
 
+    #[inline]
     pub(crate) fn mentions(&self) -> Mentions {
         match self {
             Value::Expr(expr) => expr.mentions,
-            Value::Bits(bits) => mentions_of(bits.iter()),
+            Value::Bits(bits) => bits.0.1,
             Value::List(list) => list.mentions,
             Value::Dag(dag) => dag.mentions,
             _ => 0,

@@ -217,7 +217,7 @@ impl<'a, T: FromValue<'a>> FromValue<'a> for Vec<T> {
     const EXPECTED: &'static str = "a list of known values";
 
     fn from_value(ValueRef { records, value }: ValueRef<'a>) -> Option<Self> {
-        let items = if let Value::Bits(bits) = value { bits } else { value.as_list()? };
+        let items = if let Value::Bits(bits) = value { &**bits } else { value.as_list()? };
         items.iter().map(|value| ValueRef { records, value }.to()).collect()
     }
 }

@@ -112,7 +112,8 @@ impl Checker {
         let (_, other) = self.decoded(id, codes, &|other| {
             other == id || tables[other].shares_encoding || tables[id].shares_encoding
         })?;
-        let (mine, theirs) = (self.text(&self.decoded(id, codes, &|other| other != id)?.1), self.text(&other));
+        let (mine, theirs) =
+            (self.text(&self.decoded(id, codes, &|other| other != id)?.1), self.text(&other));
         let names = (tables[id].form.name, tables[other.id].form.name);
         (mine != theirs).then(|| {
             (

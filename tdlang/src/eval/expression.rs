@@ -13,7 +13,7 @@ use crate::{Diagnostic, Span, limits};
 pub(super) type Evaluated = Result<Value, Diagnostic>;
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn value(&mut self, syntax: Syntax<'a>, expected: Option<&Type>) -> Evaluated {
+    pub(super) fn value(&mut self, syntax: Syntax<'a, '_>, expected: Option<&Type>) -> Evaluated {
         let in_name = syntax.as_rule() == Rule::name;
         self.pasted(&mut children(syntax), expected, in_name)
     }
@@ -21,7 +21,7 @@ impl<'a> Evaluator<'a> {
     /// `in_name` makes an identifier that is not local stand for its own spelling.
     fn pasted(
         &mut self,
-        parts: &mut Children<'a>,
+        parts: &mut Children<'a, '_>,
         expected: Option<&Type>,
         in_name: bool,
     ) -> Evaluated {
@@ -52,7 +52,7 @@ impl<'a> Evaluator<'a> {
     fn paste(
         &mut self,
         left: Value,
-        rest: &mut Children<'a>,
+        rest: &mut Children<'a, '_>,
         expected: Option<&Type>,
         at: Span,
     ) -> Evaluated {
@@ -74,7 +74,12 @@ impl<'a> Evaluator<'a> {
         self.records.concat(left, right)
     }
 
-    fn operand(&mut self, syntax: Syntax<'a>, expected: Option<&Type>, in_name: bool) -> Evaluated {
+    fn operand(
+        &mut self,
+        syntax: Syntax<'a, '_>,
+        expected: Option<&Type>,
+        in_name: bool,
+    ) -> Evaluated {
         let (text, at) = (syntax.as_str(), span(&syntax));
         Ok(match syntax.as_rule() {
             Rule::unset => Value::Unset,
@@ -85,7 +90,9 @@ impl<'a> Evaluator<'a> {
             ),
             Rule::code => Value::Code(text[2..text.len() - 2].into()),
             Rule::string => {
-                Value::string(children(syntax).map(unescape).collect::<Result<String, _>>()?)
+                let mut text = String::new();
+                syntax.tokens().try_for_each(|(quoted, at)| unescape(quoted, at, &mut text))?;
+                Value::string(text)
             }
             Rule::list => self.list(syntax, expected)?,
             Rule::bits => self.bits(syntax)?,
@@ -108,12 +115,12 @@ impl<'a> Evaluator<'a> {
                     items.map(|item| self.dag_item(item)).collect::<Result<_, _>>()?,
                 )
             }
-            _ if text.ends_with('>') => {
+            Rule::reference => {
                 let (class, arguments) = self.class_reference(syntax)?;
                 self.blame(at);
                 self.records.instance(class, arguments, at)?
             }
-            _ => self.identifier(text.trim_end(), at, in_name)?,
+            _ => self.identifier(text, at, in_name)?,
         })
     }
 
@@ -160,14 +167,14 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn dag_item(&mut self, syntax: Syntax<'a>) -> Result<Labelled, Diagnostic> {
+    fn dag_item(&mut self, syntax: Syntax<'a, '_>) -> Result<Labelled, Diagnostic> {
         let mut parts = children(syntax);
         let value =
             parts.optional(Rule::value).map_or(Ok(Value::Unset), |v| self.value(v, None))?;
         Ok(Labelled { value, label: parts.next().map(|label| label.as_str()[1..].into()) })
     }
 
-    fn list(&mut self, syntax: Syntax<'a>, expected: Option<&Type>) -> Evaluated {
+    fn list(&mut self, syntax: Syntax<'a, '_>, expected: Option<&Type>) -> Evaluated {
         let at = span(&syntax);
         let expected = expected.and_then(Type::element);
         let (mut parts, mut items) = (children(syntax), Vec::new());
@@ -191,7 +198,7 @@ impl<'a> Evaluator<'a> {
         Ok(Value::list(given.unwrap_or(found), items))
     }
 
-    fn bits(&mut self, syntax: Syntax<'a>) -> Evaluated {
+    fn bits(&mut self, syntax: Syntax<'a, '_>) -> Evaluated {
         let mut bits = Vec::new();
         for item in children(syntax) {
             let at = span(&item);
@@ -214,7 +221,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The one value of a range, or else all the numbers from its first bound to its second.
-    fn range(&mut self, syntax: Syntax<'a>) -> Result<Vec<Value>, Diagnostic> {
+    fn range(&mut self, syntax: Syntax<'a, '_>) -> Result<Vec<Value>, Diagnostic> {
         let at = span(&syntax);
         let mut parts = children(syntax);
         let first = self.value(parts.required(), None)?;
@@ -234,7 +241,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The indices in `{7-4, 0}`, last first.
-    pub(super) fn bit_indices(&mut self, syntax: Syntax<'a>) -> Result<Vec<u32>, Diagnostic> {
+    pub(super) fn bit_indices(&mut self, syntax: Syntax<'a, '_>) -> Result<Vec<u32>, Diagnostic> {
         let mut indices = Vec::new();
         for range in children(syntax) {
             let at = span(&range);
@@ -249,7 +256,7 @@ impl<'a> Evaluator<'a> {
         Ok(indices)
     }
 
-    pub(super) fn loop_list(&mut self, syntax: Syntax<'a>) -> Evaluated {
+    pub(super) fn loop_list(&mut self, syntax: Syntax<'a, '_>) -> Evaluated {
         let items = match syntax.as_rule() {
             Rule::range => self.range(syntax)?,
             _ => {
@@ -262,12 +269,12 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn slice(&mut self, list: Value, syntax: Syntax<'a>) -> Evaluated {
+    fn slice(&mut self, list: Value, syntax: Syntax<'a, '_>) -> Evaluated {
         let at = span(&syntax);
         let mut pieces = Vec::new();
-        let mut single = children(syntax.clone()).count() == 1;
+        let mut single = children(syntax).count() == 1;
         for range in children(syntax).filter(|part| part.as_rule() == Rule::range) {
-            single &= children(range.clone()).count() == 1;
+            single &= children(range).count() == 1;
             let values = self.range(range)?;
             pieces.push(match self.records.type_of(&values[0]) {
                 Some(Type::List(_)) => values[0].clone(),
@@ -290,7 +297,7 @@ impl<'a> Evaluator<'a> {
         self.operate(Bang::Slice, None, vec![list, indices], at)
     }
 
-    pub(super) fn type_name(&self, syntax: Syntax<'a>) -> Result<Type, Diagnostic> {
+    pub(super) fn type_name(&self, syntax: Syntax<'a, '_>) -> Result<Type, Diagnostic> {
         let mut parts = children(syntax);
         let first = parts.required();
         Ok(match first.as_str() {
@@ -327,23 +334,19 @@ fn integer(syntax: &Syntax) -> Result<i64, Diagnostic> {
     .map_err(|_| Diagnostic::new(span(syntax), "this number does not fit in 64 bits"))
 }
 
-fn unescape(quoted: Syntax) -> Result<String, Diagnostic> {
-    let text = quoted.as_str();
-    let mut characters = text[1..text.len() - 1].chars();
-    let mut result = String::with_capacity(text.len());
-    while let Some(character) = characters.next() {
-        result.push(match (character == '\\').then(|| characters.next()).flatten() {
-            None => character,
-            Some('n') => '\n',
-            Some('t') => '\t',
-            Some(plain @ ('\\' | '\'' | '"')) => plain,
-            Some(other) => {
-                return Err(Diagnostic::new(
-                    span(&quoted),
-                    format!("`\\{other}` is not an escape"),
-                ));
-            }
+fn unescape(quoted: &str, at: Span, out: &mut String) -> Result<(), Diagnostic> {
+    let mut rest = &quoted[1..quoted.len() - 1];
+    while let Some((plain, escaped)) = rest.split_once('\\') {
+        let mut characters = escaped.chars();
+        out.push_str(plain);
+        out.push(match characters.next().unwrap_or(' ') {
+            'n' => '\n',
+            't' => '\t',
+            plain @ ('\\' | '\'' | '"') => plain,
+            other => return Err(Diagnostic::new(at, format!("`\\{other}` is not an escape"))),
         });
+        rest = characters.as_str();
     }
-    Ok(result)
+    out.push_str(rest);
+    Ok(())
 }

@@ -8,13 +8,12 @@ mod expression;
 mod operator;
 mod statement;
 
-use std::sync::Arc;
+use std::rc::Rc;
 
-use pest::iterators::Pairs;
 use rustc_hash::FxHashMap;
 
 use crate::record::{Record, RecordId, Symbol, Template};
-use crate::syntax::{Rule, Syntax, span};
+use crate::syntax::{Syntax, Tokens, span};
 use crate::types::Type;
 use crate::value::Value;
 use crate::{Diagnostic, Records, Span};
@@ -22,7 +21,7 @@ use entry::Entry;
 
 /// `mistakes` gets those in single defs, after which evaluation goes on.
 pub(crate) fn run(
-    statements: Pairs<Rule>,
+    tokens: &Tokens,
     records: &mut Records,
     mistakes: &mut Vec<Diagnostic>,
 ) -> Result<(), Diagnostic> {
@@ -40,7 +39,7 @@ pub(crate) fn run(
         pending: Vec::new(),
         defsets: Vec::new(),
     };
-    statements.filter(|s| s.as_rule() != Rule::EOI).try_for_each(|s| evaluator.statement(s))
+    tokens.statements(|statement| evaluator.statement(statement))
 }
 
 struct Evaluator<'a> {
@@ -50,7 +49,7 @@ struct Evaluator<'a> {
     failed: Vec<&'a str>,
     globals: FxHashMap<&'a str, Value>,
     aliases: FxHashMap<&'a str, Type>,
-    multiclasses: FxHashMap<&'a str, Arc<Multiclass>>,
+    multiclasses: FxHashMap<&'a str, Rc<Multiclass>>,
     scopes: Vec<Scope<'a>>,
     /// The class or def whose parents or body are being read.
     record: Option<Record>,
@@ -108,7 +107,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Defines a variable in the innermost scope, or a global one if there is none.
-    fn define(&mut self, name: &Syntax<'a>, value: Value) -> Result<(), Diagnostic> {
+    fn define(&mut self, name: &Syntax<'a, '_>, value: Value) -> Result<(), Diagnostic> {
         let text = name.as_str();
         let taken = match self.scopes.last() {
             Some(scope) => scope.variables.iter().any(|(known, _)| *known == text),

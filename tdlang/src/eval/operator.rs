@@ -10,7 +10,7 @@ use crate::value::Value;
 use crate::{Diagnostic, Span};
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn bang(&mut self, syntax: Syntax<'a>, expected: Option<&Type>) -> Evaluated {
+    pub(super) fn bang(&mut self, syntax: Syntax<'a, '_>, expected: Option<&Type>) -> Evaluated {
         let mut parts = children(syntax);
         let name = parts.required();
         let (text, at) = (&name.as_str()[1..], span(&name));
@@ -69,7 +69,7 @@ impl<'a> Evaluator<'a> {
     fn operands(
         &mut self,
         bang: Bang,
-        parts: Vec<Syntax<'a>>,
+        parts: Vec<Syntax<'a, '_>>,
         expected: Option<&Type>,
     ) -> Result<Vec<Value>, Diagnostic> {
         let mut operands: Vec<Value> = Vec::with_capacity(parts.len() + 1);
@@ -95,18 +95,18 @@ impl<'a> Evaluator<'a> {
     fn binding_operands(
         &mut self,
         bang: Bang,
-        parts: &[Syntax<'a>],
+        parts: &[Syntax<'a, '_>],
         expected: Option<&Type>,
     ) -> Result<Vec<Value>, Diagnostic> {
         let mut operands = vec![Value::Unset; parts.len()];
         let mut types = Vec::new();
         if bang == Bang::Foldl {
-            operands[0] = self.value(parts[0].clone(), expected)?;
+            operands[0] = self.value(parts[0], expected)?;
             let untyped =
                 || Diagnostic::new(span(&parts[0]), "the start of a `!foldl` cannot be `?`");
             types.push(self.records.type_of(&operands[0]).ok_or_else(untyped)?);
         }
-        operands[1] = self.value(parts[1].clone(), None)?;
+        operands[1] = self.value(parts[1], None)?;
         types.push(match self.records.type_of(&operands[1]) {
             Some(Type::List(element)) => (*element).clone(),
             Some(Type::Dag) if bang == Bang::ForEach => Type::Dag,
@@ -119,7 +119,7 @@ impl<'a> Evaluator<'a> {
         };
         let mut scope = Scope::default();
         for (index, ty) in bang.binders().zip(types) {
-            let name = parts[index].as_str().trim_end();
+            let name = parts[index].as_str();
             if !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
                 return Err(Diagnostic::new(
                     span(&parts[index]),
@@ -130,8 +130,7 @@ impl<'a> Evaluator<'a> {
             scope.variables.push((name, operands[index].clone()));
         }
         let last = parts.len() - 1;
-        operands[last] =
-            self.scoped(scope, |this| this.value(parts[last].clone(), expected.as_ref()))?;
+        operands[last] = self.scoped(scope, |this| this.value(parts[last], expected.as_ref()))?;
         Ok(operands)
     }
 }

@@ -1,6 +1,6 @@
 //! Statements, and the bodies of records.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use super::entry::{Entry, Expansion, Loop};
 use super::{Evaluator, Let, Multiclass, Scope};
@@ -15,7 +15,7 @@ use crate::{Diagnostic, Records, Span};
 type Done = Result<(), Diagnostic>;
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn statement(&mut self, syntax: Syntax<'a>) -> Done {
+    pub(super) fn statement(&mut self, syntax: Syntax<'a, '_>) -> Done {
         let (rule, at) = (syntax.as_rule(), span(&syntax));
         self.blame(at);
         let top_level_only = matches!(rule, Rule::class | Rule::multiclass | Rule::deftype);
@@ -65,7 +65,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A def on its own affects only what names it, so the rest can still be checked.
-    fn def_or_mistake(&mut self, parts: Children<'a>, at: Span, text: &'a str) -> Done {
+    fn def_or_mistake(&mut self, parts: Children<'a, '_>, at: Span, text: &'a str) -> Done {
         let depth = self.scopes.len();
         let Err(mistake) = self.def(parts, at) else { return Ok(()) };
         self.scopes.truncate(depth);
@@ -82,11 +82,11 @@ impl<'a> Evaluator<'a> {
         if self.failed.len() < crate::limits::MISTAKES { Ok(()) } else { Err(mistake) }
     }
 
-    fn block(&mut self, block: Syntax<'a>) -> Done {
+    fn block(&mut self, block: Syntax<'a, '_>) -> Done {
         children(block).try_for_each(|statement| self.statement(statement))
     }
 
-    fn class_statement(&mut self, mut parts: Children<'a>) -> Done {
+    fn class_statement(&mut self, mut parts: Children<'a, '_>) -> Done {
         let name = parts.required();
         let mut record = Record::new(Value::string(name.as_str()), span(&name));
         let id = match self.records.classes.get(name.as_str()) {
@@ -101,17 +101,21 @@ impl<'a> Evaluator<'a> {
         }
         self.records.classes.insert(name.as_str().into(), id);
         self.scopes.push(Scope { has_fields: true, ..Scope::default() });
-        record.template =
-            Some(Arc::new(self.template(&format!("{}:", name.as_str()), &mut parts)?));
+        record.template = Some(Rc::new(self.template(&format!("{}:", name.as_str()), &mut parts)?));
         // The class may name itself, and then read the fields that it has so far.
         self.records[id] = record.clone();
         self.records[id] = self.record_body(record, Some(id), parts)?;
+        self.records.lineages.remove(&id);
         self.scopes.pop();
         Ok(())
     }
 
     /// Reads parameters, and puts them and `NAME` into the innermost scope.
-    fn template(&mut self, prefix: &str, parts: &mut Children<'a>) -> Result<Template, Diagnostic> {
+    fn template(
+        &mut self,
+        prefix: &str,
+        parts: &mut Children<'a, '_>,
+    ) -> Result<Template, Diagnostic> {
         let name = self.records.intern(&format!("{prefix}NAME"));
         let scope = self.scopes.last_mut().expect("a template has a scope");
         scope.variables.push(("NAME", Value::variable(name, Type::String)));
@@ -129,11 +133,11 @@ impl<'a> Evaluator<'a> {
     }
 
     /// An unset field, with the syntax of its name and of its initial value.
-    fn declaration(
+    fn declaration<'t>(
         &mut self,
-        syntax: Syntax<'a>,
+        syntax: Syntax<'a, 't>,
         prefix: &str,
-    ) -> Result<(Field, Syntax<'a>, Option<Syntax<'a>>), Diagnostic> {
+    ) -> Result<(Field, Syntax<'a, 't>, Option<Syntax<'a, 't>>), Diagnostic> {
         let mut parts = children(syntax);
         let marked = parts.optional(Rule::kw_field).is_some();
         let (ty, name) = (self.type_name(parts.required())?, parts.required());
@@ -149,7 +153,7 @@ impl<'a> Evaluator<'a> {
         &mut self,
         record: Record,
         class: Option<RecordId>,
-        mut parts: Children<'a>,
+        mut parts: Children<'a, '_>,
     ) -> Result<Record, Diagnostic> {
         self.record = Some(record);
         for parent in children(parts.required()) {
@@ -174,7 +178,7 @@ impl<'a> Evaluator<'a> {
         (self.records, self.record.as_mut().expect("a record is open"))
     }
 
-    fn body_item(&mut self, item: Syntax<'a>, class: Option<RecordId>) -> Done {
+    fn body_item(&mut self, item: Syntax<'a, '_>, class: Option<RecordId>) -> Done {
         let binding = match item.as_rule() {
             Rule::defvar => return self.defvar(children(item)),
             Rule::assignment => self.binding(item)?,
@@ -199,7 +203,7 @@ impl<'a> Evaluator<'a> {
         apply(records, record, &binding)
     }
 
-    fn binding(&mut self, syntax: Syntax<'a>) -> Result<Let, Diagnostic> {
+    fn binding(&mut self, syntax: Syntax<'a, '_>) -> Result<Let, Diagnostic> {
         let mut parts = children(syntax);
         let identifier = parts.required();
         let name = self.records.intern(identifier.as_str());
@@ -219,7 +223,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn check(&mut self, rule: Rule, mut parts: Children<'a>) -> Result<Check, Diagnostic> {
+    fn check(&mut self, rule: Rule, mut parts: Children<'a, '_>) -> Result<Check, Diagnostic> {
         let first = parts.required();
         let (span, first) = (span(&first), self.value(first, None)?);
         if rule == Rule::assert {
@@ -238,7 +242,7 @@ impl<'a> Evaluator<'a> {
         Ok(Check { span, condition: None, message })
     }
 
-    fn defvar(&mut self, mut parts: Children<'a>) -> Done {
+    fn defvar(&mut self, mut parts: Children<'a, '_>) -> Done {
         let name = parts.required();
         let value = self.value(parts.required(), None)?;
         self.define(&name, value)
@@ -247,7 +251,7 @@ impl<'a> Evaluator<'a> {
     /// The name of a def or defm, if it has one, with `NAME` in front unless it mentions that.
     fn object_name(
         &mut self,
-        parts: &mut Children<'a>,
+        parts: &mut Children<'a, '_>,
     ) -> Result<Option<(Value, Span)>, Diagnostic> {
         let Some(syntax) = parts.optional(Rule::name) else { return Ok(None) };
         let at = span(&syntax);
@@ -271,7 +275,7 @@ impl<'a> Evaluator<'a> {
         self.records.concat(Value::variable(outer, Type::String), name)
     }
 
-    fn def(&mut self, mut parts: Children<'a>, at: Span) -> Done {
+    fn def(&mut self, mut parts: Children<'a, '_>, at: Span) -> Done {
         let record = match self.object_name(&mut parts)? {
             Some((name, at)) => Record::new(name, at),
             None => Record { anonymous: true, ..Record::new(self.records.anonymous_name(), at) },
@@ -281,7 +285,7 @@ impl<'a> Evaluator<'a> {
         self.add(Entry::Def(record))
     }
 
-    fn multiclass(&mut self, mut parts: Children<'a>) -> Done {
+    fn multiclass(&mut self, mut parts: Children<'a, '_>) -> Done {
         let name = parts.required();
         self.scopes.push(Scope::default());
         let template = self.template(&format!("{}::", name.as_str()), &mut parts)?;
@@ -299,7 +303,7 @@ impl<'a> Evaluator<'a> {
         let entries = self.pending.pop().unwrap_or_default();
         self.multiclass_name = None;
         self.scopes.pop();
-        match self.multiclasses.insert(name.as_str(), Arc::new(Multiclass { template, entries })) {
+        match self.multiclasses.insert(name.as_str(), Rc::new(Multiclass { template, entries })) {
             Some(_) => {
                 Err(Diagnostic::new(span(&name), format!("`{}` is defined twice", name.as_str())))
             }
@@ -309,7 +313,7 @@ impl<'a> Evaluator<'a> {
 
     fn expand_multiclass(
         &mut self,
-        reference: Syntax<'a>,
+        reference: Syntax<'a, '_>,
         name: Value,
         is_defm: bool,
     ) -> Result<Vec<Entry>, Diagnostic> {
@@ -332,7 +336,7 @@ impl<'a> Evaluator<'a> {
         Ok(expansion.output.unwrap_or_default())
     }
 
-    fn defm(&mut self, mut parts: Children<'a>, at: Span) -> Done {
+    fn defm(&mut self, mut parts: Children<'a, '_>, at: Span) -> Done {
         let name = match self.object_name(&mut parts)? {
             Some((name, _)) => name,
             None => {
@@ -345,7 +349,7 @@ impl<'a> Evaluator<'a> {
             parents.next().ok_or_else(|| Diagnostic::new(at, "a `defm` needs a multiclass"))?;
         let mut entries = self.expand_multiclass(first, name.clone(), true)?;
         for parent in parents {
-            if !self.records.classes.contains_key(children(parent.clone()).required().as_str()) {
+            if !self.records.classes.contains_key(children(parent).required().as_str()) {
                 entries.extend(self.expand_multiclass(parent, name.clone(), true)?);
                 continue;
             }
@@ -368,7 +372,7 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn class_reference(
         &mut self,
-        syntax: Syntax<'a>,
+        syntax: Syntax<'a, '_>,
     ) -> Result<(RecordId, Vec<Argument>), Diagnostic> {
         let mut parts = children(syntax);
         let name = parts.required();
@@ -382,7 +386,7 @@ impl<'a> Evaluator<'a> {
     fn arguments(
         &mut self,
         template: &Template,
-        syntax: Option<Syntax<'a>>,
+        syntax: Option<Syntax<'a, '_>>,
         at: Span,
     ) -> Result<Vec<Argument>, Diagnostic> {
         let mut arguments: Vec<Argument> = Vec::new();
@@ -431,7 +435,7 @@ impl<'a> Evaluator<'a> {
         Ok(arguments)
     }
 
-    fn defset(&mut self, mut parts: Children<'a>) -> Done {
+    fn defset(&mut self, mut parts: Children<'a, '_>) -> Done {
         let (ty, name) = (self.type_name(parts.required())?, parts.required());
         let fail = |message: &str| Diagnostic::new(span(&name), message);
         self.defsets.push((
@@ -447,7 +451,7 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    fn foreach(&mut self, mut parts: Children<'a>, span: Span) -> Done {
+    fn foreach(&mut self, mut parts: Children<'a, '_>, span: Span) -> Done {
         let name = parts.required().as_str();
         let list = self.loop_list(parts.required())?;
         let Some(Type::List(element)) = self.records.type_of(&list) else {
@@ -459,7 +463,7 @@ impl<'a> Evaluator<'a> {
         self.add(Entry::Loop(Loop { span, variable: Some(variable), list, body }))
     }
 
-    fn if_then(&mut self, mut parts: Children<'a>, span: Span) -> Done {
+    fn if_then(&mut self, mut parts: Children<'a, '_>, span: Span) -> Done {
         let condition = self.value(parts.required(), None)?;
         let mut lists = [vec![Value::Bit(true)], vec![]].map(|items| Value::list(Type::Bit, items));
         for arm in parts {
@@ -473,7 +477,11 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    fn deferred(&mut self, scope: Scope<'a>, block: Syntax<'a>) -> Result<Vec<Entry>, Diagnostic> {
+    fn deferred(
+        &mut self,
+        scope: Scope<'a>,
+        block: Syntax<'a, '_>,
+    ) -> Result<Vec<Entry>, Diagnostic> {
         self.pending.push(Vec::new());
         self.scoped(scope, |this| this.scoped(Scope::default(), |this| this.block(block)))?;
         Ok(self.pending.pop().unwrap_or_default())

@@ -2,10 +2,10 @@
 
 use super::Folded;
 use crate::bang::Bang;
+use crate::shared::Text;
 use crate::types::Type;
 use crate::value::{Dag, Labelled, Value};
 use crate::{Diagnostic, Records};
-use std::sync::Arc;
 
 impl Records {
     pub(super) fn dags(&self, bang: Bang, operands: &[Value], ty: &Type) -> Folded {
@@ -76,7 +76,7 @@ impl Records {
     }
 }
 
-fn as_label(value: &Value) -> Option<Option<Arc<str>>> {
+fn as_label(value: &Value) -> Option<Option<Text>> {
     if *value == Value::Unset { Some(None) } else { Some(Some(value.as_str()?.into())) }
 }
 

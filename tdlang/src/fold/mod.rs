@@ -161,8 +161,8 @@ impl Records {
             }
             _ if !value.is_concrete() => None,
             (Bang::Initialized, ..) => flag(*value != Value::Unset),
-            (_, Value::Def(id), _) => Some(Value::string(self.show(&self[*id]).to_string())),
-            _ => Some(Value::string(self.show(value).to_string())),
+            (_, Value::Def(id), _) => Some(Value::string(self.show(&self[*id]))),
+            _ => Some(Value::string(self.show(value))),
         })
     }
 
