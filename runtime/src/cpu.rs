@@ -19,6 +19,8 @@ pub(crate) struct Cpu {
     altered: TypeSet,
     /// Types whose accesses need more alignment than the processor's.
     strict: Vec<(TypeSet, u32)>,
+    /// Types that a pattern sign-extends without any instruction.
+    kept_sign_extended: TypeSet,
     /// The widest legal integer type.
     pub(crate) word: Ty,
     /// For each class and storage register, the member that is a view of it.
@@ -76,6 +78,14 @@ impl Cpu {
                 {
                     Some(id)
                 }
+                _ => None,
+            });
+        let kept_sign_extended =
+            tables.patterns.iter().filter_map(|pattern| match (pattern.matches, pattern.emits) {
+                (
+                    Match::Node { op: Op::SExt, operands: [Match::Any { types, .. }], .. },
+                    Emit::Slot(_),
+                ) if pattern.requires.holds(features) => Some(types.iter()),
                 _ => None,
             });
         let addresses = |i: &Instruction| {
@@ -158,6 +168,7 @@ impl Cpu {
                 .filter(|class| class.alters_floats)
                 .flat_map(|class| class.types.iter())
                 .collect(),
+            kept_sign_extended: kept_sign_extended.flatten().collect(),
             is_allocatable,
             peepholes,
             constant_registers: info
@@ -217,6 +228,11 @@ impl Cpu {
     /// Whether a register would change the bits of some values of type `ty`.
     pub(crate) fn alters(&self, ty: Ty) -> bool {
         ty.is_float() && self.altered.contains(ty)
+    }
+
+    /// How to widen a value of type `from` that is not negative.
+    pub(crate) fn cheaper_extension(&self, from: Ty) -> Op {
+        if self.kept_sign_extended.contains(from) { Op::SExt } else { Op::ZExt }
     }
 
     pub(crate) fn holds(&self, ty: Ty) -> bool {

@@ -18,6 +18,8 @@ class CCIfType<list<ValueType> types, CCAction action> : CCIf<"type", action> {
 class CCIfPtr<CCAction action> : CCIf<"pointer", action>;
 class CCIfByVal<CCAction action> : CCIf<"byval", action>;
 class CCIfSRet<CCAction action> : CCIf<"sret", action>;
+// The IR promises copies of its sign above it: it is `signext`, or `zeroext` and has been widened.
+class CCIfSignExtended<CCAction action> : CCIf<"signext", action>;
 // Any value of a function that takes any number of arguments, and one after the named ones.
 class CCIfVarArg<CCAction action> : CCIf<"variadic", action>;
 class CCIfArgVarArg<CCAction action> : CCIf<"unnamed", action>;

@@ -54,7 +54,8 @@ foreach test = ["oeq", "one", "olt", "ole", "ogt", "oge", "ord",
 // `(select $condition, $ifTrue, $ifFalse)`.
 def select : SDNode;
 
-// `anyext` leaves the new bits unspecified.
+// `anyext` leaves the new bits unspecified. A value that is not negative is widened by `zext`,
+// unless there is a pattern such as `Pat<(i64 (sext i32:$x)), (COPY $x)>`.
 foreach name = ["trunc", "zext", "sext", "anyext", "fpextend", "fpround", "bitconvert",
                 "sint_to_fp", "uint_to_fp", "fp_to_sint", "fp_to_uint"] in
   def name : SDNode;

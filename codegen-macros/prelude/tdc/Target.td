@@ -47,6 +47,9 @@ class Frame {
   Register FramePointer;
   // A function has one if it makes calls, whatever the IR's `frame-pointer` attribute asks.
   bit RecordsInCallers = false;
+  // A frame within `Reach` takes one change of the stack pointer. Otherwise the saved registers
+  // have their own, which suits a peephole that joins it to a store.
+  bit AllocatesAtOnce = false;
   // The register that a call writes. Leave it unset if a call pushes the return address.
   Register ReturnAddress = ?;
   int Alignment;

@@ -84,6 +84,7 @@ impl<'a> Description<'a> {
                 "pointer" => Condition::Pointer,
                 "byval" => Condition::ByValue,
                 "sret" => Condition::StructResult,
+                "signext" => Condition::SignExtended,
                 "variadic" => Condition::Variadic,
                 "unnamed" => Condition::Unnamed,
                 other => return Err(def.error(format!("there is no condition `{other}`"))),
@@ -125,6 +126,7 @@ impl<'a> Description<'a> {
                 .get::<Option<Def>>("ReturnAddress")?
                 .map(|register| self.storage(register)),
             records_in_callers: def.get("RecordsInCallers")?,
+            allocates_at_once: def.get("AllocatesAtOnce")?,
             alignment: alignment(def, "Alignment")?,
             reach: def.get("Reach")?,
             scratch: self.storage_list(def, "Scratch")?,

@@ -95,19 +95,19 @@ pub(super) fn effective_cast(op: Op, from: Ty, to: Ty) -> Option<Op> {
     }
 }
 
-/// Skips the flags of an operation, and says whether `disjoint` was among them.
+/// Skips flags, and says whether one lets another operation stand in: `disjoint` or `nneg`.
 pub(super) fn flags(cursor: &mut Cursor) -> Result<bool> {
-    let mut disjoint = false;
+    let mut has_equal = false;
     loop {
         match cursor.text {
-            "disjoint" => disjoint = true,
-            "nuw" | "nsw" | "inbounds" | "nneg" | "exact" | "samesign" | "nusw" => {}
+            "disjoint" | "nneg" => has_equal = true,
+            "nuw" | "nsw" | "inbounds" | "exact" | "samesign" | "nusw" => {}
             "fast" | "nnan" | "ninf" | "nsz" | "arcp" | "contract" | "afn" | "reassoc" => {}
             "inrange" => {
                 cursor.skip_with_arguments()?;
                 continue;
             }
-            _ => return Ok(disjoint),
+            _ => return Ok(has_equal),
         }
         cursor.advance();
     }

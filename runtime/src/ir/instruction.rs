@@ -15,7 +15,7 @@ impl<'a> Reader<'_, 'a> {
     /// Reads an instruction, and gives its value if it has one.
     pub(super) fn instruction(&mut self) -> Result<Option<Nodes>> {
         let word = self.cursor.take(Token::Word, "an instruction")?;
-        let disjoint = flags(&mut self.cursor)?;
+        let has_equal = flags(&mut self.cursor)?;
         let scalar = match word {
             "load" => return self.load().map(Some),
             "store" => return self.store().map(|()| None),
@@ -65,14 +65,19 @@ impl<'a> Reader<'_, 'a> {
             _ if let Some(op) = binary(word) => {
                 let operands = self.pair()?;
                 // As an addition it can become part of an address.
-                self.op(if disjoint { Op::Add } else { op }, &operands)
+                self.op(if has_equal && op == Op::Or { Op::Add } else { op }, &operands)
             }
             _ if let Some(op) = cast(word) => {
                 let value = self.typed_scalar()?;
                 self.cursor.expect("to")?;
                 let to = self.read_type().and_then(|ty| self.scalar_type(&ty))?;
-                effective_cast(op, self.dag[value].ty, to)
-                    .map_or(value, |op| self.node(op, to, &[value], Data::None))
+                let (from, is_either) = (self.dag[value].ty, has_equal && op == Op::ZExt);
+                effective_cast(
+                    if is_either { self.cpu.cheaper_extension(from) } else { op },
+                    from,
+                    to,
+                )
+                .map_or(value, |op| self.node(op, to, &[value], Data::None))
             }
             _ => return Err(self.fault(format!("the instruction `{word}` is not supported"))),
         };

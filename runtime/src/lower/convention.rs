@@ -1,7 +1,7 @@
 //! Applies a convention's rules: where each argument or result goes.
 
 use smallvec::SmallVec;
-use tdc_tables::{Condition, Reg, RegisterRule, Rule, Ty};
+use tdc_tables::{Condition, Op, Reg, RegisterRule, Rule, Ty};
 
 use crate::cpu::Cpu;
 use crate::dag::Passed;
@@ -108,6 +108,10 @@ impl<'a> Assigner<'a> {
                     Condition::Pointer => value.pointer,
                     Condition::ByValue => value.by_value.is_some(),
                     Condition::StructResult => value.struct_result,
+                    Condition::SignExtended => {
+                        value.extension == Op::SExt
+                            || value.extension == Op::ZExt && value.ty.bits() < placement.ty.bits()
+                    }
                     Condition::Variadic => self.is_variadic,
                     Condition::Unnamed => value.variadic,
                 };

@@ -77,6 +77,7 @@ impl Builder<'_> {
             (Op::Srl, _) => (amount().map_or(up_to(ones(0)), |amount| ones(0) >> amount), 0),
             (Op::Sra, _) => (!0, (copies(0) + amount().unwrap_or(0)).min(bits - 1)),
             (Op::ZExt, _) => (ones(0), 0),
+            (Op::SExt, _) if self.is_non_negative(args[0]) => (ones(0), 0),
             (Op::SExt, _) => (!0, copies(0) + bits - from()),
             (Op::Trunc, _) if from() <= 64 => (ones(0), copies(0).saturating_sub(from() - bits)),
             (Op::Ctlz | Op::Cttz | Op::Ctpop, _) => (up_to(bits.into()), 0),

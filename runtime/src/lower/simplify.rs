@@ -316,7 +316,10 @@ impl Builder<'_> {
             {
                 inner
             }
-            (SExt, ..) if self.is_non_negative(value) => self.op(ZExt, ty, &[value]),
+            (SExt | ZExt, ..) if self.is_non_negative(value) => {
+                let cheaper = self.cpu.cheaper_extension(from);
+                return (cheaper != op).then(|| self.op(cheaper, ty, &[value]));
+            }
             _ => return None,
         })
     }

@@ -3,7 +3,7 @@
 //! Every branch starts in its shortest form and only ever grows, so the iteration ends.
 
 use cranelift_entity::SecondaryMap;
-use tdc_tables::{InstructionId, Kind, OperandKind};
+use tdc_tables::{InstructionId, Kind, Occasion::Shortening, OperandKind};
 
 use super::{Function, Inst, Opcode, Operand};
 use crate::cpu::Cpu;
@@ -109,8 +109,14 @@ impl Function {
         } else if branch.kind(cpu) != Kind::Branch || !self.invert(cpu, &mut branch) {
             return Err("a branch is too far for every form that the target has".to_owned());
         }
-        // The opposite branch skips a jump, which is as long as any so that the distance is final.
-
+        // The opposite branch skips a jump. So that the distance is final, the jump is as long as any,
+        // and the branch as short as an assembler would make it.
+        let mut rules = branch.real().into_iter().flat_map(|id| cpu.peepholes(id, Shortening));
+        if let Some([shorter]) =
+            rules.find_map(|rule| self.rewrite(cpu, rule, &[branch], &[])).as_deref()
+        {
+            branch = *shorter;
+        }
         let jump = Inst {
             is_glued: true,
             ..self.inst(Opcode::Real(longest(cpu, cpu.jump)), &[Operand::Block(target)])

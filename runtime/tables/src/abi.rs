@@ -51,6 +51,8 @@ data! {
         Pointer,
         ByValue,
         StructResult,
+        /// It is `signext`, or `zeroext` and so narrow that its register's sign is 0.
+        SignExtended,
         /// The function takes any number of arguments.
         Variadic,
         /// The value comes after the named arguments.
@@ -86,6 +88,8 @@ data! {
         pub return_address: Option<Reg>,
         /// A function sets up the frame pointer if it makes calls, whatever the IR asks.
         pub records_in_callers: bool,
+        /// One step makes room for the saved registers and all below them, if they stay in reach.
+        pub allocates_at_once: bool,
         pub alignment: u32,
         /// Every offset up to this is within reach of any instruction that can address the frame.
         pub reach: u32,

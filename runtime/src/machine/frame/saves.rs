@@ -20,9 +20,20 @@ impl Writer<'_> {
         self.add_offset(stack_pointer, stack_pointer, bytes)
     }
 
+    /// How much of the frame's body comes and goes together with the room for the saved registers.
+    fn joined_body(&self) -> i64 {
+        let (frame, Layout { body, saved_size, above, .. }) =
+            (&self.cpu.tables.frame, &self.layout);
+        let joins = frame.allocates_at_once
+            && self.layout.saving == Saving::Stored
+            && body + saved_size + above <= frame.reach.into();
+        if joins { *body } else { 0 }
+    }
+
     pub(super) fn prologue(&mut self) -> Result<(), String> {
         let frame = &self.cpu.tables.frame;
         let Layout { body, saved_size, above, frame_pointer, .. } = self.layout;
+        let joined = self.joined_body();
         match (self.layout.saving, frame_pointer) {
             (Saving::Entered, Some(anchor)) => {
                 self.move_stack(-above)?;
@@ -41,18 +52,18 @@ impl Writer<'_> {
                 self.push_saved(Job::Push)?;
             }
             _ => {
-                self.move_stack(-above - saved_size)?;
-                self.transfer_saved(SAVE, frame.stack_pointer, 0)?;
+                self.move_stack(-above - saved_size - joined)?;
+                self.transfer_saved(SAVE, frame.stack_pointer, -joined)?;
             }
         }
         if let Some(offset) = frame_pointer {
-            self.add_offset(frame.frame_pointer, frame.stack_pointer, offset)?;
+            self.add_offset(frame.frame_pointer, frame.stack_pointer, offset + joined)?;
         }
-        self.move_stack(-body)
+        self.move_stack(joined - body)
     }
 
     pub(super) fn epilogue(&mut self) -> Result<(), String> {
-        let frame = &self.cpu.tables.frame;
+        let (frame, joined) = (&self.cpu.tables.frame, self.joined_body());
         match self.layout.frame_pointer {
             Some(anchor) if self.layout.saving == Saving::Entered => {
                 self.transfer_saved(RESTORE, frame.frame_pointer, anchor)?;
@@ -60,16 +71,16 @@ impl Writer<'_> {
                 return self.move_stack(self.layout.above);
             }
             Some(offset) if self.objects.dynamic_stack => {
-                self.add_offset(frame.stack_pointer, frame.frame_pointer, -offset)?
+                self.add_offset(frame.stack_pointer, frame.frame_pointer, -offset - joined)?
             }
-            _ => self.move_stack(self.layout.body)?,
+            _ => self.move_stack(self.layout.body - joined)?,
         }
         if self.layout.saving == Saving::Pushed {
             self.push_saved(Job::Pop)?;
             return self.move_stack(self.layout.above);
         }
-        self.transfer_saved(RESTORE, frame.stack_pointer, 0)?;
-        self.move_stack(self.layout.saved_size + self.layout.above)
+        self.transfer_saved(RESTORE, frame.stack_pointer, -joined)?;
+        self.move_stack(joined + self.layout.saved_size + self.layout.above)
     }
 
     /// Pushes from the highest or pops from the lowest, as many at once as a recipe takes.

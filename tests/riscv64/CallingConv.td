@@ -1,0 +1,33 @@
+// The calling convention, lp64d.
+
+defvar IntegerArguments = [A0, A1, A2, A3, A4, A5, A6, A7];
+
+// A value of two words may have one in the last register and the other on the stack.
+let Splits = true in {
+  def InIntegers : CCAssignToReg<IntegerArguments>;
+  def InAlignedIntegers : CCAssignToReg<IntegerArguments, true>;
+}
+let Adjoins = true in def SavedIntegers : VaSaveArea<IntegerArguments, i64>;
+
+// A word that arrives sign-extended is a proper `i32` already. Any other is truncated to one.
+def LP64D : CallingConv {
+  let Arguments = [
+    CCIfArgVarArg<CCAsInteger<>>,
+    CCIfType<[f32, f64], CCAssignToReg<[FA0, FA1, FA2, FA3, FA4, FA5, FA6, FA7]>>,
+    CCAsInteger<>,
+    CCIfSignExtended<CCIfType<[i32], InIntegers>>,
+    CCPromoteToType<i64>,
+    CCIfArgVarArg<InAlignedIntegers>,
+    InIntegers,
+    CCAssignToStack<8, 16>,
+  ];
+  let Results = [
+    CCIfType<[f32, f64], CCAssignToReg<[FA0, FA1]>>,
+    CCAsInteger<>,
+    CCIfSignExtended<CCAssignToReg<[A0, A1]>>,
+    CCPromoteToType<i64>,
+    CCAssignToReg<[A0, A1]>,
+  ];
+  let CalleeSaved = (add (sequence "FS%u", 0, 11), (sequence "S%u", 1, 11), S0, RA);
+  let VaList = [VaAreaStart<0, i64, SavedIntegers>];
+}

@@ -1,0 +1,46 @@
+// Integer constants and the addresses of symbols.
+
+def LUI : UType<0b01101, uimm20, "lui\t$d, $v">;
+// Its result depends on where it is.
+let hasSideEffects = true in def AUIPC : UType<0b00101, uimm20, "auipc\t$d, $v">;
+
+def upper20 : SImm<20, 12>;
+def upper_field : PatFrag<(ops node:$x), (and (srl (add $x, 0x800), 12), 0xfffff)>;
+
+def : Alias<(ins GPR:$d, simm12:$v), "li $d, $v", (ADDI $d, ZERO, $v)>;
+def : Alias<(ins GPR:$d, upper20:$v), "li $d, $v", (LUI $d, (upper_field $v))>;
+
+def is_word : PatFrag<(ops node:$x), (seteq (sra (shl $x, 32), 32), $x)>;
+
+foreach vt = [i32, i64] in {
+  def : Pat<(vt imm:$v), (ADDI ZERO, $v)>;
+  let When = [(is_word $v)] in
+    def : Pat<(vt imm:$v), (ADDIW (LUI (upper_field $v)), (lower_part $v))>;
+  let When = [(is_word $v), (seteq (lower_part $v), 0)] in
+    def : Pat<(vt imm:$v), (LUI (upper_field $v))>;
+}
+
+// A wider constant is made from a simpler one. The first rule that applies is used.
+class WideConstant<dag condition, dag result> : Pat<(i64 imm:$v), result> {
+  let When = [(seteq (is_word $v), 0), condition];
+}
+def : WideConstant<(seteq (and $v, (add $v, 1)), 0), (SRLI (i64 -1), (ctlz $v))>;
+def : WideConstant<(lower_part $v), (ADDI (i64 (upper_part $v)), (lower_part $v))>;
+// Twelve of the zeros at its end may come with a `lui`.
+defvar BeyondLui = (sub (cttz $v), 12);
+def : WideConstant<(is_word (sra $v, BeyondLui)), (SLLI (i64 (sra $v, BeyondLui)), BeyondLui)>;
+def : WideConstant<(node $v), (SLLI (i64 (sra $v, (cttz $v))), (cttz $v))>;
+
+// A symbol comes in an upper and a lower part.
+multiclass Parts<Symbol kind, string prefix, Relocation upper, Relocation lower> {
+  let Relocation = upper in def LUI#NAME : UType<0b01101, kind, "lui\t$d, %"#prefix#"hi($v)">;
+  let Relocation = lower in
+    def ADDI#NAME : IType<0b00100, 0b000, (outs GPR:$d), (ins GPR:$a, kind:$v),
+                          "addi\t$d, $a, %"#prefix#"lo($v)">;
+  def : Pat<(i64 kind:$v),
+            (!cast<Instruction>("ADDI"#NAME) (!cast<Instruction>("LUI"#NAME) $v), $v)>;
+}
+defm symbol : Parts<symbol, "", R_RISCV_HI20, R_RISCV_LO12_I>;
+defm tls : Parts<Symbol<tls_offset>, "tprel_", R_RISCV_TPREL_HI20, R_RISCV_TPREL_LO12_I>;
+
+def : Pat<(i64 thread_pointer), (ADDI TP, 0)>;

@@ -1,0 +1,28 @@
+// The frame, and the code that register allocation needs.
+
+def : Frame {
+  let StackPointer = SP;
+  let FramePointer = S0;
+  let ReturnAddress = RA;
+  let AllocatesAtOnce = true;
+  let Alignment = 16;
+  let Reach = 2047;
+  let Scratch = [T6];
+}
+
+def : Copy<(ADDI $dst, $src, 0)>;
+def : Copy<(FSGNJD $dst, $src, $src)>;
+def : Copy<(FSGNJS $dst, $src, $src)>;
+
+def : AddOffset<(ADDI $dst, $src, $offset)>;
+// Two steps, each of which leaves the stack pointer aligned.
+foreach first = [2032, -2048] in
+  def : AddOffset<(seq (ADDI $dst, $src, first), (ADDI $dst, $dst, (sub $offset, first)))>;
+def : AddOffset<(seq (LUI T6, (upper_field $offset)),
+                     (ADDI T6, T6, (lower_part $offset)),
+                     (ADD $dst, $src, T6))>;
+
+foreach pair = [[SD, LD], [FSD, FLD], [FSW, FLW]] in {
+  def : Spill<(pair[0] $reg, (Offset $base, $offset))>;
+  def : Reload<(pair[1] $reg, (Offset $base, $offset))>;
+}

@@ -1,0 +1,25 @@
+// The standard extensions, and a simple processor that has them all.
+
+def HasM : Feature<"m">;
+def HasA : Feature<"a">;
+def HasF : Feature<"f">;
+def HasD : Feature<"d", [HasF]>;
+def HasC : Feature<"c">;
+
+foreach kind = ["ALU", "Mul", "Div", "Load", "Float", "FloatDiv"] in def Write#kind : SchedWrite;
+
+def InOrder : SchedMachineModel;
+def Pipeline : ProcResource<1>;
+def Divider : ProcResource<1>;
+
+let SchedModel = InOrder in {
+  def : WriteRes<WriteALU, [Pipeline], 1>;
+  def : WriteRes<WriteMul, [Pipeline], 3>;
+  def : WriteRes<WriteDiv, [Divider], 20, 20>;
+  def : WriteRes<WriteLoad, [Pipeline], 2>;
+  def : WriteRes<WriteFloat, [Pipeline], 4>;
+  def : WriteRes<WriteFloatDiv, [Divider], 20, 20>;
+}
+
+// A misaligned access may trap and be emulated, which is far slower than splitting it.
+let Alignment = 8 in def : Processor<["generic-rv64"], InOrder, [HasM, HasA, HasF, HasD, HasC]>;

@@ -1,0 +1,42 @@
+// Registers, by their names in the calling convention.
+
+class Numbered<string stem, int first, int last> {
+  list<string> Names = !foreach(n, !range(first, !add(last, 1)), stem#n);
+}
+
+defvar IntegerNames = ["zero", "ra", "sp", "gp", "tp", "t0", "t1", "t2", "s0", "s1"]
+                      # Numbered<"a", 0, 7>.Names # Numbered<"s", 2, 11>.Names
+                      # Numbered<"t", 3, 6>.Names;
+defvar FloatNames = Numbered<"ft", 0, 7>.Names # ["fs0", "fs1"] # Numbered<"fa", 0, 7>.Names
+                    # Numbered<"fs", 2, 11>.Names # Numbered<"ft", 8, 11>.Names;
+
+foreach n = 0...31 in {
+  def !toupper(IntegerNames[n]) : Register<IntegerNames[n], n> {
+    let AltNames = ["x"#n] # !if(!eq(n, 8), ["fp"], []<string>);
+    let Reserved = !le(n, 4);
+    let Constant = !if(n, ?, 0);
+  }
+  def !toupper(FloatNames[n]) : Register<FloatNames[n], n> {
+    let AltNames = ["f"#n];
+    let DwarfNumber = !add(32, n);
+  }
+}
+
+// An `i32` is always sign-extended in its register, as the instructions that end in `w` leave it.
+class Integers<dag members> : RegisterClass<[i32, i64], members>;
+
+// The allocator prefers the eight registers that every compressed instruction can name.
+defvar Eight = (add A5, A4, A3, A2, A1, A0, S0, S1);
+def GPR : Integers<(add Eight, A6, A7, (sequence "T%u", 0, 6), (sequence "S%u", 2, 11),
+                        ZERO, RA, SP, GP, TP)>;
+def GPRC : Integers<Eight>;
+def NonZero : Integers<(sub GPR, ZERO)>;
+def Zero : Integers<(add ZERO)>;
+def Stack : Integers<(add SP)>;
+
+defvar Floats = (add (sequence "FA%u", 0, 7), (sequence "FT%u", 0, 11), (sequence "FS%u", 0, 11));
+let Predicates = [HasF] in def FPR32 : RegisterClass<[f32], Floats>;
+let Predicates = [HasD] in {
+  def FPR64 : RegisterClass<[f64], Floats>;
+  def FPRC : RegisterClass<[f64], (add (sequence "FA%u", 0, 5), FS0, FS1)>;
+}

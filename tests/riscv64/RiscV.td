@@ -1,0 +1,28 @@
+// RISC-V: RV64GC with the lp64d convention, for code at addresses below 2 GiB.
+
+include "tdc/Target.td"
+
+include "Processors.td"
+include "Registers.td"
+include "Objects.td"
+include "Formats.td"
+include "Arithmetic.td"
+include "Conversions.td"
+include "Constants.td"
+include "Conditions.td"
+include "Branches.td"
+include "Memory.td"
+include "Float.td"
+include "System.td"
+include "Atomics.td"
+include "Compressed.td"
+include "Frame.td"
+include "CallingConv.td"
+
+def RiscV : Target {
+  let Architectures = ["riscv64"];
+  let DataLayout = "e-m:e-p:64:64-i64:64-i128:128-n32:64-S128";
+  let BooleanType = i32;
+  let Comments = ["#"];
+  let FunctionAlignment = 2;
+}

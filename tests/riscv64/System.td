@@ -1,0 +1,97 @@
+// Traps, fences, and the control and status registers.
+
+class Fixed<string name, bits<32> encoding, list<dag> pattern = []>
+    : Instruction<(outs), (ins), name, pattern> {
+  bits<32> Inst = encoding;
+  let Sched = WriteALU;
+}
+
+// What a fence orders: any of device input and output, and memory reads and writes.
+class Accesses<string name, bits<4> kinds> : Alternative<(ins), name> {
+  bits<4> Bits = kinds;
+}
+foreach kinds = 1...15 in {
+  defvar letters = !filter(i, !range(4), !and(kinds, !srl(8, i)));
+  defvar name = !interleave(!foreach(i, letters, ["i", "o", "r", "w"][i]), "");
+  def "Order"#!toupper(name) : Accesses<name, kinds>;
+}
+def accesses : OneOf<!instances<Accesses>()>;
+
+let hasSideEffects = true in {
+  def ECALL : Fixed<"ecall", 0x00000073>;
+  def EBREAK : Fixed<"ebreak", 0x00100073>;
+  def UNIMP : Fixed<"unimp", 0xc0001073, [(trap)]>;
+  def WFI : Fixed<"wfi", 0x10500073>;
+  let isReturn = true in {
+    def SRET : Fixed<"sret", 0x10200073>;
+    def MRET : Fixed<"mret", 0x30200073>;
+  }
+
+  def FENCEI : Fixed<"fence.i", 0x0000100f>;
+  def FENCETSO : Fixed<"fence.tso", 0x8330000f>;
+  def FENCE : Wide<0b00011, (outs), (ins accesses:$before, accesses:$after),
+                   "fence\t$before, $after"> {
+    bits<4> before;
+    bits<4> after;
+    let Inst{31-7} = 0;
+    let Inst{27-20} = {before, after};
+  }
+  def SFENCE : Wide<0b11100, (outs), (ins GPR:$a, GPR:$b), "sfence.vma\t$a, $b"> {
+    let Inst{31-7} = {0b0001001, b, a, 0b00000000};
+  }
+}
+def : Alias<(ins), "fence", (FENCE OrderIORW, OrderIORW)>;
+def : Alias<(ins), "sfence.vma", (SFENCE ZERO, ZERO)>;
+def : Alias<(ins GPR:$a), "sfence.vma $a", (SFENCE $a, ZERO)>;
+
+def Csr : Alternative<(ins UImm<12>:$number), "$number"> {
+  bits<12> number;
+  bits<12> Bits = number;
+}
+def csr : OneOf<[Csr]>;
+
+// Registers with consecutive numbers.
+multiclass CsrNames<int first, list<string> names> {
+  foreach i = !range(names) in def : Alias<(ins), names[i], (Csr !add(first, i))>;
+}
+defm : CsrNames<0x001, ["fflags", "frm", "fcsr"]>;
+defm : CsrNames<0xc00, ["cycle", "time", "instret"]>;
+defm : CsrNames<0x100, ["sstatus"]>;
+defm : CsrNames<0x104, ["sie", "stvec", "scounteren"]>;
+defm : CsrNames<0x140, ["sscratch", "sepc", "scause", "stval", "sip"]>;
+defm : CsrNames<0x180, ["satp"]>;
+defm : CsrNames<0x300, ["mstatus", "misa", "medeleg", "mideleg", "mie", "mtvec", "mcounteren"]>;
+defm : CsrNames<0x340, ["mscratch", "mepc", "mcause", "mtval", "mip"]>;
+defm : CsrNames<0x3a0, ["pmpcfg0"]>;
+defm : CsrNames<0x3b0, Numbered<"pmpaddr", 0, 7>.Names>;
+defm : CsrNames<0xf11, ["mvendorid", "marchid", "mimpid", "mhartid"]>;
+
+// These read the register, and write it, set bits in it or clear them.
+multiclass CsrAccess<string letter, bits<2> minor> {
+  foreach i = ["", "i"] in {
+    defvar source = !if(!empty(i), GPR, uimm5);
+    defvar record = NAME#!toupper(i);
+    let hasSideEffects = true in
+      def record : IType<0b11100, {!ne(i, ""), minor}, (outs GPR:$d), (ins csr:$v, source:$a),
+                         "csrr"#letter#i#"\t$d, $v, $a">;
+    defvar access = !cast<Instruction>(record);
+    def : Alias<(ins csr:$v, source:$a), "csr"#letter#i#" $v, $a", (access ZERO, $v, $a)>;
+  }
+  defvar immediate = !cast<Instruction>(NAME#"I");
+  def : Alias<(ins csr:$v, uimm5:$a), "csr"#letter#" $v, $a", (immediate ZERO, $v, $a)>;
+  def : Alias<(ins GPR:$d, csr:$v, uimm5:$a), "csrr"#letter#" $d, $v, $a", (immediate $d, $v, $a)>;
+}
+defm CSRRW : CsrAccess<"w", 0b01>;
+defm CSRRS : CsrAccess<"s", 0b10>;
+defm CSRRC : CsrAccess<"c", 0b11>;
+def : Alias<(ins GPR:$d, csr:$v), "csrr $d, $v", (CSRRS $d, $v, ZERO)>;
+
+foreach i = 0...2 in {
+  def : Alias<(ins GPR:$d), "rd"#["cycle", "time", "instret"][i]#" $d",
+              (CSRRS $d, (Csr !add(0xc00, i)), ZERO)>;
+  defvar name = ["flags", "rm", "csr"][i];
+  defvar status = (Csr !add(1, i));
+  def : Alias<(ins GPR:$d), "fr"#name#" $d", (CSRRS $d, status, ZERO)>;
+  def : Alias<(ins GPR:$a), "fs"#name#" $a", (CSRRW ZERO, status, $a)>;
+  def : Unary<"fs"#name, (CSRRW $d, status, $a)>;
+}

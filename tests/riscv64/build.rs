@@ -1,0 +1,3 @@
+fn main() {
+    tdc_codegen::Target::new("riscv64", "RiscV.td").build();
+}
