@@ -29,7 +29,7 @@ kinds! {
     Form "D010" "use the same names in `outs`, `ins`, the syntax, the constraints and the bits"
     UnsetBit "D011" "give the bit a value, or a bit of an operand's field"
     NarrowField "D012" "encode more of the operand's field, or give the operand a narrower type"
-    SameBits "D013" "correct the opcode; if the overlap is meant, use an `Alias` or set `SharesEncoding`"
+    SameBits "D013" "correct the opcode; if the overlap is meant, use an `Alias` or derive from `SpecialCase`"
     SameSyntax "D014" "change the syntax, or keep the operands apart with their types or with `Valid`"
     NoSchedule "D015" "add `let Sched = ...` with one of the `SchedWrite`s"
     Pattern "D020" "give each instruction its operands in the order of `ins`, using names that the match binds"

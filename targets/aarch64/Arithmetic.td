@@ -41,7 +41,9 @@ class MultiplyAdd<Width w, RegisterClass factors, string name, bits<3> kind, SDN
 }
 
 class Multiply<Width w, RegisterClass factors, string name, bits<3> kind, dag product>
-    : A64<(outs w.GPR:$d), (ins factors:$n, factors:$m), name#"\t$d, $n, $m", [(set $d, product)]> {
+    : A64<(outs w.GPR:$d), (ins factors:$n, factors:$m), name#"\t$d, $n, $m", [(set $d,
+                                                                                product)]>,
+                                                                                SpecialCase {
   bits<5> m;
   let Inst = {w.sf, 0b0011011, kind, m, 0b011111, n, d};
   let Sched = WriteMul;

@@ -37,11 +37,12 @@ class BitField<Width w, bit unsigned, dag operands, string syntax, list<dag> pat
 
 class ShiftRight<Width w, bit unsigned, string name, SDNode op>
     : BitField<w, unsigned, (ins w.GPR:$n, w.Amount:$r), name#"\t$d, $n, #$r",
-               [(set $d, (op $n, $r))]> {
+               [(set $d, (op $n, $r))]>, SpecialCase {
   let s = w.Top;
 }
 
-class SignExtend<Width w, string name, int size> : BitField<w, 0, (ins GPR32:$n), name#"\t$d, $n"> {
+class SignExtend<Width w, string name, int size>
+    : BitField<w, 0, (ins GPR32:$n), name#"\t$d, $n">, SpecialCase {
   let r = 0;
   let s = !sub(size, 1);
 }
@@ -81,7 +82,7 @@ foreach w = Widths in {
               (setult (srl $field, 6), w.Size)] in
     def "left_amount"#w.Suffix : TabulatedImm<12, (sub w.Size, (srl $field, 6))>;
   def LSLri#w.Suffix : BitField<w, 1, (ins w.GPR:$n, OperandOf<"left_amount", w>.O:$by),
-                                "lsl\t$d, $n, #$by", [(set $d, (shl $n, $by))]> {
+                                "lsl\t$d, $n, #$by", [(set $d, (shl $n, $by))]>, SpecialCase {
     bits<12> by;
     let r = by{11-6};
     let s = by{5-0};
@@ -127,7 +128,7 @@ foreach w = Widths in {
     def : Pat<(or (shl w.GPR:$n, w.Amount:$left), (srl w.GPR:$m, w.Amount:$right)),
               (Of<"EXTR", w>.I $n, $m, $right)>;
 
-  def MOV#w.Suffix : A64<(outs w.GPR:$d), (ins w.GPR:$n), "mov\t$d, $n"> {
+  def MOV#w.Suffix : A64<(outs w.GPR:$d), (ins w.GPR:$n), "mov\t$d, $n">, SpecialCase {
     let Inst = {w.sf, 0b0101010000, n, 0b00000011111, d};
   }
 }

@@ -55,7 +55,7 @@ let Sched = WriteBranch in {
   }
 
   let isReturn = true, Uses = [X30], Inst = 0xd65f03c0 in
-    def RET : A64<(outs), (ins), "ret", [(ret)]>;
+    def RET : A64<(outs), (ins), "ret", [(ret)]>, SpecialCase;
   let isReturn = true in
     def RETto : A64<(outs), (ins GPR64:$n), "ret\t$n"> {
       let Inst = {0b1101011001011111000000, n, 0b00000};
@@ -65,8 +65,8 @@ let Sched = WriteBranch in {
 foreach w = Widths in {
   def CBZ#w.Suffix : CompareAndBranch<w, "cbz", 0, seteq>;
   def CBNZ#w.Suffix : CompareAndBranch<w, "cbnz", 1, setne>;
-  def TBZ#w.Suffix : TestAndBranch<w, "tbz", 0>;
-  def TBNZ#w.Suffix : TestAndBranch<w, "tbnz", 1>;
+  def TBZ#w.Suffix : TestAndBranch<w, "tbz", 0>, SpecialCase;
+  def TBNZ#w.Suffix : TestAndBranch<w, "tbnz", 1>, SpecialCase;
   defvar ifClear = Of<"TBZ", w>.I;
   defvar ifSet = Of<"TBNZ", w>.I;
   def : Opposites<Of<"CBZ", w>.I, Of<"CBNZ", w>.I>;

@@ -18,7 +18,7 @@ def : Alias<(ins), "cs", (HS)>;
 def : Alias<(ins), "cc", (LO)>;
 
 class Compare<RegisterClass first, string name, Operand second, string prefix = "">
-    : A64<(outs), (ins first:$n, second:$m), name#"\t$n, "#prefix#"$m"> {
+    : A64<(outs), (ins first:$n, second:$m), name#"\t$n, "#prefix#"$m">, SpecialCase {
   bits<13> m;
   let Defs = [NZCV];
 }
@@ -49,7 +49,7 @@ class ConditionalSelect<Width w, string name, bits<2> opcode, dag otherwise>
 
 // Those that act when the condition holds, and are encoded as acting when its opposite does not.
 class ConditionalAlias<Width w, dag operands, string syntax, bits<2> opcode, dag value>
-    : A64<(outs w.GPR:$d), !con(operands, (ins cond:$cc)), syntax, [(set $d, value)]> {
+    : A64<(outs w.GPR:$d), !con(operands, (ins cond:$cc)), syntax, [(set $d, value)]>, SpecialCase {
   bits<5> cc;
   let Inst = {w.sf, opcode{1}, 0b011010100, n, cc{3-1}, cc{4}, 0, opcode{0}, n, d};
   let Uses = [NZCV];

@@ -150,7 +150,7 @@ foreach p = [Single, Double] in {
             (seq (CMPriW $c, (Low12 0)), (FloatOf<"FCSEL", p>.I $n, $m, NE))>;
 }
 
-def MOVV : A64<(outs Vector:$d), (ins Vector:$n), "mov\t$d.16b, $n.16b"> {
+def MOVV : A64<(outs Vector:$d), (ins Vector:$n), "mov\t$d.16b, $n.16b">, SpecialCase {
   let Inst = {0b01001110101, n, 0b000111, n, d};
   let Sched = WriteFloat;
 }

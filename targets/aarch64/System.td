@@ -30,7 +30,8 @@ class Hint<dag operands, string syntax> : System<(outs), operands, syntax> {
   let Inst = {0b11010101000000110010, v, 0b11111};
 }
 defvar Hints = ["nop", "yield", "wfe", "wfi", "sev", "sevl"];
-foreach i = !range(Hints) in let v = i in def !toupper(Hints[i]) : Hint<(ins), Hints[i]>;
+foreach i = !range(Hints) in let v = i in
+  def !toupper(Hints[i]) : Hint<(ins), Hints[i]>, SpecialCase;
 def HINT : Hint<(ins uimm7:$v), "hint\t#$v">;
 
 // A barrier orders loads, stores or both, as seen from some part of the system.

@@ -86,7 +86,7 @@ let base = 15 in {
   def ShortLabel : Mode<(ins FromHere<A32, 8>:$offset), "$offset">, Short<true, false>;
   def t2Label : Mode<(ins FromHere<T32, 12>:$offset), "$offset">, Ordinary<true, false>;
   def t2PairLabel : Mode<(ins FromHere<T32, 8, 2>:$offset), "$offset">, Words<true, false>;
-  def t2FromPC : Mode<(ins offset12:$offset), "[pc, #$offset]">, Ordinary<true, false>;
+  def t2FromPC : Mode<(ins offset12:$offset), "[pc, #$offset]">, Ordinary<true, false>, SpecialCase;
 }
 
 // `index` is what is added to the base, or subtracted from it.

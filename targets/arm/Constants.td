@@ -35,7 +35,8 @@ class MoveHalf<Isa isa, string name, bit top, dag operands>
 
 foreach isa = Isas in {
   def isa.Prefix#"MOVi" : Flagging<isa, "mov", (outs isa.Regs:$d),
-                                   (ins OperandIn<isa, "modified">.O:$v), "$d, #$v", [(set $d, $v)]> {
+                                   (ins OperandIn<isa, "modified">.O:$v), "$d, #$v", [(set $d,
+                                                                                       $v)]> {
     bits<12> v;
     let Arm = {0b0011101, s, 0b0000, d, v};
     let Thumb = {0b11110, v{11}, 0b00010, s, 0b11110, v{10-8}, d, v{7-0}};
@@ -56,7 +57,7 @@ foreach isa = Isas in {
   def isa.Prefix#"literal" : Literal<[Word, Address, ThreadOffset], FromHere<isa, 12>>;
   def isa.Prefix#"LDRliteral"
       : Core<isa, (outs AnyGPR:$d), (ins OperandIn<isa, "literal">.O:$at),
-             "ldr$p"#isa.W#"\t$d, $at"> {
+             "ldr$p"#isa.W#"\t$d, $at">, SpecialCase {
     bits<13> at;
     let Arm = {0b0101, at{12}, 0b0011111, d, at{11-0}};
     let Thumb = {0b11111000, at{12}, 0b1011111, d, at{11-0}};
@@ -70,7 +71,7 @@ foreach isa = Isas in {
 
   // Unlike other reads from a coprocessor, this one can be shared.
   def isa.Prefix#"MRCthread" : Core<isa, (outs GPR:$d), (ins), "mrc$p\tp15, 0, $d, c13, c0, 3",
-                                    [(set $d, thread_pointer)]> {
+                                    [(set $d, thread_pointer)]>, SpecialCase {
     let Arm = {0b111000011101, d, 0b111101110000};
     let Thumb = {0b1110, Arm};
     let Also = [HasV6K];

@@ -180,7 +180,8 @@ foreach isa = Isas in {
     def stem#"LDR"#f.Suffix : FloatAt<isa, f, (outs f.FPR:$d), (ins), true, (set $d, (load $at))>;
     def stem#"STR"#f.Suffix : FloatAt<isa, f, (outs), (ins f.FPR:$d), false, (store $d, $at)>;
     def stem#"LDRliteral"#f.Suffix
-        : FloatAccess<isa, f, (outs f.FPR:$d), (ins OperandIn<isa, "float_literal">.O:$at), true> {
+        : FloatAccess<isa, f, (outs f.FPR:$d), (ins OperandIn<isa, "float_literal">.O:$at), true>,
+          SpecialCase {
       bits<9> at;
       let up = {at{8}};
       let base = 15;

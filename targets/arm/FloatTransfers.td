@@ -76,8 +76,10 @@ foreach isa = Isas in {
   foreach f = [F32, F64] in {
     defvar single = !if(f.IsDouble, "", "S");
     let n = 13, Defs = [SP], Uses = [SP] in {
-      def isa.Prefix#"VPUSH"#single : FloatMultiple<isa, f, (ins), "vpush$p\t", false, false, true>;
-      def isa.Prefix#"VPOP"#single : FloatMultiple<isa, f, (ins), "vpop$p\t", true, true, true>;
+      def isa.Prefix#"VPUSH"#single
+          : FloatMultiple<isa, f, (ins), "vpush$p\t", false, false, true>, SpecialCase;
+      def isa.Prefix#"VPOP"#single
+          : FloatMultiple<isa, f, (ins), "vpop$p\t", true, true, true>, SpecialCase;
     }
     foreach name = ["vldm", "vstm"] in {
       defvar loads = !eq(name, "vldm");

@@ -21,7 +21,7 @@ class Multiple<Isa isa, dag operands, string syntax, bits<4> mode, bit loads>
 
 class OnStack<Isa isa, string name, Operand type, string more, bit loads>
     : Multiple<isa, (ins type:$regs), name#"$p"#isa.W#"\t{$regs"#more#"}",
-               !if(loads, 0b0101, 0b1001), loads> {
+               !if(loads, 0b0101, 0b1001), loads>, SpecialCase {
   let n = 13;
   let Defs = [SP];
   let Uses = [SP];

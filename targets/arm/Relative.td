@@ -15,10 +15,10 @@ def tADR : NarrowRelative<"adr", 0b10100, words_ahead>;
 let Sched = WriteLoad, mayLoad = true in {
   def tLDRliteral : NarrowRelative<"ldr", 0b01001, narrow_literal>;
   // A number here counts from a rounded address, so it cannot stand for a label.
-  def tLDRfromPC : NarrowRelative<"ldr", 0b01001, words8, "[pc, #$v]">;
+  def tLDRfromPC : NarrowRelative<"ldr", 0b01001, words8, "[pc, #$v]">, SpecialCase;
 }
 
-def t2ADRahead : Core<T32, (outs GPR:$d), (ins bytes_ahead:$v), "adr$p.w\t$d, $v"> {
+def t2ADRahead : Core<T32, (outs GPR:$d), (ins bytes_ahead:$v), "adr$p.w\t$d, $v">, SpecialCase {
   bits<12> v;
   let Thumb = {0b11110, v{11}, 0b1000001111, 0, v{10-8}, d, v{7-0}};
 }

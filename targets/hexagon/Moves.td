@@ -27,15 +27,13 @@ def COMBINEif : GuardedBinary<0b11111101000, Pair, (ins GPR:$s, GPR:$t), "combin
 def : Predicated<(COMBINE $d, $s, $t), (COMBINEif $d, $if, $s, $t)>;
 
 // A move of a pair is a `combine` of its halves.
-class OfHalves {
+class OfHalves : SpecialCase {
   bits<5> from;
   bits<5> s = {from{4-1}, 1};
   bits<5> t = {from{4-1}, 0};
 }
-let SharesEncoding = true in {
-  def TFRP : Regular<0b11110101000, 0, (outs Pair:$d), (ins Pair:$from), "$d = $from">, OfHalves;
-  def TFRPif : GuardedBinary<0b11111101000, Pair, (ins Pair:$from), "$from">, OfHalves;
-}
+def TFRP : Regular<0b11110101000, 0, (outs Pair:$d), (ins Pair:$from), "$d = $from">, OfHalves;
+def TFRPif : GuardedBinary<0b11111101000, Pair, (ins Pair:$from), "$from">, OfHalves;
 def : Predicated<(TFRP $d, $s), (TFRPif $d, $if, $s)>;
 
 class CombineWithConstant<bit constantIsHigh, dag operands, string syntax>

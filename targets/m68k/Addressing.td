@@ -38,7 +38,7 @@ class Displacing<bits<3> mode, Operand range>
     : Based<mode, (ins range:$offset), "$offset($base)", [(displace $base, $offset)]>;
 
 // `Indirect` in the shape that a place in the frame needs.
-def AtZero : Displacing<0b010, zero>;
+def AtZero : Displacing<0b010, zero>, SpecialCase;
 def Displaced : Displacing<0b101, nonzero16>, WordOffset;
 let Relocation = R_68K_16 in
   def DisplacedBySymbol : Based<0b101, (ins symbol:$offset), "$offset:w($base)">, WordOffset;

@@ -38,7 +38,8 @@ class FloatBranch : TwoWords<(outs), (ins any_float_cond:$cc, word:$to), "fb$cc\
 
 let Defs = []<Register>, Uses = [FPSR], Predicates = [HasFPU] in {
   // It waits for the unit. As a branch it is one that is never taken.
-  let Inst = 0xf2800000, hasSideEffects = true in def FNOP : TwoWords<(outs), (ins), "fnop">;
+  let Inst = 0xf2800000, hasSideEffects = true in
+    def FNOP : TwoWords<(outs), (ins), "fnop">, SpecialCase;
 
   def FScc : OnFloatCondition<(outs DR:$dst), (ins DR:$old, any_float_cond:$cc), "fs$cc\t$dst"> {
     let at = {0b00, dst};

@@ -21,6 +21,7 @@ include "Atomics.td"
 include "System.td"
 include "Frame.td"
 include "CallingConv.td"
+include "Probe.td"
 include "Spellings.td"
 
 def M68k : Target {

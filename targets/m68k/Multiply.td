@@ -50,8 +50,8 @@ let dst2 = 0 in {
 }
 def MULSwide : TwoResults<"muls", 0, 1, mulhs>;
 def MULUwide : TwoResults<"mulu", 0, 0, mulhu>;
-def DIVS : OneResult<"divs", 1, 1, sdiv> { let dst2 = dst{2-0}; }
-def DIVU : OneResult<"divu", 1, 0, udiv> { let dst2 = dst{2-0}; }
+def DIVS : OneResult<"divs", 1, 1, sdiv>, SpecialCase { let dst2 = dst{2-0}; }
+def DIVU : OneResult<"divu", 1, 0, udiv>, SpecialCase { let dst2 = dst{2-0}; }
 def DIVSL : TwoResults<"divsl", 1, 1, srem>;
 def DIVUL : TwoResults<"divul", 1, 0, urem>;
 def DIVSwide : WideDivide<"divs", 1>;

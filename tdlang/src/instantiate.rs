@@ -65,6 +65,7 @@ impl Records {
             || ([class].into(), self[class].ancestors.iter().copied().chain([class]).collect());
         let (parents, ancestors) = self.lineages.get(&class).cloned().unwrap_or_else(lineage);
         self.lineages.entry(class).or_insert_with(|| (parents.clone(), ancestors.clone()));
+        self.bounded((record.ancestors.len() + ancestors.len()) as i128)?;
         (record.parents, record.ancestors) = if record.parents.is_empty() {
             (parents, ancestors)
         } else {
@@ -121,7 +122,7 @@ impl Records {
     ) -> Result<RecordId, Diagnostic> {
         let outer_blame = std::mem::replace(&mut self.blame, record.places.clone());
         if self.order.len() >= limits::RECORDS {
-            return Err(self.error(format!("there are more than {} records", limits::RECORDS)));
+            return Err(self.past("there are", limits::RECORDS, "records"));
         }
         let Some(name) = record.name.as_str() else {
             return Err(

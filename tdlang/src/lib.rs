@@ -8,6 +8,27 @@
 //! assert_eq!(numbers, [0, 1]);
 //! # Ok::<(), tdlang::Error>(())
 //! ```
+//!
+//! A build script can be a generator of its own:
+//!
+//! ```no_run
+//! use std::{env, error::Error, fmt::Write, fs, path::Path};
+//!
+//! fn main() -> Result<(), Box<dyn Error>> {
+//!     let records = tdlang::Loader::new().include("include").load("Opcodes.td")?;
+//!     for path in records.sources().paths() {
+//!         println!("cargo::rerun-if-changed={}", path.display());
+//!     }
+//!     let mut code = String::from("pub enum Opcode {\n");
+//!     for opcode in records.defs_of("Opcode") {
+//!         // A field that is missing, unset or too large is an error that shows its line.
+//!         let number: u8 = opcode.get("Number").map_err(|why| records.explain(why))?;
+//!         writeln!(code, "    {} = {number},", opcode.name())?;
+//!     }
+//!     fs::write(Path::new(&env::var("OUT_DIR")?).join("opcodes.rs"), code + "}\n")?;
+//!     Ok(())
+//! }
+//! ```
 
 mod bang;
 mod convert;
@@ -18,6 +39,7 @@ mod instantiate;
 #[cfg(feature = "cli")]
 mod json;
 mod lex;
+mod limits;
 mod preprocess;
 mod print;
 mod record;
@@ -37,19 +59,6 @@ pub use source::{Location, Sources, Span};
 pub use view::{Bit, Dag, Def, FromValue, ValueRef};
 
 use source::File;
-
-/// Bounds, far above real use, that turn runaway input into an error with a place.
-mod limits {
-    pub(crate) const NESTING: usize = 1_000;
-    pub(crate) const INCLUDES: usize = 100;
-    pub(crate) const MISTAKES: usize = 50;
-    pub(crate) const RECURSION: usize = 20_000;
-    pub(crate) const ELEMENTS: usize = 1 << 24;
-    pub(crate) const RECORDS: usize = 1 << 22;
-    pub(crate) const TEXT_BYTES: usize = 1 << 30;
-    /// Enough stack for `NESTING` and `RECURSION`. Only the part that is used costs memory.
-    pub(crate) const STACK_BYTES: usize = 512 << 20;
-}
 
 /// Says where included files are found and which macros are defined, and then loads.
 #[derive(Clone, Debug, Default)]

@@ -2,6 +2,7 @@
 //!
 //! A class is a record whose fields may still hold expressions. A def in the store is final.
 
+use std::cell::Cell;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
@@ -115,6 +116,8 @@ pub struct Records {
     /// The record or statement that an error found while folding belongs to.
     pub(crate) blame: Vec<Span>,
     pub(crate) depth: usize,
+    /// The work that the current statement has done.
+    pub(crate) steps: Cell<usize>,
 }
 
 impl Records {

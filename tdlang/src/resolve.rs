@@ -135,10 +135,9 @@ impl Records {
 
     fn substitute(&mut self, value: &Value, with: &mut dyn Resolver) -> Result<Value, Diagnostic> {
         if self.depth >= limits::RECURSION {
-            return Err(
-                self.error(format!("evaluation nests more than {} deep", limits::RECURSION))
-            );
+            return Err(self.past("evaluation nests", limits::RECURSION, "deep"));
         }
+        self.spend(1)?;
         self.depth += 1;
         let result = match value {
             Value::Expr(expr) => self.resolve_expr(value, expr, with)?,
@@ -159,7 +158,7 @@ impl Records {
             _ => value.clone(),
         };
         self.depth -= 1;
-        Ok(result)
+        self.admit(result)
     }
 
     fn resolve_all(
@@ -167,6 +166,7 @@ impl Records {
         values: &[Value],
         with: &mut dyn Resolver,
     ) -> Result<Vec<Value>, Diagnostic> {
+        self.spend(values.len())?;
         let mut resolved = Vec::with_capacity(values.len());
         for value in values {
             resolved.push(self.resolve(value, with)?);

@@ -43,7 +43,7 @@ impl fmt::Display for Location<'_> {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct File {
     pub(crate) path: PathBuf,
     pub(crate) text: Arc<String>,
@@ -61,7 +61,7 @@ impl File {
 }
 
 /// A run of the preprocessed text that corresponds byte for byte to part of one file.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Segment {
     start: usize,
     file: usize,
@@ -69,7 +69,7 @@ struct Segment {
 }
 
 /// Every file that was read.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Sources {
     pub(crate) files: Vec<File>,
     segments: Vec<Segment>,

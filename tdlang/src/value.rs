@@ -27,7 +27,7 @@ pub(crate) enum Value {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Bits(Rc<(Vec<Value>, Mentions)>);
+pub(crate) struct Bits(Rc<(Vec<Value>, Summary)>);
 
 impl std::ops::Deref for Bits {
     type Target = [Value];
@@ -39,8 +39,8 @@ impl std::ops::Deref for Bits {
 
 impl From<Vec<Value>> for Bits {
     fn from(bits: Vec<Value>) -> Bits {
-        let mentions = mentions_of(&bits);
-        Bits(Rc::new((bits, mentions)))
+        let summary = summarise(&bits);
+        Bits(Rc::new((bits, summary)))
     }
 }
 
@@ -54,14 +54,14 @@ impl FromIterator<Value> for Bits {
 pub(crate) struct List {
     pub(crate) element: Type,
     pub(crate) items: Vec<Value>,
-    mentions: Mentions,
+    summary: Summary,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Dag {
     pub(crate) operator: Labelled,
     pub(crate) arguments: Vec<Labelled>,
-    mentions: Mentions,
+    summary: Summary,
 }
 
 /// `value:$label`.
@@ -75,7 +75,7 @@ pub(crate) struct Labelled {
 pub(crate) struct Expr {
     pub(crate) ty: Type,
     pub(crate) kind: ExprKind,
-    mentions: Mentions,
+    summary: Summary,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -105,8 +105,22 @@ pub(crate) fn mention(name: Symbol) -> Mentions {
     1 << (name.index() % 63)
 }
 
-fn mentions_of<'a>(values: impl IntoIterator<Item = &'a Value>) -> Mentions {
-    values.into_iter().fold(0, |all, value| all | value.mentions())
+/// What is known of a value without walking it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Summary {
+    mentions: Mentions,
+    pub(crate) parts: u32,
+    pub(crate) depth: u32,
+}
+
+const LEAF: Summary = Summary { mentions: 0, parts: 1, depth: 0 };
+
+fn summarise<'a>(values: impl IntoIterator<Item = &'a Value>) -> Summary {
+    values.into_iter().map(Value::summary).fold(LEAF, |all, part| Summary {
+        mentions: all.mentions | part.mentions,
+        parts: all.parts.saturating_add(part.parts),
+        depth: all.depth.max(part.depth + 1),
+    })
 }
 
 impl Value {
@@ -115,26 +129,26 @@ impl Value {
     }
 
     pub(crate) fn list(element: Type, items: Vec<Value>) -> Value {
-        let mentions = mentions_of(&items);
-        Value::List(Rc::new(List { element, items, mentions }))
+        let summary = summarise(&items);
+        Value::List(Rc::new(List { element, items, summary }))
     }
 
     pub(crate) fn dag(operator: Labelled, arguments: Vec<Labelled>) -> Value {
-        let mentions = mentions_of(arguments.iter().chain([&operator]).map(|item| &item.value));
-        Value::Dag(Rc::new(Dag { operator, arguments, mentions }))
+        let summary = summarise(arguments.iter().chain([&operator]).map(|item| &item.value));
+        Value::Dag(Rc::new(Dag { operator, arguments, summary }))
     }
 
     pub(crate) fn expr(ty: Type, kind: ExprKind) -> Value {
-        let mentions = EXPRESSION
-            | match &kind {
-                ExprKind::Variable(name) => mention(*name),
-                ExprKind::BitOf(value, _) | ExprKind::Member(value, _) => value.mentions(),
-                ExprKind::Bang(_, _, operands) => mentions_of(operands),
-                ExprKind::Instance(_, arguments, _) => {
-                    mentions_of(arguments.iter().map(|argument| &argument.value))
-                }
-            };
-        Value::Expr(Rc::new(Expr { ty, kind, mentions }))
+        let mut summary = match &kind {
+            ExprKind::Variable(name) => Summary { mentions: mention(*name), ..LEAF },
+            ExprKind::BitOf(value, _) | ExprKind::Member(value, _) => summarise([value]),
+            ExprKind::Bang(_, _, operands) => summarise(operands),
+            ExprKind::Instance(_, arguments, _) => {
+                summarise(arguments.iter().map(|argument| &argument.value))
+            }
+        };
+        summary.mentions |= EXPRESSION;
+        Value::Expr(Rc::new(Expr { ty, kind, summary }))
     }
 
     pub(crate) fn variable(name: Symbol, ty: Type) -> Value {
@@ -142,14 +156,19 @@ impl Value {
     }
 
     #[inline]
-    pub(crate) fn mentions(&self) -> Mentions {
+    pub(crate) fn summary(&self) -> Summary {
         match self {
-            Value::Expr(expr) => expr.mentions,
+            Value::Expr(expr) => expr.summary,
             Value::Bits(bits) => bits.0.1,
-            Value::List(list) => list.mentions,
-            Value::Dag(dag) => dag.mentions,
-            _ => 0,
+            Value::List(list) => list.summary,
+            Value::Dag(dag) => dag.summary,
+            _ => LEAF,
         }
+    }
+
+    #[inline]
+    pub(crate) fn mentions(&self) -> Mentions {
+        self.summary().mentions
     }
 
     pub(crate) fn is_concrete(&self) -> bool {

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use crate::record::{Field, RecordId};
 use crate::value::{self, ExprKind, Value};
-use crate::{Diagnostic, Records, Sources, Span};
+use crate::{Diagnostic, Error, Records, Sources, Span};
 
 impl Records {
     pub fn def(&self, name: &str) -> Option<Def<'_>> {
@@ -21,6 +21,11 @@ impl Records {
 
     pub fn sources(&self) -> &Sources {
         &self.sources
+    }
+
+    /// Gives a diagnostic the sources that it needs to show its line.
+    pub fn explain(&self, diagnostic: Diagnostic) -> Error {
+        Error::new(vec![diagnostic], self.sources.clone())
     }
 
     /// What each `dump` statement said, after its place.

@@ -48,7 +48,7 @@ class Direct<dag results, string syntax> : Wide<0b11011, results, (ins far:$to),
   let Relocation = R_RISCV_JAL;
 }
 class Indirect<dag results, dag operands, string syntax, list<dag> pattern = []>
-    : IType<0b11001, 0b000, results, operands, syntax, pattern>;
+    : IType<0b11001, 0b000, results, operands, syntax, pattern>, SpecialCase;
 
 let isBranch = true, isBarrier = true, d = 0 in {
   def J : Direct<(outs), "j\t$to">;

@@ -47,7 +47,7 @@ def C_ADDI : InPlace<0b01, 0b000, "addi", NonZero, step>;
 def C_ADDIW : InPlace<0b01, 0b001, "addiw", NonZero, simm6>;
 def C_SLLI : InPlace<0b10, 0b000, "slli", NonZero, shift>;
 def C_ADD : InPlace<0b10, 0b100, "add", NonZero, NonZero> { let Inst{12} = 1; }
-def C_ADDI16SP : InPlace<0b01, 0b011, "addi", Stack, frame_size> {
+def C_ADDI16SP : InPlace<0b01, 0b011, "addi", Stack, frame_size>, SpecialCase {
   let Inst{6-2} = {v{0}, v{2}, v{4-3}, v{1}};
 }
 
@@ -194,7 +194,8 @@ let isBranch = true, isBarrier = true in {
   }
   def C_JR : ShortIndirect<false, (ins NonZero:$a), "jr\t$a">;
 }
-let isReturn = true, Uses = [RA], a = 1 in def C_RET : ShortIndirect<false, (ins), "ret">;
+let isReturn = true, Uses = [RA], a = 1 in
+  def C_RET : ShortIndirect<false, (ins), "ret">, SpecialCase;
 let isCall = true, Uses = [SP], Defs = [RA] in
   def C_JALR : ShortIndirect<true, (ins NonZero:$a), "jalr\t$a">;
 def : Shorter<(JR $a), (C_JR $a)>;

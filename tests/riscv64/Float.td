@@ -11,7 +11,8 @@ def Dynamic : Rounding<"", 0b111>;
 def : Alias<(ins), ", dyn", (Dynamic)>;
 let Default = Dynamic in def rounding : OneOf<[RNE, RTZ, RDN, RUP, RMM]>;
 
-class Precision<ValueType type, RegisterClass rc, ValueType integer, string suffix, bits<2> format> {
+class Precision<ValueType type, RegisterClass rc, ValueType integer, string suffix,
+                bits<2> format> {
   ValueType Type = type;
   RegisterClass RC = rc;
   ValueType Integer = integer;

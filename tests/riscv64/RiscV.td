@@ -18,6 +18,7 @@ include "Atomics.td"
 include "Compressed.td"
 include "Frame.td"
 include "CallingConv.td"
+include "Probe.td"
 
 def RiscV : Target {
   let Architectures = ["riscv64"];

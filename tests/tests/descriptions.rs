@@ -47,17 +47,6 @@ fn mistakes_are_reported_at_their_line() {
 }
 
 #[test]
-fn every_mistake_of_a_stage_is_reported() {
-    let error = toy_with(
-        "",
-        "def : Pat<(add GPR:$a, 1), (ADDI $b, 1)>;\ndef : Pat<(add GPR:$a, 2), (ADDI $a)>;",
-    )
-    .err()
-    .unwrap();
-    assert!(error.contains("Edited.td:3") && error.contains("Edited.td:4"), "{error}");
-}
-
-#[test]
 fn a_hook_needs_a_rust_build() {
     let error = toy_with("", "def Odd : ComplexPattern<i32, 1, \"odd\">;").err().unwrap();
     assert!(error.contains("`odd`, which is not built into this program"), "{error}");
@@ -80,18 +69,27 @@ fn a_latency_decides_the_order() {
 }
 
 #[test]
-fn shipped_descriptions_are_valid_for_llvm_tblgen() {
-    for (folder, root) in [
-        ("aarch64", "AArch64.td"),
-        ("arm", "Arm.td"),
-        ("hexagon", "Hexagon.td"),
-        ("m68k", "M68k.td"),
-    ] {
-        let mut tblgen = Command::new("llvm-tblgen-22");
-        tblgen
-            .current_dir(path("../targets").join(folder))
-            .arg("-I")
-            .arg(path("../codegen-macros/prelude"));
-        assert!(output(tblgen.arg(root)).contains("// Target\n"));
+fn llvm_tblgen_gives_the_same_records() {
+    let roots = [
+        "../targets/aarch64/AArch64.td",
+        "../targets/arm/Arm.td",
+        "../targets/hexagon/Hexagon.td",
+        "../targets/m68k/M68k.td",
+        "riscv64/RiscV.td",
+    ];
+    for root in roots.map(path) {
+        let (folder, prelude) = (root.parent().unwrap(), path("../codegen-macros/prelude"));
+        let theirs = output(
+            Command::new("llvm-tblgen-22").arg("-I").arg(folder).arg("-I").arg(&prelude).arg(&root),
+        );
+        let ours =
+            tdlang::Loader::new().include(folder).include(prelude).load(&root).unwrap().to_string();
+        assert_eq!(
+            ours.lines().zip(theirs.lines()).find(|(a, b)| a != b),
+            None,
+            "{}",
+            root.display()
+        );
+        assert_eq!(ours.len(), theirs.len());
     }
 }

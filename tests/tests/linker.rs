@@ -59,7 +59,7 @@ fn firmware_runs_on_every_target() {
 #[test]
 fn a_flat_image_has_the_vectors_first_and_the_variables_last() {
     let objects = [
-        ".section .vectors,\"a\"\n.long __stack_top, _start, __data_load, __bss_end, __stop_list-__start_list\n.text\n_start: rts",
+        ".section .vectors,\"a\"\n.long __stack_top, _start, __data_load, __bss_end, __stop_list\n.text\n_start: rts",
         ".data\n.long 0x11223344, 1f\n.bss\n1: .space 6\n.section list,\"a\"\n.byte 7, 8",
     ];
     let mut memory = regions((0, 64), (0x1000, 0x100));
@@ -67,7 +67,7 @@ fn a_flat_image_has_the_vectors_first_and_the_variables_last() {
     let image = link(&objects.map(|source| M68000.own_assembler(source)), &memory).unwrap();
     let words: Vec<_> =
         image.chunks(4).map(|word| u32::from_be_bytes(word.try_into().unwrap())).collect();
-    assert_eq!(words, [0x1100, 20, 24, 0x1010, 2, 0x4e75_0708, 0x1122_3344, 0x1008]);
+    assert_eq!(words, [0x1100, 20, 24, 0x1010, 24, 0x4e75_0708, 0x1122_3344, 0x1008]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use tdc_runtime::{FileType, Options, Target};
 
@@ -102,10 +103,12 @@ pub const RISCV64: Machine = Machine {
 };
 
 /// One machine for each way of compiling.
-pub const EVERYWHERE: [Machine; 6] = [AARCH64, M68040, ARMV7, THUMB2, ARMV6, HEXAGON];
+pub const EVERYWHERE: [Machine; 7] = [AARCH64, M68040, ARMV7, THUMB2, ARMV6, HEXAGON, RISCV64];
 
 pub fn targets() -> &'static [&'static Target] {
-    tdc_targets::ALL
+    static ALL: LazyLock<Vec<&Target>> =
+        LazyLock::new(|| [tdc_targets::ALL, &[&tdc_riscv64::TARGET]].concat());
+    &ALL
 }
 
 pub fn path(relative: &str) -> PathBuf {

@@ -1,7 +1,7 @@
 // What the assembler reads besides the syntax of each instruction.
 
 // Another way to write an instruction or an alternative. `result` lists all operands, results
-// first, and may compute with numbers: `Alias<(ins GPR:$d, imm:$v), "dec $d, $v",
+// first, and may compute with numbers: `Alias<(ins GPR:$d, simm8:$v), "dec $d, $v",
 // (ADDI $d, $d, (ineg $v))>`. It applies only if they fit. Of all readings of a line, the assembler
 // takes the shortest that fits, and then the first.
 class Alias<dag operands, string syntax, dag result, list<dag> when = []> : Conditional {

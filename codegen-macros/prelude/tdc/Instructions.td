@@ -89,6 +89,9 @@ class Form<dag operands, string syntax> : Conditional {
   Relocation Relocation = ?;
 }
 
+// A further parent of a form. Its bits or syntax may also be those of another that means the same.
+class SpecialCase;
+
 // A subclass or the def itself declares the encoding: `bits<N> Inst`, for N up to 128.
 class Instruction<dag results, dag operands, string syntax, list<dag> pattern = []>
     : Form<operands, syntax> {
@@ -117,8 +120,6 @@ class Instruction<dag results, dag operands, string syntax, list<dag> pattern = 
   bit isLate = false;
   // The field of its `@forwarded` operand is how many instructions back the value is written.
   bit ForwardsByDistance = false;
-  // Its bits may also be those of another instruction, of which it is a special case.
-  bit SharesEncoding = false;
   // It must come before predicated instructions, and has their condition as its operand. For each
   // of them: whether that runs if the condition holds, or if it does not.
   list<bit> Announces = [];

@@ -55,6 +55,7 @@ impl<'a> Description<'a> {
             requires,
             valid: &[],
             relocation: None,
+            is_special_case: false,
         }
     }
 
@@ -167,7 +168,7 @@ impl<'a> Description<'a> {
             schedule_class: self.index(def.get::<Option<Def>>("Sched")?.ok_or_else(|| {
                 Mistake::NoSchedule.at(def, format!("`{}` has no schedule class", def.name()))
             })?),
-            shares_encoding: def.get("SharesEncoding")?,
+
             opposite: None,
             longer: def
                 .get::<Option<Def>>("Longer")?
@@ -193,6 +194,7 @@ impl<'a> Description<'a> {
             operands: keep(operands),
             requires: self.requires(def)?,
             relocation: self.relocation_id(def, "Relocation")?,
+            is_special_case: def.is_a("SpecialCase"),
         })
     }
 

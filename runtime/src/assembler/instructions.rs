@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::Assembler;
 use super::matcher::Matcher;
-use super::syntax::Spelling;
+
 use crate::code::{Code, Known, Site, arrange, encode, print};
 use crate::elf::build::Flexible;
 
@@ -41,8 +41,7 @@ impl Assembler<'_> {
     /// The instructions whose own syntax `line` has.
     pub(crate) fn own_readings(&mut self, line: &str) -> Vec<Code> {
         let syntax = self.syntax();
-        Matcher::new(self, &syntax, line)
-            .readings_among(|spelling| matches!(spelling, Spelling::Own(_)))
+        Matcher::new(self, &syntax, line).without_aliases().readings()
     }
 
     /// Those that could be right, best first. All but the last wait on some value.

@@ -27,6 +27,7 @@ pub(super) struct Matcher<'m, 'a> {
     line: &'m str,
     features: u64,
     ignores_features: bool,
+    ignores_aliases: bool,
     /// For an operand type and a place, its readings among `operands`.
     known: Vec<(OperandId, usize, Range<usize>)>,
     operands: Vec<(usize, Arg)>,
@@ -51,21 +52,20 @@ impl<'m, 'a> Matcher<'m, 'a> {
             line,
             features,
             ignores_features: false,
+            ignores_aliases: false,
             known: Vec::with_capacity(16),
             operands: Vec::with_capacity(16),
             notes: None,
         }
     }
 
-    pub(super) fn readings(&mut self) -> Vec<Code> {
-        self.readings_among(|_| true)
+    pub(super) fn without_aliases(self) -> Self {
+        Matcher { ignores_aliases: true, ..self }
     }
 
-    pub(super) fn readings_among(&mut self, wanted: fn(Spelling) -> bool) -> Vec<Code> {
+    pub(super) fn readings(&mut self) -> Vec<Code> {
         let mut codes = Vec::new();
-        for (_, spelling) in
-            self.syntax.candidates(self.line).into_iter().filter(|found| wanted(found.1))
-        {
+        for (_, spelling) in self.syntax.candidates(self.line) {
             for (end, args) in self.form(spelling.form(self.tables), 0) {
                 if !self.text(end).is_at_end() {
                     self.note(end, end, || "nothing more".to_owned());
@@ -73,9 +73,12 @@ impl<'m, 'a> Matcher<'m, 'a> {
                 }
                 let code = match spelling {
                     Spelling::Own(id) => Some(Code::new(id, args)),
-                    Spelling::Alias(Alias { result: Emit::Instruction(id, emits), .. }) => self
-                        .stand_for(&self.tables[*id].form, emits, &args, end)
-                        .map(|args| Code::new(*id, args)),
+                    Spelling::Alias(Alias { result: Emit::Instruction(id, emits), .. })
+                        if !self.ignores_aliases =>
+                    {
+                        self.stand_for(&self.tables[*id].form, emits, &args, end)
+                            .map(|args| Code::new(*id, args))
+                    }
                     Spelling::Alias(_) => None,
                 };
                 codes.extend(code);
@@ -390,7 +393,8 @@ impl<'m, 'a> Matcher<'m, 'a> {
         found.extend(
             self.form(form, at).into_iter().map(|(end, args)| (end, Arg::Alternative(id, args))),
         );
-        for alias in &self.syntax.aliases[id.index()] {
+        let aliases = if self.ignores_aliases { &[][..] } else { &self.syntax.aliases[id.index()] };
+        for alias in aliases {
             let Emit::Alternative(_, emits) = alias.result else { continue };
             for (end, args) in self.form(&alias.form, at) {
                 found.extend(

@@ -47,18 +47,40 @@ pub(super) fn clashes(
                     })
                     .or_else(|| checker.hidden_alternative(id, &examples))
             });
-            if let Some((kind, other, message)) =
-                clash.filter(|clash| blamed.insert((clash.0, id.min(clash.1), id.max(clash.1))))
-            {
-                // The later def is more likely the new one.
-                found.push(Finding { kind, record: tables[id.max(other)].form.name, message });
-            }
+            found.extend(clash.filter(|clash| blamed.insert((clash.kind, clash.records))).map(
+                |clash| Finding {
+                    kind: clash.kind,
+                    record: clash.records[1],
+                    message: clash.message,
+                },
+            ));
         }
     }
     found
 }
 
-type Clash = (Kind, InstructionId, String);
+struct Clash {
+    kind: Kind,
+    /// The later def is last, since it is more likely the new one.
+    records: [&'static str; 2],
+    message: String,
+}
+
+/// Whether the form or one of its alternatives may have a double.
+fn is_special(tables: &Tables, form: &Form, args: &[Arg]) -> bool {
+    form.is_special_case || args.iter().any(|arg| matches!(arg, Arg::Alternative(id, args) if is_special(tables, &tables[*id].form, args)))
+}
+
+/// The first alternative of `ours` in whose place `theirs` has another.
+fn difference(ours: &[Arg], theirs: &[Arg]) -> Option<[AlternativeId; 2]> {
+    ours.iter().zip(theirs).find_map(|pair| match pair {
+        (Arg::Alternative(a, ours), Arg::Alternative(b, theirs)) if a == b => {
+            difference(ours, theirs)
+        }
+        (Arg::Alternative(a, _), Arg::Alternative(b, _)) => Some([*a.min(b), *a.max(b)]),
+        _ => None,
+    })
+}
 
 impl Checker {
     fn text(&self, code: &Code) -> String {
@@ -107,47 +129,60 @@ impl Checker {
         None
     }
 
-    fn same_bits(&self, id: InstructionId, codes: &[Code]) -> Option<Clash> {
-        let tables = self.tables;
-        let (_, other) = self.decoded(id, codes, &|other| {
-            other == id || tables[other].shares_encoding || tables[id].shares_encoding
-        })?;
-        let (mine, theirs) =
-            (self.text(&self.decoded(id, codes, &|other| other != id)?.1), self.text(&other));
-        let names = (tables[id].form.name, tables[other.id].form.name);
-        (mine != theirs).then(|| {
-            (
-                Kind::SameBits,
-                other.id,
-                format!(
-                    "`{}` and `{}` decode alike: `{mine}` has the bits of `{theirs}`",
-                    names.0, names.1
-                ),
-            )
+    fn is_special(&self, code: &Code) -> bool {
+        is_special(self.tables, &self.tables[code.id].form, &code.args)
+    }
+
+    fn names(&self, a: InstructionId, b: InstructionId) -> [&'static str; 2] {
+        [a.min(b), a.max(b)].map(|id| self.tables[id].form.name)
+    }
+
+    fn alike(&self, records: [&'static str; 2], own: &Code, other: &Code) -> Option<Clash> {
+        let ([first, second], mine, theirs) = (records, self.text(own), self.text(other));
+        let message =
+            format!("`{first}` and `{second}` decode alike: `{mine}` has the bits of `{theirs}`");
+        (mine != theirs && !self.is_special(own) && !self.is_special(other)).then_some(Clash {
+            kind: Kind::SameBits,
+            records,
+            message,
         })
+    }
+
+    fn same_bits(&self, id: InstructionId, codes: &[Code]) -> Option<Clash> {
+        let (_, other) = self
+            .decoded(id, codes, &|other| other == id || self.tables[other].form.is_special_case)?;
+        self.alike(
+            self.names(id, other.id),
+            &self.decoded(id, codes, &|other| other != id)?.1,
+            &other,
+        )
     }
 
     /// An alternative all of whose examples decode as another.
     fn hidden_alternative(&self, id: InstructionId, examples: &[Vec<Code>]) -> Option<Clash> {
-        let texts = |codes: &Vec<Code>| {
-            self.decoded(id, codes, &|other| other != id)
-                .map(|(own, found)| (self.text(own), self.text(&found)))
+        let clash = |codes: &Vec<Code>| {
+            let (own, found) = self.decoded(id, codes, &|other| other != id)?;
+            self.alike(
+                difference(&own.args, &found.args)?.map(|id| self.tables[id].form.name),
+                own,
+                &found,
+            )
         };
-        let differing: Vec<_> = examples
+        examples
             .iter()
-            .map(|codes| texts(codes).filter(|(own, found)| own != found))
-            .collect::<Option<_>>()?;
-        let (mine, theirs) = differing.last().filter(|_| differing.len() == ROUNDS)?;
-        Some((
-            Kind::SameBits,
-            id,
-            format!("two alternatives decode alike: `{mine}` has the bits of `{theirs}`"),
-        ))
+            .map(clash)
+            .collect::<Option<Vec<_>>>()
+            .filter(|all| all.len() == ROUNDS)?
+            .pop()
     }
 
     fn same_syntax(&mut self, id: InstructionId, codes: &[Code]) -> Option<Clash> {
-        let (tables, own) =
-            (self.tables, codes.iter().find(|code| code.id == id && !code.has_values())?);
+        let (tables, own) = (
+            self.tables,
+            codes
+                .iter()
+                .find(|code| code.id == id && !code.has_values() && !self.is_special(code))?,
+        );
         let (text, bytes) = (self.text(own), self.bytes(own, Site::default())?);
         let readings = self.assembler.own_readings(&text);
         let is_rival = |other: &Code| {
@@ -155,19 +190,17 @@ impl Checker {
                 && other.condition(tables).is_some() == own.condition(tables).is_some()
                 && other.size(tables) == bytes.len()
                 && !other.has_values()
+                && !self.is_special(other)
                 && self
                     .bytes(&Code { producer: own.producer, ..other.clone() }, Site::default())
                     .is_some_and(|theirs| theirs != bytes)
         };
-
-        let other = readings.iter().find(|other| is_rival(other))?.id;
-        Some((
-            Kind::SameSyntax,
-            other,
-            format!(
-                "`{text}` parses both as `{}` and as `{}`",
-                tables[id].form.name, tables[other].form.name
-            ),
-        ))
+        let records @ [first, second] =
+            self.names(id, readings.iter().find(|other| is_rival(other))?.id);
+        Some(Clash {
+            kind: Kind::SameSyntax,
+            records,
+            message: format!("`{text}` parses both as `{first}` and as `{second}`"),
+        })
     }
 }

@@ -23,6 +23,8 @@ data! {
         pub valid: &'static [Expr],
         /// What fills in a symbol among its operands.
         pub relocation: Option<RelocationId>,
+        /// Another form may have the same bits or syntax.
+        pub is_special_case: bool,
     }
 
     pub struct Instruction {
@@ -47,8 +49,7 @@ data! {
         pub is_late: bool,
         /// The field of its forwarded operand is how many instructions back the value is written.
         pub forwards_by_distance: bool,
-        /// Its bits may also be those of another instruction.
-        pub shares_encoding: bool,
+
     }
 
     pub enum Kind {
@@ -222,7 +223,6 @@ impl Instruction {
             forwarding: None,
             is_late: false,
             forwards_by_distance: false,
-            shares_encoding: false,
         }
     }
 }

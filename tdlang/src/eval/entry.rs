@@ -4,7 +4,7 @@ use super::Evaluator;
 use crate::record::{Check, Record, Symbol};
 use crate::resolve::{Bindings, Settle};
 use crate::value::{ExprKind, Value};
-use crate::{Diagnostic, Span, bang::Bang};
+use crate::{Diagnostic, Span, bang::Bang, limits};
 
 #[derive(Clone)]
 pub(super) enum Entry {
@@ -121,6 +121,9 @@ impl Evaluator<'_> {
                 }
             };
             match &mut state.output {
+                Some(output) if output.len() >= limits::RECORDS => {
+                    return Err(self.records.past("there are", limits::RECORDS, "records"));
+                }
                 Some(output) => output.push(result),
                 None => self.carry_out(result)?,
             }
@@ -154,6 +157,7 @@ impl Evaluator<'_> {
         };
         let depth = state.bindings.len();
         for item in items {
+            self.records.spend(1 + source.body.len())?;
             state.bindings.extend(source.variable.map(|name| (name, item.clone())));
             self.expand(&source.body, state)?;
             state.bindings.truncate(depth);

@@ -15,7 +15,8 @@ pub(super) type Evaluated = Result<Value, Diagnostic>;
 impl<'a> Evaluator<'a> {
     pub(super) fn value(&mut self, syntax: Syntax<'a, '_>, expected: Option<&Type>) -> Evaluated {
         let in_name = syntax.as_rule() == Rule::name;
-        self.pasted(&mut children(syntax), expected, in_name)
+        let value = self.pasted(&mut children(syntax), expected, in_name)?;
+        self.records.admit(value)
     }
 
     /// `in_name` makes an identifier that is not local stand for its own spelling.
@@ -236,6 +237,7 @@ impl<'a> Evaluator<'a> {
                 format!("the bounds of a range must be known, and from 0 to {}", limits::ELEMENTS);
             return Err(Diagnostic::new(at, message));
         };
+        self.records.spend(last.abs_diff(first) as usize)?;
         let step = (last - first).signum();
         Ok((0..=(last - first).abs()).map(|index| Value::Int(first + index * step)).collect())
     }

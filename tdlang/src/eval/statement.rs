@@ -18,6 +18,9 @@ impl<'a> Evaluator<'a> {
     pub(super) fn statement(&mut self, syntax: Syntax<'a, '_>) -> Done {
         let (rule, at) = (syntax.as_rule(), span(&syntax));
         self.blame(at);
+        if self.pending.is_empty() {
+            self.records.steps.set(0);
+        }
         let top_level_only = matches!(rule, Rule::class | Rule::multiclass | Rule::deftype);
         if top_level_only && !self.pending.is_empty() {
             return Err(Diagnostic::new(
@@ -70,6 +73,7 @@ impl<'a> Evaluator<'a> {
         let Err(mistake) = self.def(parts, at) else { return Ok(()) };
         self.scopes.truncate(depth);
         self.record = None;
+        (self.records.depth, self.records.completing) = (0, None);
         if !self.failed.iter().any(|name| mistake.message().contains(&format!("`{name}`"))) {
             self.mistakes.push(mistake.clone());
         }

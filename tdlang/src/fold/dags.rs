@@ -32,6 +32,7 @@ impl Records {
                     _ => return Err(self.error("`!con` joins dags whose operators differ")),
                 }
                 operator.label = operator.label.or_else(|| other.operator.label.clone());
+                self.bounded((arguments.len() + other.arguments.len()) as i128)?;
                 arguments.extend_from_slice(&other.arguments);
             }
             _ => {

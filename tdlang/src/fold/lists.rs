@@ -30,7 +30,9 @@ impl Records {
             // An index out of range is an error only if it is never discarded by an `!if`.
             Bang::Element => return Ok(item(known!(list(0)), known!(operands[1].as_int())).ok()),
             Bang::Tail => {
-                item(known!(list(0)), 0).map(|_| list(0).unwrap_or_default()[1..].to_vec())?
+                let items = known!(list(0));
+                self.spend(items.len())?;
+                item(items, 0).map(|_| items[1..].to_vec())?
             }
             Bang::Slice => {
                 let items = known!(list(0));
@@ -45,14 +47,19 @@ impl Records {
             Bang::ListSplat => vec![operands[0].clone(); self.bounded(known!(int(1)))?],
             Bang::ListRemove => {
                 let (mut items, unwanted) = (known!(list(0)).to_vec(), known!(list(1)));
+                self.spend(items.len().saturating_mul(unwanted.len()))?;
                 let equal = |a: &Value, b| compare(Bang::Eq, a, b) == Some(Value::Bit(true));
                 items.retain(|item| !unwanted.iter().any(|other| equal(item, other)));
                 items
             }
             Bang::ListFlatten => match &operands[0] {
                 Value::List(outer) if outer.element.element().is_none() => outer.items.clone(),
-                _ => known!(known!(list(0)).iter().map(Value::as_list).collect::<Option<Vec<_>>>())
-                    .concat(),
+                _ => {
+                    let parts: Vec<_> =
+                        known!(known!(list(0)).iter().map(Value::as_list).collect());
+                    self.bounded(parts.iter().map(|part| part.len() as i128).sum())?;
+                    parts.concat()
+                }
             },
             _ => {
                 let (start, end, step) = (known!(int(0)), known!(int(1)), known!(int(2)));
@@ -82,6 +89,7 @@ impl Records {
         let step = |records: &mut Records, values: &[&Value]| {
             let pairs: Vec<_> =
                 names.iter().copied().zip(values.iter().copied().cloned()).collect();
+            records.spend(1)?;
             records.resolve(body, &mut Bindings::new(&pairs))
         };
         if let (Bang::ForEach, Value::Dag(dag)) = (bang, &operands[1]) {

@@ -10,7 +10,7 @@ use crate::record::Symbol;
 use crate::resolve::Stage;
 use crate::types::Type;
 use crate::value::{ExprKind, Value};
-use crate::{Diagnostic, Records, limits};
+use crate::{Diagnostic, Records};
 
 /// `Ok(None)` means that the operands are not known well enough yet.
 type Folded = Result<Option<Value>, Diagnostic>;
@@ -59,7 +59,7 @@ impl Records {
             Dag => dags::make_dag(&operands).map_err(|why| self.error(why))?,
             _ => self.dags(bang, &operands, &ty)?,
         };
-        Ok(folded.unwrap_or_else(|| Value::expr(ty, ExprKind::Bang(bang, given, operands))))
+        self.admit(folded.unwrap_or_else(|| Value::expr(ty, ExprKind::Bang(bang, given, operands))))
     }
 
     pub(crate) fn concat(&mut self, left: Value, right: Value) -> Result<Value, Diagnostic> {
@@ -153,6 +153,7 @@ impl Records {
             (Bang::Instances, ..) if stage == Stage::Early => None,
             (Bang::Instances, ..) => {
                 let pattern = self.regex(known!(value.as_str()))?;
+                self.spend(self.order.len())?;
                 let mut ids = self.order.clone();
                 ids.retain(|&id| self.convert(&Value::Def(id), ty).is_some());
                 ids.retain(|&id| pattern.is_match(self.name(id)));
@@ -169,12 +170,6 @@ impl Records {
     pub(super) fn regex(&self, pattern: &str) -> Result<regex_lite::Regex, Diagnostic> {
         let invalid = |why| self.error(format!("`{pattern}` is not a regular expression: {why}"));
         regex_lite::Regex::new(pattern).map_err(invalid)
-    }
-
-    pub(super) fn bounded(&self, size: i128) -> Result<usize, Diagnostic> {
-        let limit = limits::ELEMENTS;
-        let fail = || self.error(format!("a size of {size} is not between 0 and {limit}"));
-        usize::try_from(size).ok().filter(|&size| size <= limit).ok_or_else(fail)
     }
 }
 

@@ -29,6 +29,8 @@ impl Records {
                     None => item.as_int().map(|number| number.to_string()),
                 };
                 let words: Vec<String> = known!(items.iter().map(word).collect());
+                let gap = known!(text(1)).len();
+                self.bounded(words.iter().map(|word| (word.len() + gap) as i128).sum())?;
                 // As in `llvm-tblgen`, the first item has no say in whether the result is code.
                 formatted(items.get(1..).unwrap_or_default(), words.join(known!(text(1))))
             }

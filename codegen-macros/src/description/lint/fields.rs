@@ -40,6 +40,8 @@ impl Linter<'_, '_> {
             {
                 true
             }
+            // Its relocation says where a symbol goes.
+            (OperandKind::Symbol { .. }, _) if form.relocation.is_some() => true,
             (_, Some(Immediate::Linear { bits, .. })) => mask.trailing_ones() >= bits.into(),
             (_, Some(Immediate::Table { entries, .. })) => {
                 are_distinct(&mut entries.iter().map(|entry| entry.1.into()))

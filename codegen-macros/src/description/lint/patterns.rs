@@ -88,7 +88,7 @@ impl Linter<'_, '_> {
     }
 
     fn always_beats(&self, winner: usize, loser: usize) -> bool {
-        let (tables, owners) = (self.tables, &self.description.owners);
+        let tables = self.tables;
         let (a, b) = (&tables.patterns[winner], &tables.patterns[loser]);
         // The selector also weighs the class of the result, and which operand is overwritten.
         let result = |pattern: &'static Pattern| {
@@ -106,7 +106,8 @@ impl Linter<'_, '_> {
         let is_offered_too = |mine: AlternativeId, theirs: AlternativeId| {
             tables.operands.iter().all(|ty| !matches!(ty.kind, OperandKind::Choice { alternatives, .. } if alternatives.contains(&mine) && !alternatives.contains(&theirs)))
         };
-        owners[winner] != owners[loser]
+        // A loop may give an operation with its operands in both orders.
+        a.origin != b.origin
             && (a.cost, winner) < (b.cost, loser)
             && a.guards.is_empty()
             && a.requires.and(b.requires) == b.requires

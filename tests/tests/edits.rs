@@ -1,0 +1,58 @@
+//! A copy of a description that a test can change.
+
+use std::fs;
+
+use tdc_runtime::Target;
+use tempfile::TempDir;
+
+use crate::support::*;
+
+pub struct Edited {
+    folder: TempDir,
+    description: tdc_codegen::Target,
+    pub files: Vec<String>,
+}
+
+impl Edited {
+    pub fn new(root: &str) -> Edited {
+        let (root, folder) = (path(root), tempfile::tempdir().unwrap());
+        let names =
+            fs::read_dir(root.parent().unwrap()).unwrap().map(|entry| entry.unwrap().file_name());
+        let mut files: Vec<_> = names
+            .map(|name| name.into_string().unwrap())
+            .filter(|name| name.ends_with(".td"))
+            .collect();
+        files.sort();
+        for name in &files {
+            fs::copy(root.with_file_name(name), folder.path().join(name)).unwrap();
+        }
+        let description =
+            tdc_codegen::Target::new("edited", folder.path().join(root.file_name().unwrap()));
+        Edited { folder, description, files }
+    }
+
+    pub fn read(&self, file: &str) -> String {
+        fs::read_to_string(self.folder.path().join(file)).unwrap()
+    }
+
+    pub fn write(&self, file: &str, text: &str) {
+        fs::write(self.folder.path().join(file), text).unwrap();
+    }
+
+    /// As `--target-file` reads it.
+    pub fn target(&self) -> Result<&'static Target, String> {
+        let tables = self.description.tables().map_err(|error| self.tidy(error))?;
+        Ok(Box::leak(Box::new(
+            Target::from_tables(tables, targets()).map_err(|error| self.tidy(error))?,
+        )))
+    }
+
+    /// As `tdc check` does.
+    pub fn check(&self) -> Result<(), String> {
+        self.description.check(targets()).map(drop).map_err(|error| self.tidy(error))
+    }
+
+    fn tidy(&self, error: impl ToString) -> String {
+        error.to_string().replace(&format!("{}/", self.folder.path().display()), "")
+    }
+}
