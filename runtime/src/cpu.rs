@@ -19,7 +19,6 @@ pub(crate) struct Cpu {
     altered: TypeSet,
     /// Types whose accesses need more alignment than the processor's.
     strict: Vec<(TypeSet, u32)>,
-    /// Types that a pattern sign-extends without any instruction.
     kept_sign_extended: TypeSet,
     /// The widest legal integer type.
     pub(crate) word: Ty,
@@ -78,14 +77,6 @@ impl Cpu {
                 {
                     Some(id)
                 }
-                _ => None,
-            });
-        let kept_sign_extended =
-            tables.patterns.iter().filter_map(|pattern| match (pattern.matches, pattern.emits) {
-                (
-                    Match::Node { op: Op::SExt, operands: [Match::Any { types, .. }], .. },
-                    Emit::Slot(_),
-                ) if pattern.requires.holds(features) => Some(types.iter()),
                 _ => None,
             });
         let addresses = |i: &Instruction| {
@@ -168,7 +159,7 @@ impl Cpu {
                 .filter(|class| class.alters_floats)
                 .flat_map(|class| class.types.iter())
                 .collect(),
-            kept_sign_extended: kept_sign_extended.flatten().collect(),
+            kept_sign_extended: kept_sign_extended(tables, features),
             is_allocatable,
             peepholes,
             constant_registers: info
@@ -305,4 +296,17 @@ fn clobbered_units(tables: &Tables, convention: &Convention) -> Vec<u16> {
     let kept = saved.chain([&frame.stack_pointer]).map(|&reg| &tables[reg]).chain(constants);
     let kept: Vec<u16> = kept.flat_map(|register| register.units).copied().collect();
     (0..tables.registers.units).filter(|unit| !kept.contains(unit)).collect()
+}
+
+/// The types that a pattern sign-extends without any instruction.
+pub(crate) fn kept_sign_extended(tables: &Tables, features: u64) -> TypeSet {
+    let free =
+        tables.patterns.iter().filter_map(|pattern| match (pattern.matches, pattern.emits) {
+            (
+                Match::Node { op: Op::SExt, operands: [Match::Any { types, .. }], .. },
+                Emit::Slot(_),
+            ) if pattern.requires.holds(features) => Some(types.iter()),
+            _ => None,
+        });
+    free.flatten().collect()
 }

@@ -48,7 +48,7 @@ class SignExtend<Width w, string name, int size>
 }
 
 // `$mask` is ones at the bottom, and so many of them.
-defvar IsLowMask = (seteq (and $mask, (add $mask, 1)), 0);
+defvar IsLowMask = (and (setne $mask, 0), (seteq (and $mask, (add $mask, 1)), 0));
 defvar MaskTop = (sub (ctpop $mask), 1);
 
 foreach w = Widths in {

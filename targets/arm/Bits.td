@@ -88,7 +88,7 @@ class Insert<Isa isa, dag source, string syntax>
   let Constraints = "$d = $old";
 }
 
-defvar IsLowMask = (seteq (and $mask, (add $mask, 1)), 0);
+defvar IsLowMask = (and (setne $mask, 0), (seteq (and $mask, (add $mask, 1)), 0));
 
 foreach isa = Isas in {
   let by = 0 in def isa.Prefix#"MOV" : ShiftByConstant<isa, "mov", 0, isa.Bases, (ins), "">;

@@ -79,6 +79,7 @@ foreach isa = Isas in {
       defvar halves = !toupper(x#y);
       def isa.Prefix#"SMUL"#halves : Times<isa, "smul"#x#y, {0b000101101, m.IsTop, n.IsTop, 0},
                                            {0b000100, n.IsTop, m.IsTop}, 0, [(set $d, product)]>;
+      let Defs = [CPSR] in
       def isa.Prefix#"SMLA"#halves
           : Accumulate<isa, "smla"#x#y, {0b000100001, m.IsTop, n.IsTop, 0},
                        {0b000100, n.IsTop, m.IsTop}, [(set $d, (add $a, product))]>;
@@ -88,6 +89,7 @@ foreach isa = Isas in {
     }
     def isa.Prefix#"SMULW"#!toupper(y)
         : Times<isa, "smulw"#y, {0b000100101, m.IsTop, 0b10}, {0b0011000, m.IsTop}, 0>;
+    let Defs = [CPSR] in
     def isa.Prefix#"SMLAW"#!toupper(y)
         : Accumulate<isa, "smlaw"#y, {0b000100101, m.IsTop, 0b00}, {0b0011000, m.IsTop}>;
   }
@@ -104,7 +106,10 @@ foreach isa = Isas in {
       defvar adding = !getdagarg<string>(form, 1);
       defvar armBits = !or(!getdagarg<int>(form, 2), arm);
       defvar thumbBits = !or(!getdagarg<int>(form, 3), variant);
+      // A sum of halves sets a flag if it overflows.
+      let Defs = !if(!eq(alone, "smuad"#x), [CPSR], []<Register>) in
       def isa.Prefix#!toupper(alone) : Times<isa, alone, armBits, thumbBits, 15>;
+      let Defs = !if(!eq(alone, "smmul"#r), []<Register>, [CPSR]) in
       def isa.Prefix#!toupper(adding) : Accumulate<isa, adding, armBits, thumbBits>;
     }
     def isa.Prefix#"SMMLS"#!toupper(r)

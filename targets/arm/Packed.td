@@ -72,15 +72,17 @@ foreach isa = Isas in {
   def isa.Prefix#"PKHBT" : Pack<isa, "pkhbt", left_shift, false>;
   def isa.Prefix#"PKHTB" : Pack<isa, "pkhtb", right_shift, true>;
 
-  def isa.Prefix#"QADD" : Packed<isa, "qadd", 0x1005, 0x88, "$m, $n">;
-  def isa.Prefix#"QSUB" : Packed<isa, "qsub", 0x1205, 0x8a, "$m, $n">;
-  def isa.Prefix#"QDADD" : Packed<isa, "qdadd", 0x1405, 0x89, "$m, $n">;
-  def isa.Prefix#"QDSUB" : Packed<isa, "qdsub", 0x1605, 0x8b, "$m, $n">;
+  // These set a flag if they saturate.
+  let Defs = [CPSR] in {
+    def isa.Prefix#"QADD" : Packed<isa, "qadd", 0x1005, 0x88, "$m, $n">;
+    def isa.Prefix#"QSUB" : Packed<isa, "qsub", 0x1205, 0x8a, "$m, $n">;
+    def isa.Prefix#"QDADD" : Packed<isa, "qdadd", 0x1405, 0x89, "$m, $n">;
+    def isa.Prefix#"QDSUB" : Packed<isa, "qdsub", 0x1605, 0x8b, "$m, $n">;
+    def isa.Prefix#"SSAT" : Saturate<isa, "ssat", false>;
+    def isa.Prefix#"USAT" : Saturate<isa, "usat", true>;
+    def isa.Prefix#"SSAT16" : SaturateHalves<isa, "ssat16", false>;
+    def isa.Prefix#"USAT16" : SaturateHalves<isa, "usat16", true>;
+  }
   def : Pat<(saddsat GPR:$m, GPR:$n), (In<isa, "QADD">.I $n, $m)>;
   def : Pat<(ssubsat GPR:$m, GPR:$n), (In<isa, "QSUB">.I $n, $m)>;
-
-  def isa.Prefix#"SSAT" : Saturate<isa, "ssat", false>;
-  def isa.Prefix#"USAT" : Saturate<isa, "usat", true>;
-  def isa.Prefix#"SSAT16" : SaturateHalves<isa, "ssat16", false>;
-  def isa.Prefix#"USAT16" : SaturateHalves<isa, "usat16", true>;
 }

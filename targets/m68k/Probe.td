@@ -7,6 +7,9 @@ def : Probe {
   let Return = "rts";
   let Write = "moveq #4,%d0; moveq #1,%d1; move.l #$start,%d2; move.l #$size,%d3; trap #0";
   let Exit = "moveq #1,%d0; moveq #0,%d1; trap #0";
+  // QEMU lacks `cmp2` and packed decimals.
+  let Skipped = !listconcat([CMP2B, CMP2W, CMP2L, FromPacked],
+                            [InTable, ThroughMemory, PreIndexed, PostIndexed], ProgramModes);
 }
 
 let Predicates = [HasFPU] in {

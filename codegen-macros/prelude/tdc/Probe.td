@@ -14,6 +14,9 @@ class Probe {
   string Write;
   // Ends the program.
   string Exit;
+  // Instructions and alternatives that run only in patterns: those that the machine lacks, and
+  // addresses that are not their first register plus something small.
+  list<Form> Skipped = [];
 }
 
 // Registers that `load` and `store` move between `$reg` and `$offset` above the stack pointer. They

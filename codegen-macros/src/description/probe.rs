@@ -32,6 +32,7 @@ impl Description<'_> {
                 return_: text("Return")?,
                 write: text("Write")?,
                 exit: text("Exit")?,
+                skipped: list(def, "Skipped", |form| Ok(keep_str(form.name())))?,
             })
         });
         all.pop()

@@ -100,5 +100,16 @@ fn summary(report: &Report) -> String {
             report.patterns
         ),
     ];
-    report.findings.iter().cloned().chain(unprobed).chain(totals).map(|line| line + "\n").collect()
+    let stopped = (report.left > 0).then(|| {
+        format!("stopped at so many findings, with {} instructions and patterns left", report.left)
+    });
+    report
+        .findings
+        .iter()
+        .cloned()
+        .chain(stopped)
+        .chain(unprobed)
+        .chain(totals)
+        .map(|line| line + "\n")
+        .collect()
 }

@@ -78,7 +78,7 @@ impl Assembler<'_> {
             return Err("an instruction before this one must announce its condition".to_owned());
         }
         if let Some(&(_, size)) = suffix {
-            readings.retain(|code| code.size(tables) == size.into());
+            readings.retain(|code| code.size(tables) == usize::from(size));
             readings
                 .first()
                 .ok_or_else(|| format!("this instruction has no encoding of {size} bytes"))?;

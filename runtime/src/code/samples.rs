@@ -31,6 +31,8 @@ pub(crate) struct Sampler {
     tables: &'static Tables,
     features: u64,
     state: u64,
+    /// For an operand, each of its variants as an alternative and one of that one's own.
+    choices: rustc_hash::FxHashMap<OperandId, Vec<(AlternativeId, usize)>>,
     pub(crate) round: usize,
     /// Units of the registers that the instruction has already. Some forbid repeating one.
     pub(crate) used: Vec<u16>,
@@ -145,6 +147,7 @@ impl Sampler {
             tables,
             features,
             state: 1,
+            choices: Default::default(),
             round: 0,
             used: Vec::new(),
             avoided: Vec::new(),
@@ -166,7 +169,7 @@ impl Sampler {
         variant: usize,
         round: usize,
     ) -> Option<Vec<Code>> {
-        (0..TRIES).find_map(|tried| {
+        (0..if self.steps.is_empty() { TRIES } else { TRIES / 8 }).find_map(|tried| {
             self.round = if tried > TRIES / 10 { round.max(2) } else { round };
             self.used.clone_from(&self.avoided);
             let args = self.args(&self.tables[id].form, variant)?;
@@ -239,14 +242,15 @@ impl Sampler {
                 )
             }
             (OperandKind::Choice { alternatives, .. }, _) => {
-                let allowed = alternatives
-                    .iter()
-                    .filter(|&&id| tables[id].form.requires.holds(self.features));
-                let all: Vec<_> = allowed
-                    .flat_map(|&id| {
+                let features = self.features;
+                let all = self.choices.entry(id).or_insert_with(|| {
+                    let allowed =
+                        alternatives.iter().filter(|&&id| tables[id].form.requires.holds(features));
+                    let each = |&id: &AlternativeId| {
                         (0..variants(tables, &tables[id].form)).map(move |inner| (id, inner))
-                    })
-                    .collect();
+                    };
+                    allowed.flat_map(each).collect()
+                });
                 let (id, inner) = all[variant.checked_rem(all.len())?];
                 Arg::Alternative(id, self.args(&tables[id].form, inner)?)
             }

@@ -21,6 +21,8 @@ struct Declared {
     may_keep: Vec<usize>,
     /// Registers that may be addresses: those of each alternative, and then the instruction's own.
     groups: Vec<Vec<Reg>>,
+    /// Registers of the other operands, where one is known to be the address.
+    others: Vec<Reg>,
 }
 
 impl Prober<'_> {
@@ -36,7 +38,8 @@ impl Prober<'_> {
         self.sampler.steps = match (accesses, attempt) {
             (false, 0) => &[],
             (true, 0) => &[0, 1, 2, 3, -1, -2],
-            _ => &[4, 8, 1],
+            (true, 1 | 2) => &[4, 8, 1],
+            _ => &[8, 16],
         };
         let (mut cases, mut why) = (Vec::new(), "no operands were found that it accepts");
         let pairs = count.max(MIN_PAIRS).min(program.room() / 2);
@@ -92,12 +95,23 @@ impl Prober<'_> {
 
     /// Gives symbols a value, or says why these operands cannot be probed.
     fn settle(&self, args: &mut [Arg], form: &Form, accesses: bool) -> Result<(), &'static str> {
+        if self.layout.recipe.skipped.contains(&form.name) {
+            return Err("the description skips it");
+        }
         for (arg, spec) in args.iter_mut().zip(form.operands) {
             match arg {
                 _ if self.tables[spec.ty].distance.is_some() => {
                     return Err("it depends on its own address");
                 }
-                Arg::Value(_) if accesses => return Err("its address is a symbol"),
+                Arg::Value(_)
+                    if accesses
+                        || matches!(
+                            self.tables[spec.ty].kind,
+                            OperandKind::Symbol { op: Op::GotGlobal | Op::GotTlsOffset, .. }
+                        ) =>
+                {
+                    return Err("its address is a symbol");
+                }
                 Arg::Value(_) => *arg = Arg::Number(0),
                 Arg::Alternative(id, inner) => {
                     let own = &self.tables[*id];
@@ -136,7 +150,7 @@ impl Prober<'_> {
         for code in codes {
             let (own, first) = (&self.tables[code.id], all.writes.len());
             all.groups.clear();
-            self.gather(&own.form, &code.args, own.may_load, &mut all).ok_or(
+            self.gather(&own.form, &code.args, true, own.may_load, &mut all).ok_or(
                 "it uses the stack pointer, or another register that the probe cannot set",
             )?;
             if code.condition(self.tables).is_some() {
@@ -146,8 +160,16 @@ impl Prober<'_> {
         Ok(all)
     }
 
-    fn gather(&self, form: &Form, args: &[Arg], loads: bool, all: &mut Declared) -> Option<()> {
-        let (tables, mut group) = (self.tables, Vec::new());
+    /// `is_whole` says that the form is an instruction.
+    fn gather(
+        &self,
+        form: &Form,
+        args: &[Arg],
+        is_whole: bool,
+        loads: bool,
+        all: &mut Declared,
+    ) -> Option<()> {
+        let (tables, mut group, nested) = (self.tables, Vec::new(), all.groups.len());
         let slots = |regs: &[Reg]| {
             regs.iter()
                 .map(|&reg| self.layout.slots_of(reg))
@@ -168,7 +190,11 @@ impl Prober<'_> {
                             .types
                             .iter()
                             .any(|ty| !ty.is_float() && ty.bits() <= tables.pointer.bits());
-                    group.extend(may_address.then_some(*reg));
+                    if spec.role == Role::Update && is_whole {
+                        all.groups.push(vec![*reg]);
+                    } else {
+                        group.extend(may_address.then_some(*reg));
+                    }
                     (vec![*reg], spec.role)
                 }
                 (Arg::Registers(set), OperandKind::RegisterList(list)) => (
@@ -176,13 +202,26 @@ impl Prober<'_> {
                     if loads { Role::Def } else { Role::Use },
                 ),
                 (Arg::Alternative(id, inner), _) => {
-                    self.gather(&tables[*id].form, inner, loads, all)?;
+                    let first = all.groups.len();
+                    self.gather(&tables[*id].form, inner, false, loads, all)?;
+                    let is_address = |spec: &OperandSpec| self.gives_address(spec.ty);
+                    if is_whole
+                        && !is_address(spec)
+                        && form.operands.iter().any(is_address)
+                        && all.groups.len() == first + 1
+                    {
+                        all.others.extend(all.groups.pop().unwrap_or_default());
+                    }
                     continue;
                 }
                 _ => continue,
             };
             all.reads.extend(slots(&regs)?.into_iter().filter(|_| role.reads()));
             all.writes.extend(slots(&regs)?.into_iter().filter(|_| role.writes()));
+        }
+        // Within an alternative that has a base, another is an index.
+        if !is_whole && !group.is_empty() {
+            group.extend(all.groups.drain(nested..).flatten());
         }
         all.groups.push(group);
         Some(())
@@ -200,13 +239,10 @@ impl Prober<'_> {
         let mut groups: Vec<_> =
             alternatives.iter().filter(|group| !group.is_empty()).map(|group| (group, 0)).collect();
         if groups.is_empty() || attempt > 1 && !own.is_empty() {
-            groups.push((
-                own,
-                (own.len() * super::ATTEMPTS - 1 - attempt.saturating_sub(1))
-                    .checked_rem(own.len())
-                    .filter(|_| !own.is_empty())?,
-            ));
+            let last = own.len().checked_sub(1)?;
+            groups.push((own, last - attempt.saturating_sub(1) % own.len()));
         }
+        groups.push((&declared.others, usize::MAX));
         for (group, base) in groups {
             for (index, &reg) in group.iter().enumerate() {
                 let value = if index == base { middle } else { 8 * self.below(2) as u64 };

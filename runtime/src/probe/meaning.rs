@@ -14,6 +14,8 @@ pub(super) fn apply(op: Op, ty: Ty, from: Ty, operands: &[u128]) -> Option<u128>
     };
     let rounded = |value: f64| match ty {
         _ if value.is_nan() => None,
+        // Processors differ in what they make of a result that is out of range.
+        Ty::Float(32) if value.is_normal() && !(value as f32).is_normal() => None,
         Ty::Float(32) => Some((value as f32).to_bits().into()),
         Ty::Float(64) => Some(value.to_bits().into()),
         _ => None,

@@ -23,6 +23,8 @@ use state::{Layout, State};
 
 /// How many ways of choosing states are tried before a crash counts against the description.
 const ATTEMPTS: usize = 6;
+/// More than this many are likely to have one cause, and each crash costs a run.
+const MAX_FINDINGS: usize = 25;
 
 /// Gives what an executable writes, however it ends, and a few words on how that was.
 pub type Runner<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(Vec<u8>, String), String>;
@@ -39,6 +41,8 @@ pub struct Report {
     /// The other instructions that did not run, each with the reason.
     pub unprobed: Vec<(&'static str, &'static str)>,
     pub unprobed_patterns: usize,
+    /// What was still to run when there were too many findings.
+    pub left: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -59,6 +63,7 @@ struct Case {
 struct Prober<'a> {
     tables: &'static Tables,
     features: u64,
+    kept_sign_extended: tdc_tables::TypeSet,
     layout: Layout,
     sampler: Sampler,
     operand_patterns: Vec<&'static Pattern>,
@@ -109,6 +114,7 @@ pub fn probe(
     let mut prober = Prober {
         tables,
         features,
+        kept_sign_extended: crate::cpu::kept_sign_extended(tables, features),
         operand_patterns,
         layout: Layout::new(tables, recipe, features),
         sampler,
@@ -118,10 +124,11 @@ pub fn probe(
     };
     prober.check_harness().map_err(Error::new)?;
     let total = waiting.len();
-    while !waiting.is_empty() {
+    while !waiting.is_empty() && report.findings.len() < MAX_FINDINGS {
         prober.batch(&mut waiting, &mut report).map_err(Error::new)?;
         progress(total - waiting.len(), total);
     }
+    report.left = waiting.len();
     Ok(report)
 }
 

@@ -145,7 +145,8 @@ impl Draw<'_, '_> {
         for index in 0..self.inputs.len() {
             let value = self.evaluate(&Term::Input(index))?;
             if let Some(reg) = self.inputs[index].reg {
-                self.prober.layout.set(&mut self.state, reg, self.inputs[index].ty, value)?;
+                let (ty, value) = self.as_held(self.inputs[index].ty, value);
+                self.prober.layout.set(&mut self.state, reg, ty, value)?;
                 inputs.push((reg, value));
             }
         }
@@ -166,14 +167,16 @@ impl Draw<'_, '_> {
                     Term::Apply(Op::AnyExt | Op::Load | Op::AtomicLoad, _, from, _) => from,
                     _ => ty,
                 };
+                let is_whole = specified == ty;
+                let (ty, value) =
+                    self.as_held(ty, self.evaluate(&term).filter(|&bits| !is_nan(ty, bits))?);
                 // A float that is too precise shows in the bits above its own.
-                let mask = if ty.is_float() { u128::MAX } else { low_bits(specified.bits()) };
-                expected.result = Some((
-                    held?,
-                    ty,
-                    mask,
-                    self.evaluate(&term).filter(|&bits| !is_nan(ty, bits))?,
-                ));
+                let mask = if ty.is_float() {
+                    u128::MAX
+                } else {
+                    low_bits(if is_whole { ty } else { specified }.bits())
+                };
+                expected.result = Some((held?, ty, mask, value));
             }
         }
         (!self.codes.is_empty()).then(|| Case {
@@ -181,6 +184,15 @@ impl Draw<'_, '_> {
             before: self.state.clone(),
             expected: Some(expected),
         })
+    }
+
+    /// A value with the bits above it, where the target keeps its sign there.
+    fn as_held(&self, ty: Ty, value: u128) -> (Ty, u128) {
+        let word = self.tables.pointer;
+        match apply(Op::SExt, word, ty, &[value]) {
+            Some(wide) if self.prober.kept_sign_extended.contains(ty) => (word, wide),
+            _ => (ty, value),
+        }
     }
 
     /// A legal type that all of `patterns` allow.
@@ -245,7 +257,10 @@ impl Draw<'_, '_> {
                 return self.bind_node(op, ty, memory, operands, frame);
             }
             Match::Constant { value, .. } => return Some(constant(value).1),
-            Match::Same(slot) => return frame[usize::from(slot)].1.clone(),
+            Match::Same(slot) => {
+                let suits = |term: &Term| !matches!(*term, Term::Input(index) if self.inputs[index].ty != ty);
+                return frame[usize::from(slot)].1.clone().filter(suits);
+            }
             Match::Any { slot, .. } => (slot, variable(self.input(ty, None, None))),
             Match::Named {
                 slot,
@@ -320,7 +335,9 @@ impl Draw<'_, '_> {
             }
             _ => return None,
         };
-        if memory != Ty::Void {
+        if matches!(op, Op::AtomicLoad | Op::AtomicStore) && ty.is_float() {
+            return None;
+        } else if memory != Ty::Void {
             from = Some(memory).filter(|memory| !ty.is_float() && memory.bits() < ty.bits())?;
         }
         let terms: Vec<_> = operands
@@ -347,8 +364,8 @@ impl Draw<'_, '_> {
             let &Term::Input(base) = base? else { return None };
             (self.inputs[base].value, self.accesses) = (0, self.accesses + 1);
             let wanted = u128::from(self.middle + 32 * self.accesses);
-            self.inputs[base].value =
-                wanted.wrapping_sub(self.evaluate(address)?) & low_bits(self.tables.pointer.bits());
+            self.inputs[base].value = wanted.wrapping_sub(self.evaluate(address)?)
+                & low_bits(self.inputs[base].ty.bits());
             let (offset, value) = (self.offset(address)?, self.prober.value(*memory));
             self.state.memory[offset..]
                 .iter_mut()

@@ -72,19 +72,23 @@ impl Prober<'_> {
         &mut self,
         program: &Program,
     ) -> Result<(Vec<Vec<State>>, String), String> {
-        let mut states = Vec::new();
-        program
-            .groups
-            .iter()
-            .flatten()
-            .for_each(|case| self.layout.write(&case.before, &mut states));
+        // The assembly includes each group's states by its number.
+        let states = |group: &str| {
+            let mut bytes = Vec::new();
+            let cases = group.parse().ok().and_then(|index: usize| program.groups.get(index));
+            cases
+                .into_iter()
+                .flatten()
+                .for_each(|case| self.layout.write(&case.before, &mut bytes));
+            Ok(bytes.split_off(GAP.min(bytes.len())))
+        };
         let mut memory = Memory::default();
         memory.rom = Some(Region::new(program.origin, None));
         let built =
-            assemble_with_files(&[self.target], &self.source(program)?, self.options, &|_| {
-                Ok(states.clone())
-            })
-            .and_then(|object| link(&[self.target], &[("probe", &object)], self.options, &memory));
+            assemble_with_files(&[self.target], &self.source(program)?, self.options, &states)
+                .and_then(|object| {
+                    link(&[self.target], &[("probe", &object)], self.options, &memory)
+                });
         let (output, ending) = (self.run)(
             &built.map_err(|error| format!("in the code of `Probe` or `Probed`: {error}"))?,
         )?;
@@ -119,13 +123,13 @@ impl Prober<'_> {
         put!(out, ".globl _start\n.type _start,{}function\n_start:\n", tables.assembly.type_prefix);
 
         let [load, store] = [".Lload", ".Lstore"].map(|label| recipe.call.replace("$to", label));
-        let (advance, mut first) = (recipe.advance.replace("$size", &layout.size.to_string()), 0);
+        let (advance, mut data) =
+            (recipe.advance.replace("$size", &layout.size.to_string()), String::new());
         for (index, cases) in program.groups.iter().enumerate() {
-            put!(
-                out,
-                ".set .Lfirst{index}, .Lstates+{first}\n.set .Lstack{index}, .Lfirst{index}+{GAP}\n{}\n",
-                recipe.set_stack.replace("$start", &format!(".Lstack{index}"))
-            );
+            // These symbols are global, so that no relocation needs a large addend.
+            put!(data, ".globl first{index}, stack{index}\nfirst{index}: .zero {GAP}\n");
+            put!(data, "stack{index}: .incbin \"{index}\"\n");
+            put!(out, "{}\n", recipe.set_stack.replace("$start", &format!("stack{index}")));
             for case in cases {
                 put!(out, "{load}\n");
                 for (position, code) in case.codes.iter().enumerate() {
@@ -157,17 +161,11 @@ impl Prober<'_> {
                 "{}\n",
                 recipe
                     .write
-                    .replace("$start", &format!(".Lfirst{index}"))
+                    .replace("$start", &format!("first{index}"))
                     .replace("$size", &size.to_string())
             );
-            first += size;
         }
-        put!(
-            out,
-            "{}\n.ltorg\n.org {}\n.data\n.Lstates: .incbin \"states\"\n",
-            recipe.exit,
-            program.code_size
-        );
+        put!(out, "{}\n.ltorg\n.org {}\n.data\n{data}", recipe.exit, program.code_size);
         Ok(out)
     }
 }

@@ -33,7 +33,7 @@ fn comes_back(dag: &Dag, group: &[NodeId], from: NodeId) -> bool {
 
 #[test]
 fn merged_stores_never_depend_on_each_other() {
-    let (cpu, merges) = (toy("Bytes"), Cell::new(0));
+    let (cpu, merges) = (toy("Toy"), Cell::new(0));
     // A store of a byte or a load of a pointer, mostly through the first pointer.
     let step =
         (prop::bool::weighted(0.75), prop_oneof![4 => Just(0usize), 1 => 0..9usize], 0..8u32);

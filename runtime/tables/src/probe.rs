@@ -12,6 +12,8 @@ data! {
         pub return_: &'static str,
         pub write: &'static str,
         pub exit: &'static str,
+        /// Names of forms.
+        pub skipped: &'static [&'static str],
     }
 
     pub struct Probed {
