@@ -7,7 +7,7 @@ foreach n = 0...31 in
     let AltNames = !cond(!eq(n, 29): ["sp"], !eq(n, 30): ["fp"], !eq(n, 31): ["lr"], true: []);
   }
 
-foreach n = 0...13 in {
+foreach n = 0...15 in {
   defvar low = !mul(n, 2);
   defvar high = !add(low, 1);
   let SubRegs = [!cast<Register>("R"#low), !cast<Register>("R"#high)] in

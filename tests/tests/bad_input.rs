@@ -3,7 +3,7 @@
 use crate::support::*;
 
 fn error(ir: &str) -> tdc_runtime::Error {
-    tdc_runtime::compile(tdc_targets::ALL, ir, &M68040.options(true)).expect_err(ir)
+    tdc_runtime::compile(targets(), ir, &M68040.options(true)).expect_err(ir)
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn damaged_input_never_panics() {
     let spaces: Vec<usize> = ir.match_indices([' ', '\n']).map(|found| found.0).collect();
     for pair in spaces.windows(2) {
         for damaged in [ir[..pair[0] + 1].to_owned(), [&ir[..pair[0]], &ir[pair[1]..]].concat()] {
-            if let Err(error) = tdc_runtime::compile(tdc_targets::ALL, &damaged, &options) {
+            if let Err(error) = tdc_runtime::compile(targets(), &damaged, &options) {
                 assert!(
                     error.line().is_some() && !error.to_string().contains("the code is wrong"),
                     "{error}"

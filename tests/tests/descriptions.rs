@@ -93,3 +93,9 @@ fn llvm_tblgen_gives_the_same_records() {
         assert_eq!(ours.len(), theirs.len());
     }
 }
+
+#[test]
+fn generating_twice_gives_the_same_bytes() {
+    let target = tdc_codegen::Target::new("hooked", path("toy/Hooked.td"));
+    assert!(target.generate().unwrap() == target.generate().unwrap());
+}

@@ -77,7 +77,7 @@ fn compare(machine: &Machine, description: &str) {
         .tables()
         .unwrap_or_else(|error| panic!("{error}"));
     let target: &'static Target =
-        Box::leak(Box::new(Target::from_tables(tables, tdc_targets::ALL).unwrap()));
+        Box::leak(Box::new(Target::from_tables(tables, targets()).unwrap()));
     let (options, rounds) = (
         machine.options(true),
         std::env::var("ROUNDS").map_or(4, |rounds| rounds.parse().unwrap()),

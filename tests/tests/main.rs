@@ -8,7 +8,6 @@ mod diagnostics;
 mod disassembler;
 mod edits;
 mod encodings;
-mod generated;
 mod integers;
 mod invariants;
 mod linker;

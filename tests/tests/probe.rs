@@ -78,7 +78,7 @@ fn planted_mistakes_are_found() {
             "ADCW",
             "depends on `nzcv`",
         ),
-        ("Arithmetic.td", "0b010, (mulhs", "0b010, (mulhu", "SMULH", "wrong result: `smulh x"),
+        ("Arithmetic.td", "0b010, (mulhs", "0b010, (smax", "SMULH", "wrong result: `smulh x"),
     ];
     for (file, old, new, name, expected) in cases {
         let edited = Edited::new("../targets/aarch64/AArch64.td");

@@ -120,8 +120,7 @@ fn features_restrict_the_code() {
     };
     let mut options = verifying();
     options.triple = Some("aarch64".into());
-    let has =
-        |features, text| compile_with(tdc_targets::ALL, &ir(features), &options).contains(text);
+    let has = |features, text| compile_with(targets(), &ir(features), &options).contains(text);
     assert!(has("", "x18") && !has("+reserve-x18", "x18"));
     assert!(!has("", "ldrb") && has("+strict-align", "ldrb"));
     assert!(has("", "d0") && !has("-fp-armv8", "d0"));
@@ -179,7 +178,7 @@ fn output_does_not_depend_on_threads() {
     let [one, several] = [1, 4].map(|threads| {
         let mut options = AARCH64.options(true);
         options.threads = threads;
-        compile_with(tdc_targets::ALL, &ir, &options)
+        compile_with(targets(), &ir, &options)
     });
     assert!(one == several);
 }
@@ -224,7 +223,7 @@ fn arm_and_thumb_functions_share_a_module() {
         target triple = "armv7-unknown-linux-gnueabihf"
         define i32 @narrow(i32 %x) "target-features"="+thumb-mode" { %y = add i32 %x, -7  ret i32 %y }
         define i32 @main() { %y = call i32 @narrow(i32 7)  ret i32 %y }"#;
-    let assembly = compile_with(tdc_targets::ALL, ir, &verifying());
+    let assembly = compile_with(targets(), ir, &verifying());
     assert!(assembly.contains("subs\tr0, #7"), "{assembly}");
     assert_eq!(ARMV7.run(&assembly, &[]), "");
 }

@@ -48,7 +48,7 @@ fn cycles(ty: &str, step: &str, disabled: &[&str]) -> u32 {
     let mut options = Machine { cpu: "cortex-a53", ..AARCH64 }.options(true);
     options.disabled = disabled.iter().map(|&name| name.to_owned()).collect();
     let mut lines =
-        instructions(&compile_with(tdc_targets::ALL, &format!("{ir}ret {ty} %s.4\n}}"), &options));
+        instructions(&compile_with(targets(), &format!("{ir}ret {ty} %s.4\n}}"), &options));
     assert_eq!(lines.pop().unwrap(), "ret");
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, lines.join("\n")).unwrap();

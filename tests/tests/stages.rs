@@ -9,8 +9,7 @@ fn each_stage() {
     {
         let mut options = machine.options(true);
         options.print_after = tdc_runtime::pass_names().map(String::from).collect();
-        let output =
-            tdc_runtime::compile(tdc_targets::ALL, &read("ir/stages.ll"), &options).unwrap();
+        let output = tdc_runtime::compile(targets(), &read("ir/stages.ll"), &options).unwrap();
         insta::assert_snapshot!(name, output.dumps + &output.assembly);
     }
 }

@@ -285,8 +285,9 @@ impl Cases {
                 let stores: String =
                     (0..count).map(|n| format!("store volatile {ty} %v{n}, ptr %end\n")).collect();
                 let start = format!(
-                    "%room = alloca [{} x i8], align 8\n%end = getelementptr i8, ptr %room, i32 {}\n",
+                    "%room = alloca [{} x i8], align {}\n%end = getelementptr i8, ptr %room, i32 {}\n",
                     size + 8,
+                    cpu.temporary_alignment(8),
                     size & !7
                 );
                 self.add(

@@ -232,14 +232,14 @@ impl Sampler {
                 Arg::Number(entries[self.pick(entries.len())].0)
             }
             (_, Some(range)) => {
-                let (least, greatest) = range.bounds();
-                let noise = self.random();
-                Arg::Number(
-                    [Some(least), Some(greatest)]
-                        .get(self.round)
-                        .copied()
-                        .unwrap_or(range.decode(noise))?,
-                )
+                let ((least, greatest), noise) = (range.bounds(), self.random());
+                let number = [Some(least), Some(greatest)]
+                    .get(self.round)
+                    .copied()
+                    .unwrap_or(range.decode(noise))?;
+                // Where a distance counts from a rounded address, that can lengthen it.
+                let slack = ty.distance.map_or(0, |distance| i64::from(distance.rounding & !1));
+                Arg::Number(if number > greatest - slack { number - slack } else { number })
             }
             (OperandKind::Choice { alternatives, .. }, _) => {
                 let features = self.features;

@@ -176,6 +176,7 @@ impl Op {
             Add => a.wrapping_add(b),
             Sub => a.wrapping_sub(b),
             Mul => a.wrapping_mul(b),
+            SDiv | SRem if b == -1 && a == ty.wrap(1 << (bits - 1)) => return None,
             SDiv => a.checked_div(b)?,
             SRem => a.checked_rem(b)?,
             UDiv => ua.checked_div(ub)? as i64,

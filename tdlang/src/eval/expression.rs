@@ -63,7 +63,14 @@ impl<'a> Evaluator<'a> {
             return Ok(left);
         } else if is_list {
             let right = self.pasted(rest, expected, false)?;
-            return self.operate(Bang::ListConcat, None, vec![left, right], at);
+            // Unlike `!listconcat`, it has the type of its left side.
+            let (ty, operands) = (self.records.type_of(&left), vec![left, right]);
+            return match (self.operate(Bang::ListConcat, None, operands.clone(), at)?, ty) {
+                (Value::Expr(_), Some(ty)) => {
+                    self.records.apply(Bang::ListConcat, None, operands, ty, Stage::Early)
+                }
+                (joined, _) => Ok(joined),
+            };
         }
         let right = if trailing { Value::string("") } else { self.pasted(rest, None, true)? };
         let mut text = |value: Value| match self.records.type_of(&value) {

@@ -1,7 +1,7 @@
 // `doubled` takes an `Edit`, but its pattern is not flagged as mutating.
 use tdc_runtime::hook::{Edit, NodeId, hook};
 
-include!("../../../target/generated/hooked.rs");
+tdc_runtime::include_target!("hooked");
 
 #[hook]
 fn doubled(_: &mut Edit, _: NodeId) -> Option<[NodeId; 1]> {

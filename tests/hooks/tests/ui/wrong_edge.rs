@@ -5,7 +5,7 @@ mod graph {
     pub type BlockId = u32;
 }
 
-#[path = "../../../runtime/src/machine/edge.rs"]
+#[path = "../../../../runtime/src/machine/edge.rs"]
 mod edge;
 
 fn main() {

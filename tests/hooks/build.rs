@@ -1,0 +1,3 @@
+fn main() {
+    tdc_codegen::Target::new("hooked", "../toy/Hooked.td").build();
+}
