@@ -30,7 +30,7 @@ macro_rules! prelude {
     };
 }
 
-const PRELUDE: [(&str, &str); 14] = prelude![
+const PRELUDE: [(&str, &str); 16] = prelude![
     "Target",
     "Processors",
     "Schedules",
@@ -39,7 +39,9 @@ const PRELUDE: [(&str, &str); 14] = prelude![
     "Instructions",
     "Patterns",
     "Assembly",
+    "InlineAssembly",
     "Objects",
+    "Unwinding",
     "Probe",
     "Recipes",
     "CallingConv",

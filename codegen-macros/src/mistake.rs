@@ -60,7 +60,9 @@ impl Mistake {
             "RegisterClass" => Mistake::Register,
             "Operand" => Mistake::Operand,
             "Alternative" | "Instruction" | "Opposites" | "Form" => Mistake::Form,
-            "Pattern" | "Alias" | "Expand" | "Libcall" | "Recipe" | "Peephole" => Mistake::Pattern,
+            "Pattern" | "Alias" | "Expand" | "Libcall" | "Intrinsic" | "Recipe" | "Peephole" => {
+                Mistake::Pattern
+            }
             "ComplexPattern" => Mistake::Hook,
             "CallingConv" => Mistake::Convention,
             _ => Mistake::Object,

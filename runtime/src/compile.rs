@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::addressing::{Addressing, Linking};
 use crate::asm::{Printer, Statement};
 use crate::assembler::Assembler;
 use crate::error::Fault;
@@ -20,6 +21,14 @@ pub enum FileType {
     Assembly,
     /// Relocatable ELF.
     Object,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RelocationModel {
+    Static,
+    /// For a shared library, unless the module's flags say that it is for an executable.
+    PositionIndependent,
 }
 
 /// How to compile. Start from `Options::default()`, which is `-O2` for the module's own target.
@@ -40,6 +49,10 @@ pub struct Options {
     pub features: String,
     pub optimise: bool,
     pub file_type: FileType,
+    /// In place of what the module's flags say.
+    pub relocation_model: Option<RelocationModel>,
+    /// Add the library functions that the code calls for arithmetic and blocks of memory.
+    pub with_builtins: bool,
     /// Give each function, or each variable, a section of its own.
     pub function_sections: bool,
     pub data_sections: bool,
@@ -70,6 +83,8 @@ impl Default for Options {
             features: String::new(),
             optimise: true,
             file_type: FileType::Assembly,
+            relocation_model: None,
+            with_builtins: false,
             function_sections: false,
             data_sections: false,
             verify: false,
@@ -111,39 +126,62 @@ pub fn compile(
     }
     let (source, start) = (source.trim_start_matches('\u{feff}'), Instant::now());
     let locate = |fault: Fault| fault.locate(source);
-    let outline = Outline::read(source).map_err(locate)?;
+    let extended;
+    let mut outline = Outline::read(source).map_err(locate)?;
     let triple = choose_triple(options, outline.triple);
     let (target, triple) = (
         choose_target(targets, triple.as_deref().filter(|_| !options.any_architecture))?,
         triple.unwrap_or_default(),
     );
-    let usual = choose_cpu(target, options, &triple, None, "").map_err(Error::new)?;
-    let module = Module::read(&outline, target.tables).map_err(locate)?;
+    if options.with_builtins {
+        extended = format!("{source}\n{}", crate::builtins::text(target.tables));
+        outline = outline.extended(&extended);
+    }
+    let mut module = Module::read(&outline, target.tables).map_err(locate)?;
+    module.linking = match (options.relocation_model, module.linking) {
+        (Some(RelocationModel::Static), _) => Linking::Static,
+        (Some(_), Linking::Static) => Linking::Library,
+        (_, linking) => linking,
+    };
+    let cpu_for = |(processor, features): (Option<&str>, &str)| {
+        let mut cpu = choose_cpu(target, options, &triple, processor, features)?;
+        cpu.addressing = Addressing::new(&cpu, module.linking);
+        Ok::<_, String>(cpu)
+    };
+    let usual = cpu_for((None, "")).map_err(Error::new)?;
+    // Builtins are for the processor of the module's first function.
+    let functions = || {
+        module
+            .globals
+            .keys()
+            .filter(|&id| matches!(module.globals[id].definition, Definition::Function(_)))
+    };
+    let first = functions().find(|&id| !module.globals[id].is_builtin);
+    let key_of = |id: GlobalId| {
+        let own = module.globals[first.filter(|_| module.globals[id].is_builtin).unwrap_or(id)]
+            .attributes;
+        (own.processor, own.features)
+    };
     let mut cpus = FxHashMap::default();
-    for global in module
-        .globals
-        .values()
-        .filter(|global| matches!(global.definition, Definition::Function(_)))
-    {
-        let key @ (processor, features) = (global.attributes.processor, global.attributes.features);
-        if let std::collections::hash_map::Entry::Vacant(entry) = cpus.entry(key) {
-            entry.insert(
-                choose_cpu(target, options, &triple, processor, features)
-                    .map_err(|why| locate(Fault::new(global.offset, why)))?,
-            );
+    for id in functions() {
+        if let std::collections::hash_map::Entry::Vacant(entry) = cpus.entry(key_of(id)) {
+            let fault = |why: String| locate(Fault::new(module.globals[id].offset, why));
+            let cpu = cpu_for(*entry.key()).map_err(fault)?;
+            if options.relocation_model == Some(RelocationModel::PositionIndependent)
+                && cpu.addressing.linking == Linking::Static
+            {
+                return Err(fault(
+                    "the target has no position-independent code for this processor".to_owned(),
+                ));
+            }
+            entry.insert(cpu);
         }
     }
     let printer = Printer::new(&module, target.tables, options).map_err(locate)?;
     let outline_time = start.elapsed();
 
     let cpu_of = |id: GlobalId| {
-        let global = &module.globals[id];
-        match global.definition {
-            Definition::Function(_) => {
-                cpus.get(&(global.attributes.processor, global.attributes.features))
-            }
-            _ => None,
-        }
+        matches!(module.globals[id].definition, Definition::Function(_)).then(|| &cpus[&key_of(id)])
     };
     let encodes = options.file_type == FileType::Object && options.stop_after.is_none();
     let print = |statement: &Statement, out: &mut String| {
@@ -167,7 +205,8 @@ pub fn compile(
         }
         Ok(product)
     };
-    let ids: Vec<GlobalId> = module.globals.keys().collect();
+    let mut ids: Vec<GlobalId> =
+        module.globals.keys().filter(|&id| !module.globals[id].is_builtin).collect();
     let products: Vec<_> = if options.threads == 1 {
         ids.iter().map(compile_global).collect()
     } else {
@@ -176,7 +215,22 @@ pub fn compile(
         pool.install(|| ids.par_iter().with_max_len(1).map(compile_global).collect())
     };
     // The first error in the text is the one reported, whichever thread found which.
-    let products = products.into_iter().collect::<Result<Vec<Product>, _>>().map_err(locate)?;
+    let mut products = products.into_iter().collect::<Result<Vec<Product>, _>>().map_err(locate)?;
+    let mut wanted: Vec<_> = products
+        .iter()
+        .flat_map(|product| product.builtins.iter().copied())
+        .chain(module.declared_builtins.iter().copied())
+        .collect();
+    let own = ids.len();
+    while let Some(id) = wanted.pop() {
+        if !ids[own..].contains(&id) {
+            let product =
+                compile_global(&id).map_err(|fault: Fault| Error::new(fault.message()))?;
+            wanted.extend(&product.builtins);
+            ids.push(id);
+            products.push(product);
+        }
+    }
 
     let globals =
         ids.iter().zip(&products).map(|(&id, product)| (id, cpu_of(id), &product.statements[..]));

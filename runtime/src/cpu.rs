@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use tdc_tables::*;
 
 use crate::Target;
+use crate::addressing::Addressing;
 
 pub(crate) struct Cpu {
     pub(crate) target: &'static Target,
@@ -39,6 +40,8 @@ pub(crate) struct Cpu {
     /// The instruction that jumps to a block.
     pub(crate) jump: InstructionId,
     pub(crate) moves_memory_to_memory: bool,
+    pub(crate) has_tail_calls: bool,
+    pub(crate) addressing: Addressing,
 }
 
 impl Cpu {
@@ -112,6 +115,11 @@ impl Cpu {
             .filter(|(bit, _)| features >> bit & 1 == 1)
             .map(|(_, feature)| feature);
         Ok(Cpu {
+            addressing: Addressing::ABSOLUTE,
+            has_tail_calls: tables.patterns.iter().any(|pattern| {
+                matches!(pattern.matches, Match::Node { op: Op::TailCall, .. })
+                    && pattern.requires.holds(features)
+            }),
             alignment: enabled
                 .clone()
                 .map(|feature| feature.alignment)
@@ -182,6 +190,10 @@ impl Cpu {
 
     pub(crate) fn has(&self, requires: Requires) -> bool {
         requires.holds(self.features)
+    }
+
+    pub(crate) fn patterns(&self) -> impl Iterator<Item = &'static Pattern> {
+        self.tables.patterns.iter().filter(|pattern| self.has(pattern.requires))
     }
 
     pub(crate) fn directives(&self) -> impl Iterator<Item = &'static str> {

@@ -4,10 +4,12 @@
 //! `docs/architecture.md` in the repository is the map. Nothing here knows any particular CPU, and
 //! nothing reads or writes files.
 
+mod addressing;
 mod asm;
 mod assembler;
 #[doc(hidden)]
 pub mod audit;
+mod builtins;
 mod code;
 mod compile;
 mod cpu;
@@ -35,7 +37,7 @@ mod tests;
 pub use assembler::{assemble, assemble_with_files};
 #[doc(hidden)]
 pub use code::samples::{Sample, samples};
-pub use compile::{FileType, Options, Output, compile};
+pub use compile::{FileType, Options, Output, RelocationModel, compile};
 pub use disassemble::{disassemble, disassemble_raw};
 pub use error::Error;
 pub use link::{Memory, Region, link};

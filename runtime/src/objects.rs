@@ -2,7 +2,7 @@
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
-use tdc_tables::{ConventionId, Ty};
+use tdc_tables::{ClassId, ConventionId, Reg, Role, Ty};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct GlobalId(u32);
@@ -19,6 +19,7 @@ pub(crate) enum Symbol {
     Named(u32),
     Table(u32),
     Constant(u32),
+    OffsetTable,
 }
 
 #[derive(Clone, Copy)]
@@ -32,6 +33,8 @@ pub(crate) struct Slot {
 pub(crate) enum Area {
     Local,
     Spill,
+    /// The stack protector's, above all the function's objects.
+    Guard,
     /// At this offset among the arguments in the caller's frame. Below them is room for those that
     /// came in registers.
     Incoming(i32),
@@ -49,6 +52,48 @@ pub(crate) enum Table {
     Labels(Vec<String>),
 }
 
+/// Inline assembly.
+#[derive(Default)]
+pub(crate) struct Assembly {
+    pub(crate) fragments: Vec<Fragment>,
+    /// Results first.
+    pub(crate) operands: Vec<(Holder, Role)>,
+    pub(crate) clobbers: Vec<Reg>,
+    /// The most bytes that it is expected to take.
+    pub(crate) size: i64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Holder {
+    Class(ClassId),
+    Fixed(Reg),
+}
+
+#[derive(Clone)]
+pub(crate) enum Fragment {
+    Text(String),
+    /// The register of this operand, as a member of this class.
+    Register(usize, ClassId),
+    Symbol(Symbol, i32),
+}
+
+/// What a landing pad is for. Types are counted from 1 in [`Objects::caught_types`].
+#[derive(Clone, PartialEq)]
+pub(crate) enum Clause {
+    Catch(usize),
+    /// Every type but these.
+    Filter(Vec<usize>),
+    Cleanup,
+}
+
+/// A place in the source. The file is counted from 1.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Location {
+    pub(crate) file: u32,
+    pub(crate) line: u32,
+    pub(crate) column: u32,
+}
+
 pub(crate) struct Objects {
     pub(crate) convention: ConventionId,
     pub(crate) slots: PrimaryMap<SlotId, Slot>,
@@ -63,9 +108,24 @@ pub(crate) struct Objects {
     /// The body changes the stack pointer.
     pub(crate) dynamic_stack: bool,
     pub(crate) frame_pointer: FramePointer,
+    /// It has neither prologue nor epilogue.
+    pub(crate) is_naked: bool,
+    pub(crate) prefers_size: bool,
+    pub(crate) guard: Option<SlotId>,
+    /// A tail call may put its arguments in the place of the function's own.
+    pub(crate) overwrites_arguments: bool,
+    /// The library function that this one is, and so must not call.
+    pub(crate) implements: Option<&'static str>,
+    pub(crate) assemblies: Vec<Assembly>,
+    /// The clauses of each landing pad, by the number that its calls have.
+    pub(crate) pads: FxHashMap<u32, Vec<Clause>>,
+    /// `None` stands for every type.
+    pub(crate) caught_types: Vec<Option<GlobalId>>,
+    /// What nodes and instructions index. The first is the function's own, which stands for none.
+    pub(crate) locations: Vec<Location>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum FramePointer {
     #[default]
     IfNeeded,
@@ -95,6 +155,15 @@ impl Objects {
             resumes: false,
             dynamic_stack: false,
             frame_pointer,
+            is_naked: false,
+            prefers_size: false,
+            guard: None,
+            overwrites_arguments: false,
+            implements: None,
+            assemblies: Vec::new(),
+            pads: FxHashMap::default(),
+            caught_types: Vec::new(),
+            locations: Vec::new(),
         }
     }
 
@@ -120,6 +189,7 @@ impl Objects {
 
     pub(crate) fn uses_frame_pointer(&self) -> bool {
         let asked = self.frame_pointer == FramePointer::UnlessLeaf && self.makes_calls;
-        asked || self.dynamic_stack || self.frame_pointer == FramePointer::Always
+        !self.is_naked
+            && (asked || self.dynamic_stack || self.frame_pointer == FramePointer::Always)
     }
 }

@@ -10,10 +10,10 @@ use crate::cpu::Cpu;
 use crate::dag::Dag;
 use crate::error::{Fault, Result};
 use crate::machine::{
-    self, Flow, Function, frame, layout, motion, packetise, peephole, pools, predicate, recheck,
-    relax, schedule,
+    self, Flow, Function, Operand, frame, layout, motion, packetise, peephole, pools, predicate,
+    recheck, relax, schedule,
 };
-use crate::objects::{GlobalId, Objects};
+use crate::objects::{GlobalId, Objects, Symbol};
 use crate::{Options, ir, lower, regalloc, select};
 
 struct Pass {
@@ -69,7 +69,7 @@ const PASSES: [Pass; 19] = [
     }),
     optional("merge-stores", Form::Dag, |u, cpu| Ok(lower::merge_stores(&mut u.dag, cpu))),
     required("select", Form::Ssa, |u, cpu| {
-        select::select(&mut std::mem::take(&mut u.dag), cpu, u.trace.as_mut())
+        select::select(&mut std::mem::take(&mut u.dag), &u.objects, cpu, u.trace.as_mut())
             .map(|code| u.code = code)
     }),
     required("split-edges", Form::Ssa, |u, _| Ok(machine::split_critical_edges(&mut u.code))),
@@ -122,6 +122,8 @@ pub(crate) struct Product {
     pub(crate) statements: Vec<Statement>,
     pub(crate) dumps: String,
     pub(crate) times: Option<Box<Times>>,
+    /// The builtins that it calls.
+    pub(crate) builtins: Vec<GlobalId>,
 }
 
 /// One function on its way.
@@ -233,6 +235,16 @@ pub(crate) fn compile_function(
         start = now();
     }
     product.statements = printer.function(&unit.code, &names(&unit.objects), cpu)?;
+    for operand in unit.code.operands.iter().filter(|_| options.with_builtins) {
+        let named = match *operand {
+            Operand::Symbol(Symbol::Global(id), _) => Some(id),
+            Operand::Symbol(Symbol::Named(index), _) => {
+                printer.module.find(&unit.objects.names[index as usize])
+            }
+            _ => None,
+        };
+        product.builtins.extend(named.filter(|&id| printer.module.globals[id].is_builtin));
+    }
     record(PASSES.len(), start);
     Ok(product)
 }

@@ -141,7 +141,15 @@ pub(crate) fn choose_features(
     features: &str,
     unless_named: u64,
 ) -> Result<(&'static Processor, u64), String> {
-    let processor = match options.cpu.as_deref().or(processor).filter(|name| !name.is_empty()) {
+    // A description that stands in for another architecture cannot know that one's processors.
+    let is_foreign = options.any_architecture
+        && !triple.split('-').next().is_some_and(|name| tables.architectures.contains(&name));
+    let processor = match options
+        .cpu
+        .as_deref()
+        .or(processor.filter(|_| !is_foreign))
+        .filter(|name| !name.is_empty())
+    {
         Some(name) => {
             tables.processors.iter().find(|known| known.names.contains(&name)).ok_or_else(|| {
                 Error::unknown(

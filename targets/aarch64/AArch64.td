@@ -26,6 +26,7 @@ include "Lanes.td"
 include "Aliases.td"
 include "Frame.td"
 include "CallingConv.td"
+include "Extensions.td"
 include "Probe.td"
 
 def AArch64 : Target {

@@ -84,3 +84,16 @@ foreach w = Widths in {
 
 def : Pat<(brcond GPR32:$n, medium:$to), (CBNZW $n, $to)>;
 def : Pat<(brcond (and GPR32:$n, 1), near:$to), (TBNZW $n, 0, $to)>;
+
+// What no epilogue writes.
+def Volatile : RegisterClass<[i64], (add (sequence "X%u", 9, 15), X17)>;
+let Sched = WriteBranch, isReturn = true, Uses = [X30] in {
+  def TAIL : A64<(outs), (ins callee:$to), "b\t$to", [(tail_call $to)]>, SpecialCase {
+    bits<26> to;
+    let Inst = {0b000101, to};
+    let Relocation = R_AARCH64_JUMP26;
+  }
+  def TAILR : A64<(outs), (ins Volatile:$n), "br\t$n", [(tail_call $n)]>, SpecialCase {
+    let Inst = {0b1101011000011111000000, n, 0b00000};
+  }
+}

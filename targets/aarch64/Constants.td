@@ -92,3 +92,21 @@ def ADRPtls
     : AddressOfPage<Page<got_tls_offset>, ":gottprel:", R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21>;
 def LDRtls : LoadEntry<got_tls_symbol, ":gottprel_lo12:", R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC>;
 def : Pat<(i64 got_tls_symbol:$s), (LDRtls (ADRPtls $s), $s)>;
+
+// A shared library calls the function in the variable's descriptor, which changes few registers.
+// The linker may rewrite these four, so their order and their registers are fixed.
+def descriptor : Symbol<dynamic_tls_offset>;
+def ADRPdescriptor
+    : AddressOfPage<Page<dynamic_tls_offset>, ":tlsdesc:", R_AARCH64_TLSDESC_ADR_PAGE21>;
+def LDRdescriptor : LoadEntry<descriptor, ":tlsdesc_lo12:", R_AARCH64_TLSDESC_LD64_LO12>;
+def ADDdescriptor : AddSymbol<descriptor, ":tlsdesc_lo12:", R_AARCH64_TLSDESC_ADD_LO12>;
+def BLRdescriptor : A64<(outs), (ins descriptor:$s, GPR64:$n), ".tlsdesccall\t$s\n\tblr\t$n"> {
+  let Inst = {0b1101011000111111000000, n, 0b00000};
+  let Relocation = R_AARCH64_TLSDESC_CALL;
+  let Defs = [X0, X30, NZCV];
+  let Uses = [X0];
+  let hasSideEffects = true;
+}
+def : Pat<(i64 descriptor:$s),
+          (seq (into X0, (ADRPdescriptor $s)), (into X1, (LDRdescriptor X0, $s)),
+               (into X0, (ADDdescriptor X0, $s)), (BLRdescriptor $s, X1), (MOVX X0))>;

@@ -7,6 +7,7 @@ def : Frame {
   let Alignment = 16;
   let Reach = 255;
   let Scratch = [X16];
+  let ExceptionRegisters = [X0, X1];
 }
 
 def : Copy<(MOVX $dst, $src)>;

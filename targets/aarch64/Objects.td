@@ -68,6 +68,10 @@ def R_AARCH64_LD64_GOTPAGE_LO15 : InWord<313, UImm<12, 3>, (sub $got, (and $got_
 let IsThreadLocal = true in {
   def R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21 : ToPage<541, (node $s)>;
   def R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC : WithinPage<542, 3>;
+  def R_AARCH64_TLSDESC_ADR_PAGE21 : ToPage<562, (node $s)>;
+  def R_AARCH64_TLSDESC_LD64_LO12 : WithinPage<563, 3>;
+  def R_AARCH64_TLSDESC_ADD_LO12 : WithinPage<564, 0>;
+  def R_AARCH64_TLSDESC_CALL : InWord<569, UImm<1>, (node 0)>;
   def R_AARCH64_TLSLE_ADD_TPREL_HI12 : WithinPage<549, 0, (srl $s, 12)>;
   def R_AARCH64_TLSLE_ADD_TPREL_LO12 : WithinPage<550, 0>;
   def R_AARCH64_TLSLE_ADD_TPREL_LO12_NC : WithinPage<551, 0>;

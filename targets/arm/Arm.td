@@ -28,6 +28,9 @@ include "System.td"
 include "Atomics.td"
 include "Frame.td"
 include "CallingConv.td"
+include "PositionIndependent.td"
+include "Unwinding.td"
+include "InlineAssembly.td"
 include "Probe.td"
 include "Helpers.td"
 include "Aliases.td"
@@ -42,6 +45,7 @@ def Arm : Target {
   let TypePrefix = "%";
   let Comments = ["@", "//"];
   let OptionalCharacters = "#";
+  let ImmediatePrefix = "#";
   let AssemblerFeatures = [HasV7, HasVFP3];
   let FunctionAlignment = 4;
 }

@@ -124,6 +124,23 @@ let Sched = WriteBranch in {
   }
 }
 
+// What no epilogue writes, unless it is the scratch register of a large frame.
+def Volatile : RegisterClass<[i32], (add R12, (sequence "R%u", 0, 3))>;
+let Sched = WriteBranch, isReturn = true, Uses = [LR] in {
+  let cc = 14 in
+  def TAIL : ArmBranch<(ins arm_callee:$to), "b\t$to", false, [(tail_call $to)]>, SpecialCase;
+  def t2TAIL
+      : ThumbBranch<(ins thumb_callee:$to), "b.w\t$to", false, [(tail_call $to)]>, SpecialCase;
+  def TAILR : ArmExchange<(ins Volatile:$m), "bx$p\t$m", false, [(tail_call $m)]>, SpecialCase;
+  def tTAILR : ThumbExchange<(ins Volatile:$m), "bx$p\t$m", false, [(tail_call $m)]>, SpecialCase;
+
+  // Returns from an exception.
+  def SUBSpc : Wide<A32, (outs), (ins UImm<8>:$v), "subs\tpc, lr, #$v">, SpecialCase {
+    bits<8> v;
+    let Word = {0b111000100101111011110000, v};
+  }
+}
+
 // After the first, each instruction has a bit of the mask. A 1 ends them.
 class IfThen<string rest> : Half<(outs), (ins cond:$cc), "it"#rest#"\t$cc"> {
   bits<5> cc;

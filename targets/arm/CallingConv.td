@@ -12,7 +12,8 @@ class InFloats<string name, int count>
 class Aapcs<list<string> keywords, bit usesFloats> : CallingConv {
   // A variadic function always uses the base form.
   defvar floats = !if(usesFloats,
-                      [CCIfVarArg<CCAsInteger<>>, CCIfType<[f32], InFloats<"S", 16>>,
+                      [CCIfHalf<CCAsFloat<>>, CCIfVarArg<CCAsInteger<>>,
+                       CCIfType<[f32], InFloats<"S", 16>>,
                        CCIfType<[f64], InFloats<"D", 8>>],
                       [CCAsInteger<>]);
   let Keywords = keywords;
@@ -26,3 +27,17 @@ defvar Usual = ["ccc", "fastcc", "coldcc"];
 let Predicates = [HardFloat] in def HardAapcs : Aapcs<Usual, true>;
 let Predicates = [HasVFP2] in def VfpAapcs : Aapcs<["arm_aapcs_vfpcc"], true>;
 def BaseAapcs : Aapcs<Usual # ["arm_aapcscc"], false>;
+
+// A handler preserves every register but the FPU's status. LR is `past` bytes beyond where it
+// returns to.
+multiclass Handler<list<string> kinds, int past> {
+  foreach isa = Isas in
+    foreach floats = [true, false] in
+      def : Aapcs<!foreach(kind, kinds, "interrupt"#kind), false> {
+        let Predicates = isa.Needs # !if(floats, [HasVFP2], []<Predicate>);
+        let CalleeSaved = (add !if(floats, (add DPR), (add)), (sequence "R%u", 0, 12), LR);
+        let Return = (In<isa, "SUBSpc">.I past);
+      }
+}
+defm : Handler<["", "-IRQ", "-FIQ", "-ABORT"], 4>;
+defm : Handler<["-SWI", "-UNDEF"], 0>;

@@ -51,7 +51,7 @@ let StartsFunction = true in def : AcceptedDirective<".thumb_func", [IsThumb]>;
 // GCC writes this around inline assembly in ARM mode. What follows is still read as unified.
 defm : Accept<".syntax", ["divided"]>;
 
-// No tables are written for unwinding exceptions.
+// The assembler writes no tables for these. The compiler writes its own as data.
 foreach name = ["fnstart", "fnend", "cantunwind", "personality", "personalityindex", "save",
                 "vsave", "pad", "setfp", "movsp", "unwind_raw"] in
   def : IgnoredDirective<"."#name>;

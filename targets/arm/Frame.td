@@ -7,6 +7,7 @@ def : Frame {
   let Alignment = 8;
   let Reach = 255;
   let Scratch = [R12];
+  let ExceptionRegisters = [R0, R1];
 }
 
 foreach isa = Isas in {
@@ -45,5 +46,5 @@ foreach isa = Isas in {
   def : Pop<(In<isa, "LDR">.I $regs, (AlternativeIn<isa, "PostIndex">.A SP, 4))>;
 }
 
-// The stack pointer from the frame pointer, in an epilogue, where R12 is free.
-def : AddOffset<(seq (t2SUB R12, $src, (t2Number (ineg $offset))), (t2MOV $dst, R12))>;
+// The stack pointer from the frame pointer, in an epilogue, which then restores LR.
+def : AddOffset<(seq (t2SUB LR, $src, (t2Number (ineg $offset))), (t2MOV $dst, LR))>;

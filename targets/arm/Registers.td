@@ -18,6 +18,11 @@ foreach n = 0...15 in
       DwarfNumber = !add(256, n) in
     def D#n : Register<"d"#n, n>;
 
+// Only clobber lists name these.
+foreach n = 0...7 in
+  let SubRegs = !foreach(half, [0, 1], !cast<Register>("D"#!add(n, n, half))) in
+  def Q#n : Register<"q"#n, n>;
+
 def GPR : RegisterClass<[i32], (add (sequence "R%u", 0, 3), R12, LR, (sequence "R%u", 4, 11))>;
 def GPRsp : RegisterClass<[i32], (add GPR, SP)>;
 def GPRpc : RegisterClass<[i32], (add GPR, PC)>;

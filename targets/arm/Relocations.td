@@ -13,6 +13,7 @@ def R_ARM_PREL31 : DataRelocation<42, SImm<31>, (sub $s, $p), "(prel31)"> {
 def whole_word : WrappingImm<32>;
 def R_ARM_GOTOFF32 : DataRelocation<24, whole_word, (sub $s, $got_base), "(GOTOFF)">;
 def R_ARM_GOT_BREL : DataRelocation<26, whole_word, (sub $got, $got_base), "(GOT)">;
+def R_ARM_GOT_PREL : DataRelocation<96, whole_word, (sub $got, $p), "(GOT_PREL)">;
 def R_ARM_TARGET2 : DataRelocation<41, whole_word, (sub $got, $p), "(target2)">;
 // Its symbol is the start of the offset table.
 def R_ARM_BASE_PREL : Relocation<25, whole_word, (sub $s, $p)> {

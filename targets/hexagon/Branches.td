@@ -42,3 +42,10 @@ let isCall = true, Defs = [R31] in {
 
 let isReturn = true, Uses = [R31], s = 31 in
   def RETURN : Indirect<0b01010010100, (ins), "jumpr r31", (ret)>;
+
+// What no epilogue writes.
+def Volatile : RegisterClass<[i32], (sequence "R%u", 6, 15)>;
+let isReturn = true, Uses = [R31] in {
+  def TAIL : Direct<"jump", false, callee, tail_call>, SpecialCase;
+  def TAILR : Indirect<0b01010010100, (ins Volatile:$s), "jumpr $s", (tail_call $s)>, SpecialCase;
+}

@@ -19,6 +19,8 @@ include "Float.td"
 include "Frame.td"
 include "System.td"
 include "CallingConv.td"
+include "PositionIndependent.td"
+include "InlineAssembly.td"
 include "Probe.td"
 
 def Hexagon : Target {

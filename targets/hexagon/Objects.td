@@ -27,7 +27,8 @@ def R_HEX_B15_PCREL : InWord<2, SImm<15, 2>, (sub $s, $p)> {
 }
 
 // An extended constant has its upper bits in the extender.
-class InExtender<int number> : InWord<number, UImm<26>, (srl (and $s, 0xffffffff), 6)> {
+class InExtender<int number, dag value = (node $s)>
+    : InWord<number, UImm<26>, (srl (and value, 0xffffffff), 6)> {
   let Place{27-16} = v{25-14};
   let Place{13-0} = v{13-0};
 }
@@ -35,10 +36,12 @@ def R_HEX_32_6_X : InExtender<17>;
 
 // Its low six bits are in the instruction. The relocation is named for the field's usual width, and
 // where that lies depends on the instruction, which its top bits tell.
-class LowBits<int number> : InWord<number, UImm<6>, (and $s, 63)> {
+class LowBits<int number, dag value = (node $s)> : InWord<number, UImm<6>, (and value, 63)> {
   bits<32> Matches;
 }
-class AtBit5<int number> : LowBits<number> { let Place{10-5} = v{5-0}; }
+class AtBit5<int number, dag value = (node $s)> : LowBits<number, value> {
+  let Place{10-5} = v{5-0};
+}
 class AtBit0<int number> : LowBits<number> { let Place{5-0} = v{5-0}; }
 
 def AbsoluteStore : AtBit0<23> { let Matches{31-24} = 0x48; }
@@ -53,7 +56,16 @@ def R_HEX_6_X : LowBits<30> {
   let Place{6-5} = v{1-0};
 }
 
+def R_HEX_B32_PCREL_X : InExtender<16, (sub $s, $p)>;
+def R_HEX_6_PCREL_X : LowBits<65, (sub $s, $p)> { let Place{12-7} = v{5-0}; }
+def R_HEX_GOT_32_6_X : InExtender<69, (sub $got, $got_base)>;
+def R_HEX_GOT_16_X : AtBit5<70, (sub $got, $got_base)>;
+
 let IsThreadLocal = true in {
+  def R_HEX_GD_GOT_32_6_X : InExtender<75>;
+  def R_HEX_GD_GOT_16_X : AtBit5<76>;
+  def R_HEX_IE_GOT_32_6_X : InExtender<80>;
+  def R_HEX_IE_GOT_16_X : AtBit5<81>;
   def R_HEX_TPREL_32_6_X : InExtender<83>;
   def R_HEX_TPREL_16_X : AtBit5<84>;
 }

@@ -60,6 +60,16 @@ let PrefixRelocation = R_HEX_32_6_X in def Address : Long<symbol, "##$v">;
 let PrefixRelocation = R_HEX_TPREL_32_6_X, Relocation = R_HEX_TPREL_16_X in
 def ThreadOffset : Long<tls_symbol, "##$v@TPREL">;
 
+// The place of a symbol's entry within the offset table.
+class Entry<string kind> : Long<symbol, "##$v@"#!subst("_", "", kind)> {
+  let PrefixRelocation = !cast<Relocation>("R_HEX_"#kind#"_32_6_X");
+  let Relocation = !cast<Relocation>("R_HEX_"#kind#"_16_X");
+  let Pattern = [];
+}
+def AddressEntry : Entry<"GOT">;
+def ThreadEntry : Entry<"IE_GOT">;
+def ThreadIndex : Entry<"GD_GOT">;
+
 // `NAME` is a constant of either length, and `NAME#short` the one that needs no extender.
 multiclass Extendable<int width, bit signed, list<Alternative> others = []> {
   def short : Alternative<(ins Imm<width, signed>:$v), "#$v", [(i32 $v)]> {
@@ -72,7 +82,7 @@ multiclass Extendable<int width, bit signed, list<Alternative> others = []> {
 foreach width = [6, 8, 10] in defm "s"#width : Extendable<width, true>;
 foreach width = [6, 8, 9] in defm "u"#width : Extendable<width, false>;
 defm s12 : Extendable<12, true, [Address]>;
-defm s16 : Extendable<16, true, [Address, ThreadOffset]>;
+defm s16 : Extendable<16, true, [Address, ThreadOffset, AddressEntry, ThreadEntry, ThreadIndex]>;
 
 // The bits say whether it is negated, whether it is new, and which register it is.
 class Test<bit negated, bit new>

@@ -124,6 +124,12 @@ let Predicates = [Has68020] in {
     def FarSymbol : Based<0b110, (ins symbol:$offset), "$offset($base)">, FarExtension;
   let Relocation = R_68K_TLS_LE32 in
     def InThread : Based<0b110, (ins tls_symbol:$offset), "$offset@TLSLE($base)">, FarExtension;
+  let Relocation = R_68K_TLS_IE32 in
+  def ThreadEntry : Based<0b110, (ins symbol:$offset), "$offset@TLSIE($base)">, FarExtension;
+  let Relocation = R_68K_TLS_GD32 in
+  def ThreadIndex : Based<0b110, (ins symbol:$offset), "$offset@TLSGD($base)">, FarExtension;
+  let Relocation = R_68K_GOT32 in
+  def PCEntry : Special<0b011, (ins relative32:$offset), "$offset@GOTPC(%pc)">, FarExtension;
   let outer = 0 in {
     def FarIndexed : Based<0b110, (ins index:$index, far_displacement:$offset),
                            "$offset($base,$index)">, FullExtension<1, 1>;
@@ -165,7 +171,8 @@ let Predicates = [Has68020], Relocation = R_68K_PC32 in {
 defvar AlterableModes = [Indirect, Displaced, AtZero, DisplacedBySymbol, Indexed, Far, FarSymbol,
                          InThread, FarIndexed, InTable, ThroughMemory, PreIndexed, PostIndexed,
                          ShortNumber, ShortAbsolute, LongNumber, Absolute];
-defvar ProgramModes = [PCDisplaced, PCIndexed, PCRelative, PCTable, PCFar, PCFarTable];
+defvar ProgramModes = [PCDisplaced, PCIndexed, PCRelative, PCTable, PCFar, PCFarTable, PCEntry,
+                       ThreadEntry, ThreadIndex];
 defvar ControlModes = AlterableModes # ProgramModes;
 defvar MemoryModes = AlterableModes # [PostIncrement, PreDecrement];
 defvar ReadableModes = MemoryModes # ProgramModes;

@@ -86,3 +86,13 @@ def : Pat<(brcond testedL:$c, short:$to), (seq (TSTL $c), (BccS NE, $to))>;
 defvar Otherwise = (MOVEintoL $yes, (AnyRegister $no));
 def : Pat<(select cond:$cc, XR:$yes, XR:$no), (seq (BccS $cc, 4), Otherwise)>;
 def : Pat<(select testedL:$c, XR:$yes, XR:$no), (seq (TSTL $c), (BccS NE, 4), Otherwise)>;
+
+// A tail call's address is a symbol, or is in a register that no epilogue writes.
+def Volatile : RegisterClass<[i32], (add A0, A1)>;
+def InVolatile : EA<(ins Volatile:$base), "($base)", [(i32 $base)]> {
+  bits<3> base;
+  let Bits = {0b010, base};
+}
+let isReturn = true, Uses = [SP], Defs = []<Register> in
+def TAIL : WithAddress<(ins OneOf<[InVolatile, Absolute]>:$at), "jmp\t$at", 0b0100111011,
+                       [(tail_call $at)]>, SpecialCase;

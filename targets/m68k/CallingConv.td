@@ -15,3 +15,14 @@ def Linux : CallingConv {
   let ReturnsStructAddress = true;
   let VaList = [VaNextStackArgument<0, i32>];
 }
+
+// A handler preserves every register but the FPU's status.
+foreach floats = [true, false] in
+  def : CallingConv {
+    let Keywords = ["interrupt", "m68k_intrcc", "cc101"];
+    let Predicates = !if(floats, [HasFPU], []<Predicate>);
+    let Arguments = [];
+    let Results = [];
+    let CalleeSaved = (add !if(floats, (add FPR), (add)), DR, (sequence "A%u", 0, 6));
+    let Return = (RTE);
+  }

@@ -21,6 +21,8 @@ include "Atomics.td"
 include "System.td"
 include "Frame.td"
 include "CallingConv.td"
+include "PositionIndependent.td"
+include "InlineAssembly.td"
 include "Probe.td"
 include "Spellings.td"
 
@@ -32,6 +34,7 @@ def M68k : Target {
   let FunctionAlignment = 2;
   let Comments = ["|"];
   let OptionalCharacters = ".";
+  let ImmediatePrefix = "#";
   let WordSize = 2;
   let AlignsInBytes = true;
   let AssemblerFeatures = [Has68040, Has68882];

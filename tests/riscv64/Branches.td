@@ -67,7 +67,13 @@ class Far<string name, bits<5> link, bits<5> through, list<dag> pattern = []>
   let Relocation = R_RISCV_CALL_PLT;
   let Sched = WriteALU;
 }
-let isReturn = true, Defs = [T1] in def TAIL : Far<"tail", 0, 6>;
+
+// What no epilogue writes.
+def Volatile : Integers<(sequence "T%u", 1, 5)>;
+let isReturn = true, Uses = [RA] in {
+  let Defs = [T1] in def TAIL : Far<"tail", 0, 6, [(tail_call $to)]>;
+  let d = 0, v = 0 in def TAILR : Indirect<(outs), (ins Volatile:$a), "jr\t$a", [(tail_call $a)]>;
+}
 
 let isCall = true, Uses = [SP] in {
   def JAL : Direct<(outs NonZero:$d), "jal\t$d, $to">;

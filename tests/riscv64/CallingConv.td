@@ -12,6 +12,7 @@ let Adjoins = true in def SavedIntegers : VaSaveArea<IntegerArguments, i64>;
 // A word that arrives sign-extended is a proper `i32` already. Any other is truncated to one.
 def LP64D : CallingConv {
   let Arguments = [
+    CCIfHalf<CCAsFloat<>>,
     CCIfArgVarArg<CCAsInteger<>>,
     CCIfType<[f32, f64], CCAssignToReg<[FA0, FA1, FA2, FA3, FA4, FA5, FA6, FA7]>>,
     CCAsInteger<>,
@@ -22,6 +23,7 @@ def LP64D : CallingConv {
     CCAssignToStack<8, 16>,
   ];
   let Results = [
+    CCIfHalf<CCAsFloat<>>,
     CCIfType<[f32, f64], CCAssignToReg<[FA0, FA1]>>,
     CCAsInteger<>,
     CCIfSignExtended<CCAssignToReg<[A0, A1]>>,
@@ -31,3 +33,19 @@ def LP64D : CallingConv {
   let CalleeSaved = (add (sequence "FS%u", 0, 11), (sequence "S%u", 1, 11), S0, RA);
   let VaList = [VaAreaStart<0, i64, SavedIntegers>];
 }
+
+// A handler preserves every register but the FPU's status.
+multiclass Handler<string mode, Instruction instruction> {
+  foreach floats = [true, false] in
+    def : CallingConv {
+      let Keywords = ["interrupt-"#mode];
+      let Predicates = !if(floats, [HasF], []<Predicate>);
+      let Arguments = [];
+      let Results = [];
+      let CalleeSaved = (add !if(floats, Floats, (add)),
+                             (sub GPR, ZERO, SP, GP, TP, S0, RA), S0, RA);
+      let Return = (instruction);
+    }
+}
+defm : Handler<"machine", MRET>;
+defm : Handler<"supervisor", SRET>;

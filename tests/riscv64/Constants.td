@@ -44,3 +44,19 @@ defm symbol : Parts<symbol, "", R_RISCV_HI20, R_RISCV_LO12_I>;
 defm tls : Parts<Symbol<tls_offset>, "tprel_", R_RISCV_TPREL_HI20, R_RISCV_TPREL_LO12_I>;
 
 def : Pat<(i64 thread_pointer), (ADDI TP, 0)>;
+
+// Position-independent code has `auipc`, and then `addi` or `ld`.
+class FromHere<string name, SDNode leaf, bit loads, Relocation relocation>
+    : Instruction<(outs NonZero:$d), (ins Symbol<leaf>:$s), name#"\t$d, $s", [(set $d, $s)]> {
+  bits<5> d;
+  bits<64> Inst = 0;
+  let Inst{11-0} = {d, 0b0010111};
+  let Inst{51-32} = {d, 0, loads, loads, d, 0b00, !not(loads), 0b0011};
+  let Relocation = relocation;
+  let Sched = !if(loads, WriteLoad, WriteALU);
+  let Cost = 2;
+}
+def LLA : FromHere<"lla", relative_global, false, R_RISCV_PCREL_HI20>;
+def LA : FromHere<"la", got_global, true, R_RISCV_GOT_HI20>;
+def LAentry : FromHere<"la.tls.ie", got_tls_offset, true, R_RISCV_TLS_GOT_HI20>;
+def LAindex : FromHere<"la.tls.gd", tls_index, false, R_RISCV_TLS_GD_HI20>;

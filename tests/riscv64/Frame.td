@@ -8,6 +8,7 @@ def : Frame {
   let Alignment = 16;
   let Reach = 2047;
   let Scratch = [T6];
+  let ExceptionRegisters = [A0, A1];
 }
 
 def : Copy<(ADDI $dst, $src, 0)>;

@@ -9,6 +9,8 @@ def : CodeMode<[0x13, 0x00, 0x00, 0x00], "", [Without<HasC>]>;
 
 // Distances within the code are final, so the linker must not shorten it.
 def : Directive<".option norelax">;
+// With this, `la` goes through the offset table.
+def : Directive<".option pic">;
 def : AcceptedDirective<".option rvc", [HasC]>;
 def : Directive<".option norvc", [Without<HasC>]>;
 def : IgnoredDirective<".option">;
@@ -70,6 +72,19 @@ def R_RISCV_LO12_S : InCode<28, SImm<12>, (lower_part $s)> {
   let Place{31-25} = v{11-5};
   let Place{11-7} = v{4-0};
 }
+// The lower part of a distance names the instruction with the upper part, and not the symbol.
+let When = [(node 0)] in {
+  def R_RISCV_PCREL_LO12_I : LowerBits<24>;
+  let Partner = R_RISCV_PCREL_LO12_I, PartnerLabel = ".Lpcrel_hi" in {
+    def R_RISCV_PCREL_HI20 : UpperBits<23> { let Value = (upper_part Away); }
+    def R_RISCV_GOT_HI20 : UpperBits<20> { let Value = (upper_part (sub $got, $p)); }
+    let IsThreadLocal = true in {
+      def R_RISCV_TLS_GOT_HI20 : UpperBits<21>;
+      def R_RISCV_TLS_GD_HI20 : UpperBits<22>;
+    }
+  }
+}
+
 let IsThreadLocal = true in {
   def R_RISCV_TPREL_HI20 : UpperBits<29>;
   def R_RISCV_TPREL_LO12_I : LowerBits<30>;

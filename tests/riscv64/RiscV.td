@@ -1,4 +1,4 @@
-// RISC-V: RV64GC with the lp64d convention, for code at addresses below 2 GiB.
+// RISC-V: RV64GC with the lp64d convention. Code with absolute addresses must be below 2 GiB.
 
 include "tdc/Target.td"
 
@@ -18,6 +18,7 @@ include "Atomics.td"
 include "Compressed.td"
 include "Frame.td"
 include "CallingConv.td"
+include "InlineAssembly.td"
 include "Probe.td"
 
 def RiscV : Target {

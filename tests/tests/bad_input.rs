@@ -22,16 +22,12 @@ fn mistakes_in_a_function() {
             4,
             "no value for one of its block's predecessors",
         ),
-        ("%v = load <4 x i32>, ptr null", 2, "vector values are not supported"),
+        ("%v = load <vscale x 4 x i32>, ptr null", 2, "scalable vectors are not supported"),
         ("%v = load i9999, ptr null", 2, "from 1 to 4096 bits"),
         ("call void @llvm.unheard.of()", 2, "`llvm.unheard.of` is not supported"),
-        ("call void asm \"nop\", \"\"()", 2, "inline assembly"),
+        ("call void asm \"nop\", \"w\"(i32 %a)", 2, "no constraint `w`"),
+        ("call void asm \"nop $1\", \"r\"(i32 %a)", 2, "names no operand"),
         ("call void @absent()", 2, "`@absent` is not defined"),
-        (
-            "%w = zext i32 %a to i128\n%q = uitofp i128 %w to float\nstore float %q, ptr null",
-            1,
-            "in `@f`: the target has no pattern, expansion or library call for `uint_to_fp` from `i128` to `f32`",
-        ),
     ];
     for (body, line, message) in cases {
         let error = error(&format!("define void @f(i32 %a) {{\n{body}\nret void\n}}\n"));
@@ -53,7 +49,7 @@ fn mistakes_in_a_module() {
             "nests more than",
         ),
         ("@g = global [2 x i8] [i8 1]".to_owned(), "too few members"),
-        ("@\"a\\0Ab\" = global i8 0".to_owned(), "cannot be written in assembly"),
+        ("@\"a\\00b\" = global i8 0".to_owned(), "has a zero byte"),
         ("target datalayout = \"e-p:64:64\"".to_owned(), "pointer size or byte order"),
     ];
     for (ir, message) in cases {

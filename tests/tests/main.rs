@@ -3,11 +3,13 @@
 mod alignment;
 mod assembler;
 mod bad_input;
+mod builtins;
 mod descriptions;
 mod diagnostics;
 mod disassembler;
 mod edits;
 mod encodings;
+mod hosted;
 mod integers;
 mod invariants;
 mod linker;

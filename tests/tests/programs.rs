@@ -91,6 +91,13 @@ fn corners_of_c() {
     }
 }
 
+#[test]
+fn extensions_of_c() {
+    for machine in EVERYWHERE {
+        check(&machine, "extensions", &[], "extensions");
+    }
+}
+
 /// A jump over nothing but an empty block has a displacement that the short form cannot hold.
 #[test]
 fn a_jump_over_an_empty_block() {

@@ -16,6 +16,9 @@ class CCIfType<list<ValueType> types, CCAction action> : CCIf<"type", action> {
 }
 
 class CCIfPtr<CCAction action> : CCIf<"pointer", action>;
+// A vector is the integer with its bits, and so is a `half` without registers.
+class CCIfVector<CCAction action> : CCIf<"vector", action>;
+class CCIfHalf<CCAction action> : CCIf<"half", action>;
 class CCIfByVal<CCAction action> : CCIf<"byval", action>;
 class CCIfSRet<CCAction action> : CCIf<"sret", action>;
 // The IR promises copies of its sign above it: it is `signext`, or `zeroext` and has been widened.
@@ -31,6 +34,10 @@ class CCPromoteToType<ValueType type> : CCAction {
 
 // A float is passed as the integer with its bits. Goes on to the next action.
 class CCAsInteger : CCAction;
+
+// An integer is passed in the low bits of the narrowest float that has registers and room for it.
+// Goes on to the next action.
+class CCAsFloat : CCAction;
 
 // The float may arrive with more precision than its type has, so the receiver applies
 // `fcanonicalize`. Goes on to the next action.
@@ -98,7 +105,8 @@ class VaAreaOffset<int offset, ValueType type, VaSaveArea area> : VaField<offset
 }
 
 class CallingConv : Conditional {
-  // Its names in IR. Library calls use `ccc`.
+  // Its names in IR. Library calls use `ccc`. A function with the attribute `"interrupt"="kind"`
+  // uses `interrupt-kind`, or `interrupt` if it has no kind.
   list<string> Keywords = ["ccc", "fastcc", "coldcc"];
   list<CCAction> Arguments;
   list<CCAction> Results;
@@ -107,5 +115,7 @@ class CallingConv : Conditional {
   dag CalleeSaved;
   // A function with an `sret` parameter returns that pointer.
   bit ReturnsStructAddress = false;
+  // Instructions to return with, written as in a `Recipe`, in place of the pattern for `ret`.
+  dag Return = ?;
   list<VaField> VaList = [];
 }

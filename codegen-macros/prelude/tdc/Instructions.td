@@ -150,8 +150,9 @@ class PredicateOperand<list<Alternative> conditions> : OneOf<conditions>;
 
 // Data in a pool among the code. The syntax of each alternative is a directive, and its `Bits` are
 // the data, which are aligned as a pointer is. The operand itself is the distance to them.
-class Literal<list<Alternative> entries, Imm distance> : OneOf<entries> {
-  Imm Distance = distance;
+// A `TabulatedImm` must have every aligned distance up to its greatest.
+class Literal<list<Alternative> entries, Operand distance> : OneOf<entries> {
+  Operand Distance = distance;
 }
 
 // Two branches, or two conditions, of which exactly one is taken. Their operands are the same.

@@ -38,7 +38,15 @@ foreach mode = IntModes in {
   def : GccCall<urem, mode, "umod">;
 }
 
-foreach mode = FloatModes in {
+// Only a shift of one register is ever a call.
+  foreach mode = IntModes[0...1] in {
+    def : GccCall<shl, mode, "ashl">;
+    def : GccCall<srl, mode, "lshr">;
+    def : GccCall<sra, mode, "ashr">;
+  }
+  foreach type = [i16, i32, i64] in def : Libcall<tls_address, type, type, "__tls_get_addr">;
+
+  foreach mode = FloatModes in {
   def : GccCall<fadd, mode, "add">;
   def : GccCall<fsub, mode, "sub">;
   def : GccCall<fmul, mode, "mul">;

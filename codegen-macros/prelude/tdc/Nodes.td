@@ -19,13 +19,22 @@ class SDNode {
 def imm : SDNode;
 def fpimm : SDNode;
 def global : SDNode;
-// The address of a symbol that may be absent or in another module, loaded from the offset table.
-// Without a pattern for it, `global` is used.
+// In position-independent code, these take the place of `global` if they have patterns: the address
+// of a symbol in this module, that of any other from the offset table, and what `call` names.
+// Without `relative_global`, `global` is taken to be relative, and all code uses `got_global`.
+def relative_global : SDNode;
 def got_global : SDNode;
-// A thread-local variable is at `thread_pointer` plus its offset.
+def plt_global : SDNode;
+
+// A thread-local variable is at `thread_pointer` plus an offset. That is a constant in the
+// executable, and is in the offset table for what is loaded with it.
 def thread_pointer : SDNode;
 def tls_offset : SDNode;
 def got_tls_offset : SDNode;
+// A shared library asks for the offset, or else for `(tls_address tls_index:$variable)`.
+def dynamic_tls_offset : SDNode;
+def tls_index : SDNode;
+def tls_address : SDNode;
 
 // Integers. Both operands of a shift have one type, and a shift by the width or more is undefined.
 // Rotates and funnel shifts take their amount modulo the width. `ctlz` and `cttz` of 0 are the
@@ -87,3 +96,17 @@ foreach vt = [i8, i16, i32] in
 // The calling convention adds the operands of `call` and `ret`.
 foreach name = ["br", "brcond", "brind", "call", "ret", "trap"] in
   def name : SDNode;
+
+// `(tail_call $address)` follows the epilogue, so its instruction sets `isReturn`, and a register
+// that it takes must be one that the epilogue leaves alone.
+def tail_call : SDNode;
+
+// An intrinsic of the target's own, by its name after `llvm.`. Patterns name it as an operation, on
+// at most three operands. It is never moved or removed.
+class Intrinsic<string name> {
+  string Name = name;
+  // In place of patterns: arithmetic on its arguments `$a`, `$b` and `$c`, lane by lane.
+  dag Expansion = ?;
+  // `$a` and `$b` are instead neighbouring lanes of all its arguments.
+  bit IsPairwise = false;
+}

@@ -50,6 +50,11 @@ class Relocation<int number, Imm range, dag value = (node $s)> {
   Imm Addend = range;
   // Its symbol is a thread-local variable. It is left to the system's linker.
   bit IsThreadLocal = false;
+  // A second relocation, `PartnerOffset` bytes on, whose symbol is a label at this one's place.
+  // The label's name is `PartnerLabel` and a count. Both are left to the system's linker.
+  Relocation Partner = ?;
+  int PartnerOffset = 4;
+  string PartnerLabel = ".Lpair";
 }
 
 // One for a data directive such as `.long`. It needs no `Place`.

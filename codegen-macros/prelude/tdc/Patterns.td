@@ -31,11 +31,17 @@ def COPY;
 // A register with no particular value, for an instruction that writes only part of its result.
 def IMPLICIT_DEF;
 
+// As a symbol in a result: the start of the global offset table.
+def offset_table;
+
 // `(PART $x, n)` reads the nth of the `SubRegs` of the register that holds `$x`.
 def PART;
 
 // `(otherwise (Instruction ...), $x)` is `$x` if the instruction does not run.
 def otherwise;
+
+// `(into Register, (Instruction ...))` is a step of a `seq` whose result must be in that register.
+def into;
 
 // `(opposite $cc)` is the other of two `Opposites`.
 def opposite;

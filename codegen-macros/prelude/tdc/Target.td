@@ -7,7 +7,9 @@ include "tdc/Registers.td"
 include "tdc/Instructions.td"
 include "tdc/Patterns.td"
 include "tdc/Assembly.td"
+include "tdc/InlineAssembly.td"
 include "tdc/Objects.td"
+include "tdc/Unwinding.td"
 include "tdc/Probe.td"
 include "tdc/Recipes.td"
 include "tdc/CallingConv.td"
@@ -30,6 +32,8 @@ class Target {
   list<string> Comments = ["//"];
   // Characters of the instructions' syntax that assembly may leave out.
   string OptionalCharacters = "";
+  // What stands before a constant in inline assembly.
+  string ImmediatePrefix = "";
   // The bytes of a `.word`.
   int WordSize = 4;
   // `.align` takes a number of bytes, and not its logarithm.
@@ -58,4 +62,6 @@ class Frame {
   // In larger frames these are kept free to compute addresses in: one for each address that an
   // instruction can have.
   list<Register> Scratch;
+  // Where a landing pad finds the exception, and its selector. Without them, `invoke` is an error.
+  list<Register> ExceptionRegisters = [];
 }

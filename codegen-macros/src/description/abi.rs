@@ -3,6 +3,8 @@
 use tdc_tables::*;
 use tdlang::Def;
 
+use super::emits::{Emitter, Mode, Names};
+use super::tree::Tree;
 use super::*;
 
 impl<'a> Description<'a> {
@@ -35,6 +37,10 @@ impl<'a> Description<'a> {
             })
         });
         let saved = self.register_set(def, def.get("CalleeSaved")?)?;
+        let returns = def.get::<Option<tdlang::Dag>>("Return")?.map(|_| {
+            Emitter::new(self, Names::fixed(def, &[]), Mode::Allocated)?
+                .emit(&Tree::field(def, "Return")?, None)
+        });
         Ok(Convention {
             name: keep_str(def.name()),
             keywords: strings(def, "Keywords")?,
@@ -45,6 +51,7 @@ impl<'a> Description<'a> {
                 saved.into_iter().map(|reg| self.registers[reg.index()].storage).collect(),
             ),
             returns_struct_address: def.get("ReturnsStructAddress")?,
+            returns: returns.transpose()?,
             save_areas: keep(save_areas.collect::<Checked<_>>()?),
             va_list,
         })
@@ -82,6 +89,8 @@ impl<'a> Description<'a> {
             let condition = match def.get("Condition")? {
                 "type" => Condition::Type(type_set(def, "Types")?),
                 "pointer" => Condition::Pointer,
+                "vector" => Condition::Vector,
+                "half" => Condition::Half,
                 "byval" => Condition::ByValue,
                 "sret" => Condition::StructResult,
                 "signext" => Condition::SignExtended,
@@ -94,6 +103,8 @@ impl<'a> Description<'a> {
             Rule::Promote(value_type(def.get("Type")?)?)
         } else if def.is_a("CCAsInteger") {
             Rule::AsInteger
+        } else if def.is_a("CCAsFloat") {
+            Rule::AsFloat
         } else if def.is_a("CCRoundToType") {
             Rule::Round
         } else if def.is_a("CCAssignToReg") {
@@ -119,6 +130,10 @@ impl<'a> Description<'a> {
         if !self.registers[stack_pointer.index()].reserved {
             return Err(def.error("the stack pointer must be `Reserved`"));
         }
+        let exception = self.storage_list(def, "ExceptionRegisters")?;
+        if !matches!(exception, [] | [_, _]) {
+            return Err(def.error("`ExceptionRegisters` must have two registers, or none"));
+        }
         Ok(Frame {
             stack_pointer,
             frame_pointer: self.storage(def.get("FramePointer")?),
@@ -130,6 +145,7 @@ impl<'a> Description<'a> {
             alignment: alignment(def, "Alignment")?,
             reach: def.get("Reach")?,
             scratch: self.storage_list(def, "Scratch")?,
+            exception,
         })
     }
 }

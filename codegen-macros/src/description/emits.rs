@@ -140,6 +140,9 @@ if matches!(d.kind(held), OperandKind::Choice { alternatives, .. } if alternativ
                     "`{condition}` must be a matched condition that has an opposite"
                 ))
             });
+        } else if tree.is("offset_table") && self.mode == Mode::Select {
+            let fits = matches!(kind, Some(OperandKind::Symbol { .. }));
+            return fits.then_some(Emit::OffsetTable).ok_or_else(misfit);
         } else if tree.is("IMPLICIT_DEF") && takes_register && wanted.is_some() {
             return Ok(Emit::Undefined);
         } else if let Some(def) =
@@ -195,14 +198,14 @@ if matches!(d.kind(held), OperandKind::Choice { alternatives, .. } if alternativ
         Ok(Emit::Value(expr))
     }
 
-    /// `PART`, `otherwise` and `provides`, if `tree` is one of them.
+    /// `PART`, `into`, `otherwise` and `provides`, if `tree` is one of them.
     fn register_operator(
         &mut self,
         tree: &Tree<'a>,
         wanted: Option<OperandId>,
     ) -> Checked<Option<Emit>> {
         let owner = self.names.owner;
-        if !["PART", "otherwise", "provides"].iter().any(|name| tree.is(name)) {
+        if !["PART", "into", "otherwise", "provides"].iter().any(|name| tree.is(name)) {
             return Ok(None);
         }
         tree.expect_children(owner, 2)?;
@@ -220,6 +223,11 @@ if matches!(d.kind(held), OperandKind::Choice { alternatives, .. } if alternativ
                 return Err(owner.error(format!("`{second}` must be the number of a part")));
             };
             Emit::Part(index as u8, keep_one(self.emit(first, None)?))
+        } else if tree.is("into") {
+            let Emit::Register(reg) = self.emit(first, Some(result_of(second)?))? else {
+                return Err(owner.error(format!("`{first}` must be a register")));
+            };
+            Emit::Into(reg, keep_one(self.emit(second, None)?))
         } else if tree.is("otherwise") {
             let result = result_of(first)?;
             let old = keep_one(self.emit(second, Some(result))?);

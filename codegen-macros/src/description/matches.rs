@@ -77,6 +77,8 @@ impl<'a> Description<'a> {
                 Shape::Convert | Shape::Join => conversion(op).0,
                 _ => TypeSet::VALUES,
             }
+        } else if tree.def("Intrinsic").is_some() {
+            TypeSet(!0)
         } else if let Head::Int(_) = tree.head {
             TypeSet::INTS
         } else {
@@ -124,6 +126,15 @@ impl<'a> Description<'a> {
             Match::Constant { value, types }
         } else if let Some(def) = tree.def("SDNode") {
             self.node(names, tree, def, types)?
+        } else if let Some(def) = tree.def("Intrinsic") {
+            tree.expect_children(owner, tree.children.len().min(3))?;
+            let operands =
+                tree.children.iter().map(|child| self.matcher(names, child, TypeSet::VALUES));
+            Match::Intrinsic {
+                index: self.index(def),
+                types,
+                operands: keep(operands.collect::<Checked<_>>()?),
+            }
         } else if let Some(def) = tree.def("ComplexPattern") {
             tree.expect_children(owner, def.get::<u8>("NumResults")?.into())?;
             let slots = tree.children.iter().map(|child| names.bind(child.name, Holds::Value));

@@ -17,6 +17,7 @@ mod probe;
 mod registers;
 mod rewrites;
 mod tree;
+mod unwinding;
 
 use std::cell::RefCell;
 
@@ -103,6 +104,7 @@ fn build<'a>(
         "Instruction",
         "Relocation",
         "ComplexPattern",
+        "Intrinsic",
     ] {
         d.indices.extend(records.defs_of(class).zip(0..));
     }
@@ -155,6 +157,7 @@ fn build<'a>(
         legal: keep(d.legal(&roots)),
         expansions: keep(d.sound("Expand", Description::expansion).into_iter().rev().collect()),
         libcalls: keep(d.sound("Libcall", Description::libcall).into_iter().rev().collect()),
+        intrinsics: keep(d.sound("Intrinsic", Description::intrinsic)),
         recipes: keep(d.sound("Recipe", Description::recipe)),
         peepholes: keep(d.sound("Peephole", Description::peephole)),
         conventions: keep(d.sound("CallingConv", Description::convention)),

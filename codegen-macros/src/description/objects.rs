@@ -22,6 +22,10 @@ impl<'a> Description<'a> {
         let ignored = self.each("IgnoredDirective", |_, def| text(def, "Name"))?;
         let suffixes =
             self.each("SizeSuffix", |_, def| Ok((text(def, "Text")?, def.get("Bytes")?)))?;
+        let constraints = self.each("Constraint", Description::constraint)?;
+        let modifiers = self.each("OperandModifier", |d, def| {
+            Ok((text(def, "Letter")?, d.class_id(def.get("Shown")?)))
+        })?;
         let read = || {
             let word_size = target.get("WordSize")?;
             if ![1, 2, 4, 8].contains(&word_size) {
@@ -39,9 +43,30 @@ impl<'a> Description<'a> {
                 aligns_in_bytes: target.get("AlignsInBytes")?,
                 features: self.feature_bits(target, "AssemblerFeatures")?,
                 function_alignment: alignment(target, "FunctionAlignment")?,
+                constraints: keep(constraints),
+                modifiers: keep(modifiers),
+                immediate_prefix: text(target, "ImmediatePrefix")?,
             })
         };
         one(read())
+    }
+
+    fn constraint(&self, def: Def<'a>) -> Checked<Constraint> {
+        let class = |field| def.get(field).map(|class| self.class_id(class));
+        let wants = if def.is_a("RegisterConstraint") {
+            Wanted::Register { class: class("Registers")?, shown: class("Shown")? }
+        } else if def.is_a("MemoryConstraint") {
+            let parts = keep_str(def.get("Syntax")?).split_once("$base");
+            let (before, after) = parts.ok_or_else(|| def.error("the syntax must show `$base`"))?;
+            Wanted::Memory { base: class("Base")?, before, after }
+        } else {
+            Wanted::Immediate(OperandId(self.index(def.get("Range")?)))
+        };
+        Ok(Constraint {
+            letter: keep_str(def.get("Letter")?),
+            wants,
+            requires: self.requires(def)?,
+        })
     }
 
     pub(super) fn elf(&self) -> Stage<Elf> {
@@ -54,6 +79,7 @@ impl<'a> Description<'a> {
             data_symbol: "",
             attributes: self.attributes()?,
             return_column: None,
+            unwind_index: self.unwind_index()?,
         };
         let stated = self.each("Elf", |_, def| {
             Ok(Elf {
@@ -136,6 +162,14 @@ impl<'a> Description<'a> {
             is_relative: tree.mentions("p"),
             uses_got: tree.mentions("got") || tree.mentions("got_base"),
             is_thread_local: def.get("IsThreadLocal")?,
+            partner: match def.get::<Option<Def>>("Partner")? {
+                Some(partner) => Some((
+                    RelocationId(self.index(partner)),
+                    def.get("PartnerOffset")?,
+                    keep_str(def.get("PartnerLabel")?),
+                )),
+                None => None,
+            },
             suffix: if is_data { Some(keep_str(def.get("Suffix")?)) } else { None },
         })
     }

@@ -27,10 +27,8 @@ impl<'a> Description<'a> {
             })
         } else if def.is_a("BranchTarget") {
             OperandKind::Target(linear(def)?)
-        } else if def.is_a("Imm") {
-            OperandKind::Immediate(linear(def)?)
-        } else if def.is_a("TabulatedImm") {
-            OperandKind::Immediate(self.tabulate(def)?)
+        } else if def.is_a("Imm") || def.is_a("TabulatedImm") {
+            OperandKind::Immediate(self.range(def)?)
         } else if def.is_a("Symbol") {
             OperandKind::Symbol {
                 op: operation(def.get("Leaf")?)?,
@@ -48,7 +46,8 @@ impl<'a> Description<'a> {
         let distance: Option<Def> =
             if def.is_a("BranchTarget") { Some(def) } else { optional("Distance")? };
         let distance = distance.map(|range| -> Checked<_> {
-            Ok(Distance { range: linear(range)?, rounding: alignment(range, "OriginAlignment")? })
+            let rounding = if range.is_a("Imm") { alignment(range, "OriginAlignment")? } else { 1 };
+            Ok(Distance { range: self.range(range)?, rounding })
         });
         let stated = if def.has("WrapsAt") { def.get("WrapsAt")? } else { None };
         let wraps_at = stated.unwrap_or(self.pointer.bits() as u8);
@@ -74,7 +73,7 @@ impl<'a> Description<'a> {
         }
         let id = |alternative| AlternativeId(self.index(alternative));
         let purpose = if def.is_a("Literal") {
-            Purpose::Literal(linear(def.get("Distance")?)?)
+            Purpose::Literal(self.range(def.get("Distance")?)?)
         } else if def.is_a("PredicateOperand") {
             Purpose::Predicate { always: default.map(id) }
         } else {
@@ -108,6 +107,10 @@ impl<'a> Description<'a> {
 
     pub(super) fn kind(&self, operand: OperandId) -> OperandKind {
         self.operands[operand.index()].kind
+    }
+
+    fn range(&self, def: Def<'a>) -> Checked<Immediate> {
+        if def.is_a("TabulatedImm") { self.tabulate(def) } else { linear(def) }
     }
 
     fn tabulate(&self, def: Def<'a>) -> Checked<Immediate> {

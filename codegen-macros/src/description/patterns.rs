@@ -188,7 +188,11 @@ impl<'a> Description<'a> {
             _ if loads && !any(&|i| i.may_load) => "mayLoad",
             _ if stores && !any(&|i| i.may_store) => "mayStore",
             Match::Node { op: Op::Call, .. } if !any(&|i| i.kind == Kind::Call) => "isCall",
-            Match::Node { op: Op::Return, .. } if !any(&|i| i.kind == Kind::Return) => "isReturn",
+            Match::Node { op: Op::Return | Op::TailCall, .. }
+                if !any(&|i| i.kind == Kind::Return) =>
+            {
+                "isReturn"
+            }
             Match::Node { op: Op::Branch, .. } if !any(&|i| i.kind == Kind::Branch) => "isBranch",
             Match::Node { op: Op::Jump | Op::JumpIndirect, .. }
                 if !any(&|i| i.kind == Kind::Jump) =>

@@ -56,6 +56,17 @@ impl<'a> Description<'a> {
         })
     }
 
+    pub(super) fn intrinsic(&self, def: Def<'a>) -> Checked<Intrinsic> {
+        let expansion = def.get::<Option<tdlang::Dag>>("Expansion")?.map(|_| {
+            self.expr(&Names::fixed(def, &["a", "b", "c"]), &Tree::field(def, "Expansion")?)
+        });
+        Ok(Intrinsic {
+            name: keep_str(def.get("Name")?),
+            expansion: expansion.transpose()?,
+            is_pairwise: def.get("IsPairwise")?,
+        })
+    }
+
     pub(super) fn recipe(&self, def: Def<'a>) -> Checked<Recipe> {
         let job = match def.get("Job")? {
             "copy" => Job::Copy,

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
-use tdc_runtime::{FileType, Options, Region, pass_names};
+use tdc_runtime::{FileType, Options, Region, RelocationModel, pass_names};
 
 use crate::files::is_standard_stream;
 
@@ -26,6 +26,12 @@ pub(crate) struct Arguments {
     /// The kind of output
     #[arg(long, value_name = "KIND", default_value = "asm", value_parser = ["asm", "obj"])]
     filetype: String,
+    /// Whether the code is position-independent [default: what the module's flags say]
+    #[arg(long, value_name = "MODEL", value_parser = ["static", "pic"])]
+    relocation_model: Option<String>,
+    /// Add the library functions that the code calls for arithmetic and blocks of memory
+    #[arg(long)]
+    with_builtins: bool,
     /// Give each function a section of its own
     #[arg(long)]
     function_sections: bool,
@@ -198,6 +204,14 @@ impl Arguments {
             if self.filetype == "obj" { FileType::Object } else { FileType::Assembly };
         (options.function_sections, options.data_sections) =
             (self.function_sections, self.data_sections);
+        options.relocation_model = self.relocation_model.as_deref().map(|name| {
+            if name == "pic" {
+                RelocationModel::PositionIndependent
+            } else {
+                RelocationModel::Static
+            }
+        });
+        options.with_builtins = self.with_builtins;
         options.disabled.clone_from(&self.disable_pass);
         options.trace_selection = self.trace_isel;
 

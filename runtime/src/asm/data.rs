@@ -70,7 +70,7 @@ impl Printer<'_, '_> {
             !matches!(leaf, Constant::Zero | Constant::Undef | Constant::Bits(0))
         });
         match &global.section {
-            _ if global.is_thread_local => {
+            _ if global.thread_model.is_some() => {
                 if is_zero && global.section.is_none() {
                     THREAD_ZEROED
                 } else {
@@ -163,6 +163,10 @@ impl Printer<'_, '_> {
             (Constant::Bytes(bytes), _) => {
                 out.push(Statement::Bytes(bytes.clone()));
                 written = bytes.len() as u64;
+            }
+            (Constant::Aggregate(_), _) if layout.is_bit_packed(ty) => {
+                return Err("a variable cannot start as a vector whose lanes are not whole bytes"
+                    .to_owned());
             }
             (Constant::Aggregate(members), _) => {
                 for (member, (ty, offset)) in

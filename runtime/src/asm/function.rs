@@ -4,7 +4,9 @@ use cranelift_entity::SecondaryMap;
 
 use super::data::integer;
 use super::instructions::Writer;
-use super::{Address, Names, Printer, READ_ONLY, Statement, TEXT, align};
+use super::names::mark;
+use super::notes::Notes;
+use super::{Address, FrameRule, Names, Printer, READ_ONLY, Statement, TEXT, align};
 use crate::FileType;
 use crate::cpu::Cpu;
 use crate::error::{Fault, Result};
@@ -30,6 +32,30 @@ impl Printer<'_, '_> {
             needs.fold(global.alignment.max(self.tables.assembly.function_alignment), u32::max),
         ));
         out.push(Statement::Label(name.clone()));
+        let is_unwound = global.attributes.needs_unwind_table() || !names.objects.pads.is_empty();
+        let (index, has_distances) = (
+            self.tables.elf.unwind_index.as_ref(),
+            self.tables
+                .relocations
+                .iter()
+                .any(|own| own.is_relative && own.suffix == Some("") && own.size() == 4),
+        );
+        let has_rules =
+            index.is_none() && (is_unwound || global.subprogram.is_some()) && has_distances;
+        let is_marked = is_unwound && index.is_some()
+            || global.personality.is_some()
+            || global.subprogram.is_some();
+        out.extend(is_marked.then(|| Statement::Label(mark(id, "start"))));
+        let has_pads = insts().any(|inst| function.unwinds(inst));
+        if has_rules {
+            out.push(Statement::Frame(FrameRule::Start));
+            out.extend(has_pads.then(|| self.name_personality(id)));
+        } else if has_pads && index.is_none() {
+            return Err(Fault::new(
+                global.offset,
+                "unwinding needs a `DistanceRelocation` of four bytes",
+            ));
+        }
 
         let mut is_target = SecondaryMap::<BlockId, bool>::new();
         for operand in insts().flat_map(|inst| function.operands(inst)) {
@@ -47,14 +73,23 @@ impl Printer<'_, '_> {
         tables()
             .flat_map(|(_, block)| &block.successors)
             .for_each(|successor| is_target[successor.to] = true);
-        let writer = Writer::new(function, names, cpu, self.options.file_type == FileType::Object);
+        // The size of inline assembly is known only to the assembler, which then has to do the rest too.
+        let writer = Writer::new(
+            function,
+            names,
+            cpu,
+            self.options.file_type == FileType::Object && !function.has_assembly(),
+        );
+        let mut notes = Notes::new(function, names, has_rules);
+        let fault =
+            |why: String| Fault::new(global.offset, format!("in `@{}`: {why}", global.name));
         for &block in &function.layout {
             out.extend(align(function.blocks[block].alignment));
             out.extend(is_target[block].then(|| Statement::Label(names.label(block).to_string())));
-            writer.block(block, &mut out).map_err(|why| {
-                Fault::new(global.offset, format!("in `@{}`: {why}", global.name))
-            })?;
+            writer.block(block, &mut notes, &mut out).map_err(fault)?;
         }
+        out.extend(is_marked.then(|| Statement::Label(mark(id, "end"))));
+        out.extend(has_rules.then_some(Statement::Frame(FrameRule::End)));
         if global.linkage != Linkage::Private {
             out.push(Statement::Size(
                 name.clone(),
@@ -62,6 +97,14 @@ impl Printer<'_, '_> {
             ));
         }
 
+        if let Some(index) = index.filter(|_| is_unwound) {
+            self.index_entry(&mut out, index, function, id, has_pads, cpu)?;
+        } else if has_pads {
+            out.push(self.section(id, super::exceptions::TABLE, false)?);
+        }
+        if has_pads {
+            self.call_sites(&mut out, names, &notes.calls)?;
+        }
         let mut placed_labels = Vec::new();
         for (index, block) in tables() {
             let target = |edge: usize| Address::of(names.label(block.successors[edge].to), 0);

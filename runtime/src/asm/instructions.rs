@@ -4,6 +4,7 @@ use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 use tdc_tables::{Form, OperandKind};
 
+use super::notes::Notes;
 use super::{Address, Names, Statement};
 use crate::code::{
     Arg, Code, Encoded, Fixup, Known, Site, arrange, encode, encode_data, print, print_packet,
@@ -11,6 +12,7 @@ use crate::code::{
 use crate::cpu::Cpu;
 use crate::graph::BlockId;
 use crate::machine::{Function, Inst, Opcode, Operand, packets};
+use crate::objects::Fragment;
 use crate::put;
 
 pub(super) struct Writer<'a> {
@@ -36,27 +38,46 @@ impl<'a> Writer<'a> {
         Writer { function, names, cpu, starts }
     }
 
-    pub(super) fn block(&self, block: BlockId, out: &mut Vec<Statement>) -> Result<(), String> {
+    pub(super) fn block(
+        &self,
+        block: BlockId,
+        notes: &mut Notes,
+        out: &mut Vec<Statement>,
+    ) -> Result<(), String> {
         let insts = &self.function.blocks[block].insts;
+        notes.start_block(block);
         let Some(starts) = &self.starts else {
-            out.push(Statement::Text(self.text(block, insts)));
+            out.push(Statement::Text(self.text(block, insts, notes)));
             return Ok(());
         };
         let (tables, mut bytes, mut fixups) =
             (self.cpu.tables, Vec::with_capacity(4 * insts.len()), Vec::new());
+        let (is_code, mut start) =
+            (insts.first().is_some_and(|first| first.opcode != Opcode::Data), starts[block]);
         for packet in packets(insts) {
-            let (mut values, origin) = (Values::new(), starts[block] + bytes.len() as i64);
+            notes.before(packet);
+            if !notes.waiting.is_empty() {
+                start += bytes.len() as i64;
+                out.extend((!bytes.is_empty()).then(|| Statement::Encoded {
+                    bytes: std::mem::take(&mut bytes),
+                    fixups: std::mem::take(&mut fixups),
+                    is_code,
+                }));
+                out.append(&mut notes.waiting);
+            }
+            notes.after(packet);
+            let (mut values, origin) = (Values::new(), start + bytes.len() as i64);
             let mut add = |encoded: Encoded, values: &Values| {
-                let start = bytes.len() as u32;
+                let before = bytes.len() as u32;
                 let named = |fixup: Fixup| {
                     (
-                        Fixup { offset: start + fixup.offset, ..fixup },
+                        Fixup { offset: before + fixup.offset, ..fixup },
                         self.address(values[fixup.value as usize]),
                     )
                 };
                 fixups.extend(encoded.fixups.into_iter().map(named));
                 bytes.extend(encoded.bytes);
-                starts[block] + bytes.len() as i64
+                start + bytes.len() as i64
             };
             if let Some(Arg::Alternative(id, args)) = self.data(&packet[0], &mut values) {
                 add(
@@ -92,16 +113,13 @@ impl<'a> Writer<'a> {
                 );
             }
         }
-        out.extend(insts.first().map(|first| Statement::Encoded {
-            bytes,
-            fixups,
-            is_code: first.opcode != Opcode::Data,
-        }));
+        out.extend((!bytes.is_empty()).then_some(Statement::Encoded { bytes, fixups, is_code }));
+        out.append(&mut notes.waiting);
         Ok(())
     }
 
     /// A branch within a group gets a label, which stays right if the assembler picks other encodings.
-    fn text(&self, block: BlockId, insts: &[Inst]) -> String {
+    fn text(&self, block: BlockId, insts: &[Inst], notes: &mut Notes) -> String {
         let (Writer { function, names, cpu, .. }, mut out) =
             (self, String::with_capacity(24 * insts.len()));
         let (mut targets, mut at) = (Vec::new(), 0);
@@ -116,9 +134,16 @@ impl<'a> Writer<'a> {
                 put!(out, "{}_{at}:\n", names.label(block));
             }
         };
+        let put_notes = |out: &mut String, notes: &mut Notes| {
+            notes.waiting.drain(..).for_each(|note| note.print(out, ""))
+        };
         at = 0;
         for packet in packets(insts) {
+            notes.before(packet);
+            put_notes(&mut out, notes);
+            notes.after(packet);
             put_label(&mut out, at);
+            self.inline_assembly(&mut out, &packet[0]);
             let mut values = Values::new();
             let data = self.data(&packet[0], &mut values);
             let codes = self.codes(packet, &mut values);
@@ -146,7 +171,32 @@ impl<'a> Writer<'a> {
                 .sum::<i64>();
         }
         put_label(&mut out, at);
+        put_notes(&mut out, notes);
         out
+    }
+
+    fn inline_assembly(&self, out: &mut String, inst: &Inst) {
+        let Opcode::Assembly(index) = inst.opcode else { return };
+        out.push('\t');
+        for fragment in &self.names.objects.assemblies[usize::from(index)].fragments {
+            match *fragment {
+                Fragment::Text(ref text) => out.push_str(text),
+                Fragment::Symbol(symbol, offset) => {
+                    put!(out, "{}", self.names.address(symbol, offset))
+                }
+                Fragment::Register(operand, class) => {
+                    let held = self.function.operands(inst)[operand]
+                        .register()
+                        .and_then(|register| register.phys());
+                    out.extend(
+                        held.map(|reg| {
+                            self.cpu.tables[self.cpu.view(class, reg).unwrap_or(reg)].name
+                        }),
+                    );
+                }
+            }
+        }
+        out.push('\n');
     }
 
     fn address(&self, operand: Operand) -> Address {

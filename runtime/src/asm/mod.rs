@@ -1,22 +1,27 @@
 //! Turns compiled globals into statements, which become either GNU assembly or an object file.
 
 mod data;
+mod debug;
+mod exceptions;
 mod function;
 mod instructions;
 mod names;
+mod notes;
 mod statement;
+mod unwind_index;
 
 use rustc_hash::FxHashSet;
 use tdc_tables::Tables;
 
 use crate::Options;
+use crate::addressing::Linking;
 use crate::cpu::Cpu;
 use crate::error::{Fault, Result};
 use crate::ir::{Global, Linkage, Module};
 use crate::objects::GlobalId;
 
 pub(crate) use names::{Names, Spellings};
-pub(crate) use statement::{Address, Attribute, Statement};
+pub(crate) use statement::{Address, Attribute, FrameRule, Statement};
 
 /// Writes the globals of one module, each on its own.
 pub(crate) struct Printer<'m, 'a> {
@@ -64,6 +69,9 @@ impl<'m, 'a> Printer<'m, 'a> {
         };
         let mut current = globals.clone().find_map(|(_, cpu, _)| cpu).unwrap_or(usual);
         current.directives().try_for_each(|line| visit(&Statement::Directive(line), 0))?;
+        self.source_files().try_for_each(|statement| visit(&statement, 0))?;
+        let defined: Vec<_> =
+            globals.clone().filter(|global| global.1.is_some()).map(|global| global.0).collect();
         for (offset, line) in &self.module.assembly {
             let line = str::from_utf8(line)
                 .map_err(|_| Fault::new(*offset, "the module's assembly is not UTF-8"))?;
@@ -81,16 +89,11 @@ impl<'m, 'a> Printer<'m, 'a> {
             }
             statements.iter().try_for_each(|statement| visit(statement, offset))?;
         }
+        let mut last =
+            self.personalities(&defined).into_iter().chain(self.debug_information(&defined));
+        last.try_for_each(|statement| visit(&statement, 0))?;
         // Says that the stack need not be executable.
-        visit(
-            &Statement::Section {
-                name: ".note.GNU-stack".to_owned(),
-                flags: "",
-                kind: "progbits",
-                group: None,
-            },
-            0,
-        )
+        visit(&shared_section(Section(".note.GNU-stack", "", "progbits")), 0)
     }
 
     /// A section that belongs to `id`: the one that it names if `is_own`, and in its group.
@@ -151,12 +154,17 @@ impl<'m, 'a> Printer<'m, 'a> {
 
     /// Where constants that hold addresses go.
     fn address_section(&self) -> Section {
-        if self.module.is_position_independent { RELOCATED } else { READ_ONLY }
+        if self.module.linking != Linking::Static { RELOCATED } else { READ_ONLY }
     }
 
     fn pointer(&self, address: Address) -> Statement {
         Statement::Address(self.tables.pointer.bytes() as u8, address.into())
     }
+}
+
+/// A section of the whole module.
+fn shared_section(Section(name, flags, kind): Section) -> Statement {
+    Statement::Section { name: name.to_owned(), flags, kind, group: None }
 }
 
 fn align(bytes: u32) -> Option<Statement> {

@@ -33,18 +33,19 @@ impl Module<'_> {
     }
 }
 
-/// `name`, in quotes unless it is an identifier. Assemblers disagree about escapes in quoted names.
+/// `name`, in quotes unless it is an identifier.
 pub(super) fn spell(name: &[u8]) -> Result<String, String> {
-    let text = str::from_utf8(name).ok().filter(|text| {
-        !text.is_empty() && !text.contains(|c: char| c.is_control() || c == '"' || c == '\\')
-    });
+    let text = str::from_utf8(name).ok().filter(|text| !text.is_empty() && !text.contains('\0'));
     let text = text.ok_or_else(|| {
-        format!("the name \"{}\" cannot be written in assembly", name.escape_ascii())
+        format!("the name \"{}\" is empty, has a zero byte or is not UTF-8", name.escape_ascii())
     })?;
     let is_plain = text != "."
         && !name[0].is_ascii_digit()
         && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(byte));
-    Ok(if is_plain { text.to_owned() } else { format!("\"{text}\"") })
+    let escaped = || {
+        text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', "\\r")
+    };
+    Ok(if is_plain { text.to_owned() } else { format!("\"{}\"", escaped()) })
 }
 
 impl Names<'_> {
@@ -52,6 +53,7 @@ impl Names<'_> {
         fmt::from_fn(move |f| match symbol {
             Symbol::Global(id) => f.write_str(&self.spellings[id]),
             Symbol::Named(index) => f.write_str(&self.objects.names[index as usize]),
+            Symbol::OffsetTable => f.write_str("_GLOBAL_OFFSET_TABLE_"),
             Symbol::Table(index) => write!(f, ".LJ{}_{index}", self.function.as_u32()),
             Symbol::Constant(index) => write!(f, ".LC{}_{index}", self.function.as_u32()),
         })
@@ -70,4 +72,9 @@ impl Names<'_> {
     pub(super) fn label(&self, block: BlockId) -> impl Display {
         fmt::from_fn(move |f| write!(f, ".LB{}_{}", self.function.as_u32(), block.as_u32()))
     }
+}
+
+/// A label for a place of the function `id`.
+pub(super) fn mark(id: GlobalId, place: impl Display) -> String {
+    format!(".LF{}_{place}", id.as_u32())
 }

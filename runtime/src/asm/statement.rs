@@ -7,6 +7,7 @@ use std::fmt::{self, Display};
 use smallvec::SmallVec;
 
 use crate::code::Fixup;
+use crate::objects::Location;
 use crate::put;
 
 const BYTES_PER_LINE: usize = 64;
@@ -37,12 +38,25 @@ pub(crate) enum Statement {
     /// Both have a size in bytes.
     Integer(u8, u64),
     Address(u8, Box<Address>),
+    Frame(FrameRule),
+    /// Where in the source the next instructions are from.
+    Location(Location),
     /// Instructions or a pool's entries, which are `Text` instead when assembly is wanted.
     Encoded {
         bytes: Vec<u8>,
         fixups: Vec<(Fixup, Address)>,
         is_code: bool,
     },
+}
+
+/// Registers are given by their DWARF numbers.
+#[derive(Clone, Copy)]
+pub(crate) enum FrameRule {
+    Start,
+    Base(u16, i32),
+    Saved(u16, i32),
+    Restored(u16),
+    End,
 }
 
 #[derive(Clone, Copy)]
@@ -139,11 +153,23 @@ impl Statement {
             }
             Statement::Zeros(count) => put!(out, "\t.zero\t{count}\n"),
             Statement::Bytes(bytes) => {
-                bytes.chunks(BYTES_PER_LINE).for_each(|line| put_string(out, line))
+                bytes.chunks(BYTES_PER_LINE).for_each(|line| put_string(out, ".ascii\t", line))
             }
             Statement::Integer(1, number) => put!(out, "\t.byte\t{number}\n"),
             Statement::Integer(size, number) => put!(out, "\t.{size}byte\t{number}\n"),
             Statement::Address(size, address) => put!(out, "\t.{size}byte\t{address}\n"),
+            Statement::Frame(FrameRule::Start) => out.push_str("\t.cfi_startproc\n"),
+            Statement::Frame(FrameRule::Base(reg, offset)) => {
+                put!(out, "\t.cfi_def_cfa\t{reg}, {offset}\n")
+            }
+            Statement::Frame(FrameRule::Saved(reg, offset)) => {
+                put!(out, "\t.cfi_offset\t{reg}, {offset}\n")
+            }
+            Statement::Frame(FrameRule::Restored(reg)) => put!(out, "\t.cfi_restore\t{reg}\n"),
+            Statement::Frame(FrameRule::End) => out.push_str("\t.cfi_endproc\n"),
+            Statement::Location(Location { file, line, column }) => {
+                put!(out, "\t.loc\t{file} {line} {column}\n")
+            }
             Statement::Encoded { .. } => {
                 unreachable!("instructions are encoded only for an object file")
             }
@@ -151,8 +177,8 @@ impl Statement {
     }
 }
 
-fn put_string(out: &mut String, bytes: &[u8]) {
-    out.push_str("\t.ascii\t\"");
+pub(super) fn put_string(out: &mut String, directive: &str, bytes: &[u8]) {
+    put!(out, "\t{directive}\"");
     for &byte in bytes {
         if matches!(byte, b' '..=b'~') && !b"\"\\".contains(&byte) {
             out.push(byte.into());

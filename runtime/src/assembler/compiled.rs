@@ -19,7 +19,7 @@ impl Assembler<'_> {
             Statement::Directive(text) => return self.text(text).map_err(|(_, why)| why),
             Statement::Section { name, flags, kind, group } => {
                 let group = group.as_ref().map(|name| self.spelt(name));
-                self.out.switch(Section::stated(name.trim_matches('"'), flags, Some(kind))?, group);
+                self.out.switch(Section::stated(unquoted(name), flags, Some(kind))?, group);
             }
             Statement::Align(bytes) => self.out.align((*bytes).into())?,
             Statement::Label(name) => {
@@ -44,11 +44,13 @@ impl Assembler<'_> {
             }
             Statement::Set(name, address) => {
                 let value = self.address(address);
-                self.out.set(name.trim_matches('"'), value)?;
+                self.out.set(unquoted(name), value)?;
             }
             Statement::Common { name, size, alignment } => {
-                self.common(name.trim_matches('"'), *size, (*alignment).into(), false)?
+                self.common(unquoted(name), *size, (*alignment).into(), false)?
             }
+            Statement::Frame(rule) => self.frame_rule(*rule)?,
+            Statement::Location(location) => self.out.locate(*location)?,
             Statement::Zeros(count) => self.out.zeros(*count)?,
             Statement::Bytes(bytes) => self.out.data(bytes)?,
             Statement::Integer(size, number) => {
@@ -74,9 +76,8 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// A spelling has no escapes, so only its quotes are not part of the name.
     fn spelt(&mut self, spelling: &str) -> SymbolId {
-        if spelling == "." { self.out.here() } else { self.out.symbol(spelling.trim_matches('"')) }
+        if spelling == "." { self.out.here() } else { self.out.symbol(unquoted(spelling)) }
     }
 
     fn address(&mut self, address: &Address) -> Value {
@@ -85,4 +86,8 @@ impl Assembler<'_> {
             self.out.operation(if *is_subtracted { Op::Sub } else { Op::Add }, sum, symbol)
         })
     }
+}
+
+fn unquoted(spelling: &str) -> &str {
+    spelling.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(spelling)
 }

@@ -25,8 +25,10 @@ impl Assembler<'_> {
             ".error" => return Err(String::from_utf8_lossy(&text.string()?).into_owned()),
             ".err" | ".abort" => return Err("the source asks for an error here".to_owned()),
             ".end" => self.has_ended = true,
-            ".file" | ".ident" | ".loc" | ".list" | ".nolist" | ".title" | ".warning"
-            | ".addrsig" | ".addrsig_sym" => return Ok(()),
+            ".file" | ".loc" => return self.line_directive(name, *text),
+            ".reloc" => self.stated_relocation(text)?,
+            ".ident" | ".list" | ".nolist" | ".title" | ".warning" | ".addrsig"
+            | ".addrsig_sym" => return Ok(()),
             _ if name.starts_with(".cfi_") => {
                 self.unwind_directive(&name[".cfi_".len()..], text)?
             }
@@ -38,6 +40,10 @@ impl Assembler<'_> {
             }
             _ if self.tables.elf.attributes.is_some_and(|own| own.directive == name) => {
                 self.attribute(text)?
+            }
+            _ if self.leading.is_none() && self.starts_instruction(name) => {
+                self.leading = Some(whole.to_owned());
+                return Ok(());
             }
             _ => {
                 let same_name = |known: &&str| known.split_whitespace().next() == Some(name);
@@ -52,6 +58,46 @@ impl Assembler<'_> {
             }
         }
         text.finish()
+    }
+
+    /// Whether `name` is the first line of an instruction's syntax.
+    fn starts_instruction(&self, name: &str) -> bool {
+        let mut all = self.tables.instructions.iter().filter_map(|own| own.form.syntax.first());
+        all.any(|first| matches!(first, tdc_tables::Piece::Text(text) if text.trim_end() == name))
+    }
+
+    /// What follows the column of a `.loc`, or the name of a file, is not kept.
+    fn line_directive(&mut self, name: &str, mut text: Text) -> Result<(), String> {
+        let mut number = || text.take_while(|byte| byte.is_ascii_digit()).parse::<u32>().ok();
+        match (name, number()) {
+            (".loc", file) => {
+                let (file, line) =
+                    file.zip(number()).ok_or("`.loc` needs the numbers of a file and a line")?;
+                self.out.locate(crate::objects::Location {
+                    file,
+                    line,
+                    column: number().unwrap_or(0),
+                })
+            }
+            (_, Some(file)) => {
+                let mut path = text.string()?;
+                if let Ok(name) = text.string() {
+                    path = if name.starts_with(b"/") { name } else { [path, name].join(&b'/') };
+                }
+                self.out.name_file(file, path)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn stated_relocation(&mut self, text: &mut Text) -> Result<(), String> {
+        text.expect(".").and_then(|()| text.expect(","))?;
+        let name = text.name()?;
+        let index = self.tables.relocations.iter().position(|own| own.name == name);
+        let index = index.ok_or_else(|| format!("the description has no relocation `{name}`"))?;
+        text.expect(",")?;
+        let value = self.expression(text)?;
+        self.out.relocate_here(0, value, Some(tdc_tables::RelocationId(index as u16)))
     }
 
     /// Obeys one of the description's directives, if `line` is one.

@@ -117,7 +117,10 @@ impl<'a> Text<'a> {
     pub(super) fn name(&mut self) -> Result<&'a str, String> {
         let start = *self;
         let is_number = start.peek().is_some_and(|first| first.is_ascii_digit());
-        self.name_or_digits().filter(|_| !is_number).ok_or_else(|| start.expected("a name"))
+        (!is_number)
+            .then(|| self.name_or_digits())
+            .flatten()
+            .ok_or_else(|| start.expected("a name"))
     }
 
     pub(super) fn string(&mut self) -> Result<Vec<u8>, String> {

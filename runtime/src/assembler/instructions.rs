@@ -29,7 +29,10 @@ impl Assembler<'_> {
             }
             _ => {}
         }
-        let readings = self.readings(line)?;
+        let readings = match self.leading.take() {
+            Some(first) => self.readings(&format!("{first}\n{line}"))?,
+            None => self.readings(line)?,
+        };
         self.announced.extend(readings[0].announced(self.tables));
         match &mut self.packet {
             Some(packet) => packet.push(readings),
@@ -42,6 +45,11 @@ impl Assembler<'_> {
     pub(crate) fn own_readings(&mut self, line: &str) -> Vec<Code> {
         let syntax = self.syntax();
         Matcher::new(self, &syntax, line).without_aliases().readings()
+    }
+
+    pub(crate) fn reads_shorter(&mut self, line: &str, size: usize) -> bool {
+        let (tables, syntax) = (self.tables, self.syntax());
+        Matcher::new(self, &syntax, line).readings().iter().any(|code| code.size(tables) < size)
     }
 
     /// Those that could be right, best first. All but the last wait on some value.

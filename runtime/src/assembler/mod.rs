@@ -76,6 +76,8 @@ pub(crate) struct Assembler<'a> {
     packet: Option<Vec<Vec<Code>>>,
     literals: Vec<Literal>,
     starts_function: bool,
+    /// A directive that is the first line of the next instruction.
+    leading: Option<String>,
     previous_section: Option<usize>,
     pushed_sections: Vec<(Option<usize>, Option<usize>)>,
     /// The open frame, and its offsets from the stack pointer: those remembered, then the current one.
@@ -116,6 +118,7 @@ impl Assembler<'_> {
             packet: None,
             literals: Vec::new(),
             starts_function: false,
+            leading: None,
             previous_section: None,
             pushed_sections: Vec::new(),
             frame: None,
@@ -201,6 +204,7 @@ impl Assembler<'_> {
     pub(crate) fn finish(mut self) -> Result<Vec<u8>> {
         let open = [
             (self.packet.is_some(), "a packet"),
+            (self.leading.is_some(), "an instruction"),
             (!self.announced.is_empty(), "a block of conditional instructions"),
             (self.frame.is_some(), "`.cfi_startproc`"),
         ];

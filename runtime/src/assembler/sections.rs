@@ -43,11 +43,21 @@ impl Assembler<'_> {
         } else {
             ""
         };
-        let kind = text.eat(",").then(|| type_name(text)).transpose()?;
+        let kind = text
+            .eat(",")
+            .then(|| {
+                type_name(text)
+                    .or_else(|_| text.name_or_digits().ok_or_else(|| text.expected("a type")))
+            })
+            .transpose()?;
         let mut header = Section::stated(name, letters, kind)?;
         if letters.contains('M') {
             text.expect(",")?;
             header.entry_size = self.number(text)? as u32 as u64;
+        }
+        if letters.contains('o') {
+            text.expect(",")?;
+            header.follows = Some(crate::elf::build::unescaped(text.name()?).into());
         }
         let mut group = None;
         if letters.contains('G') {

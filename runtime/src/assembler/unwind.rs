@@ -5,9 +5,28 @@ use gimli::{DwEhPe, Register};
 
 use super::Assembler;
 use super::expression::Text;
+use crate::asm::FrameRule;
 use crate::elf::build::{Frame, SymbolId};
 
 impl Assembler<'_> {
+    pub(super) fn frame_rule(&mut self, rule: FrameRule) -> Result<(), String> {
+        let step = match rule {
+            FrameRule::Start => return self.unwind_directive("startproc", &mut Text::new("")),
+            FrameRule::End => return self.unwind_directive("endproc", &mut Text::new("")),
+            FrameRule::Base(reg, offset) => Step::Cfa(Register(reg), offset),
+            FrameRule::Saved(reg, offset) => Step::Offset(Register(reg), offset),
+            FrameRule::Restored(reg) => Step::Restore(Register(reg)),
+        };
+        let here = self.out.here();
+        self.frame
+            .as_mut()
+            .ok_or("the assembly has ended the function's frame")?
+            .0
+            .steps
+            .push((here, step));
+        Ok(())
+    }
+
     pub(super) fn unwind_directive(&mut self, name: &str, text: &mut Text) -> Result<(), String> {
         if name == "sections" {
             text.take_while(|_| true);

@@ -6,6 +6,7 @@ use tdc_tables::*;
 
 use super::packet::forwarded;
 use super::*;
+use crate::assembler::Assembler;
 use crate::target::choose_features;
 use crate::{Error, Options, Target, put};
 
@@ -55,13 +56,19 @@ pub fn samples(target: &Target, options: &Options, rounds: usize) -> Result<Vec<
     )
     .map_err(Error::new)?;
     let (mut sampler, mut all) = (Sampler::new(tables, features), Vec::new());
+    let mut assembler = Assembler::with_features(tables, features);
     for id in sampler.instructions() {
         let (form, before) = (&tables[id].form, all.len());
         for (round, variant) in (0..rounds)
             .flat_map(|round| (0..variants(tables, form)).map(move |variant| (round, variant)))
         {
-            let codes = sampler.example(id, variant, round);
-            all.extend(codes.map(|codes| sample(tables, features, form.name, &codes)).transpose()?);
+            let Some(codes) = sampler.example(id, variant, round) else { continue };
+            let is_announced = !tables[codes[0].id].announces.is_empty() && codes[0].id != id;
+            match sample(&mut assembler, tables, features, form.name, &codes) {
+                // It has moved, so a distance from a rounded address may no longer fit.
+                Err(_) if is_announced => {}
+                other => all.push(other?),
+            }
         }
         if all.len() == before {
             return Err(Error::new(format!("no operands were found that `{}` accepts", form.name)));
@@ -82,6 +89,7 @@ pub(crate) fn variants(tables: &Tables, form: &Form) -> usize {
 }
 
 fn sample(
+    assembler: &mut Assembler,
     tables: &'static Tables,
     features: u64,
     name: &'static str,
@@ -101,7 +109,7 @@ fn sample(
     for packet in packets {
         let (origin, start) = (bytes.len() as i64, text.len());
         print_packet(&mut text, tables, packet, &place);
-        with_size_suffix(tables, &mut text, start, packet[0].size(tables));
+        with_size_suffix(assembler, tables, &mut text, start, packet[0].size(tables));
         for (index, code) in packet.iter().enumerate() {
             let own = encoded(
                 code,
@@ -128,13 +136,16 @@ fn sample(
 }
 
 /// Asks for the instruction's own size, so that an assembler does not choose another.
-fn with_size_suffix(tables: &Tables, text: &mut String, start: usize, size: usize) {
+fn with_size_suffix(
+    assembler: &mut Assembler,
+    tables: &Tables,
+    text: &mut String,
+    start: usize,
+    size: usize,
+) {
     let suffixes = tables.assembly.size_suffixes;
     let mnemonic = text[start..].split_whitespace().next().unwrap_or_default();
-    let has_shorter = tables.instructions.iter().any(|other| {
-        let stem = |piece: &Piece| matches!(piece, Piece::Text(own) if mnemonic.starts_with(own.split_whitespace().next().unwrap_or(own)));
-        other.form.bits.size() < size && other.form.syntax.first().is_some_and(stem)
-    });
+    let has_shorter = !suffixes.is_empty() && assembler.reads_shorter(text[start..].trim(), size);
     let suffix = suffixes.iter().find(|suffix| usize::from(suffix.1) == size);
     if let Some(suffix) = suffix.filter(|_| has_shorter && !mnemonic.contains('.')) {
         text.insert_str(start + 1 + mnemonic.len(), suffix.0);
@@ -237,9 +248,7 @@ impl Sampler {
                     .get(self.round)
                     .copied()
                     .unwrap_or(range.decode(noise))?;
-                // Where a distance counts from a rounded address, that can lengthen it.
-                let slack = ty.distance.map_or(0, |distance| i64::from(distance.rounding & !1));
-                Arg::Number(if number > greatest - slack { number - slack } else { number })
+                Arg::Number(number)
             }
             (OperandKind::Choice { alternatives, .. }, _) => {
                 let features = self.features;

@@ -13,7 +13,7 @@ mod verify;
 
 use std::ops::Index;
 
-use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use smallvec::SmallVec;
 use tdc_tables::{ConventionId, Op, Reg, Shape, Ty};
 
@@ -38,6 +38,8 @@ pub struct Dag {
     pub(crate) switches: Vec<Vec<(i64, u32)>>,
     /// The function's own. The entry block has a parameter for each element of its parameters.
     pub(crate) prototype: Prototype,
+    /// Where in the source each node is from, if the function has debug information.
+    pub(crate) locations: SecondaryMap<NodeId, u32>,
 }
 
 /// Public only because indexing a [`Dag`] gives one. It is not exported.
@@ -111,7 +113,7 @@ pub(crate) struct Exit {
     pub(crate) weight: Option<f32>,
 }
 
-/// The further operands of a call or return.
+/// The further operands of a call, a return or inline assembly.
 #[derive(Clone, Default)]
 pub(crate) struct Site {
     pub(crate) prototype: Prototype,
@@ -119,6 +121,19 @@ pub(crate) struct Site {
     /// Once the convention has been applied: the register of each value, and those of the results.
     pub(crate) registers: SmallVec<[Reg; 8]>,
     pub(crate) result_registers: SmallVec<[Reg; 4]>,
+    pub(crate) manner: Manner,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Manner {
+    #[default]
+    Plain,
+    MayBeTail,
+    MustBeTail,
+    /// The block ends in `Invoke`, whose first edge goes to the landing pad with this number.
+    Unwinds(u32),
+    /// One of the function's pieces of inline assembly.
+    Assembly(u16),
 }
 
 #[derive(Clone)]
@@ -138,6 +153,8 @@ pub(crate) struct Passed {
     /// `ZExt`, `SExt` or `AnyExt`.
     pub(crate) extension: Op,
     pub(crate) pointer: bool,
+    /// The integer is the lanes of a vector.
+    pub(crate) vector: bool,
     pub(crate) struct_result: bool,
     pub(crate) variadic: bool,
     /// The value is the address of this many bytes, which are what is passed.
@@ -163,6 +180,7 @@ impl Passed {
             alignment: Alignment::of(ty.bytes().next_power_of_two().into()),
             extension: Op::AnyExt,
             pointer: false,
+            vector: false,
             struct_result: false,
             variadic: false,
             by_value: None,
@@ -203,6 +221,13 @@ impl Access {
     /// The part of this access that moves a `ty` at `offset`.
     pub(crate) fn part(self, ty: Ty, offset: i64) -> Access {
         Access { ty, alignment: self.alignment.at(offset), ..self }
+    }
+}
+
+impl Site {
+    /// The same call with other values.
+    pub(crate) fn with_values(&self, values: Nodes) -> Site {
+        Site { prototype: self.prototype.clone(), values, manner: self.manner, ..Site::default() }
     }
 }
 
@@ -254,7 +279,13 @@ impl Node {
             Shape::Store | Shape::Exchange | Shape::Effect(_) => true,
             Shape::Internal => !matches!(
                 self.op,
-                Op::Nop | Op::Forward | Op::Param | Op::Result | Op::ReadReg | Op::Freeze
+                Op::Nop
+                    | Op::Forward
+                    | Op::Param
+                    | Op::Result
+                    | Op::ReadReg
+                    | Op::Freeze
+                    | Op::Caught
             ),
             _ => false,
         }
@@ -272,8 +303,19 @@ impl Node {
     pub(crate) fn ends_block(&self) -> bool {
         matches!(
             self.op,
-            Op::Jump | Op::Branch | Op::JumpIndirect | Op::Switch | Op::Return | Op::Unreachable
+            Op::Jump
+                | Op::Branch
+                | Op::JumpIndirect
+                | Op::Switch
+                | Op::Return
+                | Op::Unreachable
+                | Op::TailCall
+                | Op::Invoke
         )
+    }
+
+    pub(crate) fn has_site(&self) -> bool {
+        matches!(self.op, Op::Call | Op::TailCall | Op::Return | Op::Assembly)
     }
 }
 
@@ -351,7 +393,9 @@ impl Dag {
     pub(crate) fn address(&self, node: NodeId) -> Address {
         match self[node].data {
             Data::Slot(slot, offset) => Address { base: Base::Slot(slot), offset: offset.into() },
-            Data::Symbol { symbol, offset, .. } if self[node].op == Op::Global => {
+            Data::Symbol { symbol, offset, .. }
+                if matches!(self[node].op, Op::Global | Op::RelativeGlobal) =>
+            {
                 Address { base: Base::Symbol(symbol), offset: offset.into() }
             }
             _ => {
@@ -364,11 +408,7 @@ impl Dag {
     /// Every operand of `node`, with those of its site.
     pub(crate) fn inputs(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         let node = &self[node];
-        let more = if matches!(node.op, Op::Call | Op::Return) {
-            &self.sites[node.index()].values[..]
-        } else {
-            &[]
-        };
+        let more = if node.has_site() { &self.sites[node.index()].values[..] } else { &[] };
         node.args().iter().chain(more).copied()
     }
 

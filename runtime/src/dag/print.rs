@@ -43,7 +43,7 @@ impl Dag {
         let node = &self[id];
         let mut words: Vec<String> =
             self.inputs(id).map(|input| self.operand(input, names)).collect();
-        if matches!(node.op, Op::Call | Op::Return) {
+        if node.has_site() {
             for (word, &reg) in
                 words[node.args().len()..].iter_mut().zip(&self.sites[node.index()].registers)
             {

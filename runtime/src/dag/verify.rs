@@ -48,8 +48,8 @@ impl Dag {
             let edges = &self.blocks[block].edges;
             let edges_suit = match self[last].op {
                 Op::Jump => edges.len() == 1,
-                Op::Branch => edges.len() == 2,
-                Op::Return | Op::Unreachable => edges.is_empty(),
+                Op::Branch | Op::Invoke => edges.len() == 2,
+                Op::Return | Op::TailCall | Op::Unreachable => edges.is_empty(),
                 _ => true,
             };
             let types =

@@ -37,6 +37,8 @@ pub(crate) struct Section {
     pub(crate) bytes: Vec<u8>,
     /// The symbol that names its COMDAT group.
     pub(crate) group: Option<usize>,
+    /// The name of the section in whose order the linker keeps it.
+    pub(crate) follows: Option<String>,
     pub(crate) relocations: Vec<Entry>,
 }
 

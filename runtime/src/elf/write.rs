@@ -134,8 +134,16 @@ impl File {
                 members(&group.1).len(),
             );
         }
+        let places: rustc_hash::FxHashMap<_, _> = self
+            .sections
+            .iter()
+            .zip(&headers)
+            .map(|(section, header)| ((&*section.name, section.group), header.0.1))
+            .collect();
         for (index, (section, (own, relocations))) in self.sections.iter().zip(headers).enumerate()
         {
+            let followed =
+                section.follows.as_ref().and_then(|name| places.get(&(&**name, section.group)));
             let grouped = if section.group.is_some() { elf::SHF_GROUP.0 } else { 0 };
             out.write_section_header(&SectionHeader {
                 sh_name: out.section_name_offset(Some(own.0)),
@@ -144,7 +152,7 @@ impl File {
                 sh_addr: section.address,
                 sh_offset: offsets[index],
                 sh_size: section.size,
-                sh_link: 0,
+                sh_link: followed.map_or(0, |index| index.0),
                 sh_info: 0,
                 sh_addralign: section.alignment,
                 sh_entsize: section.entry_size,

@@ -6,7 +6,7 @@ use tdc_tables::Op;
 use super::Module;
 use super::constant::starts_constant;
 use super::lexer::{Cursor, Token};
-use super::types::{Members, Type, starts_type};
+use super::types::{Members, Packing, Type, starts_type};
 use crate::dag::{Alignment, Passed};
 use crate::error::Result;
 use crate::objects::MAX_FRAME_BYTES;
@@ -87,18 +87,21 @@ impl<'a> Module<'a> {
         [Passed; N]: smallvec::Array<Item = Passed>,
     {
         let (layout, first) = (self.layout(), list.len());
-        layout.flatten(ty, 0, &mut |element, scalar, _| {
+        layout.flatten(ty, Packing::All, 0, &mut |element, scalar, _| {
             let alignment = layout.alignment(element).max(attributes.stack_alignment.unwrap_or(1));
             list.push(Passed {
                 alignment: Alignment::of(alignment.into()),
                 extension: attributes.extension.unwrap_or(Op::AnyExt),
                 pointer: *element == Type::Pointer,
+                vector: element.vector().is_some(),
                 struct_result: attributes.struct_result,
                 ..Passed::scalar(scalar)
             });
         })?;
         let Some(&head) = list.get(first) else { return Ok(()) };
-        if (matches!(ty.members(), Some(Members::Repeated { .. })) || head.ty.is_float())
+        if (matches!(ty.members(), Some(Members::Repeated { .. }))
+            || head.ty.is_float()
+            || head.vector)
             && list[first..].iter().all(|other| other.ty == head.ty)
         {
             list[first].count = (list.len() - first) as u32;

@@ -1,25 +1,33 @@
-//! Calls, and inline assembly that has no instructions.
+//! Calls of functions, of intrinsics and of inline assembly.
 
 use smallvec::SmallVec;
 use tdc_tables::{Op, Ty};
 
-use super::Type;
 use super::constant::flags;
 use super::function::Reader;
 use super::intrinsic::is_ignored;
 use super::lexer::{Token, bare};
-use crate::dag::{Data, NodeId, Nodes, Prototype, Site};
+use super::types::Packing;
+use super::{Definition, Linkage, Type};
+use crate::dag::{Data, Manner, NodeId, Nodes, Prototype, Site};
 use crate::error::Result;
+use crate::objects::Symbol;
 
 enum Callee<'a> {
     Function(NodeId),
     Intrinsic(&'a str),
-    /// The constraints of an empty template.
-    Assembly(&'a str),
+    /// A template and its constraints.
+    Assembly(&'a str, &'a str),
+}
+
+pub(super) struct Argument {
+    pub(super) ty: Type,
+    pub(super) value: Nodes,
+    pub(super) alignment: u32,
 }
 
 impl<'a> Reader<'_, 'a> {
-    pub(super) fn call(&mut self) -> Result<Option<Nodes>> {
+    pub(super) fn call(&mut self, manner: Manner) -> Result<Option<Nodes>> {
         flags(&mut self.cursor)?;
         let attributes = self.module.attributes(&mut self.cursor)?;
         let (result, variadic_after) = match self.read_type()? {
@@ -38,45 +46,95 @@ impl<'a> Reader<'_, 'a> {
         if matches!(callee, Callee::Intrinsic(name) if is_ignored(name)) {
             self.cursor.skip()?;
             self.call_attributes()?;
-            let undefined = self.each_scalar(&result, |dag, ty, _| dag.push_constant(ty, 0))?;
+            let undefined =
+                self.each_scalar(&result, Packing::None, |dag, ty, _| dag.push_constant(ty, 0))?;
             return Ok((result != Type::Void).then_some(undefined));
         }
-        let (mut values, mut alignments) = (Nodes::new(), SmallVec::<[u32; 4]>::new());
+        let mut arguments = SmallVec::<[Argument; 4]>::new();
         self.cursor.expect("(")?;
         while !self.cursor.eat(")") {
-            if !alignments.is_empty() {
+            if !arguments.is_empty() {
                 self.cursor.expect(",")?;
             }
             if let (Callee::Intrinsic(name), "metadata") = (&callee, self.cursor.text) {
-                return Err(self.fault(format!("the intrinsic `llvm.{name}` is not supported")));
+                return Err(self.unsupported_intrinsic(name));
+            } else if self.cursor.token == Token::Ellipsis {
+                return Err(self.fault("a tail call cannot pass unnamed arguments on"));
             }
             let (ty, first) = (self.read_type()?, prototype.parameters.len());
             let attributes = self.module.attributes(&mut self.cursor)?;
             self.module
                 .passed(&ty, &attributes, &mut prototype.parameters)
                 .map_err(|why| self.fault(why))?;
-            let variadic = variadic_after.is_some_and(|named| alignments.len() >= named);
+            let variadic = variadic_after.is_some_and(|named| arguments.len() >= named);
             prototype.parameters[first..]
                 .iter_mut()
                 .for_each(|parameter| parameter.variadic = variadic);
-            values.extend(self.value(&ty)?);
-            alignments.push(attributes.alignment.unwrap_or(1));
+            arguments.push(Argument {
+                value: self.value(&ty)?,
+                ty,
+                alignment: attributes.alignment.unwrap_or(1),
+            });
         }
         self.call_attributes()?;
-        let site = Site { prototype, values, ..Site::default() };
+
+        if let Callee::Intrinsic(name) = callee
+            && (result.has_vector() || arguments.iter().any(|argument| argument.ty.has_vector()))
+        {
+            let results = self.vector_intrinsic(name, &arguments, &result)?;
+            return Ok((result != Type::Void).then_some(results));
+        }
+        let mut site = Site { prototype, ..Site::default() };
+        for argument in &mut arguments {
+            site.values.extend(self.pack(
+                &argument.ty,
+                Packing::All,
+                std::mem::take(&mut argument.value),
+            )?);
+        }
         let results = match callee {
-            Callee::Function(callee) => self.emit_call(callee, site),
-            Callee::Intrinsic(name) => self.intrinsic(name, site, &alignments)?,
-            Callee::Assembly(constraints) => self.empty_assembly(constraints, &site)?,
+            Callee::Function(callee) => {
+                site.manner = if manner == Manner::MayBeTail && !self.may_jump_to(callee) {
+                    Manner::Plain
+                } else {
+                    manner
+                };
+                self.objects.overwrites_arguments |= manner == Manner::MustBeTail;
+                self.emit_call(callee, site)
+            }
+            Callee::Intrinsic(name) => self.intrinsic(name, site, &arguments)?,
+            Callee::Assembly(template, constraints) => {
+                self.assembly(template, constraints, &site)?
+            }
         };
-        Ok((result != Type::Void).then_some(results))
+        (result != Type::Void).then(|| self.unpack(&result, Packing::All, results)).transpose()
+    }
+
+    /// Whether a linker can be relied on to resolve a jump to `callee`. It may be unable to where the
+    /// function is absent, or in another instruction set.
+    fn may_jump_to(&self, callee: NodeId) -> bool {
+        let (own, Data::Symbol { symbol: Symbol::Global(id), .. }) =
+            (&self.module.globals[self.id].attributes, self.dag[callee].data)
+        else {
+            return false;
+        };
+        let other = &self.module.globals[id];
+        let is_alike = matches!(other.definition, Definition::Function(_))
+            && other.linkage != Linkage::Weak
+            && other.attributes.features == own.features;
+        !own.forbids_tail_calls
+            && other.linkage != Linkage::ExternalWeak
+            && (is_alike || self.cpu.tables.elf.modes.iter().all(|mode| !mode.marks_functions))
     }
 
     pub(super) fn emit_call(&mut self, callee: NodeId, site: Site) -> Nodes {
+        self.emit_site(Op::Call, &[callee], site)
+    }
+
+    pub(super) fn emit_site(&mut self, op: Op, operands: &[NodeId], site: Site) -> Nodes {
         let results = site.prototype.results.clone();
         self.dag.sites.push(site);
-        let call =
-            self.node(Op::Call, Ty::Void, &[callee], Data::Index(self.dag.sites.len() as u32 - 1));
+        let call = self.node(op, Ty::Void, operands, Data::Index(self.dag.sites.len() as u32 - 1));
         self.results(&results, call)
     }
 
@@ -85,11 +143,9 @@ impl<'a> Reader<'_, 'a> {
             while self.cursor.token == Token::Word {
                 self.cursor.advance();
             }
-            if !self.cursor.string()?.trim().is_empty() {
-                return Err(self.fault("inline assembly with instructions in it is not supported"));
-            }
+            let template = self.cursor.string()?;
             self.cursor.expect(",")?;
-            return self.cursor.string().map(Callee::Assembly);
+            return Ok(Callee::Assembly(template, self.cursor.string()?));
         }
         let is_symbol = self.cursor.token == Token::Global;
         if is_symbol && let Some(name) = bare(self.cursor.text).strip_prefix("llvm.") {
@@ -101,8 +157,8 @@ impl<'a> Reader<'_, 'a> {
             declared.is_some_and(|id| self.module.globals[id].attributes.returns_twice);
         let callee = self.scalar(&Type::Pointer)?;
         // The linker makes a direct call work wherever the function is.
-        if is_symbol && self.dag[callee].op == Op::GotGlobal {
-            self.dag.nodes[callee].op = Op::Global;
+        if is_symbol && matches!(self.dag[callee].data, Data::Symbol { .. }) {
+            self.dag.nodes[callee].op = self.cpu.addressing.callee;
         }
         Ok(Callee::Function(callee))
     }
@@ -122,31 +178,6 @@ impl<'a> Reader<'_, 'a> {
                 _ => return Ok(()),
             }
         }
-    }
-
-    /// Such assembly is a barrier to the optimiser. An output that is tied to an input has its value.
-    fn empty_assembly(&mut self, constraints: &str, site: &Site) -> Result<Nodes> {
-        let types = crate::dag::Passed::elements(&site.prototype.results);
-        let mut outputs: Nodes =
-            types.map(|ty| self.node(Op::Undef, ty, &[], Data::None)).collect();
-        let has_argument = |code: &&str| !code.starts_with(['~', '=']) || code.starts_with("=*");
-        for (code, &value) in constraints.split(',').filter(has_argument).zip(&site.values) {
-            // A tie counts all outputs, but those in memory are not among the results.
-            let tie = code.split('|').next().and_then(|first| first.parse::<usize>().ok());
-            let direct = |index| {
-                constraints.split(',').take(index).filter(|code| !code.starts_with("=*")).count()
-            };
-            match tie.and_then(|index| outputs.get_mut(direct(index))) {
-                Some(output) if self.dag[*output].ty == self.dag[value].ty => *output = value,
-                None if !code.contains('{') => {}
-                _ => return Err(self.fault(format!("the constraint `{code}` is not supported"))),
-            }
-        }
-        if constraints.split(',').any(|code| code.starts_with("={")) {
-            return Err(self.fault("an output in a named register is not supported"));
-        }
-        self.node(Op::Barrier, Ty::Void, &[], Data::None);
-        Ok(outputs)
     }
 }
 

@@ -10,6 +10,7 @@ use super::{Module, limits};
 use crate::error::Result;
 use crate::objects::GlobalId;
 
+#[derive(Clone)]
 pub(crate) enum Constant {
     Undef,
     Zero,
@@ -154,7 +155,13 @@ impl<'a> Module<'a> {
             {
                 return cursor.nested(|cursor| self.expression(cursor, scalar));
             }
-            (_, "splat", _) => return Err(cursor.fault("`splat` is not supported")),
+            (_, "splat", _) if let Some((lane, count)) = ty.vector() => {
+                cursor.advance();
+                cursor.expect("(")?;
+                self.types.read(cursor)?;
+                let value = self.constant(cursor, lane)?;
+                return cursor.expect(")").map(|()| Constant::Aggregate(vec![value; count]));
+            }
             _ => return Err(cursor.expected("a value of the given type")),
         };
         cursor.advance();

@@ -11,6 +11,8 @@ use tdc_tables::{ConventionId, Op, Ty};
 
 use super::attributes::Attributes;
 use super::lexer::{Cursor, Token, bare, unquote};
+use super::traits::Protection;
+use super::types::Packing;
 use super::{Global, Module, Type};
 use crate::cpu::Cpu;
 use crate::dag::{Block, Dag, Data, Node, NodeId, Nodes};
@@ -50,12 +52,20 @@ pub(crate) fn read_function(
         offsets: Vec::new(),
         block_names: SecondaryMap::new(),
         aligned_areas: Vec::new(),
+        protected_from: Protection::Always,
+        return_address: None,
+        invokes: Vec::new(),
         text_length: text.len(),
     };
     if let Some(attribute) = attributes.unsupported {
         return Err(reader.fault(format!("the attribute `{attribute}` is not supported")));
     }
     reader.dag.nodes.reserve(text.len() / 24);
+    (reader.objects.is_naked, reader.objects.prefers_size) =
+        (attributes.is_naked, attributes.prefers_size);
+    let mut library = cpu.tables.libcalls.iter().map(|call| call.name);
+    reader.objects.implements = library.find(|&name| name == module.globals[id].name);
+    reader.locate_function();
     reader.header()?;
     reader.body()?;
     reader.finish()
@@ -75,6 +85,12 @@ pub(super) struct Reader<'m, 'a> {
     pub(super) phi_inputs: Vec<(BlockId, BlockId, usize, NodeId)>,
     /// For objects that are more aligned than the stack: an alignment, its slot and its base.
     pub(super) aligned_areas: Vec<(u32, SlotId, NodeId)>,
+    /// The least level of protection that its objects call for.
+    pub(super) protected_from: Protection,
+    /// What the link register holds on entry.
+    pub(super) return_address: Option<NodeId>,
+    /// The block of each `invoke`, its landing pad, and its place in the text.
+    pub(super) invokes: Vec<(BlockId, BlockId, usize)>,
     numbered: Vec<Local>,
     named: FxHashMap<&'a str, Local>,
     next_number: usize,
@@ -98,7 +114,15 @@ impl<'a> Reader<'_, 'a> {
     fn header(&mut self) -> Result<()> {
         let attributes = self.module.attributes(&mut self.cursor)?;
         self.result = self.read_type()?;
-        self.dag.prototype.convention = self.convention(&attributes)?;
+        self.dag.prototype.convention = match self.module.globals[self.id].attributes.interrupt {
+            Some("") => self.named_convention("interrupt")?,
+            // Some front ends give the number of its vector here.
+            Some(kind) if attributes.convention.is_none_or(|own| !own.contains("intr")) => {
+                self.named_convention(&format!("interrupt-{kind}"))?
+            }
+            _ => self.convention(&attributes)?,
+        };
+        let mut parameters = Vec::new();
         self.objects.convention = self.dag.prototype.convention;
         self.module
             .passed(&self.result, &attributes, &mut self.dag.prototype.results)
@@ -117,11 +141,20 @@ impl<'a> Reader<'_, 'a> {
                 .passed(&ty, &attributes, &mut self.dag.prototype.parameters)
                 .map_err(|why| self.fault(why))?;
             let name = (self.cursor.token == Token::Local).then(|| bare(self.cursor.advance()));
-            let params = self.params(&ty)?;
-            self.define(name, params)?;
+            let params = self.params(&ty, Packing::All)?;
+            parameters.push((name, ty, params));
             if self.cursor.text != ")" {
                 self.cursor.expect(",")?;
             }
+        }
+        if let Some(link) =
+            self.cpu.tables.frame.return_address.filter(|_| self.module.reads_return_address)
+        {
+            self.return_address = Some(self.node(Op::ReadReg, self.pointer, &[], Data::Reg(link)));
+        }
+        for (name, ty, params) in parameters {
+            let value = self.unpack(&ty, Packing::All, params)?;
+            self.define(name, value)?;
         }
         while !self.cursor.eat("{") {
             self.module.suffix(&mut self.cursor, &mut Global::default())?;
@@ -144,7 +177,8 @@ impl<'a> Reader<'_, 'a> {
                 return Err(self
                     .fault(format!("the block `%{}` is defined twice", name.unwrap_or_default())));
             }
-            let start = self.dag.nodes.len();
+            // The header may have made the entry's first nodes.
+            let start = if self.block == ENTRY { 0 } else { self.dag.nodes.len() };
             while !self.statement()? {}
             self.dag.blocks[self.block].range = start..self.dag.nodes.len();
         }
@@ -163,6 +197,7 @@ impl<'a> Reader<'_, 'a> {
             name = Some(bare(self.cursor.advance()));
             self.cursor.expect("=")?;
         }
+        let word = self.cursor.text;
         let value = self.instruction()?;
         let new = first.index()..self.dag.nodes.len();
         if new.clone().any(|node| !self.dag.is_well_typed(NodeId::new(node))) {
@@ -179,14 +214,20 @@ impl<'a> Reader<'_, 'a> {
             if self.cursor.token != Token::Metadata {
                 return Err(self.cursor.expected("metadata"));
             }
-            let edges = &mut self.dag.blocks[self.block].edges;
-            if let ("!prof", node) = self.cursor.attachment()?
-                && let Some(weights) = self
-                    .module
-                    .branch_weights(node)
-                    .filter(|weights| weights.len() == 2 && edges.len() == 2)
-            {
-                edges.iter_mut().zip(weights).for_each(|(edge, weight)| edge.weight = Some(weight));
+            match self.cursor.attachment()? {
+                ("!dbg", node) => self.locate(first.index(), node),
+                ("!prof", node)
+                    if let edges @ [_, _] = &mut self.dag.blocks[self.block].edges[..]
+                        && word != "invoke" =>
+                {
+                    let weights =
+                        self.module.branch_weights(node).filter(|weights| weights.len() == 2);
+                    edges
+                        .iter_mut()
+                        .zip(weights.into_iter().flatten())
+                        .for_each(|(edge, weight)| edge.weight = Some(weight));
+                }
+                _ => {}
             }
         }
         Ok(new.last().is_some_and(|last| self.dag[NodeId::new(last)].ends_block()))
@@ -197,8 +238,10 @@ impl<'a> Reader<'_, 'a> {
             let (name, offset) = self.block_names[block];
             return Err(Fault::new(offset, format!("the block `%{name}` is not defined")));
         }
+        self.check_pads()?;
         self.connect_phis()?;
         self.replace_forwards()?;
+        self.choose_protector();
         match self.dag.undominated_use() {
             Some((user, _)) => Err(self
                 .fault_at(user, "a value is used here, but is not defined on every path to here")),
@@ -317,8 +360,8 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// Gives the current block a parameter for each scalar of `ty`.
-    pub(super) fn params(&mut self, ty: &Type) -> Result<Nodes> {
-        let params = self.each_scalar(ty, |dag, ty, _| {
+    pub(super) fn params(&mut self, ty: &Type, packing: Packing) -> Result<Nodes> {
+        let params = self.each_scalar(ty, packing, |dag, ty, _| {
             dag.nodes.push(Node::new(Op::Param, ty, &[], Data::None))
         })?;
         self.dag.blocks[self.block].params.extend_from_slice(&params);
@@ -329,11 +372,12 @@ impl<'a> Reader<'_, 'a> {
     pub(super) fn each_scalar(
         &mut self,
         ty: &Type,
+        packing: Packing,
         mut make: impl FnMut(&mut Dag, Ty, i64) -> NodeId,
     ) -> Result<Nodes> {
         let mut nodes = Nodes::new();
         let visit = &mut |_: &Type, ty, offset| nodes.push(make(&mut self.dag, ty, offset as i64));
-        self.module.layout().flatten(ty, 0, visit).map_err(|why| self.fault(why))?;
+        self.module.layout().flatten(ty, packing, 0, visit).map_err(|why| self.fault(why))?;
         Ok(nodes)
     }
 
@@ -346,7 +390,10 @@ impl<'a> Reader<'_, 'a> {
     }
 
     pub(super) fn convention(&self, attributes: &Attributes) -> Result<ConventionId> {
-        let keyword = attributes.convention.unwrap_or("ccc");
+        self.named_convention(attributes.convention.unwrap_or("ccc"))
+    }
+
+    pub(super) fn named_convention(&self, keyword: &str) -> Result<ConventionId> {
         self.cpu
             .convention(keyword)
             .ok_or_else(|| self.fault(format!("the target has no calling convention `{keyword}`")))
@@ -365,7 +412,7 @@ impl<'a> Reader<'_, 'a> {
             Local::Defined(nodes) | Local::Used(nodes) => Nodes::from_slice(nodes),
             Local::Block(_) => return Err(self.cursor.expected("a value")),
             Local::Unknown => {
-                let nodes = self.each_scalar(ty, |dag, ty, _| {
+                let nodes = self.each_scalar(ty, Packing::None, |dag, ty, _| {
                     dag.nodes.push(Node::new(Op::Forward, ty, &[], Data::None))
                 })?;
                 *self.local(name)? = Local::Used(nodes.clone());
@@ -376,7 +423,7 @@ impl<'a> Reader<'_, 'a> {
         let check = &mut |_: &Type, ty, _| {
             agrees &= rest.next().is_some_and(|&node| self.dag[node].ty == ty)
         };
-        self.module.layout().flatten(ty, 0, check).map_err(|why| self.fault(why))?;
+        self.module.layout().flatten(ty, Packing::None, 0, check).map_err(|why| self.fault(why))?;
         if !agrees || rest.next().is_some() {
             return Err(self.fault(format!("`{}` does not have the given type", self.cursor.text)));
         }
@@ -397,7 +444,11 @@ impl<'a> Reader<'_, 'a> {
 
     /// An error in the instruction that is being read.
     pub(super) fn fault(&self, message: impl Into<String>) -> Fault {
-        Fault::new(self.offsets.last().map_or(self.cursor.offset(), |last| last.1), message)
+        Fault::new(self.offset(), message)
+    }
+
+    pub(super) fn offset(&self) -> usize {
+        self.offsets.last().map_or(self.cursor.offset(), |last| last.1)
     }
 
     fn fault_at(&self, node: NodeId, message: &str) -> Fault {

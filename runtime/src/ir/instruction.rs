@@ -6,8 +6,9 @@ use tdc_tables::{Op, Ty};
 use super::constant::{binary, cast, effective_cast, flags};
 use super::function::Reader;
 use super::lexer::Token;
+use super::types::Packing;
 use super::{Type, limits};
-use crate::dag::{Data, NodeId, Nodes};
+use crate::dag::{Data, Manner, NodeId, Nodes};
 use crate::error::Result;
 use crate::graph::ENTRY;
 
@@ -22,10 +23,23 @@ impl<'a> Reader<'_, 'a> {
             "br" | "ret" | "switch" | "indirectbr" | "unreachable" => {
                 return self.terminator(word).map(|()| None);
             }
-            "call" => return self.call(),
-            "tail" | "notail" => return self.cursor.expect("call").and_then(|()| self.call()),
+            "call" => return self.call(Manner::Plain),
+            "tail" | "musttail" | "notail" => {
+                self.cursor.expect("call")?;
+                return self.call(match word {
+                    "tail" => Manner::MayBeTail,
+                    "musttail" => Manner::MustBeTail,
+                    _ => Manner::Plain,
+                });
+            }
+            "invoke" => return self.invoke(),
+            "landingpad" => return self.landing_pad().map(Some),
+            "resume" => return self.resume().map(|()| None),
+            "extractelement" | "insertelement" | "shufflevector" => {
+                return self.rearrange(word).map(Some);
+            }
             "phi" => return self.phi().map(Some),
-            "select" => return self.select().map(Some),
+            "select" => return self.selection().map(Some),
             "extractvalue" | "insertvalue" => return self.member(word == "insertvalue").map(Some),
             "cmpxchg" => return self.compare_exchange().map(Some),
             "freeze" => return self.freeze().map(Some),
@@ -34,26 +48,26 @@ impl<'a> Reader<'_, 'a> {
                 self.node(Op::Fence, Ty::Void, &[], Data::None);
                 return Ok(None);
             }
-            "getelementptr" => self.element_address()?,
+            "getelementptr" => return self.element_address().map(Some),
             "icmp" | "fcmp" => {
-                let (predicate, operands) = (self.cursor.advance(), self.pair()?);
-                match comparison(word == "fcmp", predicate) {
-                    Some(op) => self.op(op, &operands),
-                    None if matches!(predicate, "true" | "false") => {
-                        self.int(Ty::Int(1), (predicate == "true").into())
-                    }
+                let (predicate, [left, right]) = (self.cursor.advance(), self.pair()?);
+                return match comparison(word == "fcmp", predicate) {
+                    Some(op) => Ok(Some(self.each_lane(op, &left, &right))),
+                    None if matches!(predicate, "true" | "false") => Ok(Some(
+                        smallvec![self.int(Ty::Int(1), (predicate == "true").into()); left.len()],
+                    )),
                     None => {
-                        return Err(
-                            self.fault(format!("`{predicate}` is not a predicate of `{word}`"))
-                        );
+                        Err(self.fault(format!("`{predicate}` is not a predicate of `{word}`")))
                     }
-                }
+                };
             }
             "alloca" => self.alloca()?,
             "atomicrmw" => self.atomic_update()?,
             "fneg" => {
-                let value = self.typed_scalar()?;
-                self.op(Op::FNeg, &[value])
+                let lanes = self.typed_lanes()?;
+                return Ok(Some(
+                    lanes.into_iter().map(|lane| self.op(Op::FNeg, &[lane])).collect(),
+                ));
             }
             "va_arg" => {
                 let list = self.address()?;
@@ -63,32 +77,48 @@ impl<'a> Reader<'_, 'a> {
                 self.node(Op::VaArg, access.ty, &[list], Data::Memory(access))
             }
             _ if let Some(op) = binary(word) => {
-                let operands = self.pair()?;
+                let [left, right] = self.pair()?;
                 // As an addition it can become part of an address.
-                self.op(if has_equal && op == Op::Or { Op::Add } else { op }, &operands)
+                return Ok(Some(self.each_lane(
+                    if has_equal && op == Op::Or { Op::Add } else { op },
+                    &left,
+                    &right,
+                )));
             }
-            _ if let Some(op) = cast(word) => {
-                let value = self.typed_scalar()?;
-                self.cursor.expect("to")?;
-                let to = self.read_type().and_then(|ty| self.scalar_type(&ty))?;
-                let (from, is_either) = (self.dag[value].ty, has_equal && op == Op::ZExt);
-                effective_cast(
-                    if is_either { self.cpu.cheaper_extension(from) } else { op },
-                    from,
-                    to,
-                )
-                .map_or(value, |op| self.node(op, to, &[value], Data::None))
-            }
+            _ if let Some(op) = cast(word) => return self.conversion(op, has_equal).map(Some),
             _ => return Err(self.fault(format!("the instruction `{word}` is not supported"))),
         };
         Ok(Some(smallvec![scalar]))
     }
 
-    fn pair(&mut self) -> Result<[NodeId; 2]> {
+    fn pair(&mut self) -> Result<[Nodes; 2]> {
         let ty = self.read_type()?;
-        let left = self.scalar(&ty)?;
+        let left = self.lanes(&ty)?;
         self.cursor.expect(",")?;
-        Ok([left, self.scalar(&ty)?])
+        Ok([left, self.lanes(&ty)?])
+    }
+
+    /// With `is_either`, the value is not negative.
+    fn conversion(&mut self, op: Op, is_either: bool) -> Result<Nodes> {
+        let mut lanes = self.typed_lanes()?;
+        self.cursor.expect("to")?;
+        let ty = self.read_type()?;
+        let (to, count) =
+            self.module.layout().lanes(&ty).ok_or_else(|| self.fault(ty.not_a_value()))?;
+        let from = self.dag[lanes[0]].ty;
+        if count != lanes.len() {
+            let is_same_size = from.bits() as usize * lanes.len() == to.bits() as usize * count;
+            return if op == Op::Bitcast && is_same_size {
+                Ok(self.regroup(&lanes, to))
+            } else {
+                Err(self.fault("the types do not suit this instruction"))
+            };
+        }
+        let op = if is_either && op == Op::ZExt { self.cpu.cheaper_extension(from) } else { op };
+        if let Some(op) = effective_cast(op, from, to) {
+            lanes.iter_mut().for_each(|lane| *lane = self.node(op, to, &[*lane], Data::None));
+        }
+        Ok(lanes)
     }
 
     pub(super) fn address(&mut self) -> Result<NodeId> {
@@ -112,7 +142,7 @@ impl<'a> Reader<'_, 'a> {
             return Err(self.fault("the entry block cannot have a phi"));
         }
         let (ty, first) = (self.read_type()?, self.dag.blocks[self.block].params.len());
-        let params = self.params(&ty)?;
+        let params = self.params(&ty, Packing::None)?;
         while self.cursor.eat("[") {
             let value = self.value(&ty)?;
             self.cursor.expect(",")?;
@@ -126,22 +156,21 @@ impl<'a> Reader<'_, 'a> {
         Ok(params)
     }
 
-    fn select(&mut self) -> Result<Nodes> {
-        let condition = self.condition()?;
+    fn selection(&mut self) -> Result<Nodes> {
+        let conditions = self.typed_lanes()?;
         let mut arm = || {
             self.cursor.expect(",")?;
             let ty = self.read_type()?;
             self.value(&ty)
         };
         let (yes, no) = (arm()?, arm()?);
-        if yes.len() != no.len() {
+        if self.dag[conditions[0]].ty != Ty::Int(1) {
+            return Err(self.fault("a condition must be an `i1`"));
+        } else if yes.len() != no.len() || ![1, yes.len()].contains(&conditions.len()) {
             return Err(self.fault("the two values have different types"));
         }
-        Ok(yes
-            .into_iter()
-            .zip(no)
-            .map(|(yes, no)| self.op(Op::Select, &[condition, yes, no]))
-            .collect())
+        let lanes = conditions.iter().cycle().zip(yes.into_iter().zip(no));
+        Ok(lanes.map(|(&condition, (yes, no))| self.select(condition, yes, no)).collect())
     }
 
     fn freeze(&mut self) -> Result<Nodes> {

@@ -3,43 +3,18 @@
 use smallvec::smallvec;
 use tdc_tables::{Op, Ty};
 
+use super::Constant;
+use super::call::Argument;
 use super::function::Reader;
 use crate::dag::{Access, AccessKind, Alignment, Data, NodeId, Nodes, Passed, Site};
-use crate::error::Result;
-use crate::objects::FramePointer;
+use crate::error::{Fault, Result};
+use crate::objects::{Area, FramePointer, Slot, Symbol};
 
 /// Functions of libm that no CPU has an instruction for.
 const MATH: &[&str] = &[
-    "modf",
-    "frexp",
-    "sincos",
-    "maximum",
-    "minimum",
-    "maximumnum",
-    "minimumnum",
-    "sin",
-    "cos",
-    "tan",
-    "asin",
-    "acos",
-    "atan",
-    "atan2",
-    "sinh",
-    "cosh",
-    "tanh",
-    "exp",
-    "exp2",
-    "exp10",
-    "log",
-    "log2",
-    "log10",
-    "pow",
-    "ldexp",
-    "lrint",
-    "llrint",
-    "lround",
-    "llround",
-    "powi",
+    "modf", "frexp", "sincos", "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh",
+    "cosh", "tanh", "exp", "exp2", "exp10", "log", "log2", "log10", "pow", "ldexp", "lrint",
+    "llrint", "lround", "llround", "powi",
 ];
 
 /// Whether the intrinsic only tells the optimiser something.
@@ -61,7 +36,7 @@ pub(super) fn is_ignored(name: &str) -> bool {
 }
 
 /// The name without the types that it is overloaded on.
-fn stem(name: &str) -> &str {
+pub(super) fn stem(name: &str) -> &str {
     let is_type = |part: &str| {
         part.starts_with(['i', 'f', 'p', 'v'])
             && part[1..].starts_with(|c: char| c.is_ascii_digit())
@@ -71,7 +46,7 @@ fn stem(name: &str) -> &str {
         .map_or(name, |(at, _)| &name[..at])
 }
 
-fn operation(stem: &str) -> Option<Op> {
+pub(super) fn operation(stem: &str) -> Option<Op> {
     match stem {
         "abs" | "ctlz" | "cttz" | "ctpop" | "bswap" | "bitreverse" | "fshl" | "fshr" | "fabs"
         | "fma" => Op::parse(stem),
@@ -89,7 +64,7 @@ impl Reader<'_, '_> {
         &mut self,
         name: &str,
         site: Site,
-        alignments: &[u32],
+        arguments: &[Argument],
     ) -> Result<Nodes> {
         let (stem, pointer) = (stem(name), self.pointer);
         let wanted: Vec<Ty> = Passed::elements(&site.prototype.results).collect();
@@ -107,7 +82,10 @@ impl Reader<'_, '_> {
             (
                 "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline",
                 &[to, from, size, volatile],
-            ) if is_pointer(0) && is_pointer(1) != stem.starts_with("memset") => {
+            ) if arguments.len() == 4
+                && is_pointer(0)
+                && is_pointer(1) != stem.starts_with("memset") =>
+            {
                 let op = if stem == "memmove" {
                     Op::MemMove
                 } else if is_pointer(1) {
@@ -115,8 +93,11 @@ impl Reader<'_, '_> {
                 } else {
                     Op::MemSet
                 };
-                let alignment =
-                    if op == Op::MemSet { alignments[0] } else { alignments[0].min(alignments[1]) };
+                let alignment = if op == Op::MemSet {
+                    arguments[0].alignment
+                } else {
+                    arguments[0].alignment.min(arguments[1].alignment)
+                };
                 let kind = if self.dag.constant(volatile) == Some(0) {
                     AccessKind::Plain
                 } else {
@@ -152,11 +133,64 @@ impl Reader<'_, '_> {
                     Data::Reg(self.cpu.tables.frame.frame_pointer)
                 )]
             }
+            ("returnaddress", &[depth]) => smallvec![match self.return_address {
+                // As with GCC, an outer frame's may be null.
+                _ if self.dag.constant(depth) != Some(0) => self.int(pointer, 0),
+                Some(address) => address,
+                None => {
+                    let arguments = self.objects.slots.push(Slot {
+                        size: 0,
+                        alignment: 1,
+                        area: Area::Incoming(0),
+                    });
+                    let place = self.node(
+                        Op::Frame,
+                        pointer,
+                        &[],
+                        Data::Slot(arguments, -(pointer.bytes() as i32)),
+                    );
+                    let alignment = self.cpu.temporary_alignment(pointer.bytes());
+                    self.node(
+                        Op::Load,
+                        pointer,
+                        &[place],
+                        Data::Memory(Access::plain(pointer, Alignment::of(alignment.into()))),
+                    )
+                }
+            }],
+            ("eh.typeid.for", &[caught]) if let [ty @ Ty::Int(_)] = wanted[..] => {
+                let caught = match self.dag[caught].data {
+                    Data::Symbol { symbol: Symbol::Global(id), .. } => Constant::Global(id),
+                    Data::Int(0) => Constant::Zero,
+                    _ => Constant::Undef,
+                };
+                let selector = self.caught_type(&caught)?;
+                smallvec![self.int(ty, selector as i64)]
+            }
+            ("maximum" | "minimum" | "maximumnum" | "minimumnum", &[a, b]) => {
+                smallvec![self.extremum(stem, a, b)]
+            }
+            ("fptosi.sat" | "fptoui.sat", &[value])
+                if let [ty @ Ty::Int(_)] = wanted[..]
+                    && self.dag[value].ty.is_float() =>
+            {
+                smallvec![self.saturate(value, ty, stem == "fptosi.sat")]
+            }
+            ("sshl.sat" | "ushl.sat", &[value, amount]) => {
+                smallvec![self.shift_saturated(value, amount, stem == "sshl.sat")]
+            }
+            ("canonicalize", &[value]) if self.dag[value].ty.is_float() => {
+                let one = self.int(Ty::Int(32), 1);
+                let one = self.node(Op::SIntToFp, self.dag[value].ty, &[one], Data::None);
+                smallvec![self.op(Op::FMul, &[value, one])]
+            }
             ("thread.pointer", []) => {
                 smallvec![self.node(Op::ThreadPointer, pointer, &[], Data::None)]
             }
             (
                 "expect"
+                | "ssa.copy"
+                | "arithmetic.fence"
                 | "ptr.annotation"
                 | "annotation"
                 | "expect.with.probability"
@@ -218,9 +252,6 @@ impl Reader<'_, '_> {
                 let index = bits.ilog2() as usize - 5;
                 let name = match stem {
                     "powi" => format!("__powi{}f2", ["s", "d", "t"][index]),
-                    _ if stem.contains("imum") => {
-                        format!("f{}{}", stem.replace("num", "_num"), ["f", "", "l"][index])
-                    }
                     _ => format!("{stem}{}", ["f", "", "l"][index]),
                 };
                 // These give their further results through pointers.
@@ -231,16 +262,65 @@ impl Reader<'_, '_> {
                 };
                 self.library_call(&name, site, returned)?
             }
-            _ => {
-                return Err(self.fault(format!(
-                    "the intrinsic `llvm.{name}` is not supported, or not with these arguments"
-                )));
+            // A `half` has no functions of its own.
+            (_, &[first, ..]) if MATH.contains(&stem) && self.dag[first].ty == Ty::Float(16) => {
+                let mut site = site;
+                let all = site.prototype.parameters.iter_mut().chain(&mut site.prototype.results);
+                all.filter(|passed| passed.ty == Ty::Float(16)).for_each(|passed| {
+                    *passed = Passed { count: passed.count, ..Passed::scalar(Ty::Float(32)) }
+                });
+                site.values
+                    .iter_mut()
+                    .for_each(|value| *value = self.convert_if(*value, 16, Op::FpExt, 32));
+                let results = self.intrinsic(name, site, arguments)?;
+                results
+                    .into_iter()
+                    .map(|value| self.convert_if(value, 32, Op::FpTrunc, 16))
+                    .collect()
             }
+            (_, values) => match self.own_intrinsic(name) {
+                Some((_, own)) if own.expansion.is_some() => {
+                    let results = self.expand_own(own, &values.chunks(1).collect::<Vec<_>>());
+                    results.ok_or_else(|| self.unsupported_intrinsic(name))?
+                }
+                Some((index, _))
+                    if values.len() <= 3
+                        && wanted.len() <= 1
+                        && values
+                            .iter()
+                            .map(|&value| self.dag[value].ty)
+                            .chain(wanted.clone())
+                            .all(|ty| self.cpu.holds(ty)) =>
+                {
+                    let node = self.node(
+                        Op::Intrinsic,
+                        wanted.first().copied().unwrap_or(Ty::Void),
+                        values,
+                        Data::Index(index),
+                    );
+                    wanted.iter().map(|_| node).collect()
+                }
+                _ => return Err(self.unsupported_intrinsic(name)),
+            },
         };
         if !results.iter().map(|&node| self.dag[node].ty).eq(wanted) {
             return Err(self.fault(format!("`llvm.{name}` does not return this type")));
         }
         Ok(results)
+    }
+
+    pub(super) fn unsupported_intrinsic(&self, name: &str) -> Fault {
+        self.fault(format!(
+            "the intrinsic `llvm.{name}` is not supported, or not with these arguments"
+        ))
+    }
+
+    fn convert_if(&mut self, value: NodeId, from: u16, op: Op, to: u16) -> NodeId {
+        if self.dag[value].ty == Ty::Float(from) {
+            self.node(op, Ty::Float(to), &[value], Data::None)
+        } else {
+            value
+        }
     }
 
     /// Calls a function that returns the first `returned` results, and takes a pointer for each other.
@@ -258,7 +338,7 @@ impl Reader<'_, '_> {
             site.values.push(address);
             places.push((address, Access::plain(result.ty, Alignment::of(alignment.into()))));
         }
-        let callee = self.named_address(name);
+        let callee = self.named_address(self.cpu.addressing.callee, name);
         let mut results = self.emit_call(callee, site);
         results.extend(places.into_iter().map(|(address, access)| {
             self.node(Op::Load, access.ty, &[address], Data::Memory(access))
@@ -269,73 +349,5 @@ impl Reader<'_, '_> {
     fn effect(&mut self, op: Op, operands: &[NodeId], data: Data) -> Nodes {
         self.node(op, Ty::Void, operands, data);
         Nodes::new()
-    }
-
-    fn with_overflow(&mut self, kind: &str, a: NodeId, b: NodeId) -> Option<Nodes> {
-        let op = Op::parse(kind.get(1..)?)?;
-        let (result, ty) = (self.op(op, &[a, b]), self.dag[a].ty);
-        let overflowed = match kind {
-            "uadd" => self.op(Op::Ult, &[result, a]),
-            "usub" => self.op(Op::Ult, &[a, b]),
-            "sadd" | "ssub" => {
-                let other = if op == Op::Add { result } else { a };
-                let signs = [self.op(Op::Xor, &[result, a]), self.op(Op::Xor, &[other, b])];
-                let both = self.op(Op::And, &signs);
-                self.op_int(Op::Lt, both, 0)
-            }
-            "smul" | "umul" => {
-                let (extension, double) =
-                    (if kind == "smul" { Op::SExt } else { Op::ZExt }, Ty::int(2 * ty.bits()));
-                let [a, b, narrowed] =
-                    [a, b, result].map(|value| self.resize(value, double, extension));
-                let exact = self.op(Op::Mul, &[a, b]);
-                self.op(Op::Ne, &[exact, narrowed])
-            }
-            _ => return None,
-        };
-        Some(smallvec![result, overflowed])
-    }
-
-    /// Each class of floats of one sign is a range of their bits.
-    fn is_class(&mut self, value: NodeId, classes: i64) -> NodeId {
-        let ty = self.dag[value].ty.to_int();
-        let fraction = match ty.bits() {
-            16 => 10,
-            32 => 23,
-            64 => 52,
-            _ => 112,
-        };
-        let (bits, one) = (self.node(Op::Bitcast, ty, &[value], Data::None), self.int(ty, 1));
-        let [quiet_bit, least_normal, sign] = [fraction - 1, fraction, ty.bits() - 1]
-            .map(|bit| self.op_int(Op::Shl, one, bit.into()));
-        let (zero, infinity) = (self.int(ty, 0), self.op(Op::Sub, &[sign, least_normal]));
-        let (signalling, quiet) =
-            (self.op(Op::Add, &[infinity, one]), self.op(Op::Add, &[infinity, quiet_bit]));
-        // The bit of the mask for the positive and the negative class, and where its magnitudes start.
-        let starts = [
-            (6, 5, zero),
-            (7, 4, one),
-            (8, 3, least_normal),
-            (9, 2, infinity),
-            (0, 0, signalling),
-            (1, 1, quiet),
-        ];
-        let mut result = self.int(Ty::Int(1), 0);
-        for (index, &(positive, negative, start)) in starts.iter().enumerate() {
-            let tested = match (classes >> positive & 1, classes >> negative & 1) {
-                (0, 0) => continue,
-                (1, 0) => bits,
-                (0, 1) => self.op(Op::Xor, &[bits, sign]),
-                _ => {
-                    let magnitude = self.op(Op::Sub, &[sign, one]);
-                    self.op(Op::And, &[bits, magnitude])
-                }
-            };
-            let end = starts.get(index + 1).map_or(sign, |next| next.2);
-            let distances = [self.op(Op::Sub, &[tested, start]), self.op(Op::Sub, &[end, start])];
-            let within = self.op(Op::Ult, &distances);
-            result = self.op(Op::Or, &[result, within]);
-        }
-        result
     }
 }

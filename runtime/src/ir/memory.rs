@@ -4,6 +4,7 @@ use super::Type;
 use super::constant::{Indexing, binary};
 use super::function::Reader;
 use super::lexer::Token;
+use super::types::Packing;
 use crate::dag::{Access, AccessKind, Alignment, Dag, Data, Node, NodeId, Nodes};
 use crate::error::Result;
 use crate::graph::ENTRY;
@@ -12,24 +13,37 @@ use smallvec::smallvec;
 use tdc_tables::{Op, Ty};
 
 impl Reader<'_, '_> {
-    pub(super) fn element_address(&mut self) -> Result<NodeId> {
+    pub(super) fn element_address(&mut self) -> Result<Nodes> {
         let source = self.module.types.sized(&mut self.cursor)?;
         self.cursor.expect(",")?;
-        let (mut address, mut walk, mut offset) = (self.address()?, Indexing::new(&source), 0i64);
+        let base = self.read_type()?;
+        if *base.vector().map_or(&base, |vector| vector.0) != Type::Pointer {
+            return Err(self.fault("an address must be a pointer"));
+        }
+        let (mut addresses, mut walk, mut offset) =
+            (self.value(&base)?, Indexing::new(&source), 0i64);
         while self.cursor.eat(",") && self.cursor.token != Token::Metadata {
-            let index = self.typed_scalar()?;
-            let known = self.dag.constant(index);
+            let indices = self.typed_lanes()?;
+            addresses.resize(addresses.len().max(indices.len()), addresses[0]);
+            let known = self.dag.constant(indices[0]).filter(|&first| {
+                indices[1..].iter().all(|&other| self.dag.constant(other) == Some(first))
+            });
             let (stride, fixed) = walk.step(self.module, known).map_err(|why| self.fault(why))?;
             offset =
                 offset.wrapping_add(known.unwrap_or(0).wrapping_mul(stride)).wrapping_add(fixed);
-            if known.is_none() {
+            for (address, &index) in
+                addresses.iter_mut().zip(indices.iter().cycle()).filter(|_| known.is_none())
+            {
                 let index = self.resize(index, self.pointer, Op::SExt);
                 let scaled = if stride == 1 { index } else { self.op_int(Op::Mul, index, stride) };
-                address = self.op(Op::Add, &[address, scaled]);
+                *address = self.op(Op::Add, &[*address, scaled]);
             }
         }
         // The constant goes last, where an addressing mode can take it.
-        Ok(if offset == 0 { address } else { self.op_int(Op::Add, address, offset) })
+        addresses
+            .iter_mut()
+            .for_each(|address| *address = displaced(&mut self.dag, *address, offset));
+        Ok(addresses)
     }
 
     pub(super) fn alloca(&mut self) -> Result<NodeId> {
@@ -46,6 +60,7 @@ impl Reader<'_, '_> {
                 count = self.typed_scalar()?;
             }
         }
+        self.note_object(&ty, self.dag.constant(count) != Some(1));
         let Some(known) = self.dag.constant(count).filter(|_| self.block == ENTRY) else {
             let count = self.resize(count, self.pointer, Op::ZExt);
             let bytes = self.op_int(Op::Mul, count, size as i64);
@@ -125,21 +140,23 @@ impl Reader<'_, '_> {
         let address = self.address()?;
         let access = self.access(self.module.layout().alignment(&ty), atomic || volatile)?;
         let op = if atomic { Op::AtomicLoad } else { Op::Load };
-        self.each_scalar(&ty, |dag, ty, offset| {
+        let loads = self.each_scalar(&ty, Packing::InMemory, |dag, ty, offset| {
             let address = displaced(dag, address, offset);
             dag.nodes.push(Node::new(op, ty, &[address], Data::Memory(access.part(ty, offset))))
-        })
+        })?;
+        self.unpack(&ty, Packing::InMemory, loads)
     }
 
     pub(super) fn store(&mut self) -> Result<()> {
         let (atomic, volatile) = (self.cursor.eat("atomic"), self.cursor.eat("volatile"));
         let ty = self.read_type()?;
-        let mut values = self.value(&ty)?.into_iter();
+        let value = self.value(&ty)?;
+        let mut values = self.pack(&ty, Packing::InMemory, value)?.into_iter();
         self.cursor.expect(",")?;
         let address = self.address()?;
         let access = self.access(self.module.layout().alignment(&ty), atomic || volatile)?;
         let op = if atomic { Op::AtomicStore } else { Op::Store };
-        let stores = self.each_scalar(&ty, |dag, ty, offset| {
+        let stores = self.each_scalar(&ty, Packing::InMemory, |dag, ty, offset| {
             let operands = [
                 values.next().expect("a value has a node for each scalar"),
                 displaced(dag, address, offset),

@@ -2,11 +2,15 @@
 //!
 //! The module's outline is read first, without looking inside function bodies or initialisers. Those
 //! are then read one by one on any thread, straight into a DAG or into assembly. The reader takes
-//! aggregates apart, turns pointers into integers and spells out address arithmetic.
+//! aggregates and vectors apart, turns pointers into integers and spells out address arithmetic.
 
+mod arithmetic;
+mod assembly;
 mod attributes;
 mod call;
 mod constant;
+mod debug;
+mod exception;
 mod function;
 mod instruction;
 mod intrinsic;
@@ -15,8 +19,13 @@ mod memory;
 mod module;
 mod nodes;
 mod outline;
+mod protector;
+mod symbols;
 mod terminator;
+mod traits;
 mod types;
+mod vector;
+mod vector_intrinsic;
 
 pub(crate) use constant::Constant;
 pub(crate) use function::read_function;
@@ -28,6 +37,7 @@ pub(crate) use types::Type;
 mod limits {
     pub(super) const NESTING: u32 = 200;
     pub(super) const INTEGER_BITS: u32 = 4096;
+    pub(super) const VECTOR_BITS: u64 = 1 << 15;
     /// Scalars in an aggregate that is used as a value.
     pub(super) const AGGREGATE_ELEMENTS: u64 = 1 << 16;
     pub(super) const OBJECT_BYTES: u64 = 1 << 48;

@@ -8,19 +8,26 @@ use rustc_hash::FxHashMap;
 use tdc_tables::Tables;
 
 use super::constant::block_label;
+use super::debug::Sources;
 use super::lexer::{Cursor, Token, bare, unescape};
+use super::traits::Traits;
 use super::types::{Layout, Type, Types};
 use super::{Constant, Outline};
+use crate::addressing::Linking;
 use crate::error::{Fault, Result};
-use crate::objects::{FramePointer, GlobalId};
+use crate::objects::GlobalId;
 
 pub(crate) struct Module<'a> {
     pub(super) types: Types<'a>,
     pub(crate) globals: PrimaryMap<GlobalId, Global<'a>>,
     ids: FxHashMap<&'a str, GlobalId>,
-    pub(super) groups: FxHashMap<&'a str, TargetAttributes<'a>>,
-    metadata: FxHashMap<&'a str, Range<usize>>,
-    pub(crate) is_position_independent: bool,
+    pub(super) groups: FxHashMap<&'a str, Traits<'a>>,
+    pub(super) metadata: FxHashMap<&'a str, Range<usize>>,
+    pub(crate) linking: Linking,
+    /// Builtins that the module itself names.
+    pub(crate) declared_builtins: Vec<GlobalId>,
+    pub(super) reads_return_address: bool,
+    pub(crate) sources: Sources<'a>,
     /// The function and block of each `blockaddress`.
     block_addresses: Vec<(&'a str, &'a str)>,
     /// Lines of module-level assembly, with their offsets.
@@ -40,11 +47,16 @@ pub(crate) struct Global<'a> {
     pub(crate) is_local: bool,
     pub(crate) is_function: bool,
     pub(crate) is_constant: bool,
-    pub(crate) is_thread_local: bool,
+    pub(crate) thread_model: Option<ThreadModel>,
+    /// It is from the text that `--with-builtins` adds.
+    pub(crate) is_builtin: bool,
+    pub(crate) personality: Option<&'a str>,
+    /// The name of a function's debug information.
+    pub(crate) subprogram: Option<&'a str>,
     pub(crate) alignment: u32,
     pub(crate) section: Option<Cow<'a, [u8]>>,
     pub(crate) comdat: Option<&'a str>,
-    pub(crate) attributes: TargetAttributes<'a>,
+    pub(crate) attributes: Traits<'a>,
 }
 
 /// Where the rest of a global is in the text.
@@ -72,14 +84,12 @@ pub(crate) enum Linkage {
     AvailableExternally,
 }
 
-#[derive(Clone, Copy, Default)]
-pub(crate) struct TargetAttributes<'a> {
-    pub(crate) processor: Option<&'a str>,
-    pub(crate) features: &'a str,
-    pub(super) frame_pointer: FramePointer,
-    pub(super) returns_twice: bool,
-    /// An attribute that asks for code which cannot be generated.
-    pub(super) unsupported: Option<&'a str>,
+/// How a thread-local variable is reached, from the most general way to the quickest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum ThreadModel {
+    Dynamic,
+    Initial,
+    Local,
 }
 
 impl<'a> Module<'a> {
@@ -99,7 +109,14 @@ impl<'a> Module<'a> {
             ids: FxHashMap::default(),
             groups: FxHashMap::default(),
             metadata: FxHashMap::default(),
-            is_position_independent: false,
+            linking: Linking::Static,
+            declared_builtins: Vec::new(),
+            reads_return_address: memchr::memmem::find(
+                outline.source.as_bytes(),
+                b"@llvm.returnaddress",
+            )
+            .is_some(),
+            sources: Sources::default(),
             block_addresses: block_addresses(outline.source),
             assembly: Vec::new(),
         };
@@ -114,18 +131,26 @@ impl<'a> Module<'a> {
             }
         }
         for (mut cursor, end) in globals {
-            let global = if cursor.token == Token::Global {
+            let mut global = if cursor.token == Token::Global {
                 module.variable(&mut cursor, end)?
             } else {
                 module.function(&mut cursor, end)?
             };
-            if module.ids.insert(global.name, module.globals.next_key()).is_some() {
-                return Err(Fault::new(
-                    global.offset,
-                    format!("`@{}` is defined twice", global.name),
-                ));
+            global.is_builtin = global.offset >= outline.own_length;
+            match module.find(global.name) {
+                None => drop(module.ids.insert(global.name, module.globals.push(global))),
+                Some(_) if !global.is_builtin => {
+                    return Err(Fault::new(
+                        global.offset,
+                        format!("`@{}` is defined twice", global.name),
+                    ));
+                }
+                Some(id) if matches!(module.globals[id].definition, Definition::Elsewhere) => {
+                    module.globals[id] = global;
+                    module.declared_builtins.push(id);
+                }
+                Some(_) => {}
             }
-            module.globals.push(global);
         }
         Ok(module)
     }
@@ -170,8 +195,13 @@ impl<'a> Module<'a> {
     fn other_entity(&mut self, mut cursor: Cursor<'a>, end: usize) -> Result<()> {
         match (cursor.token, cursor.text) {
             (Token::Metadata, name) => {
-                self.is_position_independent |=
-                    self.types.source[cursor.offset()..end].contains("!\"PIC Level\"");
+                let text = &self.types.source[cursor.offset()..end];
+                if text.contains("!\"PIE Level\"") {
+                    self.linking = Linking::Executable;
+                } else if text.contains("!\"PIC Level\"") && self.linking == Linking::Static {
+                    self.linking = Linking::Library;
+                }
+                self.sources.notice(name, text);
                 self.metadata.insert(name, cursor.offset()..end);
             }
             (Token::Local, name) => {
@@ -183,11 +213,11 @@ impl<'a> Module<'a> {
             (_, "attributes") => {
                 cursor.advance();
                 let (name, mut attributes) =
-                    (cursor.take(Token::Hash, "`#` and a number")?, TargetAttributes::default());
+                    (cursor.take(Token::Hash, "`#` and a number")?, Traits::default());
                 cursor.expect("=")?;
                 cursor.expect("{")?;
                 while !cursor.eat("}") {
-                    function_attribute(&mut cursor, &mut attributes)?;
+                    attributes.read(&mut cursor)?;
                 }
                 self.groups.insert(name, attributes);
                 cursor.finish()?;
@@ -253,6 +283,9 @@ impl<'a> Module<'a> {
             ..Global::default()
         };
         let defined = cursor.advance() == "define";
+        while cursor.token == Token::Metadata {
+            cursor.attachment()?;
+        }
         prefix(cursor, &mut global)?;
         if defined && global.linkage != Linkage::AvailableExternally {
             global.definition = Definition::Function(cursor.offset()..end);
@@ -280,18 +313,23 @@ impl<'a> Module<'a> {
                 global.comdat = Some(bare(cursor.take(Token::Comdat, "a comdat")?));
                 cursor.expect(")")?;
             }
+        } else if cursor.eat("personality") {
+            self.types.read(cursor)?;
+            let mut inner = cursor.clone();
+            cursor.skip_with_arguments()?;
+            // With typed pointers, the function is within a cast.
+            while inner.token != Token::Global && inner.offset() < cursor.offset() {
+                inner.advance();
+            }
+            global.personality = (inner.token == Token::Global).then(|| bare(inner.text));
         } else if cursor.token == Token::Metadata {
-            cursor.attachment()?;
+            if let ("!dbg", node) = cursor.attachment()? {
+                global.subprogram = Some(node).filter(|_| global.is_function);
+            }
         } else if cursor.token == Token::Hash {
-            let (group, own) =
-                (self.groups.get(cursor.advance()).copied().unwrap_or_default(), global.attributes);
-            global.attributes = TargetAttributes {
-                unsupported: own.unsupported.or(group.unsupported),
-                returns_twice: own.returns_twice || group.returns_twice,
-                ..group
-            };
+            global.attributes.add(&self.groups.get(cursor.advance()).copied().unwrap_or_default());
         } else {
-            function_attribute(cursor, &mut global.attributes)?;
+            global.attributes.read(cursor)?;
         }
         Ok(())
     }
@@ -338,7 +376,15 @@ fn prefix<'a>(cursor: &mut Cursor<'a>, global: &mut Global<'a>) -> Result<bool> 
                 (global.visibility, global.is_local) = (Some(cursor.text), true)
             }
             "dso_local" => global.is_local = true,
-            "thread_local" => global.is_thread_local = true,
+            "thread_local" => {
+                let mut rest = cursor.clone();
+                rest.advance();
+                global.thread_model = Some(match rest.eat("(").then_some(rest.text) {
+                    Some("localexec") => ThreadModel::Local,
+                    Some("initialexec") => ThreadModel::Initial,
+                    _ => ThreadModel::Dynamic,
+                });
+            }
             "default" | "dso_preemptable" | "dllimport" | "dllexport" | "unnamed_addr"
             | "local_unnamed_addr" => {}
             "addrspace" | "externally_initialized" => {}
@@ -346,33 +392,4 @@ fn prefix<'a>(cursor: &mut Cursor<'a>, global: &mut Global<'a>) -> Result<bool> 
         }
         cursor.skip_with_arguments()?;
     }
-}
-
-fn function_attribute<'a>(
-    cursor: &mut Cursor<'a>,
-    attributes: &mut TargetAttributes<'a>,
-) -> Result<()> {
-    if cursor.token != Token::String {
-        attributes.returns_twice |= cursor.text == "returns_twice";
-        if matches!(
-            cursor.text,
-            "naked" | "ssp" | "sspstrong" | "sspreq" | "prefix" | "prologue" | "gc"
-        ) {
-            attributes.unsupported = Some(cursor.text);
-        }
-        return cursor.skip();
-    }
-    let key = cursor.string()?;
-    let value = if cursor.eat("=") { cursor.string()? } else { "" };
-    match (key, value) {
-        ("target-cpu", _) => attributes.processor = Some(value),
-        ("target-features", _) => attributes.features = value,
-        ("frame-pointer", "all") => attributes.frame_pointer = FramePointer::Always,
-        ("frame-pointer", "non-leaf" | "non-leaf-no-reserve") => {
-            attributes.frame_pointer = FramePointer::UnlessLeaf
-        }
-        ("interrupt", _) => attributes.unsupported = Some(key),
-        _ => {}
-    }
-    Ok(())
 }

@@ -1,10 +1,10 @@
 //! Makes the reader's nodes, among them those for constants, which float.
 
 use super::function::Reader;
-use super::{Constant, Definition, Linkage, Type};
-use crate::dag::{Alignment, Data, Node, NodeId, Nodes, Passed};
+use super::types::Packing;
+use super::{Constant, Type};
+use crate::dag::{Data, Node, NodeId, Nodes, Passed};
 use crate::error::Result;
-use crate::objects::{GlobalId, Symbol};
 use smallvec::smallvec;
 use tdc_tables::{Op, Ty};
 
@@ -21,7 +21,9 @@ impl Reader<'_, '_> {
             return Ok(());
         }
         let mut types = Vec::new();
-        layout.flatten(ty, 0, &mut |_, ty, _| types.push(ty)).map_err(|why| self.fault(why))?;
+        layout
+            .flatten(ty, Packing::None, 0, &mut |_, ty, _| types.push(ty))
+            .map_err(|why| self.fault(why))?;
         match constant {
             Constant::Aggregate(members) => {
                 for (member, (ty, _)) in
@@ -58,7 +60,7 @@ impl Reader<'_, '_> {
                 })
             }
             Constant::Global(id) => self.global_address(*id),
-            Constant::Label(label) => self.named_address(label),
+            Constant::Label(label) => self.named_address(self.cpu.addressing.local, label),
             Constant::Binary(op, operands) => {
                 let operands = [0, 1].map(|index| self.scalar_constant(&operands[index], ty));
                 self.floating(*op, ty, &operands, Data::None)
@@ -71,40 +73,6 @@ impl Reader<'_, '_> {
                 self.floating(Op::Undef, ty, &[], Data::None)
             }
         }
-    }
-
-    fn global_address(&mut self, id: GlobalId) -> NodeId {
-        let (global, pointer) = (&self.module.globals[id], self.pointer);
-        let alignment = Alignment::of(global.alignment.into());
-        let data = Data::Symbol { symbol: Symbol::Global(id), offset: 0, alignment };
-        let outside = !global.is_local && matches!(global.definition, Definition::Elsewhere);
-        let through_table = |op| {
-            (outside || global.linkage == Linkage::ExternalWeak)
-                && self.cpu.is_legal(op, pointer, pointer)
-        };
-        if !global.is_thread_local {
-            return self.floating(
-                if through_table(Op::GotGlobal) { Op::GotGlobal } else { Op::Global },
-                pointer,
-                &[],
-                data,
-            );
-        }
-        let op = if through_table(Op::GotTlsOffset) { Op::GotTlsOffset } else { Op::TlsOffset };
-        let operands = [
-            self.floating(Op::ThreadPointer, pointer, &[], Data::None),
-            self.floating(op, pointer, &[], data),
-        ];
-        self.floating(Op::Add, pointer, &operands, Data::None)
-    }
-
-    pub(super) fn named_address(&mut self, name: &str) -> NodeId {
-        let data = Data::Symbol {
-            symbol: self.objects.named(name),
-            offset: 0,
-            alignment: Alignment::of(1),
-        };
-        self.floating(Op::Global, self.pointer, &[], data)
     }
 
     pub(super) fn floating(&mut self, op: Op, ty: Ty, operands: &[NodeId], data: Data) -> NodeId {
@@ -141,6 +109,29 @@ impl Reader<'_, '_> {
                 self.node(if from < ty { extension } else { Op::Trunc }, ty, &[value], Data::None)
             }
         }
+    }
+
+    /// `value` as the `ty` that has its bits.
+    pub(super) fn reinterpret(&mut self, value: NodeId, ty: Ty) -> NodeId {
+        if self.dag[value].ty == ty {
+            value
+        } else {
+            self.node(Op::Bitcast, ty, &[value], Data::None)
+        }
+    }
+
+    /// The same for another size, of which only the low bits count.
+    pub(super) fn recast(&mut self, value: NodeId, ty: Ty) -> NodeId {
+        if self.dag[value].ty == ty {
+            return value;
+        }
+        let bits = self.reinterpret(value, self.dag[value].ty.to_int());
+        let bits = self.resize(bits, ty.to_int(), Op::AnyExt);
+        self.reinterpret(bits, ty)
+    }
+
+    pub(super) fn select(&mut self, condition: NodeId, yes: NodeId, no: NodeId) -> NodeId {
+        self.op(Op::Select, &[condition, yes, no])
     }
 
     pub(super) fn results(&mut self, results: &[Passed], call: NodeId) -> Nodes {

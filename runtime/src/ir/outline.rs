@@ -12,6 +12,8 @@ use crate::error::Result;
 
 pub(crate) struct Outline<'a> {
     pub(super) source: &'a str,
+    /// Where the input ends, and any builtins begin.
+    pub(super) own_length: usize,
     pub(super) entities: Vec<Range<usize>>,
     pub(crate) triple: Option<&'a str>,
     /// The text and its offset.
@@ -20,7 +22,13 @@ pub(crate) struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     pub(crate) fn read(source: &'a str) -> Result<Outline<'a>> {
-        let mut outline = Outline { source, entities: Vec::new(), triple: None, data_layout: None };
+        let mut outline = Outline {
+            source,
+            own_length: source.len(),
+            entities: Vec::new(),
+            triple: None,
+            data_layout: None,
+        };
         for range in split(source.as_bytes()) {
             if !source[range.clone()].starts_with("target") {
                 outline.entities.push(range);
@@ -42,6 +50,13 @@ impl<'a> Outline<'a> {
             cursor.finish()?;
         }
         Ok(outline)
+    }
+
+    /// The outline of `source`, which is this one's text and then that of the builtins.
+    pub(crate) fn extended(self, source: &'a str) -> Outline<'a> {
+        let added = split(&source.as_bytes()[self.own_length..]).into_iter();
+        let added = added.map(|range| range.start + self.own_length..range.end + self.own_length);
+        Outline { source, entities: self.entities.iter().cloned().chain(added).collect(), ..self }
     }
 }
 

@@ -4,6 +4,7 @@ use super::Type;
 use super::constant::block_label;
 use super::function::Reader;
 use super::lexer::{Token, bare};
+use super::types::Packing;
 use crate::dag::{Data, Exit, NodeId, Nodes, Site};
 use crate::error::Result;
 use crate::graph::BlockId;
@@ -32,6 +33,7 @@ impl<'a> Reader<'_, 'a> {
                     return Err(self.fault("this is not the type that the function returns"));
                 }
                 let values = if ty == Type::Void { Nodes::new() } else { self.value(&ty)? };
+                let values = self.pack(&ty, Packing::All, values)?;
                 self.dag.sites.push(Site { values, ..Site::default() });
                 (Op::Return, None, Data::Index(self.dag.sites.len() as u32 - 1))
             }
@@ -94,13 +96,13 @@ impl<'a> Reader<'_, 'a> {
         Ok((name, self.block_named(Some(name))?))
     }
 
-    fn label(&mut self) -> Result<BlockId> {
+    pub(super) fn label(&mut self) -> Result<BlockId> {
         self.cursor.expect("label")?;
         Ok(self.block_name()?.1)
     }
 
     /// Adds an edge from the current block, and gives its index.
-    fn exit(&mut self, to: BlockId) -> u32 {
+    pub(super) fn exit(&mut self, to: BlockId) -> u32 {
         let edges = &mut self.dag.blocks[self.block].edges;
         edges.push(Exit::new(to, &[]));
         edges.len() as u32 - 1

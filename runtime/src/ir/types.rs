@@ -56,6 +56,17 @@ pub(crate) struct Layout {
     aggregate_alignment: u32,
     /// Sorted by type.
     alignments: Vec<(Ty, u32)>,
+    /// By their bits. Other vectors are aligned to their size.
+    vector_alignments: Vec<(u64, u32)>,
+}
+
+/// Which vectors count as one integer, and not as their lanes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Packing {
+    None,
+    /// Those whose lanes have no addresses of their own.
+    InMemory,
+    All,
 }
 
 impl Layout {
@@ -67,6 +78,7 @@ impl Layout {
             pointer_alignment: 8,
             aggregate_alignment: 1,
             alignments: ints.into(),
+            vector_alignments: Vec::new(),
         };
         for part in text.split('-') {
             let (name, rest) = part.split_once(':').unwrap_or((part, ""));
@@ -80,6 +92,7 @@ impl Layout {
                     (layout.pointer, layout.pointer_alignment) = (Ty::Int(number(0)?), bytes(1)?)
                 }
                 ("a", _) => layout.aggregate_alignment = bytes(0)?,
+                ("v", bits) => layout.vector_alignments.push((bits.parse().ok()?, bytes(0)?)),
                 (kind @ ("i" | "f"), bits) => {
                     let ty = if kind == "i" { Ty::Int } else { Ty::Float }(bits.parse().ok()?);
                     layout.alignments.retain(|entry| entry.0 != ty);
@@ -140,10 +153,24 @@ impl Layout {
         }
     }
 
+    /// The type of `ty` or of its lanes, and how many there are.
+    pub(super) fn lanes(&self, ty: &Type) -> Option<(Ty, usize)> {
+        let (lane, count) = ty.vector().unwrap_or((ty, 1));
+        Some((self.scalar(lane)?, count))
+    }
+
+    /// Whether `ty` is a vector whose lanes have no addresses of their own.
+    pub(crate) fn is_bit_packed(&self, ty: &Type) -> bool {
+        ty.vector().is_some_and(|(lane, _)| {
+            self.scalar(lane).is_some_and(|own| u64::from(own.bits()) != 8 * self.size(lane))
+        })
+    }
+
     /// Calls `visit` with each scalar of a value of type `ty`, and its offset.
     pub(super) fn flatten(
         &self,
         ty: &Type,
+        packing: Packing,
         offset: u64,
         visit: &mut impl FnMut(&Type, Ty, u64),
     ) -> Result<(), String> {
@@ -156,13 +183,18 @@ impl Layout {
             _ if ty.elements() > limits::AGGREGATE_ELEMENTS => {
                 Err(format!("a value has more than {} elements", limits::AGGREGATE_ELEMENTS))
             }
-            _ if matches!(ty.members(), None | Some(Members::Repeated { vector: true, .. })) => {
-                Err(ty.not_a_value())
+            _ if ty.members().is_none() => Err(ty.not_a_value()),
+            _ if let Some((lane, count)) = self.lanes(ty)
+                && (packing == Packing::All
+                    || packing == Packing::InMemory && self.is_bit_packed(ty)) =>
+            {
+                visit(ty, Ty::int(lane.bits() * count as u32), offset);
+                Ok(())
             }
             _ if ty.elements() == 0 => Ok(()),
             _ => (0..)
                 .map_while(|index| self.member(ty, index))
-                .try_for_each(|(ty, at)| self.flatten(ty, offset + at, visit)),
+                .try_for_each(|(ty, at)| self.flatten(ty, packing, offset + at, visit)),
         }
     }
 }
@@ -173,6 +205,29 @@ impl Type {
             Type::Aggregate(aggregate) => Some(&aggregate.members),
             _ => None,
         }
+    }
+
+    /// The type and number of its lanes.
+    pub(super) fn vector(&self) -> Option<(&Type, usize)> {
+        match self.members()? {
+            Members::Repeated { element, count, vector: true } => Some((element, *count as usize)),
+            _ => None,
+        }
+    }
+
+    /// Whether it is, or has within it, an aggregate that passes `test`.
+    pub(super) fn contains(&self, test: &impl Fn(&Members) -> bool) -> bool {
+        self.members().is_some_and(|members| {
+            test(members)
+                || match members {
+                    Members::Repeated { element, .. } => element.contains(test),
+                    Members::Fields(fields) => fields.iter().any(|field| field.0.contains(test)),
+                }
+        })
+    }
+
+    pub(super) fn has_vector(&self) -> bool {
+        self.contains(&|members| matches!(members, Members::Repeated { vector: true, .. }))
     }
 
     pub(super) fn elements(&self) -> u64 {
@@ -188,11 +243,8 @@ impl Type {
 
     /// Why a scalar cannot have this type.
     pub(super) fn not_a_value(&self) -> String {
-        match (self, self.members()) {
-            (Type::Unsupported(name), _) => format!("the type `{name}` is not supported here"),
-            (_, Some(Members::Repeated { vector: true, .. })) => {
-                "vector values are not supported".to_owned()
-            }
+        match self {
+            Type::Unsupported(name) => format!("the type `{name}` is not supported here"),
             _ => "this needs an integer, float or pointer type".to_owned(),
         }
     }
@@ -297,6 +349,9 @@ impl<'a> Types<'a> {
     }
 
     fn repeated(&self, cursor: &mut Cursor<'a>, vector: bool) -> Result<Aggregate> {
+        if cursor.text == "vscale" {
+            return Err(cursor.fault("scalable vectors are not supported"));
+        }
         let count: u64 = cursor.number()?;
         cursor.expect("x")?;
         let element = self.sized(cursor)?;
@@ -304,16 +359,17 @@ impl<'a> Types<'a> {
             (count.saturating_mul(self.layout.size(&element)), self.layout.alignment(&element));
         if !vector {
             cursor.expect("]")?;
-        } else if self
-            .layout
-            .scalar(&element)
-            .is_some_and(|ty| u64::from(ty.bits()) == 8 * self.layout.size(&element))
-            && size <= 1 << 30
+        } else if let Some(bits @ 1..=limits::VECTOR_BITS) =
+            self.layout.scalar(&element).map(|ty| count.saturating_mul(ty.bits().into()))
         {
-            size = size.next_power_of_two();
-            alignment = size as u32;
+            let stated = self.layout.vector_alignments.iter().find(|entry| entry.0 == bits);
+            alignment = stated.map_or(bits.div_ceil(8).next_power_of_two() as u32, |entry| entry.1);
+            size = bits.div_ceil(8).next_multiple_of(alignment.into());
         } else {
-            return Err(cursor.fault("this vector type is not supported"));
+            return Err(cursor.fault(format!(
+                "a vector has scalar lanes, and from 1 to {} bits",
+                limits::VECTOR_BITS
+            )));
         }
         let elements = count.saturating_mul(element.elements());
         Ok(Aggregate {

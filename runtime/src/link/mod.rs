@@ -142,7 +142,10 @@ impl<'a> Linker<'a> {
         };
         section.has(elf::SHF_ALLOC)
             && kinds.contains(&section.kind)
-            && section.name != ".eh_frame"
+            && ![".eh_frame", ".gcc_except_table"]
+                .into_iter()
+                .chain(self.tables.elf.unwind_index.map(|index| index.table_section))
+                .any(|name| crate::elf::is_under(section.name.as_bytes(), name))
             && section.group.is_none_or(is_chosen)
     }
 

@@ -32,6 +32,10 @@ pub(super) struct Builder<'a> {
     pub(super) failure: Option<String>,
     /// How many expansions are in progress.
     pub(super) depth: u32,
+    /// Where in the source new nodes are from.
+    pub(super) location: u32,
+    /// Where the next call goes if it throws.
+    pub(super) landing: Option<Exit>,
     block: BlockId,
     shared: FxHashMap<Node, NodeId>,
 }
@@ -57,6 +61,8 @@ impl<'a> Builder<'a> {
             known: SecondaryMap::with_capacity(old.nodes.len()),
             failure: None,
             depth: 0,
+            location: 0,
+            landing: None,
             block: ENTRY,
             shared: FxHashMap::with_capacity_and_hasher(old.nodes.len() / 2, Default::default()),
         }
@@ -82,6 +88,9 @@ impl<'a> Builder<'a> {
                 return *equal;
             }
             *equal = id;
+        }
+        if self.location != 0 {
+            self.dag.locations[id] = self.location;
         }
         self.known[id] = self.derive_known(&node);
         self.dag.nodes.push(node)
@@ -142,12 +151,22 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn symbol(&mut self, symbol: Symbol, alignment: u32) -> NodeId {
+        self.leaf(self.cpu.addressing.local, symbol, alignment)
+    }
+
+    pub(super) fn leaf(&mut self, op: Op, symbol: Symbol, alignment: u32) -> NodeId {
         self.push(
-            Op::Global,
+            op,
             self.pointer,
             &[],
             Data::Symbol { symbol, offset: 0, alignment: Alignment::of(alignment.into()) },
         )
+    }
+
+    /// 2^`exponent`, at any width.
+    pub(super) fn power(&mut self, ty: Ty, exponent: u32) -> NodeId {
+        let one = self.int(ty, 1);
+        self.with(Op::Shl, one, exponent.into())
     }
 
     pub(super) fn slot_address(&mut self, slot: SlotId, offset: u32) -> NodeId {
@@ -182,8 +201,12 @@ impl<'a> Builder<'a> {
         if self.stage == Stage::Legalise {
             return self.expand_call(callee, &site);
         }
+        self.push_with_results(Op::Call, &[callee], site)
+    }
+
+    pub(super) fn push_with_results(&mut self, op: Op, operands: &[NodeId], site: Site) -> Nodes {
         let results = site.prototype.results.clone();
-        let call = self.push_site(Op::Call, &[callee], site);
+        let call = self.push_site(op, operands, site);
         Passed::elements(&results)
             .zip(0..)
             .map(|(ty, index)| self.push(Op::Result, ty, &[call], Data::Index(index)))
@@ -232,7 +255,7 @@ impl<'a> Builder<'a> {
             variadic: false,
         };
         let symbol = self.objects.named(name);
-        let callee = self.symbol(symbol, 1);
+        let callee = self.leaf(self.cpu.addressing.callee, symbol, 1);
         self.call(callee, Site { prototype, values: values.into(), ..Site::default() })
     }
 

@@ -39,6 +39,11 @@ impl Builder<'_> {
                 self.store(value, address, 0, Access::plain(from, alignment));
                 self.load(address, 0, Access::plain(ty, alignment))
             }
+            (Op::Shl | Op::Srl | Op::Sra, &[value, amount])
+                if let Some(amount) = self.dag.constant(amount) =>
+            {
+                return self.shift_in_steps(op, value, amount);
+            }
             (Op::Ctlz, &[value]) => {
                 let smeared = (0..ty.bits().ilog2()).fold(value, |value, step| {
                     let lowered = self.with(Op::Srl, value, 1 << step);
@@ -122,39 +127,17 @@ impl Builder<'_> {
         self.binary(Op::Or, raised, lowered)
     }
 
-    /// Long division, one bit at a time, for widths that the library has no function for.
-    pub(super) fn divide_in_a_loop(&mut self, op: Op, operands: &[NodeId]) -> Option<NodeId> {
-        use Op::*;
-        let (SDiv | SRem | UDiv | URem, &[a, b]) = (op, operands) else { return None };
-        let (ty, word) = (self.ty(a), self.cpu.word);
-        if matches!(op, SDiv | SRem) {
-            let [dividend, divisor] = [a, b].map(|value| self.unary(Abs, value));
-            let magnitude = self.binary(if op == SDiv { UDiv } else { URem }, dividend, divisor);
-            let sign = if op == SDiv { self.binary(Xor, a, b) } else { a };
-            let (is_negative, negated) = (self.with(Lt, sign, 0), self.negate(magnitude));
-            return Some(self.select(is_negative, negated, magnitude));
+    /// Steps of the greatest amounts that patterns have, for a processor that cannot shift by any.
+    fn shift_in_steps(&mut self, op: Op, mut value: NodeId, mut amount: i64) -> Option<NodeId> {
+        let ty = self.ty(value);
+        while amount > 0 {
+            let (step, shifted) = (1..=amount).rev().find_map(|step| {
+                let operands = [value, self.int(ty, step)];
+                let shifted = self.push(op, ty, &operands, Data::None);
+                crate::select::has_pattern(self.cpu, &self.dag, shifted).then_some((step, shifted))
+            })?;
+            (value, amount) = (shifted, amount - step);
         }
-        let (step, start) = (
-            self.new_block(&[ty, ty, word]),
-            [a, self.int(ty, 0), self.int(word, ty.bits().into())],
-        );
-        self.jump(Exit::new(step, &start));
-        // Bits of the dividend leave `shifting` at the top as those of the quotient enter at the bottom.
-        let [shifting, remainder, count] = self.start(step).try_into().ok()?;
-        let (next_bit, overflows) =
-            (self.with(Srl, shifting, i64::from(ty.bits()) - 1), self.with(Lt, remainder, 0));
-        let [shifting, remainder] = [shifting, remainder].map(|value| self.with(Shl, value, 1));
-        let remainder = self.binary(Or, remainder, next_bit);
-        let (reaches, reduced) = (self.binary(Uge, remainder, b), self.binary(Sub, remainder, b));
-        let goes_into = self.binary(Or, overflows, reaches);
-        let digit = self.resize(goes_into, ty, ZExt);
-        let next = [
-            self.binary(Or, shifting, digit),
-            self.select(goes_into, reduced, remainder),
-            self.with(Add, count, -1),
-        ];
-        let more = self.with(Ne, next[2], 0);
-        self.leave_if(more, Exit::new(step, &next));
-        Some(next[usize::from(op == URem)])
+        Some(value)
     }
 }

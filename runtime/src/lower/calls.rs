@@ -9,8 +9,10 @@ use tdc_tables::{Op, Reg, Ty};
 use super::builder::Builder;
 use super::convention::{Assigner, Place, Placement};
 use super::variadic::Unnamed;
-use crate::dag::{Access, AccessKind, Alignment, Data, NodeId, Nodes, Passed, Prototype, Site};
-use crate::objects::{Area, OUTGOING, Slot};
+use crate::dag::{
+    Access, AccessKind, Alignment, Data, Manner, NodeId, Nodes, Passed, Prototype, Site,
+};
+use crate::objects::{Area, OUTGOING, Slot, SlotId};
 
 type Placements = SmallVec<[Placement; 4]>;
 
@@ -18,6 +20,8 @@ type Placements = SmallVec<[Placement; 4]>;
 #[derive(Default)]
 pub(super) struct Entry {
     struct_result: Option<NodeId>,
+    /// The bytes of its arguments on the stack.
+    stack: u32,
     pub(super) unnamed: Unnamed,
 }
 
@@ -57,6 +61,11 @@ impl Builder<'_> {
         Access::plain(ty, Alignment::of(self.cpu.tables.frame.alignment.into()).at(offset))
     }
 
+    /// The type of the register that holds a `ty`, if one does.
+    fn as_held(&self, ty: Ty) -> Ty {
+        if let (held, 1) = self.cpu.parts(ty) { held } else { ty }
+    }
+
     /// Takes the parts of one value from `parts`, and gives them as the convention passes them.
     fn outgoing(&mut self, value: &Passed, placement: &Placement, parts: &mut &[NodeId]) -> Nodes {
         let mut passed = Nodes::new();
@@ -65,7 +74,11 @@ impl Builder<'_> {
                 .split_off(..self.cpu.parts(value.ty).1)
                 .expect("a site has every part of its values");
             let own = self.extend_top(own.into(), value.ty, value.extension);
-            let mut own = self.reinterpret_parts(own, value.ty, placement.element);
+            let mut own = self.reinterpret_parts(
+                own,
+                self.as_held(value.ty),
+                self.as_held(placement.element),
+            );
             if self.cpu.tables.big_endian {
                 own.reverse();
             }
@@ -85,13 +98,19 @@ impl Builder<'_> {
             if self.cpu.tables.big_endian {
                 own.reverse();
             }
-            let own = self.reinterpret_parts(own, element, value.ty);
+            let own = self.reinterpret_parts(own, self.as_held(element), self.as_held(value.ty));
             parts.extend(self.normalise(own, value.ty));
         }
     }
 
-    /// Puts `values` in their places: stores them, or adds them to a site with their registers.
-    fn pass(&mut self, values: &[Passed], placements: &[Placement], mut parts: &[NodeId]) -> Site {
+    /// Puts `values` in their places: stores them in `area`, or adds them to a site with their registers.
+    fn pass(
+        &mut self,
+        values: &[Passed],
+        placements: &[Placement],
+        mut parts: &[NodeId],
+        area: SlotId,
+    ) -> Site {
         let mut site = Site::default();
         for (value, placement) in values.iter().zip(placements) {
             let mut passed = self.outgoing(value, placement, &mut parts);
@@ -105,8 +124,14 @@ impl Builder<'_> {
                         site.values.resize(site.registers.len(), part);
                     }
                     Place::Stack(offset) => {
-                        let to = self.slot_address(OUTGOING, offset);
-                        self.store(part, to, 0, self.stack_access(placement.ty, offset.into()));
+                        let (to, access) = (
+                            self.slot_address(area, offset),
+                            self.stack_access(placement.ty, offset.into()),
+                        );
+                        // The function's own arguments are in other slots, at the same places.
+                        let kind =
+                            if area == OUTGOING { access.kind } else { AccessKind::Volatile };
+                        self.store(part, to, 0, Access { kind, ..access });
                     }
                 }
             }
@@ -200,7 +225,12 @@ impl Builder<'_> {
                 let Place::Stack(offset) = place else { return registers.next() };
                 let address = self.incoming_slot(offset as i32, placement.ty.bytes());
                 let access = self.stack_access(placement.ty, offset.into());
-                Some(self.load(address, 0, Access { kind: AccessKind::Invariant, ..access }))
+                let kind = if self.objects.overwrites_arguments {
+                    AccessKind::Volatile
+                } else {
+                    AccessKind::Invariant
+                };
+                Some(self.load(address, 0, Access { kind, ..access }))
             });
             let mut passed: Nodes = passed.collect();
             for part in passed.iter_mut().filter(|_| placement.needs_rounding) {
@@ -225,11 +255,16 @@ impl Builder<'_> {
             &parameters,
             &placements,
             &buffer.into_iter().chain(site.values.iter().copied()).collect::<Nodes>(),
+            OUTGOING,
         );
-        call.prototype.convention = prototype.convention;
+        (call.prototype.convention, call.manner) = (prototype.convention, site.manner);
         call.result_registers
             .extend(registers(results.as_deref().unwrap_or_default()).map(|(_, reg)| reg));
         self.push_site(Op::Call, &[callee], call);
+        if let Some(landing) = self.landing.take() {
+            let onward = self.invoke(landing);
+            self.start(onward);
+        }
         self.objects.makes_calls = true;
         self.objects.slots[OUTGOING].size = self.objects.slots[OUTGOING].size.max(assigner.stack);
         match (results, buffer) {
@@ -249,6 +284,66 @@ impl Builder<'_> {
         }
     }
 
+    /// Whether a call needs nothing of the frame, and leaves the caller nothing to do.
+    pub(super) fn may_jump(&self, site: &Site, entry: &Entry) -> bool {
+        let (prototype, objects) = (&site.prototype, &self.objects);
+        let mut assigner = Assigner::new(
+            self.cpu,
+            self.cpu.tables[prototype.convention].arguments,
+            prototype.variadic,
+        );
+        self.cpu.has_tail_calls
+            && prototype.convention == objects.convention
+            && !objects.resumes
+            && !objects.dynamic_stack
+            && entry.struct_result.is_none()
+            && prototype.variadic == self.dag.prototype.variadic
+            && self.result_places(prototype).is_some()
+            && prototype.parameters.iter().all(|own| own.by_value.is_none())
+            && assigner.assign(&prototype.parameters).is_some()
+            && assigner.stack == 0
+    }
+
+    pub(super) fn expand_tail_call(&mut self, callee: NodeId, site: &Site, entry: &Entry) {
+        let (prototype, hidden) = (&site.prototype, self.result_places(&site.prototype).is_none());
+        let parameters = self.with_hidden_pointer(prototype, hidden);
+        let mut assigner = Assigner::new(
+            self.cpu,
+            self.cpu.tables[prototype.convention].arguments,
+            prototype.variadic,
+        );
+        let mut placements = self.argument_places(&mut assigner, &parameters);
+        let buffer = entry.struct_result.filter(|_| hidden);
+        if assigner.stack > entry.stack
+            || hidden && buffer.is_none()
+            || parameters.iter().any(|own| own.by_value.is_some())
+        {
+            debug_assert!(site.manner == Manner::MustBeTail);
+            self.fail(
+                Ty::Void,
+                "a `musttail` call has `byval` arguments, or is unlike its caller".to_owned(),
+            );
+            placements.clear();
+        }
+        let area = if assigner.stack == 0 {
+            OUTGOING
+        } else {
+            self.objects.slots.push(Slot {
+                size: assigner.stack,
+                alignment: 1,
+                area: Area::Incoming(0),
+            })
+        };
+        let call = self.pass(
+            &parameters,
+            &placements,
+            &buffer.into_iter().chain(site.values.iter().copied()).collect::<Nodes>(),
+            area,
+        );
+        self.push_site(Op::TailCall, &[callee], call);
+        self.close([]);
+    }
+
     /// The parts of the function's parameters.
     pub(super) fn expand_entry(&mut self, entry: &mut Entry) -> Nodes {
         let prototype = self.dag.prototype.clone();
@@ -258,6 +353,7 @@ impl Builder<'_> {
         let mut assigner = Assigner::new(self.cpu, convention.arguments, prototype.variadic);
         let placements = self.argument_places(&mut assigner, &parameters);
         let registers = self.read_registers(&placements);
+        entry.stack = assigner.stack;
         if prototype.variadic {
             entry.unnamed = self.save_unnamed(convention.save_areas, &assigner);
         }
@@ -298,7 +394,7 @@ impl Builder<'_> {
             parts = entry.struct_result.as_slice();
         }
         let placements = self.result_places(&prototype).unwrap_or_default();
-        let site = self.pass(&prototype.results, &placements, parts);
+        let site = self.pass(&prototype.results, &placements, parts, OUTGOING);
         self.push_site(Op::Return, &[], site);
     }
 }

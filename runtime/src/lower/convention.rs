@@ -1,7 +1,7 @@
 //! Applies a convention's rules: where each argument or result goes.
 
 use smallvec::SmallVec;
-use tdc_tables::{Condition, Op, Reg, RegisterRule, Rule, Ty};
+use tdc_tables::{Condition, Op, Reg, RegisterRule, Rule, Ty, TypeSet};
 
 use crate::cpu::Cpu;
 use crate::dag::Passed;
@@ -106,6 +106,8 @@ impl<'a> Assigner<'a> {
                 let holds = match condition {
                     Condition::Type(types) => types.contains(placement.ty),
                     Condition::Pointer => value.pointer,
+                    Condition::Vector => value.vector,
+                    Condition::Half => value.ty == Ty::Float(16),
                     Condition::ByValue => value.by_value.is_some(),
                     Condition::StructResult => value.struct_result,
                     Condition::SignExtended => {
@@ -128,6 +130,15 @@ impl<'a> Assigner<'a> {
                 false
             }
             Rule::AsInteger => false,
+            Rule::AsFloat => {
+                let mut floats = TypeSet::FLOATS.iter();
+                if let Some(float) =
+                    floats.find(|&ty| self.cpu.holds(ty) && ty.bits() >= value.ty.bits())
+                {
+                    (placement.element, placement.ty) = (float, float);
+                }
+                false
+            }
             Rule::Round => {
                 placement.needs_rounding = true;
                 false

@@ -6,7 +6,7 @@ use tdc_tables::{Op, Rule, Shape, Ty};
 
 use super::builder::Builder;
 use super::rebuild::Rebuild;
-use crate::dag::{Access, Alignment, Data, Exit, NodeId, Nodes, Passed, Site};
+use crate::dag::{Access, Alignment, Data, Exit, Manner, NodeId, Nodes, Passed};
 
 /// `__ATOMIC_SEQ_CST`.
 const SEQUENTIALLY_CONSISTENT: i64 = 5;
@@ -17,14 +17,19 @@ impl Rebuild<'_> {
         let mut operands = [NodeId::default(); 3];
         let operands = &mut operands[..node.args().len()];
         operands.iter_mut().zip(node.args()).for_each(|(new, &old)| *new = self.single(old));
-        if node.op == Op::Call {
+        if node.has_site() {
             let site = &self.old.sites[node.index()];
-            let site = Site {
-                prototype: site.prototype.clone(),
-                values: self.all_parts(&site.values),
-                ..Site::default()
-            };
-            return self.new.call(operands[0], site);
+            let site = site.with_values(self.all_parts(&site.values));
+            let (unwinds, results) = (
+                matches!(site.manner, Manner::Unwinds(_)),
+                self.new.push_with_results(node.op, operands, site),
+            );
+            if unwinds {
+                self.catch();
+            }
+            return results;
+        } else if node.op == Op::Caught {
+            return smallvec![self.new.resize(self.exits.caught[node.index()], node.ty, Op::ZExt)];
         }
         let new = &mut self.new;
         smallvec![match (node.op, node.data, &*operands) {
@@ -83,7 +88,7 @@ impl Builder<'_> {
         self.reinterpret(zero, ty)
     }
 
-    fn reinterpret(&mut self, value: NodeId, ty: Ty) -> NodeId {
+    pub(super) fn reinterpret(&mut self, value: NodeId, ty: Ty) -> NodeId {
         if self.ty(value) == ty { value } else { self.op(Op::Bitcast, ty, &[value]) }
     }
 
@@ -220,6 +225,7 @@ impl Builder<'_> {
             self.align_up(padded, stack_alignment),
             self.push(Op::ReadReg, self.pointer, &[], stack_pointer),
         );
+        self.objects.dynamic_stack = true;
         let lowered = self.binary(Op::Sub, top, rounded);
         self.push(Op::WriteReg, Ty::Void, &[lowered], stack_pointer);
         let start = self.push(Op::Alloca, self.pointer, &[], Data::None);

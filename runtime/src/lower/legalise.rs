@@ -7,8 +7,9 @@
 use smallvec::smallvec;
 use tdc_tables::{Op, Shape, Ty};
 
+use super::builder::Builder;
 use super::rebuild::Rebuild;
-use crate::dag::{Access, AccessKind, Alignment, Data, Node, NodeId, Nodes, Site};
+use crate::dag::{Access, AccessKind, Alignment, Data, Manner, Node, NodeId, Nodes};
 use crate::select;
 
 impl Rebuild<'_> {
@@ -40,11 +41,17 @@ impl Rebuild<'_> {
         match (node.op, node.data, node.args()) {
             (Op::Call, _, &[callee]) => {
                 let site = &self.old.sites[node.index()];
-                let (callee, values) = (self.single(callee), self.all_parts(&site.values));
-                self.new.call(
-                    callee,
-                    Site { prototype: site.prototype.clone(), values, ..Site::default() },
-                )
+                let (callee, site) =
+                    (self.single(callee), site.with_values(self.all_parts(&site.values)));
+                if let Manner::Unwinds(_) = site.manner {
+                    self.new.landing = Some(self.exit(&self.old.blocks[self.block].edges[0]));
+                }
+                self.new.call(callee, site)
+            }
+            (Op::Assembly, ..) => {
+                let site = &self.old.sites[node.index()];
+                let site = site.with_values(self.all_parts(&site.values));
+                self.new.push_with_results(Op::Assembly, &[], site)
             }
             (Op::VaStart, _, &[list]) => {
                 let list = self.single(list);
@@ -52,7 +59,7 @@ impl Rebuild<'_> {
                 Nodes::new()
             }
             (Op::FloatConst, Data::Int(bits), _) if cpu.holds(node.ty) => {
-                smallvec![self.float_constant(node.ty, bits)]
+                smallvec![self.new.float_constant(node.ty, bits)]
             }
             (Op::Const | Op::FloatConst, Data::Int(value), _) => {
                 let (ty, count) = cpu.parts(node.ty);
@@ -171,16 +178,18 @@ impl Rebuild<'_> {
             }
         }
     }
+}
 
+impl Builder<'_> {
     /// The constant itself if an instruction can make it, and otherwise a load.
-    fn float_constant(&mut self, ty: Ty, bits: i64) -> NodeId {
-        let constant = self.new.push(Op::FloatConst, ty, &[], Data::Int(bits));
-        if select::has_pattern(self.new.cpu, &self.new.dag, constant) {
+    pub(super) fn float_constant(&mut self, ty: Ty, bits: i64) -> NodeId {
+        let constant = self.push(Op::FloatConst, ty, &[], Data::Int(bits));
+        if select::has_pattern(self.cpu, &self.dag, constant) {
             return constant;
         }
-        let symbol = self.new.objects.constant(ty, bits);
-        let address = self.new.symbol(symbol, ty.bytes());
-        self.new.load(
+        let symbol = self.objects.constant(ty, bits);
+        let address = self.symbol(symbol, ty.bytes());
+        self.load(
             address,
             0,
             Access { ty, alignment: Alignment::of(ty.bytes().into()), kind: AccessKind::Invariant },

@@ -31,7 +31,12 @@ impl Builder<'_> {
     fn is_short(&self, size: i64, access: Access) -> bool {
         let most = MAX_INLINE_ACCESSES * self.cpu.word.bytes();
         (0..=most.into()).contains(&size)
-            && self.pieces(0, size as u32, access).len() as u32 <= MAX_INLINE_ACCESSES
+            && self.pieces(0, size as u32, access).len() as u32
+                <= if self.objects.prefers_size {
+                    MAX_INLINE_ACCESSES / 3
+                } else {
+                    MAX_INLINE_ACCESSES
+                }
     }
 
     pub(super) fn block_operation(

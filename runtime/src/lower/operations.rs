@@ -1,7 +1,7 @@
 //! Finds a way to do an operation that no pattern covers.
 //!
 //! In order: bring odd widths to usual ones, apply the description's expansions, apply the built-in
-//! ones, and call the library.
+//! ones, and call the library. What the library lacks is done in a loop, or on a float's bits.
 
 use tdc_tables::{Expr, Libcall, Op, Shape, Ty, TypeRef};
 
@@ -33,11 +33,13 @@ impl Builder<'_> {
             );
         }
         self.depth += 1;
-        let result = (self.at_usual_width(op, ty, from, operands))
+        let result = (self.promote_half(op, ty, from, operands))
+            .or_else(|| self.at_usual_width(op, ty, from, operands))
             .or_else(|| self.described_expansion(op, ty, from, operands))
             .or_else(|| self.built_in_expansion(op, ty, from, operands))
             .or_else(|| self.library_call(op, ty, from, operands))
-            .or_else(|| self.divide_in_a_loop(op, operands));
+            .or_else(|| self.in_a_loop(op, operands))
+            .or_else(|| self.convert_bits(op, ty, *operands.first()?));
         self.depth -= 1;
         Some(result.unwrap_or_else(|| {
             let types = if converts && !op.is_compare() {
@@ -152,7 +154,9 @@ impl Builder<'_> {
             (call.signature.op, call.signature.from) == (op, from)
                 && (op.is_compare() || call.signature.ty == ty)
         };
-        self.cpu.tables.libcalls.iter().find(matches).filter(|_| !too_wide(ty) && !too_wide(from))
+        self.cpu.tables.libcalls.iter().find(matches).filter(|call| {
+            !too_wide(ty) && !too_wide(from) && self.objects.implements != Some(call.name)
+        })
     }
 
     fn library_call(&mut self, op: Op, ty: Ty, from: Ty, operands: &[NodeId]) -> Option<NodeId> {
@@ -161,7 +165,7 @@ impl Builder<'_> {
             if matches!(op, Op::UDiv | Op::URem | Op::UIntToFp) { Op::ZExt } else { Op::SExt };
         let parameters = vec![Passed { extension, ..Passed::scalar(from) }; operands.len()];
         let result = match op {
-            Op::ThreadPointer => Passed::pointer(ty),
+            Op::ThreadPointer | Op::TlsAddress => Passed::pointer(ty),
             _ if op.is_compare() => Passed::scalar(self.cpu.c_int()),
             _ => Passed::scalar(ty),
         };

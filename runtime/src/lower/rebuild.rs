@@ -8,6 +8,7 @@ use tdc_tables::{Op, Ty};
 
 use super::builder::{Builder, Stage};
 use super::calls::Entry;
+use super::exits::Exits;
 use crate::cpu::Cpu;
 use crate::dag::{Dag, Data, Exit, NodeId, Nodes, count_uses};
 use crate::graph::{BlockId, ENTRY, Graph};
@@ -30,6 +31,9 @@ pub(super) struct Rebuild<'a> {
     pub(super) votes: SecondaryMap<NodeId, Option<i32>>,
     pub(super) is_raw: SecondaryMap<NodeId, bool>,
     pub(super) entry: Entry,
+    pub(super) exits: Exits,
+    /// The old block that is being copied.
+    pub(super) block: BlockId,
     /// Labels of blocks that some indirect jump has been given.
     pub(super) placed_labels: Vec<String>,
     /// The range of `parts` that stands for each old node.
@@ -61,6 +65,8 @@ impl<'a> Rebuild<'a> {
             votes: SecondaryMap::new(),
             is_raw: SecondaryMap::new(),
             entry: Entry::default(),
+            exits: Exits::default(),
+            block: ENTRY,
             placed_labels: Vec::new(),
             values: SecondaryMap::with_capacity(old.nodes.len()),
             parts: Vec::with_capacity(old.nodes.len()),
@@ -82,6 +88,7 @@ impl<'a> Rebuild<'a> {
             }
         };
         self.set_each(params.iter().copied(), &arguments);
+        self.set_guard();
         let mut is_open = true;
         for block in std::mem::take(&mut self.graph.order) {
             match self.blocks[block] {
@@ -89,8 +96,13 @@ impl<'a> Rebuild<'a> {
                 Some(new) => drop(self.new.start(new)),
                 None => continue,
             }
+            self.block = block;
             for node in old.body(block) {
-                if old[node].ends_block() {
+                self.new.location = old.locations[node];
+                if old[node].op == Op::Call && self.leave_by_call(node) {
+                    is_open = false;
+                    break;
+                } else if old[node].ends_block() {
                     is_open = self.terminator(block, node);
                 } else if old[node].op != Op::Result
                     && (self.uses[node] > 0 || old[node].has_effect())
@@ -102,6 +114,7 @@ impl<'a> Rebuild<'a> {
                 }
             }
         }
+        self.finish_guard();
         self.new.failure.map_or(Ok(self.new.dag), Err)
     }
 
@@ -213,7 +226,8 @@ impl<'a> Rebuild<'a> {
                 self.arguments(edge);
                 return true;
             }
-            (Op::Jump | Op::Branch, [edge]) => {
+            // The call has made the edge to its landing pad.
+            (Op::Jump | Op::Branch, [edge]) | (Op::Invoke, [_, edge]) => {
                 let exit = self.exit(edge);
                 self.new.jump(exit);
             }
@@ -226,6 +240,7 @@ impl<'a> Rebuild<'a> {
             (Op::Return, _) => {
                 let values = self.all_parts(&self.old.sites[node.index()].values);
                 if expanding {
+                    self.check_guard();
                     self.new.push_site(
                         Op::Return,
                         &[],

@@ -6,7 +6,7 @@
 
 use tdc_tables::{Op, Shape, Ty};
 
-use super::builder::Builder;
+use super::builder::{Builder, Stage};
 use crate::dag::{Data, NodeId};
 
 /// The largest offset that is kept with a symbol or slot. Any relocation can hold it.
@@ -146,11 +146,11 @@ impl Builder<'_> {
             Add if let Data::Slot(slot, offset) = node.data => {
                 self.push(Frame, ty, &[], Data::Slot(slot, moved(offset)?))
             }
-            Add if let (Global, Data::Symbol { symbol, offset, alignment }) =
+            Add if let (Global | RelativeGlobal, Data::Symbol { symbol, offset, alignment }) =
                 (node.op, node.data) =>
             {
                 self.push(
-                    Global,
+                    node.op,
                     ty,
                     &[],
                     Data::Symbol { symbol, offset: moved(offset)?, alignment },
@@ -285,6 +285,9 @@ impl Builder<'_> {
         let (node, from) = (self.dag[value], self.ty(value));
         if let (Const | FloatConst, Data::Int(bits)) = (node.op, node.data) {
             return match op {
+                Bitcast if self.stage == Stage::Legalise && ty.is_float() && ty.bits() <= 64 => {
+                    Some(self.float_constant(ty, bits))
+                }
                 Bitcast if ty.bits() <= 64 => Some(self.push(
                     if ty.is_float() { FloatConst } else { Const },
                     ty,

@@ -112,7 +112,7 @@ impl Function {
 
     /// Whether it does something that neither its registers nor its memory access show.
     pub(crate) fn has_hidden_effects(&self, cpu: &Cpu, inst: &Inst) -> bool {
-        inst.opcode == Opcode::Barrier
+        matches!(inst.opcode, Opcode::Barrier | Opcode::Assembly(_))
             || inst
                 .real()
                 .is_some_and(|id| cpu.tables[id].side_effects || cpu.tables[id].kind == Kind::Call)

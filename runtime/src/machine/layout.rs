@@ -75,6 +75,9 @@ fn bypass_empty_blocks(function: &mut Function, flow: &Flow) {
         let never_taken =
             |to: BlockId| function.blocks[to].is_dead_end && function.blocks[to].insts.is_empty();
         let pointless = match &function.blocks[id].successors[..] {
+            _ if function.blocks[id].insts.last().is_some_and(|last| function.unwinds(last)) => {
+                None
+            }
             [a, b] if function.blocks[id].table.is_none() => {
                 (a.to == b.to || never_taken(a.to)).then_some(0).or(never_taken(b.to).then_some(1))
             }
@@ -105,7 +108,7 @@ fn finish_block(
             let mut targets = [taken.to, other.to];
             let prefers_inverse =
                 next == Some(targets[0]) || next != Some(targets[1]) && chances[1] > chances[0];
-            if prefers_inverse && function.invert(cpu, &mut branch) {
+            if prefers_inverse && !function.unwinds(&branch) && function.invert(cpu, &mut branch) {
                 targets.reverse();
             }
             function.set_target(&branch, Operand::Block(targets[0]));

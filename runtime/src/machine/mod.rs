@@ -64,6 +64,7 @@ pub(crate) struct Function {
     pub(crate) layout: Vec<BlockId>,
     /// The frame's scratch registers were kept free.
     pub(crate) reserves_scratch: bool,
+    pub(crate) unwinding: frame::Unwinding,
 }
 
 #[derive(Clone, Default)]
@@ -102,6 +103,10 @@ pub(crate) struct Inst {
     pub(crate) stays_near_use: bool,
     /// The register allocator added it.
     pub(crate) is_inserted: bool,
+    /// Unless it is 0: the one of the frame's states that holds after it.
+    pub(crate) frame_state: u8,
+    /// One of the function's places in the source.
+    pub(crate) location: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -120,6 +125,8 @@ pub(crate) enum Opcode {
     Keep,
     /// Nothing moves across it.
     Barrier,
+    /// Inline assembly. Its last operand is the most bytes that it is expected to take.
+    Assembly(u16),
     /// An entry of a literal pool: an alternative with its operands.
     Data,
 }
@@ -139,6 +146,8 @@ pub(crate) enum Operand {
     Registers(u64),
     /// Every register that a call with this convention may change.
     Clobbers(ConventionId),
+    /// The call may unwind to the landing pad with this number, whose block is the operand before.
+    Pad(u32),
 }
 
 /// A virtual register, a physical one, or after allocation both.
@@ -246,6 +255,10 @@ impl Inst {
         self.start as usize..self.start as usize + usize::from(self.length)
     }
 
+    pub(crate) fn located(self, location: u32) -> Inst {
+        Inst { location, ..self }
+    }
+
     pub(crate) fn real(&self) -> Option<InstructionId> {
         if let Opcode::Real(id) = self.opcode { Some(id) } else { None }
     }
@@ -283,6 +296,8 @@ impl Function {
             is_pinned: false,
             stays_near_use: false,
             is_inserted: false,
+            frame_state: 0,
+            location: 0,
         }
     }
 
@@ -384,6 +399,11 @@ impl Function {
 
     pub(crate) fn size(&self, cpu: &Cpu, inst: &Inst) -> i64 {
         let tables = cpu.tables;
+        if let (Opcode::Assembly(_), Some(&Operand::Imm(size))) =
+            (inst.opcode, self.operands(inst).last())
+        {
+            return size;
+        }
         let added = self.operands(inst).iter().map(|operand| match *operand {
             Operand::Alternative(id) if inst.opcode == Opcode::Data => {
                 tables[id].form.bits.width / 8
@@ -412,11 +432,17 @@ impl Function {
         })
     }
 
+    /// Whether `inst` is a call that ends its block, because it may go to a landing pad.
+    pub(crate) fn unwinds(&self, inst: &Inst) -> bool {
+        matches!(self.operands(inst).last(), Some(Operand::Pad(_)))
+    }
+
     /// Where the group that leaves the block starts, or else the end of the block.
     pub(crate) fn terminator_start(&self, cpu: &Cpu, insts: &[Inst]) -> usize {
         let leaves = |last: &Inst| {
             !matches!(last.kind(cpu), Kind::Plain | Kind::Call)
                 && self.inner_distance(cpu, last).is_none()
+                || self.unwinds(last)
         };
         insts.len()
             - groups(insts)

@@ -95,10 +95,12 @@ impl Function {
         let memory = memory.map(|memory| self.accesses.push(memory)).into();
         for (index, inst) in new.iter_mut().enumerate() {
             (inst.is_glued, inst.memory) = (index > 0 || old[0].is_glued, memory);
+            inst.location = old.iter().map(|own| own.location).max().unwrap_or(0);
         }
         if let Some(last) = new.last_mut() {
             implicit.retain(|operand| !self.operands(last).contains(operand));
             self.add_operands(last, implicit);
+            last.frame_state = old.iter().map(|own| own.frame_state).max().unwrap_or(0);
         }
         Some(new)
     }

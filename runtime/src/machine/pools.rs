@@ -3,7 +3,7 @@
 //! A pool comes after its users: at the last place where control does not fall through, or else behind
 //! a jump. Branches are taken to be as long as they can get, so relaxing them later breaks nothing.
 
-use tdc_tables::{Immediate, Kind, OperandKind, Purpose, Sign};
+use tdc_tables::{Kind, OperandKind, Purpose};
 
 use super::recipe::Binding;
 use super::{Block, Function, Inst, Opcode, Operand, Successor, groups, operand_length};
@@ -86,7 +86,11 @@ impl Placer<'_> {
                     let size =
                         u32::from(tables[id].form.bits.width / 8).next_multiple_of(alignment);
                     // One alignment is for padding, and one for an origin that is rounded down.
-                    Some((at, size.into(), reach(range) - 2 * i64::from(alignment)))
+                    Some((
+                        at,
+                        size.into(),
+                        range.bounds().1.min(i32::MAX.into()) - 2 * i64::from(alignment),
+                    ))
                 }
                 _ => None,
             },
@@ -151,12 +155,4 @@ impl Placer<'_> {
         self.function.layout.extend(self.waiting.drain(..).map(|entry| entry.1));
         (self.at, self.size, self.deadline) = (0, 0, i64::MAX);
     }
-}
-
-/// The greatest distance that a field can hold.
-fn reach(range: Immediate) -> i64 {
-    let Immediate::Linear { bits, sign, shift, bias, .. } = range else {
-        unreachable!("the generator checks this")
-    };
-    (((1 << (bits - u8::from(sign != Sign::Unsigned)).min(32)) - 1) << shift) + bias
 }

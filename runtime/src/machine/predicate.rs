@@ -54,7 +54,7 @@ fn flatten(
     else {
         return None;
     };
-    let arms = [taken.to, other.to];
+    let arms = Some([taken.to, other.to]).filter(|_| !function.unwinds(&branch))?;
     let [Some(join), Some(other_join)] =
         arms.map(|arm| match &function.blocks[arm].successors[..] {
             [only] if entries[arm] == 1 && function.blocks[arm].table.is_none() => Some(only.to),

@@ -88,6 +88,7 @@ impl Function {
             Operand::Imm(value) => value.to_string(),
             Operand::Symbol(symbol, offset) => names.address(symbol, offset).to_string(),
             Operand::Slot(slot) => slot.to_string(),
+            Operand::Pad(number) => format!("pad{number}"),
             Operand::Taken => "taken".to_owned(),
             Operand::Block(block) => block.to_string(),
             Operand::Registers(set) => format!("{set:#b}"),

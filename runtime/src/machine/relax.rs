@@ -10,6 +10,7 @@ use crate::cpu::Cpu;
 use crate::graph::BlockId;
 
 pub(crate) fn relax(function: &mut Function, cpu: &Cpu) -> Result<(), String> {
+    let has_assembly = function.has_assembly();
     let mut sizes = SecondaryMap::<BlockId, i64>::new();
     function.layout.iter().for_each(|&block| sizes[block] = function.block_size(cpu, block));
     let mut changed = true;
@@ -24,7 +25,8 @@ pub(crate) fn relax(function: &mut Function, cpu: &Cpu) -> Result<(), String> {
                 let inst = function.blocks[block].insts[index];
                 at -= function.size(cpu, &inst);
                 if let Some(target) =
-                    function.unreachable_target(cpu, &inst, |target| starts[target] - at)
+                    function
+                        .unreachable_target(cpu, &inst, has_assembly, |target| starts[target] - at)
                 {
                     let longer = function.lengthen(cpu, inst, target)?;
                     function.blocks[block].insts.splice(index..=index, longer);
@@ -48,6 +50,13 @@ fn longest(cpu: &Cpu, id: InstructionId) -> InstructionId {
 }
 
 impl Function {
+    pub(crate) fn has_assembly(&self) -> bool {
+        self.blocks
+            .values()
+            .flat_map(|block| &block.insts)
+            .any(|inst| matches!(inst.opcode, Opcode::Assembly(_)))
+    }
+
     pub(crate) fn block_size(&self, cpu: &Cpu, block: BlockId) -> i64 {
         self.blocks[block].insts.iter().map(|inst| self.size(cpu, inst)).sum()
     }
@@ -78,6 +87,7 @@ impl Function {
         &self,
         cpu: &Cpu,
         inst: &Inst,
+        has_assembly: bool,
         distance: impl Fn(BlockId) -> i64,
     ) -> Option<BlockId> {
         if inst.kind(cpu) == Kind::Plain {
@@ -88,7 +98,8 @@ impl Function {
         self.described(cpu, inst).find_map(|(operand, spec)| {
             match (operand, cpu.tables[spec.ty].kind) {
                 (Operand::Block(target), OperandKind::Target(range))
-                    if !range.fits(distance(target)) || !range.fits(distance(target) + slack) =>
+                    // Inline assembly may be shorter than expected, down to nothing.
+if !range.fits(distance(target)) || has_assembly && !range.fits(range.bias()) || !range.fits(distance(target) + slack) =>
                 {
                     Some(target)
                 }

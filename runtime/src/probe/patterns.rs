@@ -307,7 +307,7 @@ impl Draw<'_, '_> {
                 }
                 _ => return None,
             },
-            Match::Complex { .. } | Match::Target(_) => return None,
+            Match::Complex { .. } | Match::Intrinsic { .. } | Match::Target(_) => return None,
         };
         frame[usize::from(slot)] = (binding, Some(term.clone()));
         Some(term)

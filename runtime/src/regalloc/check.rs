@@ -55,7 +55,9 @@ pub(crate) fn check(function: &Function, cpu: &Cpu) -> Result<(), String> {
                 };
                 checked.map_err(|why| format!("instruction {index} of {id}: {why}"))?;
             }
-            state.0.retain(|entry| matches!(entry.1, Value::Virtual(_)));
+            // Only what a call gives is still in its fixed register in the next block.
+            let unwinds = insts.last().is_some_and(|last| function.unwinds(last));
+            state.0.retain(|entry| unwinds || matches!(entry.1, Value::Virtual(_)));
             for successor in &function.blocks[id].successors {
                 let mut arriving = state.clone();
                 arriving.rename(&function.blocks[successor.to].params, &successor.args);
@@ -156,6 +158,10 @@ impl State {
         if let Some((place, values)) = moved {
             self.0.extend(values.into_iter().map(|value| (place, value)));
         }
+        // A step of a sequence may leave its result in a register that it does not name.
+        let unnamed =
+            inst.real().filter(|_| inst.is_glued).into_iter().flat_map(|id| tables[id].form.defs);
+        self.0.extend(unnamed.map(|&reg| (Place::Register(reg), Value::Fixed(reg))));
         // A remade value is the same value again. Any other definition makes older copies wrong.
         for &(register, reg) in registers.iter().filter(|(register, _)| {
             register.role.writes() && (!inst.is_inserted || register.virt().is_some())

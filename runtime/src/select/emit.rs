@@ -109,6 +109,12 @@ impl Selector<'_> {
                         .part(index),
                 )
             }
+            Emit::Into(reg, step) => {
+                self.value(step, context, true)?;
+                let inst = self.held.last().expect("the step is held");
+                self.function.operands_mut(inst)[0] = Operand::physical(reg, Role::Def);
+                Some(RegOperand::fixed(reg))
+            }
             Emit::Otherwise(step, old) => Some(self.otherwise(step, old, context)?),
             Emit::Provide(op, slots, step) => {
                 self.value(step, context, true)?;
@@ -278,6 +284,7 @@ impl Selector<'_> {
             (OperandKind::Register(class), ..) => Operand::Reg(
                 self.register_argument(emit, capture, class, spec, context)?.with_role(spec.role),
             ),
+            (_, Emit::OffsetTable, _) => Operand::Symbol(crate::objects::Symbol::OffsetTable, 0),
             (_, _, Capture::Target) => Operand::Taken,
             (OperandKind::Symbol { .. }, _, Capture::Value(node))
                 if let Data::Symbol { symbol, offset, .. } = self.dag[node].data =>

@@ -253,6 +253,7 @@ impl<'a> Matcher<'a> {
             | Match::Any { types, .. }
             | Match::Operand { types, .. }
             | Match::Constant { types, .. }
+            | Match::Intrinsic { types, .. }
             | Match::Complex { types, .. }
                 if !types.contains(node.ty) =>
             {
@@ -279,6 +280,16 @@ impl<'a> Matcher<'a> {
                     )?;
                 }
                 Some(gain)
+            }
+            Match::Intrinsic { index, operands, .. } => {
+                let is_named = (node.op, node.data) == (Op::Intrinsic, Data::Index(index.into()));
+                (is_named && id == self.root && operands.len() == node.args().len())
+                    .then_some(())?;
+                operands
+                    .iter()
+                    .zip(node.args())
+                    .map(|(operand, &input)| self.matches(operand, input, folding, found))
+                    .sum()
             }
             Match::Any { slot, .. } => self.capture(found, slot, Capture::Value(id), 0),
             Match::Operand { slot, operand, .. } => {

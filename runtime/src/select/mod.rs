@@ -5,6 +5,7 @@
 //! that every user folded costs nothing. Pure nodes may be folded across blocks. A load is folded only
 //! if no effect lies between it and its user.
 
+mod assembly;
 mod emit;
 mod matcher;
 mod trace;
@@ -15,15 +16,16 @@ use cranelift_entity::SecondaryMap;
 use tdc_tables::{Op, PoolId, Role};
 
 use crate::cpu::Cpu;
-use crate::dag::{Dag, Data, NodeId, count_uses};
+use crate::dag::{Dag, Data, Manner, NodeId, count_uses};
 use crate::graph::BlockId;
 use crate::machine::{Block, Function, Inst, Opcode, Operand, RegOperand, Successor, VReg};
-use crate::objects::{DYNAMIC, OUTGOING};
+use crate::objects::{DYNAMIC, OUTGOING, Objects};
 use matcher::{Facts, Matcher, Scratch};
 
 /// `trace` gets a paragraph for each node, last node first.
 pub(crate) fn select(
     dag: &mut Dag,
+    objects: &Objects,
     cpu: &Cpu,
     trace: Option<&mut Vec<String>>,
 ) -> Result<Function, String> {
@@ -36,6 +38,7 @@ pub(crate) fn select(
     }
     let mut selector = Selector {
         cpu,
+        objects,
         function: Function::default(),
         facts,
         scratch: Scratch::default(),
@@ -62,6 +65,7 @@ pub(crate) fn has_pattern(cpu: &Cpu, dag: &Dag, node: NodeId) -> bool {
 struct Selector<'a> {
     cpu: &'a Cpu,
     dag: &'a mut Dag,
+    objects: &'a Objects,
     function: Function,
     facts: Facts,
     scratch: Scratch,
@@ -94,7 +98,8 @@ impl Selector<'_> {
                     self.edges(block, node)?;
                 }
                 self.node(node)?;
-                reversed.extend(self.out.drain(..).rev());
+                let location = self.dag.locations[node];
+                reversed.extend(self.out.drain(..).rev().map(|inst| inst.located(location)));
                 self.scratch.captures.clear();
             }
         }
@@ -132,7 +137,8 @@ impl Selector<'_> {
         let node = self.dag[id];
         match (node.op, node.data) {
             // Layout adds the jumps that turn out to be needed.
-            (Op::Jump | Op::Unreachable, _) => {}
+            (Op::Jump | Op::Invoke | Op::Unreachable | Op::Result, _) => {}
+            (Op::Assembly, _) => self.assembly(id)?,
             (Op::Barrier, _) => self.pseudo(Opcode::Barrier, &[]),
             (Op::ReadReg, Data::Reg(reg)) => {
                 let result = self.register(id)?;
@@ -149,7 +155,7 @@ impl Selector<'_> {
                     &[Operand::def(result), Operand::Slot(DYNAMIC), Operand::Imm(0)],
                 );
             }
-            (Op::Call | Op::Return, _) => self.transfer(id)?,
+            (Op::Call | Op::TailCall | Op::Return, _) => self.transfer(id)?,
             _ => {
                 let first_inst = self.out.len();
                 let result = self.compute(id, self.facts.wanted[id])?;
@@ -203,10 +209,27 @@ impl Selector<'_> {
         self.compute(id, None)?;
         let is_call = self.dag[id].op == Op::Call;
         let reads = site.registers.iter().map(|&reg| Operand::implicit(reg, Role::LateUse));
-        let writes = site.result_registers.iter().map(|&reg| Operand::implicit(reg, Role::LateDef));
+        let pad = if let Manner::Unwinds(pad) = site.manner {
+            Some([Operand::Taken, Operand::Pad(pad)])
+        } else {
+            None
+        };
+        let caught = self
+            .cpu
+            .tables
+            .frame
+            .exception
+            .iter()
+            .filter(|reg| pad.is_some() && !site.result_registers.contains(reg));
+        let writes = site
+            .result_registers
+            .iter()
+            .chain(caught)
+            .map(|&reg| Operand::implicit(reg, Role::LateDef));
         let more = reads
             .chain(writes)
-            .chain(is_call.then_some(Operand::Clobbers(site.prototype.convention)));
+            .chain(is_call.then_some(Operand::Clobbers(site.prototype.convention)))
+            .chain(pad.into_iter().flatten());
         let last =
             self.out.last_mut().expect("the generator checks that the pattern has an instruction");
         self.function.add_operands(last, more);

@@ -1,6 +1,6 @@
 //! Calling conventions, variable arguments and the stack frame.
 
-use crate::{Reg, Requires, Ty, TypeSet};
+use crate::{Emit, Reg, Requires, Ty, TypeSet};
 
 data! {
     pub struct Convention {
@@ -14,6 +14,8 @@ data! {
         pub callee_saved: &'static [Reg],
         /// A function gives back the address of its struct result.
         pub returns_struct_address: bool,
+        /// What it returns with, if that is not the pattern for `ret`.
+        pub returns: Option<Emit>,
         pub save_areas: &'static [SaveArea],
         pub va_list: &'static [VaField],
     }
@@ -27,6 +29,8 @@ data! {
         Round,
         /// A float is passed as the integer with its bits. Goes on to the next rule.
         AsInteger,
+        /// The reverse, with the narrowest float that has registers. Goes on to the next rule.
+        AsFloat,
         Registers(RegisterRule),
         /// The value is also put in this register.
         Also(Reg, &'static Rule),
@@ -49,6 +53,8 @@ data! {
     pub enum Condition {
         Type(TypeSet),
         Pointer,
+        Vector,
+        Half,
         ByValue,
         StructResult,
         /// It is `signext`, or `zeroext` and so narrow that its register's sign is 0.
@@ -95,5 +101,7 @@ data! {
         pub reach: u32,
         /// Kept free in larger frames, to compute addresses in.
         pub scratch: &'static [Reg],
+        /// Where a landing pad finds the exception, and its selector.
+        pub exception: &'static [Reg],
     }
 }

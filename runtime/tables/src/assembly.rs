@@ -1,6 +1,6 @@
 //! The dialect of assembly, other ways to write instructions, and the tree that decodes them.
 
-use crate::{Emit, Expr, Form, InstructionId, Requires};
+use crate::{ClassId, Emit, Expr, Form, InstructionId, OperandId, Requires};
 
 data! {
     pub struct Assembly {
@@ -20,6 +20,25 @@ data! {
         /// What the assembler allows unless it is given a processor.
         pub features: u64,
         pub function_alignment: u32,
+        pub constraints: &'static [Constraint],
+        /// Letters that show a register of inline assembly as the member of another class.
+        pub modifiers: &'static [(&'static str, ClassId)],
+        /// What stands before a constant of inline assembly.
+        pub immediate_prefix: &'static str,
+    }
+
+    /// What a letter asks of an operand of inline assembly.
+    pub struct Constraint {
+        pub letter: &'static str,
+        pub wants: Wanted,
+        pub requires: Requires,
+    }
+
+    pub enum Wanted {
+        Register { class: ClassId, shown: ClassId },
+        Immediate(OperandId),
+        /// An address in a register, and the text before and after that.
+        Memory { base: ClassId, before: &'static str, after: &'static str },
     }
 
     /// A line that tells the assembler about the processor.

@@ -1,6 +1,6 @@
 //! What object files say about the machine, and how their relocations are applied.
 
-use crate::{Encoding, Expr, OperandId, Requires};
+use crate::{Encoding, Expr, OperandId, Reg, RelocationId, Requires};
 
 data! {
     pub struct Elf {
@@ -14,6 +14,38 @@ data! {
         pub data_symbol: &'static str,
         pub attributes: Option<Attributes>,
         pub return_column: Option<u16>,
+        pub unwind_index: Option<UnwindIndex>,
+    }
+
+    /// Unwinding by an index of functions, in place of `.eh_frame`. See the prelude's `Unwinding.td`.
+    pub struct UnwindIndex {
+        pub section: &'static str,
+        pub kind: &'static str,
+        pub table_section: &'static str,
+        pub distance: RelocationId,
+        pub mention: RelocationId,
+        pub type_suffix: &'static str,
+        pub routine: &'static str,
+        pub routine_code: u8,
+        pub padding: u8,
+        /// A personality routine, and the function with which its cleanups end.
+        pub own_resume: (&'static str, &'static str),
+        pub steps: &'static [UnwindStep],
+    }
+
+    /// Slot 0 is a number of bytes, or a register's encoding.
+    pub struct UnwindStep {
+        pub job: Unwinding,
+        /// The registers that it is for.
+        pub registers: &'static [Reg],
+        pub when: &'static [Expr],
+        pub bytes: &'static [Expr],
+    }
+
+    pub enum Unwinding {
+        Release,
+        Pop,
+        SetStack,
     }
 
     /// An instruction set.
@@ -58,6 +90,8 @@ data! {
         pub is_relative: bool,
         pub uses_got: bool,
         pub is_thread_local: bool,
+        /// A relocation at this offset from it, and the stem of the label by which that names it.
+        pub partner: Option<(RelocationId, u8, &'static str)>,
         /// If it is for data directives: what follows the expression to ask for it.
         pub suffix: Option<&'static str>,
     }

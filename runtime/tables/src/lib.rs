@@ -95,6 +95,7 @@ data! {
         pub legal: &'static [Legal],
         pub expansions: &'static [Expansion],
         pub libcalls: &'static [Libcall],
+        pub intrinsics: &'static [Intrinsic],
         pub recipes: &'static [Recipe],
         pub peepholes: &'static [Peephole],
         pub conventions: &'static [Convention],

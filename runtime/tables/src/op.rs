@@ -57,9 +57,12 @@ ops! {
     Shape::Leaf => {
         Const "imm" FloatConst "fpimm" Global "global" GotGlobal "got_global"
         TlsOffset "tls_offset" GotTlsOffset "got_tls_offset" ThreadPointer "thread_pointer"
+        RelativeGlobal "relative_global" PltGlobal "plt_global" TlsIndex "tls_index"
+        DynamicTlsOffset "dynamic_tls_offset"
         Frame "frame" Undef "undef"
     }
-    Shape::Int(1) => { Abs "abs" Ctlz "ctlz" Cttz "cttz" Ctpop "ctpop" Bswap "bswap" BitReverse "bitreverse" }
+    Shape::Int(1) => { Abs "abs" Ctlz "ctlz" Cttz "cttz" Ctpop "ctpop" Bswap "bswap" BitReverse "bitreverse"
+        TlsAddress "tls_address" }
     Shape::Int(2) => {
         Add "add" Sub "sub" Mul "mul" SDiv "sdiv" UDiv "udiv" SRem "srem" URem "urem"
         MulHs "mulhs" MulHu "mulhu" And "and" Or "or" Xor "xor" Shl "shl" Srl "srl" Sra "sra"
@@ -97,12 +100,13 @@ ops! {
     Shape::Store => { Store "store" AtomicStore "atomic_store" }
     Shape::Exchange => { CmpXchg "atomic_cmp_swap" }
     Shape::Effect(0) => { Fence "atomic_fence" Trap "trap" Return "ret" Jump "br" }
-    Shape::Effect(1) => { Call "call" Branch "brcond" JumpIndirect "brind" }
+    Shape::Effect(1) => { Call "call" TailCall "tail_call" Branch "brcond" JumpIndirect "brind" }
     Shape::Internal => {
         Nop "nop" Forward "forward" Param "param" Result "result" ReadReg "read_reg" WriteReg "write_reg"
         Switch "switch" Unreachable "unreachable" AtomicRmw "atomicrmw" Barrier "barrier" Freeze "freeze"
         MemCopy "memcpy" MemMove "memmove" MemSet "memset" Alloca "alloca"
         VaStart "va_start" VaArg "va_arg" VaCopy "va_copy"
+        Assembly "asm" Invoke "invoke" Caught "caught" Intrinsic "intrinsic"
     }
 }
 

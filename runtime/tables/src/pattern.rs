@@ -38,6 +38,8 @@ data! {
         Displace { base: u8, offset: u8, range: OperandId },
         /// Whatever a hook accepts. Its results go to these slots.
         Complex { pattern: ComplexId, types: TypeSet, slots: &'static [u8] },
+        /// The one of the description's intrinsics with this index.
+        Intrinsic { index: u16, types: TypeSet, operands: &'static [Match] },
         /// The block that a branch goes to when it is taken.
         Target(u8),
     }
@@ -69,6 +71,8 @@ data! {
         /// An immediate, or a constant that is put in a register.
         Value(Expr),
         Register(Reg),
+        /// The symbol at the start of the global offset table.
+        OffsetTable,
         /// A register with no particular value.
         Undefined,
         /// In a pattern, its results are new registers. Elsewhere they are listed first.
@@ -78,6 +82,8 @@ data! {
         Sequence(&'static [Emit]),
         /// Names the result of a step.
         Let(u8, &'static Emit),
+        /// A step whose result is in this register.
+        Into(Reg, &'static Emit),
         /// The opposite of the condition in this slot.
         Opposite(u8),
         /// One of the registers that a value's register is made of.
@@ -131,6 +137,15 @@ data! {
         pub if_legal: &'static [Op],
         pub result: Expr,
         pub requires: Requires,
+    }
+
+    /// One of the target's own, by its name after `llvm.`.
+    pub struct Intrinsic {
+        pub name: &'static str,
+        /// What it does to each lane, where slot N is argument N. Without this, patterns match it.
+        pub expansion: Option<Expr>,
+        /// Slots 0 and 1 are instead neighbouring lanes of all its arguments.
+        pub is_pairwise: bool,
     }
 
     pub struct Libcall {

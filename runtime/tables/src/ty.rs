@@ -32,6 +32,20 @@ impl Ty {
         matches!(self, Ty::Float(_))
     }
 
+    /// For a float: the bits below its exponent, and what is added to that.
+    pub fn fraction_bits(self) -> u32 {
+        match self.bits() {
+            16 => 10,
+            32 => 23,
+            64 => 52,
+            _ => 112,
+        }
+    }
+
+    pub fn exponent_bias(self) -> i64 {
+        (1 << (self.bits().saturating_sub(self.fraction_bits() + 2))) - 1
+    }
+
     pub fn int(bits: u32) -> Ty {
         Ty::Int(bits as u16)
     }

@@ -44,9 +44,10 @@ fn visit(emit: &'static Emit, each: &mut impl FnMut(&'static Emit)) {
             each(emit);
         }
         Emit::Sequence(steps) => steps.iter().for_each(|step| visit(step, each)),
-        Emit::Let(_, inner) | Emit::Part(_, inner) | Emit::Provide(_, _, inner) => {
-            visit(inner, each)
-        }
+        Emit::Let(_, inner)
+        | Emit::Into(_, inner)
+        | Emit::Part(_, inner)
+        | Emit::Provide(_, _, inner) => visit(inner, each),
         Emit::Otherwise(inner, old) => [old, inner].into_iter().for_each(|part| visit(part, each)),
         _ => {}
     }

@@ -16,17 +16,21 @@ struct Finisher {
     file: File,
     indices: SecondaryMap<SymbolId, Option<usize>>,
     section_symbols: Vec<Option<usize>>,
+    /// How many relocations have had partners.
+    pairs: usize,
 }
 
 impl Builder {
     pub(crate) fn finish(mut self) -> Result<Vec<u8>> {
         self.lay_out()?;
         self.write_frames()?;
+        self.write_lines().map_err(|why| Fault::new(self.line, why))?;
         let applicable = self.tables.elf.flags.iter().filter(|flag| flag.1.holds(self.features));
         let mut out = Finisher {
             file: File::new(self.tables, applicable.fold(0, |all, flag| all | flag.0)),
             indices: SecondaryMap::new(),
             section_symbols: vec![None; self.sections.len()],
+            pairs: 0,
         };
         out.file
             .sections
@@ -138,6 +142,11 @@ impl Builder {
         let here = |id: SymbolId| {
             self.position_of(id).filter(|at| at.section == section).map(|at| self.address(at))
         };
+        if let How::Data { relocation: Some(id), .. } = pending.how
+            && offset + tables[id].size() > out.file.sections[section].bytes.len()
+        {
+            return Err("the section ends before the place that is relocated".to_owned());
+        }
         let (relocation, mut addend) = match (pending.how, sum) {
             (How::Data { size, relocation: None }, Sum { plus: None, minus: None, number }) => {
                 out.file.sections[section].bytes[offset..offset + size]
@@ -172,9 +181,13 @@ impl Builder {
 
         let is_direct = !relocation.uses_got && !relocation.is_thread_local;
         let is_distance = matches!(pending.how, How::Code(fixup) if fixup.is_distance);
+        // A word that is written as `symbol - .` needs no linker either.
+        let is_difference = matches!(pending.how, How::Code(fixup) if !fixup.is_distance)
+            && relocation.is_relative
+            && relocation.suffix == Some("");
         let target = match sum.plus {
             None if !relocation.is_relative => Some((0, false)),
-            Some(id) if is_distance && self.is_local(id) => here(id).map(|at| {
+            Some(id) if is_difference || is_distance && self.is_local(id) => here(id).map(|at| {
                 (at | i64::from(self.is_marked(id)), self.symbols[id].kind == elf::STT_FUNC)
             }),
             _ => None,
@@ -226,6 +239,22 @@ impl Builder {
             symbol,
             addend: Some(addend),
         });
+        if let Some((partner, distance, stem)) = relocation.partner {
+            let (name, symbol) = (format!("{stem}{}", out.pairs), Some(out.file.symbols.len()));
+            own.relocations.push(Entry {
+                offset: offset as u64 + u64::from(distance),
+                number: tables[partner].number,
+                symbol,
+                addend: Some(0),
+            });
+            out.file.symbols.push(Symbol {
+                name,
+                home: Home::Section(section),
+                value: offset as u64,
+                ..Symbol::default()
+            });
+            out.pairs += 1;
+        }
         Ok(())
     }
 

@@ -25,7 +25,7 @@ pub(crate) struct Frame {
     pub(crate) line: usize,
 }
 
-struct Output(EndianVec<RunTimeEndian>, Vec<Relocation>);
+pub(super) struct Output(EndianVec<RunTimeEndian>, Vec<Relocation>);
 
 impl RelocateWriter for Output {
     type Writer = EndianVec<RunTimeEndian>;
@@ -75,15 +75,32 @@ impl Builder {
     }
 
     fn write_table(&mut self, table: &FrameTable) -> Result<(), String> {
-        let endian =
-            if self.tables.big_endian { RunTimeEndian::Big } else { RunTimeEndian::Little };
-        let mut out = EhFrame(Output(EndianVec::new(endian), Vec::new()));
+        let mut out = EhFrame(self.output());
         table.write_eh_frame(&mut out).map_err(|why| why.to_string())?;
-        let (Output(bytes, relocations), mut copied) = (out.0, 0);
         if !self.switch(Section::usual(".eh_frame"), None) {
             return Err("the source has an `.eh_frame` of its own".to_owned());
         }
         self.raise_alignment(self.tables.pointer.bytes().into());
+        self.append_output(out.0)
+    }
+
+    pub(super) fn output(&self) -> Output {
+        Output(
+            EndianVec::new(if self.tables.big_endian {
+                RunTimeEndian::Big
+            } else {
+                RunTimeEndian::Little
+            }),
+            Vec::new(),
+        )
+    }
+
+    /// Adds what gimli has written to the current section.
+    pub(super) fn append_output(
+        &mut self,
+        Output(bytes, relocations): Output,
+    ) -> Result<(), String> {
+        let mut copied = 0;
         for relocation in relocations {
             let RelocationTarget::Symbol(symbol) = relocation.target else { continue };
             self.data(&bytes.slice()[copied..relocation.offset])?;
@@ -102,7 +119,7 @@ impl Builder {
     }
 }
 
-fn address(id: SymbolId) -> Address {
+pub(super) fn address(id: SymbolId) -> Address {
     Address::Symbol { symbol: id.index(), addend: 0 }
 }
 

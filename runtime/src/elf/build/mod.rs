@@ -7,6 +7,7 @@ mod attributes;
 mod finish;
 mod frames;
 mod layout;
+mod lines;
 mod value;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
@@ -41,6 +42,7 @@ pub(crate) struct Builder {
     section_ids: FxHashMap<(String, Option<SymbolId>), usize>,
     pub(crate) current: Option<usize>,
     pub(crate) frames: Vec<Frame>,
+    lines: lines::Lines,
     /// Build attributes that the source states.
     pub(crate) attributes: Vec<(u32, attributes::Stated)>,
     is_laid_out: bool,
@@ -153,6 +155,7 @@ impl Builder {
             section_ids: FxHashMap::default(),
             current: None,
             frames: Vec::new(),
+            lines: lines::Lines::default(),
             attributes: Vec::new(),
             is_laid_out: false,
         }
@@ -163,7 +166,7 @@ impl Builder {
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<SymbolId> {
-        self.names.get(name).copied()
+        self.names.get(&*unescaped(name)).copied()
     }
 
     pub(crate) fn symbol(&mut self, name: &str) -> SymbolId {
@@ -172,6 +175,7 @@ impl Builder {
 
     /// Gives `name` to a new symbol. What has used the old one keeps that.
     fn renew(&mut self, name: &str) -> SymbolId {
+        let name = &*unescaped(name);
         let id = self.symbols.push(Symbol {
             name: name.to_owned(),
             line: self.line,
@@ -288,6 +292,17 @@ impl Builder {
         if let (Value::Number(number), None) = (value, relocation) {
             return self.data(&finish::integer(self.tables, number, size)?);
         }
+        self.relocate_here(size, value, relocation)?;
+        self.data(&[0; 16][..size])
+    }
+
+    /// The same for the bytes that follow.
+    pub(crate) fn relocate_here(
+        &mut self,
+        size: usize,
+        value: Value,
+        relocation: Option<RelocationId>,
+    ) -> Result<(), String> {
         let (at, line) = (self.position(), self.line);
         self.section().holding_bytes()?.pending.push(Pending {
             at,
@@ -295,7 +310,7 @@ impl Builder {
             line,
             how: How::Data { size, relocation },
         });
-        self.data(&[0; 16][..size])
+        Ok(())
     }
 
     /// Encoded instructions, or the entries of a pool. The fixups' values are among `operands`.
@@ -374,6 +389,17 @@ impl Section {
     }
 }
 
+/// What a name that was in quotes stands for.
+pub(crate) fn unescaped(name: &str) -> std::borrow::Cow<'_, str> {
+    if !name.contains('\\') {
+        return name.into();
+    }
+    let parts = name
+        .split("\\\\")
+        .map(|part| part.replace("\\\"", "\"").replace("\\n", "\n").replace("\\r", "\r"));
+    parts.collect::<Vec<_>>().join("\\").into()
+}
+
 fn too_large() -> String {
     format!("an object file can hold at most {MAX_FILE_BYTES} bytes")
 }
@@ -411,7 +437,7 @@ impl super::Section {
         letters: &str,
         kind: Option<&str>,
     ) -> Result<super::Section, String> {
-        let mut header = super::Section::usual(name);
+        let mut header = super::Section::usual(&unescaped(name));
         for letter in letters.chars() {
             header.flags.0 |= match letter {
                 'a' => elf::SHF_ALLOC.0,
@@ -422,10 +448,11 @@ impl super::Section {
                 'T' => elf::SHF_TLS.0,
                 'R' => elf::SHF_GNU_RETAIN.0,
                 'e' => elf::SHF_EXCLUDE.0,
+                'o' => elf::SHF_LINK_ORDER.0,
                 'G' => 0,
                 _ => {
                     return Err(format!(
-                        "`{letter}` is not a section flag; they are a, w, x, M, S, T, R, e and G"
+                        "`{letter}` is not a section flag; they are a, w, x, M, S, T, R, e, o and G"
                     ));
                 }
             };
@@ -438,6 +465,12 @@ impl super::Section {
             Some("init_array") => elf::SHT_INIT_ARRAY,
             Some("fini_array") => elf::SHT_FINI_ARRAY,
             Some("preinit_array") => elf::SHT_PREINIT_ARRAY,
+            Some(other)
+                if let Some(Ok(number)) =
+                    other.strip_prefix("0x").map(|digits| u32::from_str_radix(digits, 16)) =>
+            {
+                elf::SectionType(number)
+            }
             Some(other) => return Err(format!("`{other}` is not a type of section")),
         };
         Ok(header)

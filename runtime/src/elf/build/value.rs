@@ -121,9 +121,10 @@ impl Builder {
         if a == b {
             return Some(0);
         }
+        let mark = i64::from(self.is_marked(a) && !self.is_marked(b));
         let (a, b) = self.position_of(a).zip(self.position_of(b))?;
         let is_known = a.section == b.section && (self.is_laid_out || a.pieces == b.pieces);
-        is_known.then(|| self.address(a).wrapping_sub(self.address(b)))
+        is_known.then(|| (self.address(a) | mark).wrapping_sub(self.address(b)))
     }
 
     pub(super) fn position_of(&self, id: SymbolId) -> Option<Position> {

@@ -39,7 +39,7 @@ fn argument_room(objects: &Objects, cpu: &Cpu) -> u32 {
     depths.max().unwrap_or(0).next_multiple_of(cpu.tables.frame.alignment)
 }
 
-pub(super) fn save_size(cpu: &Cpu, reg: Reg) -> u32 {
+pub(crate) fn save_size(cpu: &Cpu, reg: Reg) -> u32 {
     let pool = cpu.tables.registers.pools.iter().find(|pool| pool.order.contains(&reg));
     pool.map_or(cpu.tables.pointer.bytes(), |pool| pool.save_size)
 }
@@ -83,16 +83,24 @@ impl Layout {
         let mut own: Vec<_> = objects
             .slots
             .iter()
-            .filter(|(_, slot)| matches!(slot.area, Area::Local | Area::Spill))
+            .filter(|(_, slot)| matches!(slot.area, Area::Local | Area::Spill | Area::Guard))
             .collect();
-        own.sort_by_key(|(_, slot)| (slot.area != Area::Spill, slot.size));
+        own.sort_by_key(|(_, slot)| {
+            (slot.area == Area::Guard, slot.area != Area::Spill, slot.size)
+        });
         for &(id, slot) in &own {
             let start = end.next_multiple_of(slot.alignment.into());
             (offsets[id], end) = (start as i64, start + u64::from(slot.size));
         }
         let pushed =
             if frame.return_address.is_some() { 0 } else { u64::from(cpu.tables.pointer.bytes()) };
-        let mut needed = registers_to_save(function, objects, cpu);
+        if objects.is_naked && (end > 0 || objects.makes_calls) {
+            return Err(
+                "a `naked` function has no frame, so it can have no objects or calls".to_owned()
+            );
+        }
+        let mut needed =
+            if objects.is_naked { Vec::new() } else { registers_to_save(function, objects, cpu) };
         let size = |registers: &[Reg]| {
             registers.iter().map(|&reg| u64::from(save_size(cpu, reg))).sum::<u64>()
         };

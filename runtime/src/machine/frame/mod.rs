@@ -2,6 +2,7 @@
 
 mod layout;
 mod saves;
+mod states;
 
 use tdc_tables::{Job, Kind, OperandKind, Reg};
 
@@ -13,7 +14,8 @@ use crate::graph::ENTRY;
 use crate::objects::{DYNAMIC, OUTGOING, Objects, SlotId};
 
 use layout::Layout;
-pub(crate) use layout::may_need_scratch;
+pub(crate) use layout::{may_need_scratch, save_size};
+pub(crate) use states::{State, Unwinding};
 
 pub(crate) fn build_frame(
     function: &mut Function,
@@ -21,12 +23,14 @@ pub(crate) fn build_frame(
     cpu: &Cpu,
 ) -> Result<(), String> {
     let layout = Layout::new(function, objects, cpu)?;
-    let mut writer = Writer { function, objects, cpu, layout, out: Vec::new() };
+    let mut writer =
+        Writer { function, objects, cpu, layout, out: Vec::new(), state: State::on_entry(cpu) };
     for block in writer.function.blocks.keys() {
         let insts = std::mem::take(&mut writer.function.blocks[block].insts);
         writer.out.reserve(insts.len());
         if block == ENTRY {
             writer.prologue()?;
+            writer.record_body();
         }
         let epilogue_at = insts
             .last()
@@ -34,9 +38,19 @@ pub(crate) fn build_frame(
             .map(|_| writer.function.terminator_start(cpu, &insts));
         for (index, inst) in insts.into_iter().enumerate() {
             if epilogue_at == Some(index) {
+                let first = writer.out.len();
                 writer.epilogue()?;
+                writer.out[first..].iter_mut().for_each(|new| new.location = inst.location);
             }
-            writer.expand(inst)?;
+            match cpu.tables[objects.convention].returns.filter(|_| inst.kind(cpu) == Kind::Return)
+            {
+                Some(own) => writer
+                    .function
+                    .instantiate(cpu, &own, &[], &mut writer.out)
+                    .then_some(())
+                    .ok_or("the convention's `Return` does not fit")?,
+                None => writer.expand(inst)?,
+            }
         }
         let block = &mut writer.function.blocks[block];
         block.insts = std::mem::take(&mut writer.out);
@@ -52,6 +66,7 @@ struct Writer<'a> {
     cpu: &'a Cpu,
     layout: Layout,
     out: Vec<Inst>,
+    state: State,
 }
 
 impl Writer<'_> {
@@ -112,6 +127,7 @@ impl Writer<'_> {
         let reg = self.function.registers(&inst).next().and_then(|register| register.phys());
         match (inst.opcode, reg, self.function.operands(&inst)) {
             (Opcode::Real(_), ..) => self.resolve_slots(inst)?,
+            (Opcode::Assembly(_), ..) => self.out.push(inst),
             (Opcode::Copy, Some(to), &[_, Operand::Reg(from)]) if let Some(from) = from.phys() => {
                 let is_done =
                     to == from || self.attempt(Job::Copy, &[register(to), register(from)]);
@@ -150,7 +166,9 @@ impl Writer<'_> {
             }
             _ => {}
         }
-        self.out[first..].iter_mut().for_each(|new| new.is_glued = inst.is_glued);
+        self.out[first..]
+            .iter_mut()
+            .for_each(|new| (new.is_glued, new.location) = (inst.is_glued, inst.location));
         Ok(())
     }
 

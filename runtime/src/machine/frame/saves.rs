@@ -2,8 +2,8 @@
 
 use tdc_tables::{Job, Reg};
 
-use super::Writer;
 use super::layout::{Layout, Saving, save_size};
+use super::{State, Writer};
 use crate::dag::{Address, Base};
 use crate::machine::recipe::{Binding, number, register};
 
@@ -17,7 +17,19 @@ const RECORD: Address = Address { base: Base::SavedRegisters, offset: 0 };
 impl Writer<'_> {
     fn move_stack(&mut self, bytes: i64) -> Result<(), String> {
         let stack_pointer = self.cpu.tables.frame.stack_pointer;
-        self.add_offset(stack_pointer, stack_pointer, bytes)
+        self.add_offset(stack_pointer, stack_pointer, bytes).map(|()| self.stack_moved(bytes))
+    }
+
+    /// `base` now points `offset` bytes above the lowest saved register.
+    fn based_on(&mut self, base: Reg, offset: i64) {
+        self.enter_state(State { base, offset: self.depth_of_saved() - offset, ..self.state });
+    }
+
+    fn set_saved(&mut self, has_saved: bool) {
+        self.enter_state(State {
+            has_saved: has_saved && !self.layout.saved.is_empty(),
+            ..self.state
+        });
     }
 
     /// How much of the frame's body comes and goes together with the room for the saved registers.
@@ -38,14 +50,16 @@ impl Writer<'_> {
             (Saving::Entered, Some(anchor)) => {
                 self.move_stack(-above)?;
                 let first = self.out.len();
-                if !self.attempt(Job::Enter, &[number(anchor + body)]) {
-                    self.attempt(Job::Enter, &[number(0)])
-                        .then_some(())
-                        .ok_or("no `Enter` recipe fits")?;
-                    self.move_stack(-anchor - body)?;
-                }
+                let is_whole = self.attempt(Job::Enter, &[number(anchor + body)]);
+                (is_whole || self.attempt(Job::Enter, &[number(0)]))
+                    .then_some(())
+                    .ok_or("no `Enter` recipe fits")?;
+                self.based_on(frame.frame_pointer, anchor);
+                self.move_stack(if is_whole { 0 } else { -anchor - body })?;
                 self.note_access(first, RECORD, (saved_size - anchor) as u32);
-                return self.transfer_saved(SAVE, frame.frame_pointer, anchor);
+                return self
+                    .transfer_saved(SAVE, frame.frame_pointer, anchor)
+                    .map(|()| self.set_saved(true));
             }
             (Saving::Pushed, _) => {
                 self.move_stack(-above)?;
@@ -56,18 +70,23 @@ impl Writer<'_> {
                 self.transfer_saved(SAVE, frame.stack_pointer, -joined)?;
             }
         }
+        self.set_saved(true);
         if let Some(offset) = frame_pointer {
             self.add_offset(frame.frame_pointer, frame.stack_pointer, offset + joined)?;
+            self.based_on(frame.frame_pointer, offset);
         }
         self.move_stack(joined - body)
     }
 
     pub(super) fn epilogue(&mut self) -> Result<(), String> {
         let (frame, joined) = (&self.cpu.tables.frame, self.joined_body());
+        self.leave_body();
         match self.layout.frame_pointer {
             Some(anchor) if self.layout.saving == Saving::Entered => {
                 self.transfer_saved(RESTORE, frame.frame_pointer, anchor)?;
                 self.attempt(Job::Leave, &[]).then_some(()).ok_or("there is no `Leave` recipe")?;
+                self.based_on(frame.stack_pointer, self.layout.saved_size);
+                self.set_saved(false);
                 return self.move_stack(self.layout.above);
             }
             Some(offset) if self.objects.dynamic_stack => {
@@ -75,11 +94,14 @@ impl Writer<'_> {
             }
             _ => self.move_stack(self.layout.body - joined)?,
         }
+        self.based_on(frame.stack_pointer, -joined);
         if self.layout.saving == Saving::Pushed {
             self.push_saved(Job::Pop)?;
+            self.set_saved(false);
             return self.move_stack(self.layout.above);
         }
         self.transfer_saved(RESTORE, frame.stack_pointer, -joined)?;
+        self.set_saved(false);
         self.move_stack(joined + self.layout.saved_size + self.layout.above)
     }
 
@@ -96,9 +118,16 @@ impl Writer<'_> {
                 .rev()
                 .map(split)
                 .find(|(now, _)| self.attempt(job, &[(*now).into()]));
-            rest = taken
-                .ok_or_else(|| format!("no `{job:?}` recipe takes a register that must be saved"))?
-                .1;
+            let (now, later) = taken.ok_or_else(|| {
+                format!("no `{job:?}` recipe takes a register that must be saved")
+            })?;
+            let bytes: i64 = now
+                .iter()
+                .filter_map(|operand| operand.register()?.phys())
+                .map(|reg| i64::from(save_size(self.cpu, reg)))
+                .sum();
+            self.stack_moved(if job == Job::Push { -bytes } else { bytes });
+            rest = later;
         }
         Ok(())
     }

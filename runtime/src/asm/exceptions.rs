@@ -1,0 +1,191 @@
+//! The table that tells a personality routine where a function's landing pads are, and what they catch.
+//!
+//! Symbols of other modules are reached through words of our own, so the table needs no relocating
+//! when it is loaded.
+
+use gimli::leb128;
+
+use super::names::mark;
+use super::{Address, Names, Printer, RELOCATED, Section, Statement, align, shared_section};
+use crate::error::Result;
+use crate::graph::BlockId;
+use crate::objects::{Clause, GlobalId};
+
+pub(super) const TABLE: Section = Section(".gcc_except_table", "a", "progbits");
+
+/// Encodings of pointers: a distance of four bytes, one to a word that holds the pointer, a number of
+/// four bytes, and none.
+const DISTANCE: u8 = 0x1b;
+const INDIRECT: u8 = 0x9b;
+const NUMBER: u8 = 0x03;
+const OMITTED: u8 = 0xff;
+
+/// Three numbers and an action.
+const SITE_BYTES: usize = 12;
+
+fn unsigned(out: &mut Vec<u8>, value: usize) {
+    out.extend_from_slice(leb128::write::Leb128::unsigned(value as u64).bytes());
+}
+
+fn signed(out: &mut Vec<u8>, value: i64) {
+    out.extend_from_slice(leb128::write::Leb128::signed(value).bytes());
+}
+
+impl Printer<'_, '_> {
+    pub(super) fn personality(&self, id: GlobalId) -> Option<GlobalId> {
+        self.module.find(self.module.globals[id].personality?)
+    }
+
+    pub(super) fn name_personality(&self, id: GlobalId) -> Statement {
+        let (word, table) =
+            (mark(self.personality(id).unwrap_or(id), "address"), mark(id, "sites"));
+        Statement::Text(format!(
+            "\t.cfi_personality\t{INDIRECT}, {word}\n\t.cfi_lsda\t{DISTANCE}, {table}\n"
+        ))
+    }
+
+    /// The word for each personality of `functions`.
+    pub(super) fn personalities(&self, functions: &[GlobalId]) -> Vec<Statement> {
+        let mut all: Vec<_> = functions
+            .iter()
+            .filter_map(|&id| self.personality(id))
+            .filter(|_| self.tables.elf.unwind_index.is_none())
+            .collect();
+        all.sort_unstable();
+        all.dedup();
+        let word = |id: GlobalId| {
+            [shared_section(RELOCATED)].into_iter().chain(self.word(mark(id, "address"), id))
+        };
+        all.into_iter().flat_map(word).collect()
+    }
+
+    fn word(&self, label: String, id: GlobalId) -> impl Iterator<Item = Statement> {
+        align(self.tables.pointer.bytes())
+            .into_iter()
+            .chain([Statement::Label(label), self.pointer(Address::of(&self.spellings[id], 0))])
+    }
+
+    /// `calls` has the block and the number of each call's landing pad.
+    pub(super) fn call_sites(
+        &self,
+        out: &mut Vec<Statement>,
+        names: &Names,
+        calls: &[(BlockId, u32)],
+    ) -> Result<()> {
+        let (id, types, index) =
+            (names.function, &names.objects.caught_types, self.tables.elf.unwind_index);
+        let type_entry = |number: usize| match (types[number - 1], index) {
+            (None, _) => Statement::Integer(4, 0),
+            (Some(own), Some(index)) => {
+                Statement::Text(format!("\t.long\t{}{}\n", self.spellings[own], index.type_suffix))
+            }
+            _ => Statement::Address(
+                4,
+                Address::of(mark(id, format_args!("type{number}")), 0)
+                    .join(true, Address::of(".", 0))
+                    .into(),
+            ),
+        };
+
+        // The lists of filters follow the types, and are counted in words where there is an index.
+        let (mut actions, mut filters, mut filter_size, mut sites) =
+            (Vec::new(), Vec::new(), 0, Vec::new());
+        let mut firsts = rustc_hash::FxHashMap::default();
+        let mut from = mark(id, "start");
+        for (&(block, pad), count) in calls.iter().zip(0..) {
+            let first = *firsts.entry(pad).or_insert_with(|| {
+                let clauses = &names.objects.pads[&pad];
+                let first = if clauses.iter().all(|clause| *clause == Clause::Cleanup) {
+                    return 0;
+                } else {
+                    actions.len() + 1
+                };
+                for (place, clause) in clauses.iter().enumerate() {
+                    signed(
+                        &mut actions,
+                        match clause {
+                            Clause::Catch(number) => *number as i64,
+                            Clause::Cleanup => 0,
+                            Clause::Filter(numbers) => {
+                                let mut bytes = Vec::new();
+                                numbers
+                                    .iter()
+                                    .chain([&0])
+                                    .for_each(|&number| unsigned(&mut bytes, number));
+                                let size =
+                                    if index.is_some() { numbers.len() + 1 } else { bytes.len() };
+                                match index {
+                                    Some(_) => filters.extend(
+                                        numbers
+                                            .iter()
+                                            .map(|&number| type_entry(number))
+                                            .chain([Statement::Integer(4, 0)]),
+                                    ),
+                                    None => filters.push(Statement::Bytes(bytes)),
+                                }
+                                filter_size += size as i64;
+                                size as i64 - filter_size - 1
+                            }
+                        },
+                    );
+                    actions.push((place + 1 < clauses.len()).into());
+                }
+                first
+            });
+            // A call that is in no range may not throw, so the gaps are listed too.
+            let (start, end) = (mark(id, 2 * count), mark(id, 2 * count + 1));
+            sites.push((
+                std::mem::replace(&mut from, end.clone()),
+                start.clone(),
+                mark(id, "start"),
+                0,
+            ));
+            sites.push((start, end, names.label(block).to_string(), first));
+        }
+        sites.push((from, mark(id, "end"), mark(id, "start"), 0));
+
+        let (mut body, mut size) = (Vec::new(), 0);
+        let distance = |from: &str, to: &str| {
+            Statement::Address(4, Address::of(to, 0).join(true, Address::of(from, 0)).into())
+        };
+        for (start, end, pad, first) in &sites {
+            let (mut action, origin) = (Vec::new(), mark(id, "start"));
+            unsigned(&mut action, *first);
+            size += SITE_BYTES + action.len();
+            body.extend([
+                distance(&origin, start),
+                distance(start, end),
+                distance(&origin, pad),
+                Statement::Bytes(action),
+            ]);
+        }
+        let mut head = vec![NUMBER];
+        unsigned(&mut head, size);
+        // The distance to the end of the types takes five bytes, so that it does not depend on itself.
+        let before_types = 7 + head.len() + size + actions.len();
+        actions.resize(actions.len() + before_types.next_multiple_of(4) - before_types, 0);
+        let span = head.len() + size + actions.len() + 4 * types.len();
+        let span =
+            (0..5).map(|part| (span >> (7 * part)) as u8 & 0x7f | if part < 4 { 0x80 } else { 0 });
+        let encodings = [OMITTED, if index.is_some() { 0 } else { INDIRECT }];
+        out.extend([
+            Statement::Align(4),
+            Statement::Label(mark(id, "sites")),
+            Statement::Bytes(encodings.into_iter().chain(span).chain(head).collect()),
+        ]);
+        out.extend(
+            body.into_iter()
+                .chain([Statement::Bytes(actions)])
+                .chain((1..=types.len()).rev().map(type_entry))
+                .chain(filters),
+        );
+
+        for (own, number) in types.iter().zip(1..).filter(|_| index.is_none()) {
+            if let Some(own) = *own {
+                out.push(self.section(id, RELOCATED, false)?);
+                out.extend(self.word(mark(id, format_args!("type{number}")), own));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,80 @@
+//! The line table, `.debug_line`, which gimli writes once the code has its addresses.
+
+use std::collections::BTreeMap;
+
+use gimli::write::{DebugLine, LineProgram, LineString};
+
+use super::frames::address;
+use super::{Builder, SymbolId};
+use crate::elf::Section;
+use crate::objects::Location;
+
+#[derive(Default)]
+pub(super) struct Lines {
+    files: BTreeMap<u32, Vec<u8>>,
+    /// By section.
+    rows: BTreeMap<usize, Vec<(SymbolId, Location)>>,
+}
+
+impl Builder {
+    pub(crate) fn name_file(&mut self, number: u32, path: Vec<u8>) -> Result<(), String> {
+        if path.is_empty() || path.contains(&0) {
+            return Err("the name of a file cannot be empty or have a zero byte".to_owned());
+        }
+        self.lines.files.insert(number, path);
+        Ok(())
+    }
+
+    /// Says where in the source the code from here on is from.
+    pub(crate) fn locate(&mut self, location: Location) -> Result<(), String> {
+        self.lines.files.get(&location.file).ok_or("no `.file` has this number")?;
+        let (here, section) = (self.here(), self.position().section);
+        self.lines.rows.entry(section).or_default().push((here, location));
+        Ok(())
+    }
+
+    pub(super) fn write_lines(&mut self) -> Result<(), String> {
+        let Lines { files, rows } = std::mem::take(&mut self.lines);
+        let Some(first) = files.values().next().filter(|_| !rows.is_empty()) else { return Ok(()) };
+        let encoding = gimli::Encoding {
+            address_size: self.tables.pointer.bytes() as u8,
+            format: gimli::Format::Dwarf32,
+            version: 4,
+        };
+        let text = |path: &[u8]| LineString::String(path.to_vec());
+        let mut program = LineProgram::new(
+            encoding,
+            gimli::LineEncoding::default(),
+            text(b"."),
+            None,
+            text(first),
+            None,
+        );
+        let folder = program.default_directory();
+        let ids: BTreeMap<_, _> = files
+            .iter()
+            .map(|(&number, path)| (number, program.add_file(text(path), folder, None)))
+            .collect();
+        for (section, rows) in rows {
+            let place = |id: SymbolId| self.position_of(id).map_or(0, |at| self.address(at) as u64);
+            let start = place(rows[0].0);
+            program.begin_sequence(Some(address(rows[0].0)));
+            for (id, location) in rows {
+                let row = program.row();
+                (row.address_offset, row.file) = (place(id) - start, ids[&location.file]);
+                (row.line, row.column) = (location.line.into(), location.column.into());
+                program.generate_row();
+            }
+            program.end_sequence(self.sections[section].header.size - start);
+        }
+        let mut out = DebugLine(self.output());
+        program
+            .write(&mut out, encoding, &mut Default::default(), &mut Default::default())
+            .map_err(|why| why.to_string())?;
+        self.switch(Section::usual(".debug_line"), None);
+        if self.header().size > 0 {
+            return Err("the source has both `.loc` and a `.debug_line` of its own".to_owned());
+        }
+        self.append_output(out.0)
+    }
+}

@@ -1,0 +1,142 @@
+//! The ways out of a function other than a plain return: tail calls, exceptions, and the check of
+//! the stack protector.
+
+use tdc_tables::{Op, Ty};
+
+use super::builder::{Builder, Stage};
+use super::rebuild::Rebuild;
+use crate::dag::{Access, AccessKind, Data, Exit, Manner, NodeId, Nodes, Passed};
+use crate::graph::BlockId;
+
+#[derive(Default)]
+pub(super) struct Exits {
+    /// The exception and its selector, on the way to a landing pad.
+    pub(super) caught: Nodes,
+    /// Where a function goes whose guard has been overwritten.
+    smashed: Option<BlockId>,
+    /// The guard has been checked for the tail call that ends this block.
+    checked_in: Option<BlockId>,
+}
+
+impl Rebuild<'_> {
+    /// Ends the block after a call that may throw, and goes on where it returns to.
+    pub(super) fn catch(&mut self) {
+        let (edge, landing) = (&self.old.blocks[self.block].edges[0], self.new.new_block(&[]));
+        let onward = self.new.invoke(Exit::new(landing, &[]));
+        self.new.start(landing);
+        let (registers, new) = (self.new.cpu.tables.frame.exception, &mut self.new);
+        self.exits.caught = registers
+            .iter()
+            .map(|&reg| new.push(Op::ReadReg, new.pointer, &[], Data::Reg(reg)))
+            .collect();
+        let exit = self.exit(edge);
+        self.new.jump(exit);
+        self.new.start(onward);
+    }
+
+    /// Makes `call` a jump that ends the block, if it can be one.
+    pub(super) fn leave_by_call(&mut self, call: NodeId) -> bool {
+        let site = &self.old.sites[self.old[call].index()];
+        match (site.manner, self.new.stage) {
+            (Manner::MustBeTail, Stage::Expand) => {
+                self.check_guard();
+                self.exits.checked_in = Some(self.block);
+                return false;
+            }
+            (Manner::MustBeTail, _) => {}
+            (Manner::MayBeTail, Stage::Legalise)
+                if self.returns_results_of(call) && self.new.may_jump(site, &self.entry) => {}
+            _ => return false,
+        }
+        let (callee, site) =
+            (self.single(self.old[call].args()[0]), site.with_values(self.all_parts(&site.values)));
+        self.new.expand_tail_call(callee, &site, &self.entry);
+        true
+    }
+
+    /// Whether all that follows `call` is to return its results, here or in the next block.
+    fn returns_results_of(&self, call: NodeId) -> bool {
+        let (old, mut block) = (self.old, self.block);
+        let ending = |block: BlockId, after: NodeId| {
+            let mut later = old.body(block).rev().take_while(|&node| node > after);
+            let last = later.next()?;
+            later
+                .all(|node| {
+                    old[node].op == Op::Result || self.uses[node] == 0 && !old[node].has_effect()
+                })
+                .then_some(last)
+        };
+        let (mut last, mut arguments) = (ending(block, call), &[][..]);
+        if last.is_some_and(|last| old[last].op == Op::Jump) {
+            let edge = &old.blocks[block].edges[0];
+            (block, arguments, last) = (edge.to, &edge.args, ending(edge.to, NodeId::default()));
+        }
+        let Some(last) = last.filter(|&last| old[last].op == Op::Return) else { return false };
+        let is_result = |(&value, index): (&NodeId, u32)| {
+            let param =
+                old.blocks[block].params.iter().zip(arguments).find(|pair| *pair.0 == value);
+            let value = &old[param.map_or(value, |pair| *pair.1)];
+            value.op == Op::Result && (value.args()[0], value.data) == (call, Data::Index(index))
+        };
+        let shape = |result: &Passed| (result.ty, result.count, result.pointer, result.vector);
+        let (own, its) = (&old.prototype.results, &old.sites[old[call].index()].prototype.results);
+        let are_alike = own.iter().map(shape).eq(its.iter().map(shape))
+            && own
+                .iter()
+                .zip(its)
+                .all(|(own, its)| [Op::AnyExt, its.extension].contains(&own.extension));
+        own.is_empty()
+            || are_alike && old.sites[old[last].index()].values.iter().zip(0..).all(is_result)
+    }
+
+    /// The guard's place in the frame, the value that it should have, and how they are accessed.
+    fn guard(&mut self) -> Option<(NodeId, NodeId, Access)> {
+        let (slot, new) = (self.new.objects.guard, &mut self.new);
+        let slot = slot.filter(|_| new.stage == Stage::Expand)?;
+        let (symbol, access) = (
+            new.objects.named("__stack_chk_guard"),
+            Access { kind: AccessKind::Volatile, ..new.pointer_access() },
+        );
+        let address = new.leaf(new.cpu.addressing.external, symbol, 1);
+        Some((new.slot_address(slot, 0), new.load(address, 0, access), access))
+    }
+
+    pub(super) fn set_guard(&mut self) {
+        if let Some((place, value, access)) = self.guard() {
+            self.new.store(value, place, 0, access);
+        }
+    }
+
+    pub(super) fn check_guard(&mut self) {
+        if self.exits.checked_in != Some(self.block)
+            && let Some((place, value, access)) = self.guard()
+        {
+            let found = self.new.load(place, 0, access);
+            let differs = self.new.binary(Op::Ne, found, value);
+            let smashed = *self.exits.smashed.get_or_insert_with(|| self.new.new_block(&[]));
+            self.new.leave_if(differs, Exit::new(smashed, &[]));
+        }
+    }
+
+    pub(super) fn finish_guard(&mut self) {
+        if let Some(smashed) = self.exits.smashed {
+            self.new.start(smashed);
+            self.new.call_library("__stack_chk_fail", &[], &[], None);
+            self.new.push(Op::Unreachable, Ty::Void, &[], Data::None);
+            self.new.close([]);
+        }
+    }
+}
+
+impl Builder<'_> {
+    /// Ends the block with the call that was just made, and gives the block that it returns to.
+    pub(super) fn invoke(&mut self, landing: Exit) -> BlockId {
+        let onward = self.new_block(&[]);
+        self.push(Op::Invoke, Ty::Void, &[], Data::None);
+        self.close([
+            Exit { weight: Some(0.0), ..landing },
+            Exit { weight: Some(1.0), ..Exit::new(onward, &[]) },
+        ]);
+        onward
+    }
+}

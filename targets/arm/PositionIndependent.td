@@ -1,0 +1,41 @@
+// Position-independent addresses. A word in a pool holds the distance from itself to a symbol, or
+// to the symbol's entry in the offset table.
+
+class Distant<SDNode leaf, string suffix, Relocation relocation>
+    : Pooled<Symbol<leaf>, ".long\t$v"#suffix> {
+  Symbol Kind = Symbol<leaf>;
+  bit IsLoaded = !or(!eq(leaf, got_global), !eq(leaf, got_tls_offset));
+  let Relocation = relocation;
+}
+def ToSymbol : Distant<relative_global, "-.", R_ARM_REL32>;
+def ToEntry : Distant<got_global, "(GOT_PREL)", R_ARM_GOT_PREL>;
+def ToThreadEntry : Distant<got_tls_offset, "(gottpoff)", R_ARM_TLS_IE32>;
+def ToThreadIndex : Distant<tls_index, "(tlsgd)", R_ARM_TLS_GD32>;
+defvar Distances = [ToSymbol, ToEntry, ToThreadEntry, ToThreadIndex];
+
+// Every multiple of four up to 1020 is a rotated byte.
+defvar Turned = (u32 (srl (mul (and $field, 255), 0x100000001), (mul (srl $field, 8), 2)));
+let When = [(seteq (and Turned, -1021), 0)] in
+def rotated_ahead : TabulatedImm<12, (add Turned, 8)>;
+
+foreach isa = Isas in {
+  def isa.Prefix#"ADRliteral"
+      : Core<isa, (outs GPR:$d),
+             (ins Literal<Distances, !if(isa.T, bytes_ahead, rotated_ahead)>:$v),
+             "adr$p"#isa.W#"\t$d, $v">, SpecialCase {
+    bits<12> v;
+    let Arm = {0b001010001111, d, v};
+    let Thumb = {0b11110, v{11}, 0b1000001111, 0, v{10-8}, d, v{7-0}};
+  }
+
+  defvar load_ = In<isa, "LDR">.I;
+  defvar offset = AlternativeIn<isa, "Offset">.A;
+  defvar sum = (In<isa, "ADD">.I $at, (AlternativeIn<isa, "Plain">.A $distance));
+  foreach entry = Distances in {
+    defvar steps = (seq (set $at, (In<isa, "ADRliteral">.I (entry $s))),
+                        (set $distance, (load_ (offset $at, 0))));
+    def : Pat<(i32 entry.Kind:$s),
+              !con(steps, !if(entry.IsLoaded, (seq (set $sum, sum), (load_ (offset $sum, 0))),
+                              (seq sum)))>;
+  }
+}

@@ -1,0 +1,4 @@
+// The constraints of inline assembly.
+
+foreach registers = [GPR, Pair] in def : RegisterConstraint<"r", registers>;
+foreach letter = ["m", "o"] in def : MemoryConstraint<letter, GPR, "$base+#0">;
