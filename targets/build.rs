@@ -1,6 +1,10 @@
 fn main() {
+    #[cfg(feature = "aarch64")]
     tdc_codegen::Target::new("aarch64", "aarch64/AArch64.td").build();
+    #[cfg(feature = "arm")]
     tdc_codegen::Target::new("arm", "arm/Arm.td").build();
+    #[cfg(feature = "hexagon")]
     tdc_codegen::Target::new("hexagon", "hexagon/Hexagon.td").build();
+    #[cfg(feature = "m68k")]
     tdc_codegen::Target::new("m68k", "m68k/M68k.td").build();
 }

@@ -19,6 +19,7 @@ mod elf;
 mod error;
 mod graph;
 pub mod hook;
+pub mod info;
 mod ir;
 mod link;
 mod lower;

@@ -1,19 +1,31 @@
 //! The CPUs that tdc ships with. Apart from one hook for ARM, each is only its description.
 
+#[cfg(feature = "aarch64")]
 pub mod aarch64 {
     tdc_runtime::include_target!("aarch64");
 }
 
+#[cfg(feature = "arm")]
 pub mod arm;
 
+#[cfg(feature = "hexagon")]
 pub mod hexagon {
     tdc_runtime::include_target!("hexagon");
 }
 
+#[cfg(feature = "m68k")]
 pub mod m68k {
     tdc_runtime::include_target!("m68k");
 }
 
-/// Every shipped target, for `tdc_runtime::compile`.
-pub static ALL: &[&tdc_runtime::Target] =
-    &[&aarch64::TARGET, &arm::TARGET, &hexagon::TARGET, &m68k::TARGET];
+/// The shipped targets that Cargo's features choose, for `tdc_runtime::compile`.
+pub static ALL: &[&tdc_runtime::Target] = &[
+    #[cfg(feature = "aarch64")]
+    &aarch64::TARGET,
+    #[cfg(feature = "arm")]
+    &arm::TARGET,
+    #[cfg(feature = "hexagon")]
+    &hexagon::TARGET,
+    #[cfg(feature = "m68k")]
+    &m68k::TARGET,
+];

@@ -164,3 +164,20 @@ fn a_description_borrows_the_hooks_that_are_built_in() {
     let (ok, output, errors) = filter("--target-file arm/Arm.td -mtriple=thumbv7-eabi");
     assert!(ok && output.contains("muls\t"), "{output}{errors}");
 }
+
+#[test]
+fn a_new_crate_has_a_description_that_passes_the_check() {
+    let folder = tempfile::tempdir().unwrap();
+    assert!(tdc(folder.path(), "new my-cpu --git https://example.org/tdc", b"").0);
+    assert!(
+        fs::read_to_string(folder.path().join("my-cpu/build.rs"))
+            .unwrap()
+            .contains("\"my_cpu\", \"MyCpu.td\"")
+    );
+    assert_eq!(
+        tdc(folder.path(), "check my-cpu/MyCpu.td", b""),
+        (true, String::new(), String::new())
+    );
+    assert!(tdc(folder.path(), "new my-cpu", b"").2.contains("cannot create"));
+    assert!(tdc(folder.path(), "new 6502", b"").2.contains("starts with a letter"));
+}

@@ -38,6 +38,10 @@ static void vectors(void) {
   LANES(8) CHECK(loaded[i] == (eight[i] > 10));
 }
 
+// clang has no such types for m68k.
+#ifdef __m68k__
+#define integers()
+#else
 typedef _BitInt(100) Wide;
 OPAQUE Wide power(Wide base, int count) { return count ? base * power(base, count - 1) : 1; }
 
@@ -49,6 +53,7 @@ static void integers(void) {
   unsigned _BitInt(5) small = three * 9;
   CHECK(small == 27 && (unsigned _BitInt(5))(small + small) == 22);
 }
+#endif
 
 #ifdef __FLT16_MAX__
 typedef _Float16 Half;

@@ -194,12 +194,15 @@ let isBranch = true, isBarrier = true in {
   }
   def C_JR : ShortIndirect<false, (ins NonZero:$a), "jr\t$a">;
 }
-let isReturn = true, Uses = [RA], a = 1 in
-  def C_RET : ShortIndirect<false, (ins), "ret">, SpecialCase;
+let isReturn = true, Uses = [RA] in {
+  let a = 1 in def C_RET : ShortIndirect<false, (ins), "ret">, SpecialCase;
+  def C_TAILR : ShortIndirect<false, (ins Volatile:$a), "jr\t$a">, SpecialCase;
+}
 let isCall = true, Uses = [SP], Defs = [RA] in
   def C_JALR : ShortIndirect<true, (ins NonZero:$a), "jalr\t$a">;
 def : Shorter<(JR $a), (C_JR $a)>;
 def : Shorter<(RET), (C_RET)>;
+def : Shorter<(TAILR $a), (C_TAILR $a)>;
 def : Shorter<(CALLR $a), (C_JALR $a)>;
 def : Alias<(ins short_far:$v), "c.j $v", (C_J $v)>;
 def : Alias<(ins NonZero:$a), "c.jr $a", (C_JR $a)>;

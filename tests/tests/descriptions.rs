@@ -99,3 +99,16 @@ fn generating_twice_gives_the_same_bytes() {
     let target = tdc_codegen::Target::new("hooked", path("toy/Hooked.td"));
     assert!(target.generate().unwrap() == target.generate().unwrap());
 }
+
+#[test]
+fn a_program_can_read_the_tables() {
+    let target = toy_with("", "").unwrap();
+    let call = target.instructions().find(|one| one.name == "CALLR").unwrap();
+    assert_eq!(
+        (&*call.syntax, call.implicit_defs, call.operands[0].kind),
+        ("callr $n", vec!["lr"], "GPR")
+    );
+    assert_eq!(target.registers().filter(|register| register.is_reserved).count(), 3);
+    let load = target.schedule_models().next().unwrap().timings.remove(1);
+    assert_eq!((load.schedule_class, load.latency, load.units), ("WriteLoad", 3, vec!["Unit"]));
+}

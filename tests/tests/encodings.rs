@@ -91,7 +91,17 @@ fn compare(machine: &Machine, description: &str) {
             .unwrap_or_else(|error| panic!("tdc as: {error}"))
     };
     let assembly = head.clone() + &spaced(samples.iter().map(|sample| sample.text.clone()));
-    let (ours, theirs) = (assemble(&assembly), reference(machine, &assembly));
+    // `llvm-mc` takes only a plain symbol as the target of a wide conditional branch.
+    let (branch, mut count) =
+        (regex_lite::Regex::new(r"(\tb[a-z]{2}\.w\t)(\.[-+]\d+)\n").unwrap(), 0);
+    let named = branch.replace_all(&assembly, |found: &regex_lite::Captures| {
+        count += 1;
+        format!("\t.set .Lto{count}, {}\n{}.Lto{count}\n", &found[2], &found[1])
+    });
+    let (ours, theirs) = (
+        assemble(&assembly),
+        reference(machine, if machine.triple == ARMV7.triple { &named } else { &assembly }),
+    );
     let (our_places, their_places) = (places(&ours), places(&theirs));
 
     // The bytes that the records state, in the place of those that the assembler chose.

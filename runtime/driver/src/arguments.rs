@@ -123,6 +123,18 @@ pub(crate) struct Probe {
     pub(crate) timeout: u64,
 }
 
+#[derive(Args)]
+pub(crate) struct New {
+    /// The CPU's name, which is the folder to create
+    pub(crate) name: PathBuf,
+    /// Take tdc's crates from this repository, and not from the registry
+    #[arg(long, value_name = "URL")]
+    pub(crate) git: Option<String>,
+    /// Take them from this checkout
+    #[arg(long, value_name = "FOLDER", conflicts_with = "git")]
+    pub(crate) path: Option<PathBuf>,
+}
+
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Assemble GNU syntax into an object file
@@ -160,6 +172,8 @@ pub(crate) enum Command {
         #[arg(short = 'I', value_name = "FOLDER")]
         folders: Vec<PathBuf>,
     },
+    /// Write a target crate to start from
+    New(New),
     /// Test a description against the machine
     Probe(Probe),
     /// Print what a target's tables hold

@@ -5,11 +5,19 @@
 use serde_json::{Map, Value, json};
 use tdc_runtime::tables::*;
 
-pub(crate) fn report(tables: &Tables, as_json: bool) -> String {
+pub(crate) fn report(target: &tdc_runtime::Target, as_json: bool) -> String {
+    let tables = target.tables();
     let info = &tables.registers;
     let sections = [
         ("processors", each(tables.processors, |processor| processor_entry(tables, processor))),
-        ("registers", each(info.registers, |register| register_entry(tables, register))),
+        (
+            "registers",
+            target
+                .registers()
+                .zip(info.registers)
+                .map(|(register, record)| register_entry(&register, record.origin))
+                .collect(),
+        ),
         (
             "register_classes",
             each(info.classes, |class| {
@@ -136,19 +144,8 @@ fn processor_entry(tables: &Tables, processor: &Processor) -> Value {
     })
 }
 
-fn register_entry(tables: &Tables, register: &Register) -> Value {
-    let overlaps = |other: &&Register| {
-        other.name != register.name && other.units.iter().any(|unit| register.units.contains(unit))
-    };
-    let others: Vec<_> =
-        tables.registers.registers.iter().filter(overlaps).map(|other| other.name).collect();
-    json!({
-        "name": register.name,
-        "origin": register.origin,
-        "encoding": register.encoding,
-        "overlaps": others,
-        "reserved": register.reserved,
-    })
+fn register_entry(register: &tdc_runtime::info::Register, origin: &str) -> Value {
+    json!({ "name": register.name, "origin": origin, "encoding": register.encoding, "overlaps": register.overlaps, "reserved": register.is_reserved })
 }
 
 fn form_entry(tables: &Tables, form: &Form) -> Value {

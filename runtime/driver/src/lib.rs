@@ -10,6 +10,7 @@
 mod arguments;
 mod files;
 mod info;
+mod new;
 mod probe;
 
 use std::path::{Path, PathBuf};
@@ -33,7 +34,7 @@ fn run(targets: &[&'static Target], arguments: &Arguments) -> Result<(), String>
     match &arguments.command {
         None => compile(&chosen(targets, &arguments.common)?, arguments),
         Some(Command::Info { target, json }) => {
-            let text = info::report(named_target(targets, target)?.tables(), *json);
+            let text = info::report(named_target(targets, target)?, *json);
             files::write(Path::new("-"), text.as_bytes())
         }
         Some(Command::As { input, common, folders }) => {
@@ -62,6 +63,7 @@ fn run(targets: &[&'static Target], arguments: &Arguments) -> Result<(), String>
                 Target::choose(&chosen(targets, &arguments.common)?, &arguments.common.options());
             probe::probe(target.map_err(|error| format!("error: {error}"))?, arguments)
         }
+        Some(Command::New(arguments)) => new::new(arguments),
         Some(Command::Link(arguments)) => link(&chosen(targets, &arguments.common)?, arguments),
     }
 }

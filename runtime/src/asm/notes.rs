@@ -1,6 +1,8 @@
 //! What stands between a function's instructions: rules for unwinding, places in the source, and
 //! labels around the calls that have landing pads.
 
+use tdc_tables::Kind;
+
 use super::names::mark;
 use super::{FrameRule, Names, Statement};
 use crate::graph::{BlockId, ENTRY};
@@ -49,6 +51,10 @@ impl<'a> Notes<'a> {
         {
             self.waiting.push(Statement::Location(self.names.objects.locations[location as usize]));
         }
+        // A call acts when its packet has ended, but is looked up by an address within that.
+        if packet.iter().filter_map(Inst::real).any(|id| self.names.tables[id].kind == Kind::Call) {
+            self.advance(packet);
+        }
         if self.landing(packet).is_some() {
             self.label(2 * self.calls.len());
         }
@@ -59,6 +65,10 @@ impl<'a> Notes<'a> {
             self.label(2 * self.calls.len() + 1);
             self.calls.push(landing);
         }
+        self.advance(packet);
+    }
+
+    fn advance(&mut self, packet: &[Inst]) {
         let state = packet.iter().map(|inst| inst.frame_state).max();
         if let Some(state) = state.filter(|_| state > self.state) {
             self.change_state(state);

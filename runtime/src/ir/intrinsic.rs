@@ -179,6 +179,14 @@ impl Reader<'_, '_> {
             ("sshl.sat" | "ushl.sat", &[value, amount]) => {
                 smallvec![self.shift_saturated(value, amount, stem == "sshl.sat")]
             }
+            ("convert.to.fp16", &[value]) => {
+                let half = self.node(Op::FpTrunc, Ty::Float(16), &[value], Data::None);
+                smallvec![self.reinterpret(half, Ty::Int(16))]
+            }
+            ("convert.from.fp16", &[bits]) if let [ty] = wanted[..] => {
+                let half = self.reinterpret(bits, Ty::Float(16));
+                smallvec![self.node(Op::FpExt, ty, &[half], Data::None)]
+            }
             ("canonicalize", &[value]) if self.dag[value].ty.is_float() => {
                 let one = self.int(Ty::Int(32), 1);
                 let one = self.node(Op::SIntToFp, self.dag[value].ty, &[one], Data::None);

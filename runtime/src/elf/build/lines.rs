@@ -50,10 +50,17 @@ impl Builder {
             text(first),
             None,
         );
-        let folder = program.default_directory();
         let ids: BTreeMap<_, _> = files
             .iter()
-            .map(|(&number, path)| (number, program.add_file(text(path), folder, None)))
+            .map(|(&number, path)| {
+                let (folder, name) = match path.iter().rposition(|&byte| byte == b'/') {
+                    Some(at @ 1..) if at + 1 < path.len() => {
+                        (program.add_directory(text(&path[..at])), &path[at + 1..])
+                    }
+                    _ => (program.default_directory(), &path[..]),
+                };
+                (number, program.add_file(text(name), folder, None))
+            })
             .collect();
         for (section, rows) in rows {
             let place = |id: SymbolId| self.position_of(id).map_or(0, |at| self.address(at) as u64);
