@@ -62,13 +62,19 @@ fn places(object: &[u8]) -> Vec<(Vec<u8>, Vec<String>)> {
 
 /// The reference's object. GNU as makes m68k's, and `llvm-mc` the others.
 pub fn reference(machine: &Machine, assembly: &str) -> Vec<u8> {
-    let folder = tempfile::tempdir().unwrap();
-    let (source, object) = (folder.path().join("samples.s"), folder.path().join("samples.o"));
-    fs::write(&source, assembly).unwrap();
     // Left to itself, it joins pairs of Hexagon instructions into encodings that tdc lacks.
     let apart =
         ["-mno-compound", "-mno-pairing"].into_iter().filter(|_| machine.triple == HEXAGON.triple);
-    output(machine.reference_assembler().args(apart).arg(source).arg("-o").arg(&object));
+    let mut assembler = machine.reference_assembler();
+    assembler.args(apart);
+    assembled(assembler, assembly)
+}
+
+fn assembled(mut assembler: Command, assembly: &str) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let (source, object) = (folder.path().join("samples.s"), folder.path().join("samples.o"));
+    fs::write(&source, assembly).unwrap();
+    output(assembler.arg(source).arg("-o").arg(&object));
     fs::read(object).unwrap()
 }
 
@@ -91,9 +97,9 @@ fn compare(machine: &Machine, description: &str) {
             .unwrap_or_else(|error| panic!("tdc as: {error}"))
     };
     let assembly = head.clone() + &spaced(samples.iter().map(|sample| sample.text.clone()));
-    // `llvm-mc` takes only a plain symbol as the target of a wide conditional branch.
+    // `llvm-mc` takes only a plain symbol as the target of these conditional branches.
     let (branch, mut count) =
-        (regex_lite::Regex::new(r"(\tb[a-z]{2}\.w\t)(\.[-+]\d+)\n").unwrap(), 0);
+        (regex_lite::Regex::new(r"(\tb[a-z]{2}\.[wn]\t|\tcbn?z\t\w+, )(\.[-+]\d+)\n").unwrap(), 0);
     let named = branch.replace_all(&assembly, |found: &regex_lite::Captures| {
         count += 1;
         format!("\t.set .Lto{count}, {}\n{}.Lto{count}\n", &found[2], &found[1])
@@ -124,14 +130,24 @@ fn compare(machine: &Machine, description: &str) {
         [(&ours, sizes(&our_places)), (&theirs, sizes(&their_places)), (&direct, stated_sizes)]
             .map(|(object, sizes)| listings(machine, object, &sizes));
 
-    let (mut wrong, mut named, mut equal) = (Vec::new(), BTreeSet::new(), 0);
+    let (mut wrong, mut named, mut equal, mut as_gnu) = (Vec::new(), BTreeSet::new(), 0, 0);
     for (index, sample) in samples.iter().enumerate() {
         let is_equal =
             our_places[index] == their_places[index] && stated[index] == their_places[index].0;
         let reads_alike =
             [&our_texts, &stated_texts].iter().all(|texts| texts[index] == their_texts[index]);
         equal += usize::from(is_equal);
-        if !(sample.decodes && (is_equal || reads_alike)) && named.insert(sample.name) {
+        // `llvm-mc` rewrites a few Thumb-2 instructions as others, such as `add #-1` as `sub #1`.
+        let is_as_gnu = !(is_equal || reads_alike) && machine.features == THUMB2.features && {
+            let object = assembled(
+                machine.tool("as"),
+                &(head.clone() + &spaced([sample.text.clone()].into_iter())),
+            );
+            places(&object)[0] == our_places[index] && stated[index] == our_places[index].0
+        };
+        as_gnu += usize::from(is_as_gnu);
+        if !(sample.decodes && (is_equal || reads_alike || is_as_gnu)) && named.insert(sample.name)
+        {
             wrong.push(format!(
                 "{} (decodes: {}):\n{}  record    {:02x?} {}\n  tdc as    {:02x?} {}\n  reference {:02x?} {}",
                 sample.name, sample.decodes, sample.text, stated[index], stated_texts[index], our_places[index], our_texts[index], their_places[index], their_texts[index]
@@ -139,7 +155,11 @@ fn compare(machine: &Machine, description: &str) {
         }
     }
     let records: BTreeSet<_> = samples.iter().map(|sample| sample.name).collect();
-    println!("{} instructions, {} samples, {equal} with equal bytes", records.len(), samples.len());
+    println!(
+        "{} instructions, {} samples, {equal} with equal bytes, {as_gnu} only as GNU as has them",
+        records.len(),
+        samples.len()
+    );
     assert!(
         wrong.is_empty() && samples.len() > 500,
         "{} records are wrong:\n{}",

@@ -104,10 +104,24 @@ impl Prober<'_> {
                     return Err("it depends on its own address");
                 }
                 Arg::Value(_)
+                    if matches!(
+                        self.tables[spec.ty].kind,
+                        OperandKind::Symbol {
+                            op: Op::RelativeGlobal | Op::PltGlobal | Op::TlsIndex,
+                            ..
+                        }
+                    ) =>
+                {
+                    return Err("it depends on its own address");
+                }
+                Arg::Value(_)
                     if accesses
                         || matches!(
                             self.tables[spec.ty].kind,
-                            OperandKind::Symbol { op: Op::GotGlobal | Op::GotTlsOffset, .. }
+                            OperandKind::Symbol {
+                                op: Op::GotGlobal | Op::GotTlsOffset | Op::DynamicTlsOffset,
+                                ..
+                            }
                         ) =>
                 {
                     return Err("its address is a symbol");

@@ -13,7 +13,7 @@ impl Records {
         let (mut operator, mut arguments) = (dag.operator.clone(), dag.arguments.clone());
         let label = |item: &Labelled| item.label.clone().map_or(Value::Unset, Value::String);
         match bang {
-            Bang::GetDagOp if !operator.value.is_concrete() => return Ok(None),
+            Bang::GetDagOp if !operator.value.is_concrete() => return Ok(Some(operator.value)),
             Bang::GetDagOp => {
                 let fail =
                     || self.error(format!("the operator {}", self.mismatch(&operator.value, ty)));
