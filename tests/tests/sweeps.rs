@@ -257,7 +257,7 @@ fn delete(name: &str, root: &str) {
         let change = changes.swap_remove(noise.below(changes.len()));
         // Compiling is quicker than checking, and only a failure needs the check.
         let test = || match edited.target().map(compiles) {
-            Ok(Ok(())) => drop(complete += 1),
+            Ok(Ok(())) => complete += 1,
             Ok(Err(error)) if edited.check().is_ok() => {
                 holes.push(format!("{}: {error}", change.file))
             }

@@ -11,8 +11,10 @@ use crate::objects::GlobalId;
 
 const VERSION: u64 = 4;
 
+type Attributes = &'static [(DwAt, DwForm)];
+
 /// The code of each kind of entry is its place here, from 1.
-const ENTRIES: [(DwTag, DwChildren, &[(DwAt, DwForm)]); 2] = [
+const ENTRIES: [(DwTag, DwChildren, Attributes); 2] = [
     (
         DW_TAG_compile_unit,
         DW_CHILDREN_yes,

@@ -82,8 +82,7 @@ impl Prober<'_> {
                 .for_each(|case| self.layout.write(&case.before, &mut bytes));
             Ok(bytes.split_off(GAP.min(bytes.len())))
         };
-        let mut memory = Memory::default();
-        memory.rom = Some(Region::new(program.origin, None));
+        let memory = Memory { rom: Some(Region::new(program.origin, None)), ..Memory::default() };
         let built =
             assemble_with_files(&[self.target], &self.source(program)?, self.options, &states)
                 .and_then(|object| {

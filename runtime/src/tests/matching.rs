@@ -40,8 +40,8 @@ fn a_failed_match_leaves_no_trace() {
         }
         ir += &format!("ret i32 %v{}\n}}", steps.len() + 1);
         let [without, with] = [&plain, &hooked].map(|cpu| {
-            let mut dag = legalised(&ir, cpu).0;
-            select::select(&mut dag, cpu, None).unwrap();
+            let (mut dag, objects) = legalised(&ir, cpu);
+            select::select(&mut dag, &objects, cpu, None).unwrap();
             dag.nodes
         });
         prop_assert!(without == with, "{ir}");

@@ -35,7 +35,7 @@ fn selected() -> (Function, Objects, Cpu) {
 
 fn selected_from(ir: &str, cpu: Cpu) -> (Function, Objects, Cpu) {
     let (mut dag, objects) = legalised(ir, &cpu);
-    let mut code = select::select(&mut dag, &cpu, None).unwrap();
+    let mut code = select::select(&mut dag, &objects, &cpu, None).unwrap();
     split_critical_edges(&mut code);
     assert_eq!(code.verify(&cpu).and(code.verify_ssa(&cpu)), Ok(()));
     (code, objects, cpu)
