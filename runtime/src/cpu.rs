@@ -5,6 +5,7 @@ use tdc_tables::*;
 
 use crate::Target;
 use crate::addressing::Addressing;
+use crate::machine::Resource;
 
 pub(crate) struct Cpu {
     pub(crate) target: &'static Target,
@@ -41,6 +42,12 @@ pub(crate) struct Cpu {
     pub(crate) jump: InstructionId,
     pub(crate) moves_memory_to_memory: bool,
     pub(crate) has_tail_calls: bool,
+    /// Some peephole makes the step of a pointer part of an access.
+    pub(crate) steps_addresses: bool,
+    /// Some peephole joins two loads.
+    pub(crate) pairs_loads: bool,
+    /// For each unit, whether it is in no class, and so is live only within a group.
+    flags: Vec<bool>,
     pub(crate) addressing: Addressing,
 }
 
@@ -114,8 +121,22 @@ impl Cpu {
             .enumerate()
             .filter(|(bit, _)| features >> bit & 1 == 1)
             .map(|(_, feature)| feature);
+        let mut flags = vec![true; info.units.into()];
+        for &reg in info.classes.iter().flat_map(|class| class.members) {
+            tables[reg].units.iter().for_each(|&unit| flags[usize::from(unit)] = false);
+        }
+        let joins = || peepholes.iter().flatten().filter(|rule| rule.occasion == Occasion::Joining);
+        let loads = |step: &Emit| matches!(*step, Emit::Instruction(id, _) if tables[id].may_load);
+        let updates = |operand: &Emit| {
+            operand.alternative().is_some_and(|id| {
+                tables[id].form.operands.iter().any(|spec| spec.role == Role::Update)
+            })
+        };
         Ok(Cpu {
-            addressing: Addressing::ABSOLUTE,
+flags,
+steps_addresses: joins().any(|rule| matches!(rule.emits, Emit::Instruction(_, operands) if operands.iter().any(updates))),
+pairs_loads: joins().any(|rule| rule.matches.len() > 1 && rule.matches.iter().all(loads)),
+addressing: Addressing::ABSOLUTE,
             has_tail_calls: tables.patterns.iter().any(|pattern| {
                 matches!(pattern.matches, Match::Node { op: Op::TailCall, .. })
                     && pattern.requires.holds(features)
@@ -190,6 +211,10 @@ impl Cpu {
 
     pub(crate) fn has(&self, requires: Requires) -> bool {
         requires.holds(self.features)
+    }
+
+    pub(crate) fn is_flag(&self, resource: Resource) -> bool {
+        matches!(resource, Resource::Unit(unit) if self.flags[usize::from(unit)])
     }
 
     pub(crate) fn patterns(&self) -> impl Iterator<Item = &'static Pattern> {

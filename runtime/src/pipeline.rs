@@ -11,7 +11,7 @@ use crate::dag::Dag;
 use crate::error::{Fault, Result};
 use crate::machine::{
     self, Flow, Function, Operand, frame, layout, motion, packetise, peephole, pools, predicate,
-    recheck, relax, schedule,
+    recheck, relax, retests, reuse, schedule, tails,
 };
 use crate::objects::{GlobalId, Objects, Symbol};
 use crate::{Options, ir, lower, regalloc, select};
@@ -58,12 +58,14 @@ const fn optional(
 }
 
 #[allow(clippy::unit_arg, reason = "it keeps each row to one line")]
-const PASSES: [Pass; 19] = [
+const PASSES: [Pass; 24] = [
     // Reading makes the unit, so its row only stands for its time, dump and check.
     required("read", Form::Dag, |_, _| Ok(())),
     required("expand", Form::Dag, |u, cpu| {
         lower::expand(&u.dag, &mut u.objects, cpu).map(|dag| u.dag = dag)
     }),
+    optional("induction", Form::Dag, |u, cpu| Ok(lower::reduce_strength(&mut u.dag, cpu))),
+    optional("merge-params", Form::Dag, |u, _| Ok(lower::merge_params(&mut u.dag))),
     required("legalise", Form::Dag, |u, cpu| {
         lower::legalise(&u.dag, &mut u.objects, cpu).map(|dag| u.dag = dag)
     }),
@@ -83,12 +85,20 @@ const PASSES: [Pass; 19] = [
     required("regalloc", Form::Allocated, |u, cpu| {
         u.with_flow(|code, objects, flow| regalloc::allocate(code, objects, flow, cpu))
     }),
+    optional("reuse", Form::Final, |u, cpu| {
+        Ok(u.with_flow(|code, _, flow| reuse::reuse_registers(code, flow, cpu)))
+    }),
     required("frame", Form::Final, |u, cpu| frame::build_frame(&mut u.code, &u.objects, cpu)),
     optional("peephole", Form::Final, |u, cpu| {
         Ok(peephole::peephole(&mut u.code, cpu, Occasion::Joining))
     }),
     optional("predicate", Form::Final, |u, cpu| {
         let changed = u.with_flow(|code, _, flow| predicate::predicate(code, flow, cpu));
+        Ok(drop(u.flow.take_if(|_| changed)))
+    }),
+    optional("retests", Form::Final, |u, cpu| Ok(retests::drop_retests(&mut u.code, cpu))),
+    optional("merge-tails", Form::Final, |u, cpu| {
+        let changed = u.with_flow(|code, _, flow| tails::merge_tails(code, flow, cpu));
         Ok(drop(u.flow.take_if(|_| changed)))
     }),
     required("shorten", Form::Final, |u, cpu| {
@@ -131,7 +141,7 @@ struct Unit {
     dag: Dag,
     code: Function,
     objects: Objects,
-    /// Between splitting edges and layout, only predication changes the control-flow graph.
+    /// A pass that changes the control-flow graph drops it.
     flow: Option<Flow>,
     trace: Option<Vec<String>>,
 }

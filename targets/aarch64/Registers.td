@@ -1,8 +1,8 @@
 // Registers. Writing a W register clears the rest of its X register, so the two are one storage.
 
 foreach n = 0...30 in {
-  // X16 is the frame's scratch register, and X30 holds the return address.
-  let Reserved = !or(!eq(n, 16), !eq(n, 30)) in def W#n : Register<"w"#n, n>;
+  // X16 is the frame's scratch register.
+  let Reserved = !eq(n, 16) in def W#n : Register<"w"#n, n>;
   def X#n : Register<"x"#n, n> {
     let SubRegs = [!cast<Register>("W"#n)];
     let AltNames = !cond(!eq(n, 16): ["ip0"], !eq(n, 17): ["ip1"], !eq(n, 29): ["fp"],

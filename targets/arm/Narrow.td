@@ -157,3 +157,6 @@ def : Shorten<(t2TST $d, (t2Plain $m)), (tTST $d, $m)>;
 def : Shorten<(t2CMP $d, (t2Plain $m)), (tCMP $d, $m)>;
 def : Shorten<(t2CMP $d, (t2Plain $m)), (tCMPhigh $d, $m)>;
 def : Shorten<(t2CMP $d, (t2Number $v)), (tCMPi $d, $v)>;
+
+def : ShorterBranch<(seq (tCMPi $n, 0), (tBcc EQ, $to)), (tCBZ $n, $to)>;
+def : ShorterBranch<(seq (tCMPi $n, 0), (tBcc NE, $to)), (tCBNZ $n, $to)>;

@@ -23,7 +23,7 @@ foreach n = 0...7 in
   let SubRegs = !foreach(half, [0, 1], !cast<Register>("D"#!add(n, n, half))) in
   def Q#n : Register<"q"#n, n>;
 
-def GPR : RegisterClass<[i32], (add (sequence "R%u", 0, 3), R12, LR, (sequence "R%u", 4, 11))>;
+def GPR : RegisterClass<[i32], (add (sequence "R%u", 0, 7), R12, LR, (sequence "R%u", 8, 11))>;
 def GPRsp : RegisterClass<[i32], (add GPR, SP)>;
 def GPRpc : RegisterClass<[i32], (add GPR, PC)>;
 // An instruction whose result is `pc` jumps, which only assembly asks for.

@@ -13,7 +13,7 @@ defvar FloatNames = Numbered<"ft", 0, 7>.Names # ["fs0", "fs1"] # Numbered<"fa",
 foreach n = 0...31 in {
   def !toupper(IntegerNames[n]) : Register<IntegerNames[n], n> {
     let AltNames = ["x"#n] # !if(!eq(n, 8), ["fp"], []<string>);
-    let Reserved = !le(n, 4);
+    let Reserved = !and(!le(n, 4), !ne(n, 1));
     let Constant = !if(n, ?, 0);
   }
   def !toupper(FloatNames[n]) : Register<FloatNames[n], n> {

@@ -46,10 +46,15 @@ class Peephole<dag from, dag to, list<dag> when = []> : Conditional {
   list<dag> When = when;
   // What the matched accesses must be aligned to.
   int Alignment = 1;
+  // The result leaves other values in the flags, so it too is used only where they are dead.
+  bit AltersFlags = false;
 }
 
 // A shorter encoding. These are tried last, so that other rules need to know only the general form.
 class Shorter<dag from, dag to, list<dag> when = []> : Peephole<from, to, when>;
+
+// One shorter branch in place of a comparison and its branch, wherever it reaches.
+class ShorterBranch<dag from, dag to> : Peephole<from, to>;
 
 // How an instruction without a `PredicateOperand` runs only under the condition `$if`.
 class Predicated<dag from, dag to> : Peephole<from, to>;

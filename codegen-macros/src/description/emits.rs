@@ -290,8 +290,12 @@ if matches!(d.kind(held), OperandKind::Choice { alternatives, .. } if alternativ
         }
         let given =
             tree.children.iter().zip(specs).map(|(child, spec)| self.emit(child, Some(spec.ty)));
-        let defaults = defaults.into_iter().map(|id| Ok(Emit::Alternative(id, &[])));
-        Ok(keep(given.chain(defaults).collect::<Checked<_>>()?))
+        let mut all = given.collect::<Checked<Vec<_>>>()?;
+        for id in defaults {
+            self.defs.extend(d.alternatives[id.index()].form.defs);
+            all.push(Emit::Alternative(id, &[]));
+        }
+        Ok(keep(all))
     }
 }
 

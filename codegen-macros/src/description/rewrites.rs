@@ -91,6 +91,8 @@ impl<'a> Description<'a> {
     pub(super) fn peephole(&self, def: Def<'a>) -> Checked<Peephole> {
         let (occasion, given): (_, &[_]) = if def.is_a("Predicated") {
             (Occasion::Predicating, &["if"])
+        } else if def.is_a("ShorterBranch") {
+            (Occasion::Branching, &[])
         } else {
             (if def.is_a("Shorter") { Occasion::Shortening } else { Occasion::Joining }, &[])
         };
@@ -102,7 +104,7 @@ impl<'a> Description<'a> {
         let mut new = Emitter::new(self, old.names, Mode::Allocated)?;
         let emits = new.emit(&Tree::field(def, "Result")?, None)?;
         let mut extra = new.defs.iter().filter(|reg| !old.defs.contains(reg));
-        let spoils_flags = extra.clone().next().is_some();
+        let spoils_flags = extra.clone().next().is_some() || def.get("AltersFlags")?;
         let is_flags = |reg: &&Reg| self.classes.iter().all(|class| !class.members.contains(reg));
         if let Some(extra) = extra.find(|reg| !is_flags(reg)) {
             let name = self.registers[extra.index()].name;

@@ -250,6 +250,11 @@ impl Node {
         }
     }
 
+    /// An operation that the next rebuild makes wherever it is used.
+    pub(crate) fn floating(op: Op, ty: Ty, operands: [NodeId; 2]) -> Node {
+        Node { floating: true, ..Node::new(op, ty, &operands, Data::None) }
+    }
+
     pub(crate) fn args(&self) -> &[NodeId] {
         &self.args[..self.arity.into()]
     }

@@ -28,9 +28,9 @@ impl Builder<'_> {
         self.known[node].sign_copies + bits >= self.ty(node).bits()
     }
 
-    /// Records that `node` is 0 or 1.
-    pub(super) fn assume_boolean(&mut self, node: NodeId) {
-        self.known[node] = known(self.ty(node), 1, 0);
+    /// Records that only these bits of `node` may be 1.
+    pub(super) fn assume_bits(&mut self, node: NodeId, ones: u64) {
+        self.known[node] = known(self.ty(node), ones, 0);
     }
 
     pub(super) fn derive_known(&self, node: &Node) -> Known {

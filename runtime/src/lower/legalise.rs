@@ -13,7 +13,7 @@ use crate::dag::{Access, AccessKind, Alignment, Data, Manner, Node, NodeId, Node
 use crate::select;
 
 impl Rebuild<'_> {
-    /// Asks the users of each narrow load how they would like it extended.
+    /// Asks the users of each narrow load and parameter how they would like it extended.
     pub(super) fn count_votes(&mut self) {
         use Op::*;
         for (id, node) in
@@ -25,10 +25,33 @@ impl Rebuild<'_> {
                 Eq | Ne => -1,
                 _ => -2,
             };
-            for input in self.old.inputs(id).filter(|&input| self.old[input].op == Load) {
+            for input in
+                self.old.inputs(id).filter(|&input| matches!(self.old[input].op, Load | Param))
+            {
                 *self.votes[input].get_or_insert(0) += vote;
             }
         }
+        // A parameter is worth extending only if that is free for its arguments.
+        let edges = self.graph.order.iter().flat_map(|&block| &self.old.blocks[block].edges);
+        for (&argument, &param) in
+            edges.flat_map(|edge| edge.args.iter().zip(&self.old.blocks[edge.to].params))
+        {
+            match self.old[argument].op {
+                Load | Param if self.is_zero_extended(param) => {
+                    *self.votes[argument].get_or_insert(0) -= 1
+                }
+                Load | Param | Const | ZExt | And => {}
+                _ => self.votes[param] = None,
+            }
+        }
+    }
+
+    /// Whether the spare bits of an old parameter are kept 0.
+    pub(super) fn is_zero_extended(&self, param: NodeId) -> bool {
+        let ty = self.old[param].ty;
+        self.votes[param].is_some_and(|votes| votes < 0)
+            && !ty.is_float()
+            && ty.bits() < self.new.cpu.parts(ty).0.bits()
     }
 
     pub(super) fn legalise_node(&mut self, id: NodeId) -> Nodes {

@@ -27,7 +27,7 @@ pub(super) struct Rebuild<'a> {
     pub(super) new: Builder<'a>,
     pub(super) graph: Graph,
     pub(super) uses: SecondaryMap<NodeId, u32>,
-    /// For each old load, how much its users prefer a sign extension to a zero extension.
+    /// For each old load and parameter, how much its users prefer a sign extension to a zero extension.
     pub(super) votes: SecondaryMap<NodeId, Option<i32>>,
     pub(super) is_raw: SecondaryMap<NodeId, bool>,
     pub(super) entry: Entry,
@@ -188,6 +188,9 @@ impl<'a> Rebuild<'a> {
         for (&param, &argument) in self.old.blocks[edge.to].params.iter().zip(&edge.args) {
             if self.uses[param] > 0 {
                 let mut parts = self.all_parts(&[argument]);
+                if self.is_zero_extended(param) {
+                    parts = self.new.extend_top(parts, self.old[param].ty, Op::ZExt);
+                }
                 if self.is_raw[param] {
                     parts.push(self.bits(argument));
                 }
@@ -209,8 +212,13 @@ impl<'a> Rebuild<'a> {
             let kept: Nodes =
                 old_params.filter(|&param| self.uses[param] > 0 && !params.is_empty()).collect();
             self.set_each(kept.iter().copied(), &params);
-            for param in kept.into_iter().filter(|&param| self.old[param].ty == Ty::Int(1)) {
-                self.new.assume_boolean(self.parts[self.values[param].0 as usize]);
+            for param in kept {
+                if self.old[param].ty == Ty::Int(1) || self.is_zero_extended(param) {
+                    self.new.assume_bits(
+                        self.parts[self.values[param].0 as usize],
+                        self.old[param].ty.mask(),
+                    );
+                }
             }
             block
         });

@@ -143,6 +143,7 @@ impl Builder<'_> {
         };
         Some(match op {
             _ if bits > 64 => return None,
+            SDiv | SRem | UDiv | URem => return self.divide_by_constant(op, value, constant),
             Add if let Data::Slot(slot, offset) = node.data => {
                 self.push(Frame, ty, &[], Data::Slot(slot, moved(offset)?))
             }
@@ -249,6 +250,18 @@ impl Builder<'_> {
             (Lt, 1) if self.may_use(Le, value) => self.with(Le, value, 0),
             (Eq | Ne, _) if self.is_boolean(value) && (constant == 0 || constant == truth) => {
                 if (op == Ne) == (constant == 0) { value } else { self.with(Xor, value, 1) }
+            }
+            // A narrow difference that wraps is too large either way.
+            (Ult | Ule | Ugt | Uge, 0..)
+                if let Some((sum, mask @ 0..)) = self.dag.with_constant(value, And)
+                    && let Some((narrow, step)) = self.dag.with_constant(sum, Add)
+                    && mask & mask.wrapping_add(1) == 0
+                    && self.ty(value).bits() <= 64
+                    && self.ones(narrow) <= mask as u64
+                    && (-mask..0).contains(&step)
+                    && constant <= mask + step =>
+            {
+                self.with(op, sum, constant)
             }
             (Eq | Ne, 0)
                 if let Some([narrow]) =

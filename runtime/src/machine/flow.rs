@@ -10,6 +10,7 @@ use crate::graph::{BlockId, Dominators, Graph, LoopId, Loops};
 
 /// Weights of edges that have none of their own, beside 1 for an ordinary edge.
 const LOOP_EXIT_WEIGHT: f32 = 1.0 / 24.0;
+const USUAL_WEIGHT: f32 = 1.7;
 const COLD_WEIGHT: f32 = 1.0 / 2048.0;
 const MAX_ITERATIONS: f32 = 64.0;
 /// Frequencies stay in this range however deeply code is nested.
@@ -48,14 +49,17 @@ impl Flow {
             let successors = &function.blocks[block].successors;
             self.cold[block] = function.blocks[block].is_dead_end
                 || !successors.is_empty() && successors.iter().all(|s| self.cold[s.to]);
-            let weights = successors.iter().map(|successor| match successor.weight {
-                Some(weight) if successors.iter().all(|other| other.weight.is_some()) => {
-                    weight.max(COLD_WEIGHT)
-                }
-                _ if self.cold[successor.to] => COLD_WEIGHT,
-                _ if self.loops.exits(block, successor.to) > 0 => LOOP_EXIT_WEIGHT,
-                _ => 1.0,
-            });
+            let usual = function.blocks[block].is_usually_taken.map(|taken| usize::from(!taken));
+            let weights =
+                successors.iter().enumerate().map(|(index, successor)| match successor.weight {
+                    Some(weight) if successors.iter().all(|other| other.weight.is_some()) => {
+                        weight.max(COLD_WEIGHT)
+                    }
+                    _ if self.cold[successor.to] => COLD_WEIGHT,
+                    _ if self.loops.exits(block, successor.to) > 0 => LOOP_EXIT_WEIGHT,
+                    _ if usual == Some(index) => USUAL_WEIGHT,
+                    _ => 1.0,
+                });
             let weights: SmallVec<[f32; 2]> = weights.collect();
             let total: f32 = weights.iter().sum();
             self.chances[block] = weights.iter().map(|weight| weight / total).collect();

@@ -24,9 +24,12 @@ mod print;
 pub(crate) mod recheck;
 pub(crate) mod recipe;
 pub(crate) mod relax;
+pub(crate) mod retests;
+pub(crate) mod reuse;
 pub(crate) mod schedule;
 #[cfg(test)]
 mod shuffling;
+pub(crate) mod tails;
 mod verify;
 
 use std::ops::Range;
@@ -77,6 +80,8 @@ pub(crate) struct Block {
     /// Control never reaches its end.
     pub(crate) is_dead_end: bool,
     pub(crate) alignment: u32,
+    /// Whether a test such as its branch's usually holds, if there is any telling.
+    pub(crate) is_usually_taken: Option<bool>,
 }
 
 #[derive(Clone)]

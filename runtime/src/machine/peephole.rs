@@ -1,16 +1,20 @@
 //! Applies the description's peepholes to neighbouring instructions.
 //!
 //! Instructions are pushed one by one, and rules are matched against the end of what has been pushed,
-//! so the result of one rule can feed another.
+//! so the result of one rule can feed another. A rule's first instruction may be a little further back,
+//! if it can move down to the others, or the only other one can move up to it.
 
 use smallvec::{SmallVec, smallvec};
-use tdc_tables::{Emit, Occasion, Peephole};
+use tdc_tables::{Emit, Kind, Occasion, Peephole};
 
+use super::dependence::Footprint;
 use super::recipe::{Binding, evaluate};
-use super::{Function, Inst, Memory, Operand, groups, operand_length};
+use super::{Function, Inst, Memory, Operand, Resource, groups, operand_length};
 use crate::cpu::Cpu;
 use crate::dag::AccessKind;
 
+/// The most instructions between the first of a rule and the others.
+const MAX_GAP: usize = 8;
 /// Stops rules that undo each other.
 const MAX_REWRITES_AT_ONE_PLACE: usize = 4;
 
@@ -32,18 +36,14 @@ pub(crate) fn peephole(function: &mut Function, cpu: &Cpu, occasion: Occasion) {
                 let flags_are_dead = index + 1 == group.len();
                 for _ in 0..MAX_REWRITES_AT_ONE_PLACE {
                     let Some(last) = out.last().and_then(Inst::real) else { break };
-                    let rewritten = cpu
+                    let mut rules = cpu
                         .peepholes(last, occasion)
-                        .filter(|rule| flags_are_dead || !rule.spoils_flags)
-                        .find_map(|rule| {
-                            let start = out
-                                .len()
-                                .checked_sub(rule.matches.len())
-                                .filter(|&start| start >= settled)?;
-                            Some((start, function.rewrite(cpu, rule, &out[start..], &[])?))
-                        });
-                    let Some((start, new)) = rewritten else { break };
-                    out.splice(start.., new);
+                        .filter(|rule| flags_are_dead || !rule.spoils_flags);
+                    if !rules
+                        .any(|rule| apply(function, cpu, rule, &mut out, settled, flags_are_dead))
+                    {
+                        break;
+                    }
                 }
             }
         }
@@ -51,6 +51,79 @@ pub(crate) fn peephole(function: &mut Function, cpu: &Cpu, occasion: Occasion) {
         insts.append(&mut out);
         function.blocks[block].insts = insts;
     }
+}
+
+/// Rewrites the end of `out`, but nothing before `settled`. `ends_group` is true of the last one.
+fn apply(
+    function: &mut Function,
+    cpu: &Cpu,
+    rule: &Peephole,
+    out: &mut Vec<Inst>,
+    settled: usize,
+    ends_group: bool,
+) -> bool {
+    let Some(start) = out.len().checked_sub(rule.matches.len()).filter(|&start| start >= settled)
+    else {
+        return false;
+    };
+    if let Some(new) = function.rewrite(cpu, rule, &out[start..], &[]) {
+        out.splice(start.., new);
+        return true;
+    }
+    let ([Emit::Instruction(wanted, _), _, ..], rest) = (rule.matches, start + 1) else {
+        return false;
+    };
+    for first in (settled.max(start.saturating_sub(MAX_GAP))..start).rev() {
+        if out[first].real() != Some(*wanted)
+            || [first, first + 1, rest].iter().any(|&at| out[at].is_glued)
+        {
+            continue;
+        }
+        let old: SmallVec<[Inst; 4]> =
+            [&out[first..=first], &out[rest..]].into_iter().flatten().copied().collect();
+        let Some(new) = function.rewrite(cpu, rule, &old, &[]) else { continue };
+        let may_cross = |mover: &Inst| {
+            groups(&out[first + 1..rest]).all(|group| commute(function, cpu, mover, group))
+        };
+        if old.len() == 2 && ends_group && may_cross(&old[1]) {
+            out.truncate(rest);
+            out.splice(first..=first, new);
+            return true;
+        } else if may_cross(&old[0]) {
+            out.splice(rest.., new);
+            out.remove(first);
+            return true;
+        }
+    }
+    false
+}
+
+/// Whether `inst`, which is a group by itself, and `group` may run in either order.
+fn commute(function: &Function, cpu: &Cpu, inst: &Inst, group: &[Inst]) -> bool {
+    let is_fixed = |inst: &Inst| {
+        inst.frame_state != 0
+            || inst.kind(cpu) != Kind::Plain
+            || function.has_hidden_effects(cpu, inst)
+    };
+    let memory = function.possible_memory(cpu, inst);
+    let conflicts = |other| {
+        memory.zip(function.possible_memory(cpu, other)).is_some_and(|(a, b)| a.conflicts(&b))
+    };
+    let [own, other] =
+        [std::slice::from_ref(inst), group].map(|group| Footprint::of(function, cpu, group));
+    // Any access may be to what the stack pointer releases.
+    let stack = Resource::Unit(cpu.tables[cpu.tables.frame.stack_pointer].units[0]);
+    let disturbs = |a: &Footprint, b: &Footprint| {
+        a.writes.iter().any(|written| {
+            *written == stack
+                || b.reads.contains(written)
+                || b.writes.contains(written) && !cpu.is_flag(*written)
+        })
+    };
+    !(is_fixed(inst)
+        || group.iter().any(|other| is_fixed(other) || conflicts(other))
+        || disturbs(&own, &other)
+        || disturbs(&other, &own))
 }
 
 impl Function {

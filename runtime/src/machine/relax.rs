@@ -3,7 +3,11 @@
 //! Every branch starts in its shortest form and only ever grows, so the iteration ends.
 
 use cranelift_entity::SecondaryMap;
-use tdc_tables::{InstructionId, Kind, Occasion::Shortening, OperandKind};
+use tdc_tables::{
+    InstructionId, Kind,
+    Occasion::{Branching, Shortening},
+    OperandKind,
+};
 
 use super::{Function, Inst, Opcode, Operand};
 use crate::cpu::Cpu;
@@ -38,7 +42,38 @@ pub(crate) fn relax(function: &mut Function, cpu: &Cpu) -> Result<(), String> {
             }
         }
     }
+    if !has_assembly {
+        shorten_branches(function, cpu, &sizes);
+    }
     Ok(())
+}
+
+/// This brings no target further from its branch.
+fn shorten_branches(function: &mut Function, cpu: &Cpu, sizes: &SecondaryMap<BlockId, i64>) {
+    let starts = function.block_starts(|block| sizes[block]);
+    for block in function.layout.clone() {
+        let insts = &function.blocks[block].insts;
+        let Some(last) = insts.iter().rposition(|inst| inst.kind(cpu) == Kind::Branch) else {
+            continue;
+        };
+        for rule in insts[last].real().into_iter().flat_map(|id| cpu.peepholes(id, Branching)) {
+            let insts = &function.blocks[block].insts;
+            let Some(first) = (last + 1).checked_sub(rule.matches.len()) else { continue };
+            let old = insts[first..=last].to_vec();
+            let after: i64 = insts[last + 1..].iter().map(|inst| function.size(cpu, inst)).sum();
+            let Some(&[new]) = function.rewrite(cpu, rule, &old, &[]).as_deref() else { continue };
+            let at = starts[block] + sizes[block] - after - function.size(cpu, &new);
+            let is_direct = function.inner_distance(cpu, &new).is_none();
+            if is_direct
+                && function
+                    .unreachable_target(cpu, &new, false, |target| starts[target] - at)
+                    .is_none()
+            {
+                function.blocks[block].insts.splice(first..=last, [new]);
+                break;
+            }
+        }
+    }
 }
 
 fn longer(cpu: &Cpu, id: InstructionId) -> Option<InstructionId> {

@@ -10,6 +10,7 @@ use tdc_tables::Timing;
 use super::dependence::{Footprint, MAX_REGION, dependences, members};
 use super::{Function, Inst, Resource, VReg, groups};
 use crate::cpu::Cpu;
+use crate::graph::BlockId;
 
 /// The look-ahead is one instruction for this many registers.
 const REGISTERS_PER_LOOKAHEAD: usize = 4;
@@ -28,6 +29,7 @@ pub(crate) fn schedule(function: &mut Function, cpu: &Cpu) {
     let scheduler = Scheduler { cpu, lookahead: (registers / REGISTERS_PER_LOOKAHEAD).max(2) };
     let (mut footprints, mut scheduled) = (Vec::new(), Vec::new());
     for block in function.blocks.keys() {
+        delay_steps(function, cpu, block, &becomes);
         let insts = &function.blocks[block].insts;
         let (body, terminator) = insts.split_at(function.terminator_start(cpu, insts));
         // Moves of fixed registers stay beside their calls, so that those registers are free elsewhere.
@@ -58,6 +60,43 @@ pub(crate) fn schedule(function: &mut Function, cpu: &Cpu) {
         function.blocks[block].insts.copy_from_slice(&scheduled);
         scheduled.clear();
     }
+}
+
+/// Moves the step of a parameter down to that parameter's last use, if its own first use is later.
+fn delay_steps(
+    function: &mut Function,
+    cpu: &Cpu,
+    block: BlockId,
+    becomes: &SecondaryMap<VReg, Option<VReg>>,
+) {
+    let mut insts = std::mem::take(&mut function.blocks[block].insts);
+    let reads =
+        |inst: &Inst, virt| function.registers(inst).any(|register| register.virt() == Some(virt));
+    for at in (0..insts.len()).rev() {
+        let Some(result) = function.registers(&insts[at]).next().and_then(|first| first.virt())
+        else {
+            continue;
+        };
+        let Some(param) = becomes[result].filter(|&param| reads(&insts[at], param)) else {
+            continue;
+        };
+        let mut later =
+            groups(&insts[at..function.terminator_start(cpu, &insts).max(at)]).take(MAX_REGION);
+        if insts[at].is_glued
+            || later.next().and_then(|own| function.pure_result(cpu, own)).is_none()
+        {
+            continue;
+        }
+        let (mut end, mut last_use) = (at, at);
+        for group in later.take_while(|group| {
+            group.iter().all(|inst| !reads(inst, result) && !function.has_hidden_effects(cpu, inst))
+        }) {
+            end += group.len();
+            last_use = if group.iter().any(|inst| reads(inst, param)) { end } else { last_use };
+        }
+        insts[at..=last_use].rotate_left(1);
+    }
+    function.blocks[block].insts = insts;
 }
 
 /// Drops writes of fixed registers that nothing reads, such as unused flags, and adds the wish about
@@ -115,9 +154,19 @@ impl Scheduler<'_> {
         };
         let (mut done, mut finished_at, mut last) = (0u64, [0u32; MAX_REGION], None::<usize>);
         for _ in 0..region.len() {
-            let waiting = members(!done).take_while(|&index| {
-                index < region.len().min(done.trailing_ones() as usize + self.lookahead)
-            });
+            let pairs = |index: usize| {
+                last.is_some_and(|last| are_neighbours(&footprints[last], &footprints[index]))
+            };
+            let horizon = done.trailing_ones() as usize + self.lookahead;
+            // The second of a pair may come from further on.
+            let waiting = members(!done)
+                .take_while(|&index| {
+                    index
+                        < region.len().min(
+                            horizon + if self.cpu.pairs_loads { 2 * self.lookahead } else { 0 },
+                        )
+                })
+                .filter(|&index| index < horizon || pairs(index));
             let choices = waiting.filter(|&index| needs[index].all & !done == 0).map(|index| {
                 let operands = members(needs[index].values)
                     .map(|earlier| finished_at[earlier])
@@ -126,9 +175,7 @@ impl Scheduler<'_> {
                     .timings(region[index])
                     .take(1)
                     .fold(operands, |start, timing| start.max(pipeline.units_free_at(timing)));
-                let pairs =
-                    last.is_some_and(|last| are_neighbours(&footprints[last], &footprints[index]));
-                (!pairs, start, std::cmp::Reverse(heights[index]), index)
+                (!pairs(index), start, std::cmp::Reverse(heights[index]), index)
             });
             let (_, start, _, index) =
                 choices.min().expect("the first waiting group depends only on earlier ones");

@@ -19,7 +19,7 @@ mod units;
 use tdc_tables::Role;
 
 use crate::cpu::Cpu;
-use crate::machine::{Flow, Function, Inst, Opcode, Operand, frame, groups};
+use crate::machine::{Flow, Function, Inst, Opcode, Operand, RegOperand, VReg, frame, groups};
 use crate::objects::Objects;
 pub(crate) use check::check;
 
@@ -29,7 +29,7 @@ pub(crate) fn allocate(
     flow: &Flow,
     cpu: &Cpu,
 ) -> Result<(), String> {
-    untie(function);
+    untie(function, cpu);
     let mut liveness = live::Liveness::new(function, flow, cpu);
     // After a second return, a value must still be in its slot, so no other may share that.
     coalesce::coalesce(&mut liveness, function, flow, cpu, !objects.resumes);
@@ -52,7 +52,7 @@ pub(crate) fn allocate(
 }
 
 /// Copies each tied operand into its result first. Coalescing removes most of the copies again.
-fn untie(function: &mut Function) {
+fn untie(function: &mut Function, cpu: &Cpu) {
     let is_tied = |function: &Function, inst: &Inst| {
         function.registers(inst).any(|register| matches!(register.role, Role::Tied(_)))
     };
@@ -81,21 +81,46 @@ fn untie(function: &mut Function) {
                         &[result.with_role(Role::Def), source.as_source()].map(Operand::Reg),
                     );
                     // Before the group if possible, where it cannot overwrite flags.
-                    let mut written = new[start..]
+                    let is_made_here = new[start..]
                         .iter()
                         .flat_map(|earlier| function.registers(earlier))
-                        .filter(|other| other.role.writes());
-                    if written.any(|other| other.virt() == source.virt()) {
+                        .any(|other| other.role.writes() && other.virt() == source.virt());
+                    if is_made_here {
                         new.push(copy);
                         new.last_mut().expect("pushed above").is_glued = true;
                     } else {
                         new.insert(start, copy);
                         start += 1;
+                        // Until here the group can read the copy, so that the source need not outlive that.
+                        if let Some((from, to)) = source.virt().zip(result.virt())
+                            && source.part.is_none()
+                            && result.role == Role::Def
+                            && !function.is_measured(cpu, group)
+                        {
+                            new[start..]
+                                .iter()
+                                .chain([inst])
+                                .for_each(|reader| read_instead(function, cpu, reader, from, to));
+                        }
                     }
                 }
                 new.push(*inst);
             }
         }
         function.blocks[block].insts = new;
+    }
+}
+
+fn read_instead(function: &mut Function, cpu: &Cpu, inst: &Inst, from: VReg, to: VReg) {
+    let reads = |register: &RegOperand| {
+        register.virt() == Some(from) && register.role == Role::Use && register.part.is_none()
+    };
+    if function.registers(inst).any(|register| reads(&register))
+        && function.constrain(cpu, to, function.pools[from])
+    {
+        function
+            .registers_mut(inst)
+            .filter(|register| reads(register))
+            .for_each(|register| register.rename(to));
     }
 }

@@ -50,12 +50,13 @@ impl Selector<'_> {
         self.dag.nodes.extend(self.scratch.pending.drain(..));
         let pattern = &self.cpu.tables[found.pattern];
         self.nesting += 1;
+        let outer = std::mem::replace(&mut self.is_making_constant, self.dag[node].floating);
         let result = self.value(
             &pattern.emits,
             Context { base: found.base, memory: self.accesses(found) },
             false,
         );
-        self.nesting -= 1;
+        (self.nesting, self.is_making_constant) = (self.nesting - 1, outer);
         result
     }
 
@@ -346,7 +347,8 @@ impl Selector<'_> {
             return self.within(RegOperand::fixed(reg), class, spec);
         } else if self.dag[node].floating {
             let pool = Some(self.pool(spec)?);
-            let register = if spec.role == Role::Use {
+            // The steps that make one constant move together.
+            let register = if spec.role == Role::Use || self.is_making_constant {
                 self.materialise(node, pool)?
             } else {
                 self.copy_source(node, pool)?

@@ -28,6 +28,8 @@ pub(super) struct Facts {
     pub(super) epochs: SecondaryMap<NodeId, u32>,
     /// The registers that the users so far of each node need it in.
     pub(super) wanted: SecondaryMap<NodeId, Option<PoolId>>,
+    /// It is the next value of a parameter that it reads. Folding it would keep both alive.
+    pub(super) is_step: SecondaryMap<NodeId, bool>,
 }
 
 #[derive(Default)]
@@ -317,8 +319,12 @@ impl<'a> Matcher<'a> {
                     (Data::Slot(slot, distance), _) => {
                         (Capture::Frame(slot), distance.into(), SAVED)
                     }
-                    (_, Some((start, distance))) if range.fits(distance) => {
-                        (Capture::Value(start), distance, self.fold(id, folding)?.1 + SAVED)
+                    (_, Some((start, distance)))
+                        if range.fits(distance)
+                            && let (_, gain) = self.fold(id, folding)?
+                            && (gain >= 0 || !range.fits(0)) =>
+                    {
+                        (Capture::Value(start), distance, gain + SAVED)
                     }
                     _ => {
                         (range.fits(0) && id != self.root).then_some((Capture::Value(id), 0, 0))?
@@ -377,6 +383,14 @@ impl<'a> Matcher<'a> {
                 if is_only_use && self.facts.epochs[id] == self.facts.epochs[self.root] =>
             {
                 Some((Folding::Whole, SAVED))
+            }
+            None if !is_costly && self.facts.is_step[id] => Some((Folding::Shared, -SAVED)),
+            // Its register is needed anyway, and reading that lets its operands die sooner.
+            None if !is_costly
+                && self.facts.wanted[id].is_some()
+                && self.cpu.tables.packets.is_none() =>
+            {
+                Some((Folding::Shared, -SAVED - PERHAPS_SAVED))
             }
             None if !is_costly => Some((Folding::Shared, PERHAPS_SAVED)),
             _ => None,

@@ -8,6 +8,7 @@
 mod assembly;
 mod emit;
 mod matcher;
+mod questions;
 mod trace;
 
 use std::ops::Range;
@@ -20,7 +21,8 @@ use crate::dag::{Dag, Data, Manner, NodeId, count_uses};
 use crate::graph::BlockId;
 use crate::machine::{Block, Function, Inst, Opcode, Operand, RegOperand, Successor, VReg};
 use crate::objects::{DYNAMIC, OUTGOING, Objects};
-use matcher::{Facts, Matcher, Scratch};
+use matcher::{Facts, Scratch};
+pub(crate) use questions::{folds_index, has_pattern};
 
 /// `trace` gets a paragraph for each node, last node first.
 pub(crate) fn select(
@@ -36,6 +38,11 @@ pub(crate) fn select(
         facts.epochs[node] = epoch;
         epoch += u32::from(dag[node].has_effect());
     }
+    for edge in graph.order.iter().flat_map(|&block| &dag.blocks[block].edges) {
+        for (&argument, param) in edge.args.iter().zip(&dag.blocks[edge.to].params) {
+            facts.is_step[argument] |= dag.operands(argument).contains(param);
+        }
+    }
     let mut selector = Selector {
         cpu,
         objects,
@@ -48,6 +55,7 @@ pub(crate) fn select(
         operands: Vec::new(),
         dag,
         nesting: 0,
+        is_making_constant: false,
         earlier: 0..0,
         trace,
     };
@@ -57,9 +65,15 @@ pub(crate) fn select(
     Ok(selector.function)
 }
 
-/// Whether some pattern makes the floating `node`.
-pub(crate) fn has_pattern(cpu: &Cpu, dag: &Dag, node: NodeId) -> bool {
-    Matcher::new(cpu, dag, &Facts::default(), &mut Scratch::default(), node).select(None).is_some()
+/// Values are seldom equal to a given one, and seldom negative.
+fn usually_holds(dag: &Dag, test: NodeId) -> Option<bool> {
+    let &[left, right] = dag.operands(test) else { return None };
+    match (dag.op(test), dag.constant(right)) {
+        _ if dag.op(left) == Op::And => None,
+        (Op::Eq | Op::FOeq | Op::FUno, _) | (Op::Lt | Op::Le, Some(0)) => Some(false),
+        (Op::Ne | Op::FUne | Op::FOrd, _) | (Op::Gt | Op::Ge, Some(0)) => Some(true),
+        _ => None,
+    }
 }
 
 struct Selector<'a> {
@@ -79,6 +93,8 @@ struct Selector<'a> {
     operands: Vec<Operand>,
     /// How many floating nodes are being made for one another.
     nesting: usize,
+    /// The node whose pattern is being emitted is floating.
+    is_making_constant: bool,
     /// The nodes of the block that have yet to be selected.
     earlier: Range<usize>,
     trace: Option<&'a mut Vec<String>>,
@@ -129,6 +145,10 @@ impl Selector<'_> {
         {
             self.function.blocks[block].table = Some(table);
         }
+        self.function.blocks[block].is_usually_taken = self
+            .dag
+            .unpack(terminator, Op::Branch)
+            .and_then(|[test]| usually_holds(self.dag, test));
         self.function.blocks[block].is_dead_end = self.dag[terminator].op == Op::Unreachable;
         Ok(())
     }

@@ -202,7 +202,9 @@ data! {
         Predicating,
         /// After the others, so that they need to know only the general form of each instruction.
         Shortening,
-    }
+/// Once distances are known, on the group that ends in a branch.
+Branching,
+}
 }
 
 /// Leaves room for smaller amounts, such as size, to break ties.
