@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use tdc_runtime::Target;
-use tdc_runtime::probe::Report;
+use tdc_runtime::probe::{Report, compare_with_assembler};
 
 use crate::edits::Edited;
 use crate::support::*;
@@ -36,6 +36,67 @@ pub fn probe(
         &mut |_, _| {},
     );
     report.map_err(|error| error.to_string())
+}
+
+/// `llvm-mc` rewrites many Thumb-2 instructions, so GNU as stands in for it there.
+pub fn disagreements(
+    target: &'static Target,
+    machine: &Machine,
+    is_wanted: &dyn Fn(&str) -> bool,
+) -> Result<Vec<String>, String> {
+    let folder = tempfile::tempdir().unwrap();
+    let (source, object) = (folder.path().join("in.s"), folder.path().join("out.o"));
+    // GNU as refuses, or encodes otherwise, some examples of these that `llvm-mc` agrees with.
+let (is_thumb, disputed) = (machine.features == THUMB2.features, ["t2ADDsp", "t2SUBsp", "t2LDRpc", "tADDhigh", "t2ADR"]);
+let is_wanted = &|name: &str| is_wanted(name) && !disputed.contains(&name);
+let mut other = |text: &str| {
+        std::fs::write(&source, text).unwrap();
+        let mut command = if is_thumb { machine.tool("as") } else {
+            machine.reference_assembler()
+        };
+        command.args(
+            ["-mno-compound", "-mno-pairing"]
+                .into_iter()
+                .filter(|_| machine.triple == HEXAGON.triple),
+        );
+        let result = command.arg(&source).arg("-o").arg(&object).output().unwrap();
+        result
+            .status
+            .success()
+            .then(|| std::fs::read(&object).unwrap())
+            .ok_or_else(|| String::from_utf8(result.stderr).unwrap())
+    };
+    compare_with_assembler(target, &machine.options(true), is_wanted, &mut other)
+        .map_err(|error| error.to_string())
+}
+
+#[test]
+fn the_assemblers_agree_with_the_descriptions() {
+    let found = PROBED
+        .map(|machine| {
+            disagreements(
+                Target::choose(targets(), &machine.options(true)).unwrap(),
+                &machine,
+                &|_| true,
+            )
+            .unwrap()
+        })
+        .concat();
+    assert!(found.is_empty(), "{}", found.join("\n"));
+}
+
+#[test]
+fn an_assembler_shows_what_running_cannot() {
+    let edited = Edited::new("../targets/aarch64/AArch64.td");
+    let text = edited
+        .read("Branches.td")
+        .replacen("0b1101011001011111", "0b1101011011011111", 1)
+        .replacen("blr", "call", 1);
+    edited.write("Branches.td", &text);
+    let found =
+        disagreements(edited.target().unwrap(), &AARCH64, &|name| ["BLR", "RETto"].contains(&name)).unwrap();
+    assert!(found.iter().any(|line| line.contains(": RETto: the assembler gives")), "{found:?}");
+    assert!(found.iter().any(|line| line.contains(": BLR: the assembler says")), "{found:?}");
 }
 
 /// Processors that have every instruction between them.
@@ -79,6 +140,7 @@ fn planted_mistakes_are_found() {
             "depends on `nzcv`",
         ),
         ("Arithmetic.td", "0b010, (mulhs", "0b010, (smax", "SMULH", "wrong result: `smulh x"),
+        ("Branches.td", "(ifClear $n, w.Top", "(ifSet $n, w.Top", "TBNZ", "wrong result: `tbnz"),
     ];
     for (file, old, new, name, expected) in cases {
         let edited = Edited::new("../targets/aarch64/AArch64.td");

@@ -8,7 +8,7 @@ use tdc_runtime::Target;
 use tdc_runtime::tables::{RegisterClass, Tables};
 
 use crate::edits::Edited;
-use crate::probe::{PROBED, probe};
+use crate::probe::{PROBED, disagreements, probe};
 use crate::support::*;
 
 struct Change {
@@ -27,8 +27,10 @@ const OPERATORS: [&[&str]; 8] = [
     &["ctlz", "cttz", "ctpop", "bswap", "bitreverse", "abs"],
     &["sext", "zext"],
 ];
-const COMMUTATIVE: [&str; 11] =
-    ["add", "mul", "and", "or", "xor", "seteq", "setne", "fadd", "fmul", "mulhs", "mulhu"];
+const COMMUTATIVE: [&str; 15] = [
+    "add", "mul", "and", "or", "xor", "seteq", "setne", "fadd", "fmul", "mulhs", "mulhu", "smin",
+    "smax", "umin", "umax",
+];
 
 /// The one-line changes that can be made, by kind.
 fn mutations(
@@ -163,19 +165,19 @@ fn catcher(edited: &Edited, name: &str, old: &Tables) -> Option<&'static str> {
             !probe(target, &machine, is_wanted).is_ok_and(|report| report.findings.is_empty())
         })
     };
-    // The quickest comes first.
+    let is_wide = (new.alternatives, new.operands) != (old.alternatives, old.operands)
+        || changed.iter().any(|text| text.starts_with('('));
+    let disagrees = || {
+        machines(name).any(|machine| {
+            !disagreements(target, &machine, &|_| true).is_ok_and(|found| found.is_empty())
+        })
+    };
+    // The quickest comes first, but the assembler gets only what is left.
     Some(match () {
         () if finds(&is_changed) => "probe",
         () if edited.check().is_err() => "check",
-        () if (new.alternatives, new.operands) != (old.alternatives, old.operands)
-            || changed.iter().any(|text| text.starts_with('(')) =>
-        {
-            if finds(&|_| true) {
-                "probe"
-            } else {
-                "nothing"
-            }
-        }
+        () if is_wide && finds(&|_| true) => "probe",
+        () if disagrees() => "probe --assembler",
         () => "nothing",
     })
 }

@@ -115,6 +115,9 @@ pub(crate) struct Probe {
     /// The command that runs a program on the machine, with {} for its path
     #[arg(long, value_name = "COMMAND")]
     pub(crate) run: String,
+    /// Another assembler to compare with. It is given a file, -o and an object
+    #[arg(long, value_name = "COMMAND")]
+    pub(crate) assembler: Option<String>,
     /// Probe only these instructions, and the patterns that name them
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub(crate) only: Vec<String>,

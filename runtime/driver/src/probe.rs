@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::IsTerminal;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use tdc_runtime::Target;
-use tdc_runtime::probe::Report;
+use tdc_runtime::probe::{Report, compare_with_assembler};
 
 use crate::arguments::Probe;
 use crate::files;
@@ -54,7 +55,13 @@ pub(crate) fn probe(target: &'static Target, arguments: &Probe) -> Result<(), St
         &mut run,
         &mut progress,
     );
-    let report = report.map_err(|error| format!("error: {error}"))?;
+    let mut report = report.map_err(|error| format!("error: {error}"))?;
+    if let Some(command) = &arguments.assembler {
+        let mut other = assembler(command, folder.path())?;
+        let found =
+            compare_with_assembler(target, &arguments.common.options(), &is_wanted, &mut other);
+        report.findings.extend(found.map_err(|error| format!("error: {error}"))?);
+    }
     files::write(
         arguments.common.output.as_deref().unwrap_or("-".as_ref()),
         summary(&report).as_bytes(),
@@ -65,6 +72,27 @@ pub(crate) fn probe(target: &'static Target, arguments: &Probe) -> Result<(), St
             Err(format!("error: the machine disagrees with the description in {count} places"))
         }
     }
+}
+
+/// Runs the user's assembler on some text, in `folder`.
+fn assembler(
+    command: &str,
+    folder: &Path,
+) -> Result<impl FnMut(&str) -> Result<Vec<u8>, String>, String> {
+    let (source, object) = (folder.join("examples.s"), folder.join("examples.o"));
+    let words = shlex::split(command)
+        .filter(|words| !words.is_empty())
+        .ok_or("error: --assembler must be a command")?;
+    Ok(move |text: &str| {
+        files::write(&source, text.as_bytes())?;
+        let ran =
+            Command::new(&words[0]).args(&words[1..]).arg(&source).arg("-o").arg(&object).output();
+        let ran = ran.map_err(|why| format!("cannot run `{}`: {why}", words[0]))?;
+        if !ran.status.success() {
+            return Err(String::from_utf8_lossy(&ran.stderr).into_owned());
+        }
+        fs::read(&object).map_err(|why| format!("it wrote no object: {why}"))
+    })
 }
 
 /// Says how the command ended.
@@ -96,7 +124,7 @@ fn summary(report: &Report) -> String {
             report.excluded
         ),
         format!(
-            "probed {} of {patterns} patterns; the others branch, or need symbols, hooks, the stack or copies",
+            "probed {} of {patterns} patterns; the others call, or need symbols, hooks, the stack or copies",
             report.patterns
         ),
     ];

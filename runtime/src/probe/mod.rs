@@ -9,6 +9,7 @@ mod meaning;
 mod patterns;
 mod program;
 mod state;
+mod syntax;
 
 use std::collections::VecDeque;
 
@@ -20,6 +21,7 @@ use crate::target::choose_features;
 use crate::{Error, Options, Target, put};
 use program::Program;
 use state::{Layout, State};
+pub use syntax::compare_with_assembler;
 
 /// How many ways of choosing states are tried before a crash counts against the description.
 const ATTEMPTS: usize = 6;

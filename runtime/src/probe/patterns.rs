@@ -43,6 +43,8 @@ enum Binding {
     Input(usize),
     Number(i64, Ty),
     Choice(&'static Pattern, Vec<(Binding, Option<Term>)>),
+    /// Where a branch goes.
+    Target,
     /// The result of a step.
     Held(emit::Held),
 }
@@ -134,13 +136,19 @@ impl Prober<'_> {
 
 impl Draw<'_, '_> {
     fn case(&mut self, pattern: &'static Pattern) -> Option<Case> {
-        let ty = match pattern.matches {
-            Match::Node { op, .. } if op.shape() == Shape::Store => Ty::Void,
+        let mut ty = match pattern.matches {
+            Match::Node { op, .. } if op.shape() == Shape::Store || op == Op::Branch => Ty::Void,
             ref other => self.type_for(&[*other])?,
         };
-        let (term, mut frame) = self.bind_pattern(pattern, ty)?;
+        let (mut term, mut frame) = self.bind_pattern(pattern, ty)?;
         self.place_accesses(&term)?;
-        let held = self.emit_root(&pattern.emits, &mut frame)?;
+        let mut held = self.emit_root(&pattern.emits, &mut frame)?;
+        if let Term::Apply(Op::Branch, .., operands) = &term {
+            let (result, values) = self.skipped_copy()?;
+            let operands = operands[..1].iter().cloned().chain(values.map(Term::Input)).collect();
+            (ty, held) = (self.tables.pointer, Some(result));
+            term = Term::Apply(Op::Select, ty, ty, operands);
+        }
         let mut inputs = Vec::new();
         for index in 0..self.inputs.len() {
             let value = self.evaluate(&Term::Input(index))?;
@@ -307,7 +315,8 @@ impl Draw<'_, '_> {
                 }
                 _ => return None,
             },
-            Match::Complex { .. } | Match::Intrinsic { .. } | Match::Target(_) => return None,
+            Match::Target(slot) => (slot, (Binding::Target, Term::Number(0))),
+            Match::Complex { .. } | Match::Intrinsic { .. } => return None,
         };
         frame[usize::from(slot)] = (binding, Some(term.clone()));
         Some(term)
@@ -325,6 +334,7 @@ impl Draw<'_, '_> {
         let (mut from, types) = match op.shape() {
             Shape::Int(_) | Shape::Float(_) => (ty, [ty; 3]),
             Shape::Select => (ty, [boolean, ty, ty]),
+            Shape::Effect(_) if op == Op::Branch => (ty, [boolean; 3]),
             Shape::IntCompare | Shape::FloatCompare | Shape::Convert | Shape::Join => {
                 self.type_for(operands).map(|from| (from, [from; 3]))?
             }
@@ -345,7 +355,7 @@ impl Draw<'_, '_> {
             .zip(types)
             .map(|(operand, ty)| self.bind(operand, ty, frame))
             .collect::<Option<_>>()?;
-        if let (Op::Select, Term::Input(condition)) = (op, &terms[0]) {
+        if let (Op::Select | Op::Branch, Term::Input(condition)) = (op, &terms[0]) {
             self.inputs[*condition].value &= 1;
         }
         Some(Term::Apply(op, ty, from, terms))

@@ -20,6 +20,24 @@ impl Linter<'_, '_> {
                 }
             }
         }
+        for own in self.tables.relocations {
+            let mask = own.place.extract(0, u128::MAX);
+            if let Some(Immediate::Linear { bits, .. }) = self.tables[own.range].range()
+                && mask != 0
+                && 128 - mask.leading_zeros() < bits.into()
+            {
+                let why = format!(
+                    "`Place` has {} bits, which are too few for its range",
+                    mask.count_ones()
+                );
+                self.found.extend(
+                    self.description
+                        .records
+                        .def(own.name)
+                        .map(|def| Mistake::NarrowField.at(def, why)),
+                );
+            }
+        }
     }
 
     /// What is wrong, if only the bits `mask` of an operand's field are encoded.

@@ -21,6 +21,7 @@ impl Linter<'_, '_> {
             self.steps(index, pattern, &flags);
             self.linkage(pattern);
         }
+        tables.recipes.iter().for_each(|recipe| self.stack(recipe));
         // What the steps of each operand's patterns set, and the alternative that they give.
         let preludes: Vec<Vec<_>> = (0..tables.operands.len() as u16)
             .map(|id| {
@@ -120,6 +121,44 @@ impl Linter<'_, '_> {
                     tables[reg].name
                 ),
             );
+        }
+    }
+
+    /// A recipe that moves the stack pointer or the frame pointer names it, or says so.
+    fn stack(&mut self, recipe: &'static Recipe) {
+        let (tables, frame) = (self.tables, self.tables.frame);
+        let (stack, base) = (frame.stack_pointer, frame.frame_pointer);
+        let record = [Some(stack), Some(base), frame.return_address];
+        let (writes, reads) = match recipe.job {
+            Job::Push | Job::Pop => (&record[..1], &record[..1]),
+            Job::Enter => (&record[..2], &record[..]),
+            Job::Leave => (&record[..], &record[1..2]),
+            _ => return,
+        };
+        let mut forms = Vec::new();
+        let mut named = Vec::new();
+        visit(&recipe.emits, &mut |step| {
+            forms.push(self.form(step));
+            if let Emit::Instruction(_, given) | Emit::Alternative(_, given) = *step {
+                named.extend(given)
+            }
+        });
+        for (field, needed) in [("Defs", writes), ("Uses", reads)] {
+            let is_stated = |reg: Reg| {
+                named.contains(&Emit::Register(reg))
+                    || forms.iter().any(|form| {
+                        if field == "Defs" { form.defs } else { form.uses }.contains(&reg)
+                    })
+            };
+            if let Some((&reg, last)) =
+                needed.iter().flatten().find(|&&reg| !is_stated(reg)).zip(forms.last())
+            {
+                let why = format!(
+                    "the `{:?}` recipe needs `{}` in `{field}`",
+                    recipe.job, tables[reg].name
+                );
+                self.blame_form(Mistake::CallOperands, last, why);
+            }
         }
     }
 

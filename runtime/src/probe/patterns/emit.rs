@@ -16,6 +16,31 @@ impl Draw<'_, '_> {
         Some(self.step(emit, None, frame)?.map(|held| held.0))
     }
 
+    /// Adds a copy for the branch that was just made to skip. Gives the register that it writes, and
+    /// the inputs that are there if the branch is taken, and if not.
+    pub(super) fn skipped_copy(&mut self) -> Option<(Reg, [usize; 2])> {
+        let (tables, branch) = (self.tables, self.codes.len().checked_sub(1)?);
+        let inputs = [(); 2].map(|()| self.input(tables.pointer, None, None));
+        let [to, from] = [self.held_input(inputs[0], None)?, self.held_input(inputs[1], None)?];
+        let mut frame: Frame = vec![(Binding::Held(to), None), (Binding::Held(from), None)];
+        let copy = tables
+            .recipes
+            .iter()
+            .find(|own| own.job == Job::Copy && own.requires.holds(self.prober.features))?;
+        let Emit::Instruction(id, operands) = copy.emits else { return None };
+        let args = self.args(operands, tables[id].form.operands, &mut frame, &mut Vec::new())?;
+        self.codes.push(Code::new(id, args));
+        let distance = self.codes[branch..].iter().map(|code| code.size(tables) as i64).sum();
+        let own = &mut self.codes[branch];
+        let (target, spec) = own
+            .args
+            .iter_mut()
+            .zip(tables[own.id].form.operands)
+            .find(|pair| tables[pair.1.ty].distance.is_some())?;
+        *target = Arg::Number(tables[spec.ty].fit(distance)?);
+        Some((to.0, inputs))
+    }
+
     /// Something that may have a value in a register, which should be of the class `wanted`.
     fn step(
         &mut self,
@@ -166,6 +191,12 @@ impl Draw<'_, '_> {
                     let held = self.step(emit, Some(class), frame)??;
                     read.push(held);
                     Arg::Register(view(tables, class, held.0)?)
+                }
+                // The distance is not known yet.
+                (OperandKind::Target(range), Emit::Slot(slot))
+                    if matches!(frame[usize::from(slot)].0, Binding::Target) =>
+                {
+                    Arg::Number(range.bounds().1)
                 }
                 (
                     OperandKind::Immediate(range) | OperandKind::Target(range),
