@@ -37,7 +37,8 @@ pub(crate) struct Cpu {
     /// The instructions that announce predicated ones.
     pub(crate) announcers: Vec<InstructionId>,
     pub(crate) has_predicates: bool,
-    pub(crate) has_literals: bool,
+    /// For each alternative, whether it is an entry of a literal pool.
+    pub(crate) is_literal: Vec<bool>,
     /// The instruction that jumps to a block.
     pub(crate) jump: InstructionId,
     pub(crate) moves_memory_to_memory: bool,
@@ -112,6 +113,14 @@ impl Cpu {
             OperandKind::Choice { purpose, .. } => Some(purpose),
             _ => None,
         });
+        let mut is_literal = vec![false; tables.alternatives.len()];
+        for operand in tables.operands {
+            if let OperandKind::Choice { alternatives, purpose: Purpose::Literal(_), .. } =
+                operand.kind
+            {
+                alternatives.iter().for_each(|id| is_literal[id.index()] = true);
+            }
+        }
         let announces = |id: &InstructionId| {
             !tables[*id].announces.is_empty() && tables[*id].form.requires.holds(features)
         };
@@ -178,7 +187,7 @@ addressing: Addressing::ABSOLUTE,
             has_predicates: purposes
                 .clone()
                 .any(|purpose| matches!(purpose, Purpose::Predicate { .. })),
-            has_literals: purposes.clone().any(|purpose| matches!(purpose, Purpose::Literal(_))),
+            is_literal,
             strict: classes
                 .clone()
                 .filter(|class| class.alignment > 1)

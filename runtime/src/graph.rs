@@ -16,6 +16,13 @@ entity_impl!(LoopId, "loop");
 
 pub(crate) const ENTRY: BlockId = BlockId(0);
 
+/// A side table with every entry there from the start, which is quicker than growing one.
+pub(crate) fn table<K: EntityRef, V: Clone + Default>(count: usize) -> SecondaryMap<K, V> {
+    let mut table = SecondaryMap::new();
+    table.resize(count);
+    table
+}
+
 pub(crate) struct Graph {
     /// Reverse postorder: apart from loops, every block comes after its predecessors.
     pub(crate) order: Vec<BlockId>,
@@ -28,10 +35,7 @@ impl Graph {
     where
         I: DoubleEndedIterator<Item = BlockId>,
     {
-        let mut graph = Graph {
-            order: Vec::with_capacity(count),
-            predecessors: SecondaryMap::with_capacity(count),
-        };
+        let mut graph = Graph { order: Vec::with_capacity(count), predecessors: table(count) };
         let mut seen = vec![false; count];
         seen[ENTRY.index()] = true;
         let mut stack = vec![(ENTRY, successors(ENTRY))];
@@ -68,7 +72,7 @@ impl Dominators {
     pub(crate) fn new(graph: &Graph) -> Dominators {
         const UNKNOWN: usize = usize::MAX;
         let order = &graph.order;
-        let mut place = SecondaryMap::<BlockId, usize>::with_capacity(order.len());
+        let mut place = table::<BlockId, usize>(order.len());
         order.iter().enumerate().for_each(|(index, &block)| place[block] = index);
         let mut parents = vec![UNKNOWN; order.len()];
         parents[0] = 0;
@@ -91,7 +95,7 @@ impl Dominators {
         }
         let mut sizes = vec![1; order.len()];
         (1..order.len()).rev().for_each(|index| sizes[parents[index]] += sizes[index]);
-        let mut tree = SecondaryMap::<BlockId, TreeNode>::with_capacity(order.len());
+        let mut tree = table::<BlockId, TreeNode>(order.len());
         let mut next_free = vec![1; order.len()];
         tree[ENTRY].size = sizes[0];
         for (index, &parent) in parents.iter().enumerate().skip(1) {

@@ -47,13 +47,14 @@ pub fn disagreements(
     let folder = tempfile::tempdir().unwrap();
     let (source, object) = (folder.path().join("in.s"), folder.path().join("out.o"));
     // GNU as refuses, or encodes otherwise, some examples of these that `llvm-mc` agrees with.
-let (is_thumb, disputed) = (machine.features == THUMB2.features, ["t2ADDsp", "t2SUBsp", "t2LDRpc", "tADDhigh", "t2ADR"]);
-let is_wanted = &|name: &str| is_wanted(name) && !disputed.contains(&name);
-let mut other = |text: &str| {
+    let (is_thumb, disputed) = (
+        machine.features == THUMB2.features,
+        ["t2ADDsp", "t2SUBsp", "t2LDRpc", "tADDhigh", "t2ADR"],
+    );
+    let is_wanted = &|name: &str| is_wanted(name) && !disputed.contains(&name);
+    let mut other = |text: &str| {
         std::fs::write(&source, text).unwrap();
-        let mut command = if is_thumb { machine.tool("as") } else {
-            machine.reference_assembler()
-        };
+        let mut command = if is_thumb { machine.tool("as") } else { machine.reference_assembler() };
         command.args(
             ["-mno-compound", "-mno-pairing"]
                 .into_iter()
@@ -94,7 +95,8 @@ fn an_assembler_shows_what_running_cannot() {
         .replacen("blr", "call", 1);
     edited.write("Branches.td", &text);
     let found =
-        disagreements(edited.target().unwrap(), &AARCH64, &|name| ["BLR", "RETto"].contains(&name)).unwrap();
+        disagreements(edited.target().unwrap(), &AARCH64, &|name| ["BLR", "RETto"].contains(&name))
+            .unwrap();
     assert!(found.iter().any(|line| line.contains(": RETto: the assembler gives")), "{found:?}");
     assert!(found.iter().any(|line| line.contains(": BLR: the assembler says")), "{found:?}");
 }

@@ -21,6 +21,11 @@ use tdc_runtime::{Error, Memory, Target};
 
 use arguments::{Arguments, Command, Common, Link};
 
+/// A program with an allocator of its own turns the feature off.
+#[cfg(feature = "mimalloc")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Runs the compiler on the process's arguments.
 pub fn main(targets: &[&'static Target]) -> ExitCode {
     let Err(message) = run(targets, &Arguments::from_command_line()) else {

@@ -22,10 +22,13 @@ pub(super) fn gaps(cpu: &Cpu) -> Vec<(Kind, String)> {
     let mut cases = Cases { text: String::new(), kinds: Vec::new() };
     cases.control(cpu);
     cases.constants();
+    cases.thread_locals(cpu);
     INTEGERS.into_iter().for_each(|ty| cases.integer(ty));
     cases.frames(cpu);
     FLOATS.into_iter().for_each(|ty| cases.float(ty));
     cases.text += "@here = global [64 x i64] zeroinitializer\n@outside = external global i32\ndeclare void @callee(...)\n";
+    cases.text +=
+        "@own = dso_local thread_local global i32 0\n@shared = external thread_local global i32\n";
 
     // Only a description with a machine number is expected to have its relocations.
     let file_type = if cpu.tables.elf.machine == 0 { FileType::Assembly } else { FileType::Object };
@@ -165,6 +168,21 @@ impl Cases {
             ["0.0", "1.0", "-1234.5625"]
                 .into_iter()
                 .for_each(|value| self.add(Kind::Constant, ty, "i1", &format!("ret {ty} {value}")));
+        }
+    }
+
+    /// Only a description with their relocations is expected to have them.
+    fn thread_locals(&mut self, cpu: &Cpu) {
+        for name in ["@own", "@shared"]
+            .into_iter()
+            .filter(|_| cpu.tables.relocations.iter().any(|own| own.is_thread_local))
+        {
+            self.add(
+                Kind::Constant,
+                "ptr",
+                "i1",
+                &format!("%r = call ptr @llvm.threadlocal.address.p0(ptr {name})\nret ptr %r"),
+            );
         }
     }
 

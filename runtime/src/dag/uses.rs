@@ -1,40 +1,49 @@
 //! Which nodes matter, and how often each is used.
 
 use cranelift_entity::SecondaryMap;
-use smallvec::SmallVec;
 use tdc_tables::Op;
 
 use super::{Dag, NodeId};
-use crate::graph::{BlockId, Graph};
+use crate::graph::{Graph, table};
 
 /// Counts only uses that lead to an effect, so dead cycles through parameters count as nothing.
 pub(crate) fn count_uses(dag: &Dag, graph: &Graph) -> SecondaryMap<NodeId, u32> {
-    let mut uses = SecondaryMap::<NodeId, u32>::new();
-    uses.resize(dag.nodes.len());
-    let mut params = SecondaryMap::<NodeId, Option<(BlockId, u32)>>::new();
-    let mut incoming = SecondaryMap::<BlockId, SmallVec<[&[NodeId]; 2]>>::new();
-    let mut work = Vec::new();
-    for &block in &graph.order {
-        for (&param, index) in dag.blocks[block].params.iter().zip(0..) {
-            params[param] = Some((block, index));
+    let (mut uses, mut work) =
+        (table::<NodeId, u32>(dag.nodes.len()), Vec::with_capacity(dag.nodes.len() / 2));
+    // The arguments of each parameter are a list through `arguments`, which ends at its first entry.
+    let (mut latest, mut arguments) =
+        (table::<NodeId, u32>(dag.nodes.len()), vec![(NodeId::default(), 0)]);
+    for block in graph.order.iter().map(|&block| &dag.blocks[block]) {
+        for edge in &block.edges {
+            for (&param, &argument) in dag.blocks[edge.to].params.iter().zip(&edge.args) {
+                arguments.push((
+                    argument,
+                    std::mem::replace(&mut latest[param], arguments.len() as u32),
+                ));
+            }
         }
-        for edge in dag.blocks[block].edges.iter().filter(|edge| !edge.args.is_empty()) {
-            incoming[edge.to].push(&edge.args);
-        }
-        work.extend(dag.body(block).filter(|&node| dag[node].has_effect()));
+        let nodes = block.range.clone().map(|index| NodeId::from_u32(index as u32));
+        work.extend(nodes.filter(|&node| dag[node].has_effect()));
     }
-    while let Some(node) = work.pop() {
+    while let Some(id) = work.pop() {
         let mut count = |input: NodeId| {
             uses[input] += 1;
             if uses[input] == 1 && !dag[input].has_effect() {
                 work.push(input);
             }
         };
-        match params[node].filter(|_| dag[node].op == Op::Param) {
-            Some((block, index)) => {
-                incoming[block].iter().for_each(|args| count(args[index as usize]))
+        let node = &dag[id];
+        node.args().iter().copied().for_each(&mut count);
+        if node.has_site() {
+            dag.sites[node.index()].values.iter().copied().for_each(count);
+        } else if node.op == Op::Param {
+            let mut at = latest[id];
+            while let (argument, earlier) = arguments[at as usize]
+                && at != 0
+            {
+                count(argument);
+                at = earlier;
             }
-            None => dag.inputs(node).for_each(count),
         }
     }
     uses

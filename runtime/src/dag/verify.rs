@@ -1,10 +1,9 @@
 //! The DAG verifier: every use follows its definition, which rules out cycles, and types agree.
 
-use cranelift_entity::SecondaryMap;
 use tdc_tables::{Op, Shape, Ty};
 
 use super::{Dag, NodeId};
-use crate::graph::{BlockId, Dominators};
+use crate::graph::{BlockId, Dominators, table};
 
 impl Dag {
     /// The first use that its definition does not dominate, as the user and the value.
@@ -12,7 +11,7 @@ impl Dag {
         let graph = self.graph();
         let dominators = Dominators::new(&graph);
         // A node gets its block only once it has been passed.
-        let mut homes = SecondaryMap::<NodeId, Option<BlockId>>::with_capacity(self.nodes.len());
+        let mut homes = table::<NodeId, Option<BlockId>>(self.nodes.len());
         for &block in &graph.order {
             self.blocks[block].params.iter().for_each(|&param| homes[param] = Some(block));
             for node in self.body(block) {

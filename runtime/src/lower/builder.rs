@@ -9,7 +9,7 @@ use crate::cpu::Cpu;
 use crate::dag::{
     Access, Alignment, Block, Dag, Data, Exit, Node, NodeId, Nodes, Passed, Prototype, Site,
 };
-use crate::graph::{BlockId, ENTRY};
+use crate::graph::{BlockId, ENTRY, table};
 use crate::objects::{Area, Objects, Slot, SlotId, Symbol};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,7 +58,7 @@ impl<'a> Builder<'a> {
             stage,
             boolean: if stage == Stage::Expand { Ty::Int(1) } else { cpu.tables.boolean },
             pointer: cpu.tables.pointer,
-            known: SecondaryMap::with_capacity(old.nodes.len()),
+            known: table(old.nodes.len()),
             failure: None,
             depth: 0,
             location: 0,

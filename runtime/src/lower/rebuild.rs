@@ -11,7 +11,7 @@ use super::calls::Entry;
 use super::exits::Exits;
 use crate::cpu::Cpu;
 use crate::dag::{Dag, Data, Exit, NodeId, Nodes, count_uses};
-use crate::graph::{BlockId, ENTRY, Graph};
+use crate::graph::{BlockId, ENTRY, Graph, table};
 use crate::objects::Objects;
 
 pub(crate) fn expand(dag: &Dag, objects: &mut Objects, cpu: &Cpu) -> Result<Dag, String> {
@@ -68,9 +68,9 @@ impl<'a> Rebuild<'a> {
             exits: Exits::default(),
             block: ENTRY,
             placed_labels: Vec::new(),
-            values: SecondaryMap::with_capacity(old.nodes.len()),
+            values: table(old.nodes.len()),
             parts: Vec::with_capacity(old.nodes.len()),
-            blocks: SecondaryMap::new(),
+            blocks: table(old.blocks.len()),
         }
     }
 
@@ -142,8 +142,15 @@ impl<'a> Rebuild<'a> {
 
     /// The new values for an old one, lowest first.
     pub(super) fn parts(&mut self, node: NodeId) -> Nodes {
-        if self.old[node].floating {
-            return self.translate(node);
+        if self.old[node].floating && self.values[node].1 == 0 {
+            let parts = self.translate(node);
+            // A leaf that stays one is the same wherever it is used.
+            if self.old[node].args().is_empty()
+                && parts.iter().all(|&part| self.new.dag[part].floating)
+            {
+                self.set(node, &parts);
+            }
+            return parts;
         }
         let (start, length) = self.values[node];
         Nodes::from_slice(&self.parts[start as usize..][..length as usize])
@@ -154,15 +161,16 @@ impl<'a> Rebuild<'a> {
         for &node in nodes {
             match self.new.stage {
                 Stage::Expand => parts.push(self.single(node)),
-                Stage::Legalise => parts.extend_from_slice(&self.parts(node)),
+                Stage::Legalise if self.values[node].1 == 1 => parts.push(self.single(node)),
+                Stage::Legalise => self.parts(node).into_iter().for_each(|part| parts.push(part)),
             }
         }
         parts
     }
 
     pub(super) fn single(&mut self, node: NodeId) -> NodeId {
-        if self.old[node].floating {
-            self.translate(node)[0]
+        if self.old[node].floating && self.values[node].1 == 0 {
+            self.parts(node)[0]
         } else {
             self.parts[self.values[node].0 as usize]
         }
@@ -170,7 +178,7 @@ impl<'a> Rebuild<'a> {
 
     fn set(&mut self, node: NodeId, parts: &[NodeId]) {
         self.values[node] = (self.parts.len() as u32, parts.len() as u32);
-        self.parts.extend_from_slice(parts);
+        parts.iter().for_each(|&part| self.parts.push(part));
     }
 
     fn set_each(&mut self, nodes: impl Iterator<Item = NodeId>, mut parts: &[NodeId]) {

@@ -6,7 +6,7 @@ use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::Function;
-use crate::graph::{BlockId, Dominators, Graph, LoopId, Loops};
+use crate::graph::{BlockId, Dominators, Graph, LoopId, Loops, table};
 
 /// Weights of edges that have none of their own, beside 1 for an ordinary edge.
 const LOOP_EXIT_WEIGHT: f32 = 1.0 / 24.0;
@@ -37,7 +37,9 @@ impl Flow {
         let dominators = Dominators::new(&graph);
         let loops = Loops::new(&graph, &dominators);
         graph.order = loops.contiguous(&graph);
-        let (extents, chances, frequency, cold) = Default::default();
+        let count = function.blocks.len();
+        let (extents, chances, frequency, cold) =
+            (SecondaryMap::new(), table(count), table(count), table(count));
         let mut flow = Flow { graph, dominators, loops, extents, chances, frequency, cold };
         flow.estimate_chances(function);
         flow.estimate_frequencies(function);
@@ -76,7 +78,7 @@ impl Flow {
             }
         }
         let mut iterations = SecondaryMap::<BlockId, f32>::with_default(1.0);
-        let mut arriving = SecondaryMap::<BlockId, f32>::with_capacity(function.blocks.len());
+        let mut arriving = table::<BlockId, f32>(function.blocks.len());
         for extent in self
             .loops
             .all

@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Flow, Function, Inst, RegOperand, VReg, groups};
 use crate::cpu::Cpu;
-use crate::graph::{BlockId, ENTRY};
+use crate::graph::{BlockId, ENTRY, table};
 
 /// Sinking makes operands live longer, so it must save at least this share of the runs.
 const WORTH_SINKING: f32 = 0.9;
@@ -90,12 +90,12 @@ pub(crate) fn hoist(function: &mut Function, flow: &Flow, cpu: &Cpu) {
 /// Moves instructions down towards their uses, but never into a loop, and drops those that have none.
 pub(crate) fn sink(function: &mut Function, flow: &Flow, cpu: &Cpu) {
     // For each register, the nearest block that dominates its uses so far.
-    let mut needed = SecondaryMap::<VReg, Option<BlockId>>::with_capacity(function.pools.len());
+    let mut needed = table::<VReg, Option<BlockId>>(function.pools.len());
     let need = |needed: &mut Option<BlockId>, block| {
         *needed = Some(needed.map_or(block, |other| flow.dominators.common(other, block)))
     };
     // The new instructions of each block, last first.
-    let mut reversed = SecondaryMap::<BlockId, Vec<Inst>>::with_capacity(function.blocks.len());
+    let mut reversed = table::<BlockId, Vec<Inst>>(function.blocks.len());
     for &block in flow.graph.order.iter().rev() {
         let arguments =
             function.blocks[block].successors.iter().flat_map(|successor| &successor.args);

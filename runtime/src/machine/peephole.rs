@@ -4,7 +4,7 @@
 //! so the result of one rule can feed another. A rule's first instruction may be a little further back,
 //! if it can move down to the others, or the only other one can move up to it.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use tdc_tables::{Emit, Kind, Occasion, Peephole};
 
 use super::dependence::Footprint;
@@ -66,15 +66,23 @@ fn apply(
     else {
         return false;
     };
-    if let Some(new) = function.rewrite(cpu, rule, &out[start..], &[]) {
+    if !rule
+        .matches
+        .iter()
+        .zip(&out[start..])
+        .skip(1)
+        .all(|(step, inst)| function.may_match(step, inst))
+    {
+        return false;
+    } else if let Some(new) = function.rewrite(cpu, rule, &out[start..], &[]) {
         out.splice(start.., new);
         return true;
     }
-    let ([Emit::Instruction(wanted, _), _, ..], rest) = (rule.matches, start + 1) else {
+    let ([leading, _, ..], rest) = (rule.matches, start + 1) else {
         return false;
     };
     for first in (settled.max(start.saturating_sub(MAX_GAP))..start).rev() {
-        if out[first].real() != Some(*wanted)
+        if !function.may_match(leading, &out[first])
             || [first, first + 1, rest].iter().any(|&at| out[at].is_glued)
         {
             continue;
@@ -127,6 +135,17 @@ fn commute(function: &Function, cpu: &Cpu, inst: &Inst, group: &[Inst]) -> bool 
 }
 
 impl Function {
+    /// A quick test of the opcode and the first alternative, which rules out most.
+    fn may_match(&self, step: &Emit, inst: &Inst) -> bool {
+        let Emit::Instruction(id, arguments) = *step else { return false };
+        inst.real() == Some(id)
+            && arguments.iter().zip(self.operands(inst)).find_map(|pair| match pair {
+                (Emit::Alternative(wanted, _), own) => Some(*own == Operand::Alternative(*wanted)),
+                (_, Operand::Alternative(_)) => Some(true),
+                _ => None,
+            }) != Some(false)
+    }
+
     /// What `rule` makes of `old`, if it applies. `given` is what its first name stands for, if anything.
     pub(super) fn rewrite(
         &mut self,
@@ -136,17 +155,16 @@ impl Function {
         given: &[Operand],
     ) -> Option<Vec<Inst>> {
         let steps = || rule.matches.iter().zip(old);
-        steps()
-            .all(
-                |(step, inst)| matches!(*step, Emit::Instruction(id, _) if inst.real() == Some(id)),
-            )
-            .then_some(())?;
-        let mut bindings: SmallVec<[Binding; 8]> = smallvec![Binding::new(); rule.slots.into()];
+        steps().all(|(step, inst)| self.may_match(step, inst)).then_some(())?;
+        let mut bindings = SmallVec::<[Binding; 8]>::new();
+        (0..rule.slots).for_each(|_| bindings.push(Binding::new()));
         bindings.iter_mut().take(1).for_each(|first| first.extend_from_slice(given));
         let mut implicit = Vec::new();
         for (step, inst) in steps() {
             implicit.extend_from_slice(recognise(cpu, step, self.operands(inst), &mut bindings)?);
         }
+        let holds = |guard| evaluate(cpu, guard, &bindings).is_some_and(|truth| truth != 0);
+        rule.guards.iter().all(holds).then_some(())?;
         let accesses = || old.iter().filter_map(|inst| self.memory(inst).copied());
         let memory = accesses().reduce(Memory::join);
         let joins_volatile = accesses().count() > 1
@@ -156,12 +174,8 @@ impl Function {
                 .iter()
                 .filter_map(|inst| self.possible_memory(cpu, inst))
                 .all(|memory| memory.alignment.bytes() >= rule.alignment);
-        let holds = |guard| evaluate(cpu, guard, &bindings).is_some_and(|truth| truth != 0);
         let mut new = Vec::new();
-        if joins_volatile
-            || !is_aligned
-            || !rule.guards.iter().all(holds)
-            || !self.instantiate(cpu, &rule.emits, &bindings, &mut new)
+        if joins_volatile || !is_aligned || !self.instantiate(cpu, &rule.emits, &bindings, &mut new)
         {
             return None;
         }

@@ -22,7 +22,8 @@ struct Placer<'a> {
 }
 
 pub(crate) fn place_literals(function: &mut Function, cpu: &Cpu) -> Result<(), String> {
-    if !cpu.has_literals {
+    let is_literal = |operand: &Operand| matches!(operand, Operand::Alternative(id) if cpu.is_literal[id.index()]);
+    if !function.operands.iter().any(is_literal) {
         return Ok(());
     }
     let layout = std::mem::take(&mut function.layout);

@@ -2,13 +2,12 @@
 //!
 //! It runs between allocation and the frame. What is known passes to blocks with one way in.
 
-use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 use tdc_tables::{Reg, Role};
 
 use super::{Flow, Function, Inst, Opcode, Operand, Resource, groups};
 use crate::cpu::Cpu;
-use crate::graph::BlockId;
+use crate::graph::{BlockId, table};
 use crate::objects::SlotId;
 
 /// Bounds the work for each instruction.
@@ -24,7 +23,7 @@ enum Content {
 type Known = SmallVec<[(Reg, Content); 4]>;
 
 pub(crate) fn reuse_registers(function: &mut Function, flow: &Flow, cpu: &Cpu) {
-    let (mut arriving, mut out) = (SecondaryMap::<BlockId, Known>::new(), Vec::new());
+    let (mut arriving, mut out) = (table::<BlockId, Known>(function.blocks.len()), Vec::new());
     for &id in &flow.graph.order {
         let (mut known, mut insts) =
             (std::mem::take(&mut arriving[id]), std::mem::take(&mut function.blocks[id].insts));

@@ -93,7 +93,7 @@ fn places(object: &[u8]) -> Result<Vec<Place>, Error> {
             .for_each(|place| place.1.push(entry.number));
     }
     places.iter_mut().for_each(|place| place.1.sort_unstable());
-Ok(places)
+    Ok(places)
 }
 
 /// The text of `bytes`, without their addresses and themselves.

@@ -9,7 +9,7 @@ use tdc_tables::{Kind, PoolId, Reg, Role};
 
 use super::units::Points;
 use crate::cpu::Cpu;
-use crate::graph::BlockId;
+use crate::graph::{BlockId, table};
 use crate::machine::{Flow, Function, Inst, Opcode, Resource, VReg, groups};
 
 pub(super) type Point = u32;
@@ -66,8 +66,7 @@ pub(super) struct Liveness {
 
 impl Liveness {
     pub(super) fn new(function: &Function, flow: &Flow, cpu: &Cpu) -> Liveness {
-        let (mut starts, mut places) =
-            (vec![0], SecondaryMap::with_capacity(function.blocks.len()));
+        let (mut starts, mut places) = (vec![0], table(function.blocks.len()));
         for (place, &block) in flow.graph.order.iter().enumerate() {
             places[block] = place as u32;
             starts.push(starts[place] + 2 + 2 * function.blocks[block].insts.len() as Point);
@@ -136,12 +135,12 @@ impl Liveness {
         block.params.iter().for_each(|param| {
             cover(&mut self.variables[param.index()], whole.from, whole.from + 1)
         });
-        let mut point = whole.from + 2;
+        let (mut point, mut written) = (whole.from + 2, SmallVec::<[(u16, Point); 128]>::new());
         for group in groups(&block.insts) {
             let (start, end) = (point, point + 2 * group.len() as Point);
             for inst in group {
                 // Reads of fixed registers come first, whatever the order of the operands.
-                let mut written = SmallVec::<[(u16, Point); 128]>::new();
+                written.clear();
                 function.effects(cpu, inst, |resource, role| {
                     let from = if role == Role::EarlyDef { point } else { point + 1 };
                     match resource {
@@ -196,7 +195,7 @@ impl Liveness {
     fn extend_over_blocks(&mut self, flow: &Flow) {
         let (mut live_in, mut live_out) =
             (vec![usize::MAX; self.starts.len()], vec![usize::MAX; self.starts.len()]);
-        let (mut work, mut spans) = (Vec::new(), Vec::new());
+        let (mut work, mut spans, mut passed) = (Vec::new(), Vec::new(), Vec::new());
         for index in 0..self.variables.len() {
             let [defined, ref used @ ..] = self.variables[index].spans[..] else { continue };
             if used.is_empty() {
@@ -208,14 +207,9 @@ impl Liveness {
             spans.extend_from_slice(&self.variables[index].spans);
             while let Some(place) = work.pop() {
                 for &predecessor in &flow.graph.predecessors[flow.graph.order[place]] {
-                    let (place, whole) =
-                        (self.places[predecessor] as usize, self.block_span(predecessor));
+                    let place = self.places[predecessor] as usize;
                     if std::mem::replace(&mut live_out[place], index) != index {
-                        spans.push(if place == home {
-                            Span { from: defined.from, ..whole }
-                        } else {
-                            whole
-                        });
+                        passed.push(place as u32);
                         work.extend(
                             (std::mem::replace(&mut live_in[place], index) != index)
                                 .then_some(place),
@@ -223,7 +217,26 @@ impl Liveness {
                     }
                 }
             }
-            spans.sort_unstable();
+            // Most of a long stretch is often live, and then reading it off is quicker than sorting.
+            let last = passed.iter().copied().max().unwrap_or(0);
+            if last.saturating_sub(home as u32) as usize <= 8 * passed.len() {
+                passed.clear();
+                passed.extend(
+                    (home as u32..=last).filter(|&place| live_out[place as usize] == index),
+                );
+            } else {
+                passed.sort_unstable();
+            }
+            let own = spans.len();
+            for place in passed.drain(..).map(|place| place as usize) {
+                let whole =
+                    Span { from: self.starts[place].max(defined.from), to: self.starts[place + 1] };
+                match spans[own..].last_mut() {
+                    Some(Span { to, .. }) if *to == whole.from => *to = whole.to,
+                    _ => spans.push(whole),
+                }
+            }
+            spans.sort();
             spans.dedup_by(|next, last| {
                 let joins = next.from <= last.to;
                 last.to = if joins { last.to.max(next.to) } else { last.to };

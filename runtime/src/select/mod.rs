@@ -18,7 +18,7 @@ use tdc_tables::{Op, PoolId, Role};
 
 use crate::cpu::Cpu;
 use crate::dag::{Dag, Data, Manner, NodeId, count_uses};
-use crate::graph::BlockId;
+use crate::graph::{BlockId, table};
 use crate::machine::{Block, Function, Inst, Opcode, Operand, RegOperand, Successor, VReg};
 use crate::objects::{DYNAMIC, OUTGOING, Objects};
 use matcher::{Facts, Scratch};
@@ -32,7 +32,13 @@ pub(crate) fn select(
     trace: Option<&mut Vec<String>>,
 ) -> Result<Function, String> {
     let graph = dag.graph();
-    let mut facts = Facts { uses: count_uses(dag, &graph), ..Facts::default() };
+    let count = dag.nodes.len();
+    let mut facts = Facts {
+        uses: count_uses(dag, &graph),
+        epochs: table(count),
+        wanted: table(count),
+        is_step: table(count),
+    };
     let mut epoch = 0;
     for node in graph.order.iter().flat_map(|&block| dag.body(block)) {
         facts.epochs[node] = epoch;
@@ -49,7 +55,7 @@ pub(crate) fn select(
         function: Function::default(),
         facts,
         scratch: Scratch::default(),
-        registers: SecondaryMap::with_capacity(dag.nodes.len()),
+        registers: table(dag.nodes.len()),
         out: Vec::new(),
         held: Vec::new(),
         operands: Vec::new(),

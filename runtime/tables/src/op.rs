@@ -46,7 +46,8 @@ macro_rules! ops {
                 match self { $($(Op::$op => $name,)*)* }
             }
 
-            pub fn shape(self) -> Shape {
+            #[inline]
+pub fn shape(self) -> Shape {
                 match self { $($(Op::$op)|* => $shape,)* }
             }
         }
