@@ -1,5 +1,7 @@
 //! Inheritance, and the completion of defs.
 
+use std::rc::Rc;
+
 use crate::record::{Check, Field, Record, RecordId, Symbol, Template};
 use crate::resolve::{Bindings, OwnFields};
 use crate::types::Type;
@@ -78,9 +80,9 @@ impl Records {
     }
 
     /// Adds `field`. One that exists already keeps its place and type, and takes the new value.
-    pub(crate) fn declare(&self, record: &mut Record, field: Field) -> Result<(), Diagnostic> {
+    pub(crate) fn declare(&self, record: &mut Record, field: Rc<Field>) -> Result<(), Diagnostic> {
         match record.fields.iter_mut().find(|old| old.name == field.name) {
-            Some(old) => self.assign(old, None, &field.value, field.span)?,
+            Some(old) => self.assign(Rc::make_mut(old), None, &field.value, field.span)?,
             None => record.fields.push(field),
         }
         Ok(())

@@ -97,7 +97,7 @@ impl Print for Record {
         p.text("\n");
         for marked in [true, false] {
             for field in self.fields.iter().filter(|field| field.marked == marked) {
-                p.text("  ").item(field).text(";\n");
+                p.text("  ").item(&**field).text(";\n");
             }
         }
         p.text("}\n");

@@ -63,7 +63,8 @@ pub(crate) struct Record {
     pub(crate) anonymous: bool,
     /// Only a class has one.
     pub(crate) template: Option<Rc<Template>>,
-    pub(crate) fields: Vec<Field>,
+    /// Most are inherited as they are, and so are shared with a class.
+    pub(crate) fields: Vec<Rc<Field>>,
     pub(crate) checks: Vec<Check>,
     pub(crate) parents: Shared<RecordId>,
     /// Each ancestor comes after its own parents.
@@ -86,7 +87,7 @@ impl Record {
     }
 
     pub(crate) fn field(&self, name: Symbol) -> Option<&Field> {
-        self.fields.iter().find(|field| field.name == name)
+        self.fields.iter().map(Rc::as_ref).find(|field| field.name == name)
     }
 
     pub(crate) fn parameters(&self) -> &[Field] {

@@ -3,6 +3,8 @@
 //! Template arguments and loop variables are substituted as soon as they are known. Fields are
 //! substituted last, when a def is complete, so that a `let` reaches every field that mentions it.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use crate::bang::Bang;
@@ -253,18 +255,19 @@ impl Records {
     #[inline]
     pub(crate) fn resolve_field(
         &mut self,
-        field: &mut Field,
+        field: &mut Rc<Field>,
         with: &mut dyn Resolver,
     ) -> Result<(), Diagnostic> {
         if !field.value.is_concrete() && field.value.mentions() & with.affects() != 0 {
             let value = self.resolve(&field.value, with)?;
-            field.value = self.stored(&value, &field.ty).ok_or_else(|| {
+            let value = self.stored(&value, &field.ty).ok_or_else(|| {
                 self.error(format!(
                     "`{}` {}",
                     self.spelling(field.name),
                     self.mismatch(&value, &field.ty)
                 ))
             })?;
+            Rc::make_mut(field).value = value;
         }
         Ok(())
     }

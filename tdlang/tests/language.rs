@@ -30,6 +30,14 @@ fn values() {
             "class A; defset list<A> S = { foreach i = 2...1 in def A#i : A; } def D { list<A> X = S; }",
             "[A2, A1]",
         ),
+        (
+            "class C<int n> { bits<2> X = !cond(!eq(n, 0): 1, true: 0b10); } def D : C<1>;",
+            "{ 1, 0 }",
+        ),
+        (
+            "class C<int n> { bits<2> X = !cond(!eq(n, 0): 1, true: 0b10); } def D : C<0>;",
+            "{ 0, 1 }",
+        ),
         ("#define ON\n#ifdef ON\ndef D { int X = 1; }\n#else\n\" not lexed\n#endif", "1"),
         ("\u{feff}/* a /* nested */ größe */\r\ndef D {\r\n\tint X = 1;\r\n}", "1"),
     ];
@@ -52,6 +60,8 @@ fn mistakes() {
         ("def D { string X = !subst(\"\", \"x\", \"abc\"); }", "empty string"),
         ("def D { list<int> X = !listsplat(0, -1); }", "a size of -1"),
         ("class F<int n> { int V = F<!add(n, 1)>.V; } def D : F<0>;", "evaluation nests"),
+        ("def D { bit X = !match(\"a\", \"(\"); }", "regular expression"),
+        ("class A; defvar a = !cast<A>(\"B\");", "`B`"),
         (&deep, "brackets nest"),
     ];
     for (text, expected) in cases {

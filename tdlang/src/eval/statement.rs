@@ -190,7 +190,7 @@ impl<'a> Evaluator<'a> {
                 let (field, _, initial) = self.declaration(item, "")?;
                 let (name, ty, span) = (field.name, field.ty.clone(), field.span);
                 let (records, record) = self.open_record();
-                records.declare(record, field)?;
+                records.declare(record, field.into())?;
                 if let Some(class) = class {
                     records[class].clone_from(record);
                 }
@@ -494,7 +494,12 @@ impl<'a> Evaluator<'a> {
 
 fn apply(records: &Records, record: &mut Record, binding: &Let) -> Done {
     match record.fields.iter_mut().find(|field| field.name == binding.name) {
-        Some(field) => records.assign(field, binding.bits.as_deref(), &binding.value, binding.span),
+        Some(field) => records.assign(
+            Rc::make_mut(field),
+            binding.bits.as_deref(),
+            &binding.value,
+            binding.span,
+        ),
         None => {
             let name = records.spelling(binding.name);
             let error = Diagnostic::new(binding.span, format!("the record has no field `{name}`"));
