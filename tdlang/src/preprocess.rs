@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lex::{self, string_length, word};
 use crate::source::File;
@@ -22,6 +22,7 @@ pub(crate) fn run(
         loader,
         sources,
         macros,
+        guards: FxHashMap::default(),
         out: Tokens::default(),
         at: 0,
         brackets: 0,
@@ -35,6 +36,8 @@ struct Preprocessor<'a> {
     loader: &'a Loader,
     sources: &'a mut Sources,
     macros: FxHashSet<String>,
+    /// For each included name whose file is all one `#ifndef`, the macro. It need not be read again.
+    guards: FxHashMap<String, String>,
     out: Tokens,
     /// The offset in the spliced text. What lies before it is copied there when its run ends.
     at: usize,
@@ -46,10 +49,14 @@ struct Conditional {
     span: Span,
     taken: bool,
     in_else: bool,
+    /// The macro, if it is an `#ifndef`.
+    unless: Option<String>,
 }
 
 impl Preprocessor<'_> {
-    fn file(&mut self, file: File, depth: usize) -> Result<(), Diagnostic> {
+    /// Gives the macro that makes the whole file empty, if there is one.
+    fn file(&mut self, file: File, depth: usize) -> Result<Option<String>, Diagnostic> {
+        let (mut guard, mut outermost) = (None, 0);
         let (text, index) = (file.text.clone(), self.sources.files.len());
         self.sources.files.push(file);
         self.sources.resume(self.at, index, 0);
@@ -57,6 +64,7 @@ impl Preprocessor<'_> {
         let (mut rest, mut uncopied, mut line_start, mut live) =
             (text.as_str(), text.as_str(), true, true);
         while let Some(&first) = rest.as_bytes().first() {
+            let (is_outermost, tokens) = (conditionals.is_empty(), self.out.spans.len());
             let length = if first.is_ascii_whitespace() || first == b'\x0b' {
                 line_start |= matches!(first, b'\n' | b'\r');
                 1 + rest.bytes().skip(1).take_while(|&byte| byte == b' ').count()
@@ -69,20 +77,28 @@ impl Preprocessor<'_> {
                 && let Some(length) = self.directive(rest, live, &mut conditionals)?
             {
                 live = conditionals.iter().all(|conditional| conditional.taken);
+                outermost += usize::from(is_outermost);
+                if let [only] = &conditionals[..] {
+                    guard = only.unless.clone().filter(|_| !only.in_else);
+                }
                 length
             } else if !live {
                 line_length(rest)
             } else if first == b'i' && word(rest) == "include" {
-                let file;
-                (file, rest) = self.include(rest, depth)?;
+                let (name, span, after) = self.include(rest)?;
+                (rest, outermost) = (after, outermost + usize::from(is_outermost));
                 self.out.text.push_str(&uncopied[..uncopied.len() - rest.len()]);
-                self.file(file, depth + 1)?;
+                if self.guards.get(name).is_none_or(|guard| !self.macros.contains(guard)) {
+                    let guard = self.file(self.open(name, span, depth)?, depth + 1)?;
+                    self.guards.extend(guard.map(|guard| (name.to_owned(), guard)));
+                }
                 self.sources.resume(self.at, index, text.len() - rest.len());
                 uncopied = rest;
                 continue;
             } else {
                 self.token(rest)?
             };
+            outermost += usize::from(is_outermost && self.out.spans.len() > tokens);
             (rest, self.at) = (&rest[length..], self.at + length);
         }
         // The space keeps the file's end apart from what follows it.
@@ -90,7 +106,7 @@ impl Preprocessor<'_> {
         self.at += 1;
         match conditionals.last() {
             Some(open) => Err(Diagnostic::new(open.span, "this conditional has no `#endif`")),
-            None => Ok(()),
+            None => Ok(guard.filter(|_| outermost == 1)),
         }
     }
 
@@ -168,7 +184,8 @@ impl Preprocessor<'_> {
                     return Err(fail("needs a macro name"));
                 } else if name != "define" {
                     let taken = self.macros.contains(symbol) == (name == "ifdef");
-                    open.push(Conditional { span, taken, in_else: false });
+                    let unless = (name == "ifndef").then(|| symbol.to_owned());
+                    open.push(Conditional { span, taken, in_else: false, unless });
                 } else if live {
                     self.macros.insert(symbol.to_owned());
                 }
@@ -186,25 +203,30 @@ impl Preprocessor<'_> {
         Ok(Some(text.len() - rest.len()))
     }
 
-    /// The file that `text` names, and what follows the name.
-    fn include<'t>(&mut self, text: &'t str, depth: usize) -> Result<(File, &'t str), Diagnostic> {
+    /// The name that `text` includes, its place, and what follows it.
+    fn include<'t>(&mut self, text: &'t str) -> Result<(&'t str, Span, &'t str), Diagnostic> {
         let mut rest = text["include".len()..].trim_start();
         while let Some(length) = self.comment(rest)? {
             rest = rest[length..].trim_start();
         }
         let length = rest.starts_with('"').then(|| string_length(rest)).flatten();
         let span = self.here(text.len() - rest.len() + length.unwrap_or(0));
+        let length =
+            length.ok_or_else(|| Diagnostic::new(span, "`include` needs a file name in quotes"))?;
+        self.at += text.len() - rest.len() + length;
+        Ok((&rest[1..length - 1], span, &rest[length..]))
+    }
+
+    fn open(&self, name: &str, span: Span, depth: usize) -> Result<File, Diagnostic> {
         let fail = |message: String| Diagnostic::new(span, message);
-        let length = length.ok_or_else(|| fail("`include` needs a file name in quotes".into()))?;
         if depth >= limits::INCLUDES {
             return Err(fail(format!("includes nest more than {} deep", limits::INCLUDES)));
         }
-        let file = self.loader.find(Path::new(&rest[1..length - 1]), Some(span)).map_err(fail)?;
+        let file = self.loader.find(Path::new(name), Some(span)).map_err(fail)?;
         if self.at + file.text.len() > limits::TEXT_BYTES {
             return Err(fail(format!("the input is larger than {} bytes", limits::TEXT_BYTES)));
         }
-        self.at += text.len() - rest.len() + length;
-        Ok((file, &rest[length..]))
+        Ok(file)
     }
 }
 

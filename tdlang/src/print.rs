@@ -148,7 +148,16 @@ impl Print for Value {
             Value::Int(number) => p.number(*number),
             Value::String(text) => p.text("\"").text(text).text("\""),
             Value::Code(text) => p.text("[{").text(text).text("}]"),
-            Value::Bits(bits) => p.text("{ ").commas(bits.iter().rev(), Printer::item).text(" }"),
+            Value::Bits(bits) => {
+                // Most of the output is bits, so the usual ones are spared a call.
+                p.text("{ ")
+                    .commas(bits.iter().rev(), |p, bit| match bit {
+                        Value::Bit(false) => p.text("0"),
+                        Value::Bit(true) => p.text("1"),
+                        other => p.item(other),
+                    })
+                    .text(" }")
+            }
             Value::List(list) => p.text("[").commas(&list.items, Printer::item).text("]"),
             Value::Dag(dag) => {
                 p.text("(").item(&dag.operator).text(if dag.arguments.is_empty() {

@@ -12,6 +12,9 @@ use crate::record::{Check, Field, Record, RecordId, Symbol};
 use crate::value::{Argument, Expr, ExprKind, Labelled, Mentions, Value, mention};
 use crate::{Diagnostic, Records, limits};
 
+/// Most operators fold at once, and then need no list on the heap.
+pub(crate) type Operands = smallvec::SmallVec<[Value; 3]>;
+
 /// Whether a record that is missing now may still be defined in time.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stage {
@@ -121,7 +124,7 @@ impl Resolver for Shadow<'_> {
 }
 
 impl Records {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn resolve(
         &mut self,
         value: &Value,
@@ -130,11 +133,15 @@ impl Records {
         let mentions = value.mentions();
         if mentions == 0 || mentions & with.affects() == 0 {
             Ok(value.clone())
+        } else if let Some(name) = value.as_variable() {
+            // What a variable stands for has passed the limits already.
+            Ok(with.lookup(self, name)?.unwrap_or_else(|| value.clone()))
         } else {
             self.substitute(value, with)
         }
     }
 
+    #[inline(never)]
     fn substitute(&mut self, value: &Value, with: &mut dyn Resolver) -> Result<Value, Diagnostic> {
         if self.depth >= limits::RECURSION {
             return Err(self.past("evaluation nests", limits::RECURSION, "deep"));
@@ -176,6 +183,7 @@ impl Records {
         Ok(resolved)
     }
 
+    #[inline(never)]
     fn resolve_bits(
         &mut self,
         bits: &[Value],
@@ -192,7 +200,10 @@ impl Records {
                     }
                     if last.1 == *whole { bit.clone() } else { last.1.bit(*index) }
                 }
-                None => bit.clone(),
+                None => {
+                    resolved.push(bit.clone());
+                    continue;
+                }
                 _ => self.resolve(bit, with)?.bit(0),
             };
             resolved.push(if matches!(new, Value::Unset) && with.keeps_unset_bits() {
@@ -228,7 +239,7 @@ impl Records {
                 self.instance(*class, resolved, *span)?
             }
             ExprKind::Bang(bang, given, operands) => {
-                let mut resolved = Vec::with_capacity(operands.len());
+                let mut resolved = Operands::new();
                 let binders = bang.binders();
                 for (index, operand) in operands.iter().enumerate() {
                     resolved.push(if binders.contains(&index) {
@@ -239,11 +250,14 @@ impl Records {
                         self.resolve(operand, with)?
                     });
                     // Recursive classes end only because these do not look at what they skip.
-                    match (bang, index, resolved[0].as_int()) {
-                        (Bang::If, 0, Some(0)) => return self.resolve(&operands[2], with),
-                        (Bang::If, 0, Some(_)) => return self.resolve(&operands[1], with),
-                        (Bang::And, 0, Some(0)) => return Ok(Value::Int(0)),
-                        (Bang::Or, 0, Some(-1)) => return Ok(Value::Int(-1)),
+                    if index > 0 || !matches!(bang, Bang::If | Bang::And | Bang::Or) {
+                        continue;
+                    }
+                    match (bang, resolved[0].as_int()) {
+                        (Bang::If, Some(0)) => return self.resolve(&operands[2], with),
+                        (Bang::If, Some(_)) => return self.resolve(&operands[1], with),
+                        (Bang::And, Some(0)) => return Ok(Value::Int(0)),
+                        (Bang::Or, Some(-1)) => return Ok(Value::Int(-1)),
                         _ => {}
                     }
                 }

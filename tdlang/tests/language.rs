@@ -78,6 +78,25 @@ fn mistakes() {
 }
 
 #[test]
+fn only_a_whole_guard_keeps_a_file_from_being_read_again() {
+    let cases = [
+        ("#ifndef G\n#define G\ndef : A;\n#endif\n", 1),
+        ("#ifndef G\n#define G\n#endif\ndef : A;\n", 2),
+        ("def : A;\n#ifndef G\n#define G\n#endif\n", 2),
+        ("#ifndef G\n#define G\n#else\ndef : A;\n#endif\n", 1),
+        ("#ifndef G\ndef : A;\n#endif\n", 2),
+        ("#ifdef G\ndef : A;\n#endif\n#ifndef G\n#define G\n#endif\n", 1),
+    ];
+    for (text, count) in cases {
+        let records = Loader::new()
+            .provide("a.td", text)
+            .load_text("test.td", "class A; include \"a.td\" include \"a.td\"")
+            .unwrap();
+        assert_eq!(records.defs_of("A").count(), count, "{text}");
+    }
+}
+
+#[test]
 fn a_record_remembers_the_chain_that_made_it() {
     let text = "multiclass M {\n def _a { int N; }\n}\ndefm X : M;";
     let records = Loader::new().load_text("test.td", text).unwrap();

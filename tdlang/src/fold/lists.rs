@@ -87,7 +87,7 @@ impl Records {
             operands[bang.binders()].iter().filter_map(Value::as_variable).collect();
         let body = &operands[operands.len() - 1];
         let step = |records: &mut Records, values: &[&Value]| {
-            let pairs: Vec<_> =
+            let pairs: smallvec::SmallVec<[_; 2]> =
                 names.iter().copied().zip(values.iter().copied().cloned()).collect();
             records.spend(1)?;
             records.resolve(body, &mut Bindings::new(&pairs))

@@ -35,35 +35,48 @@ impl Records {
         &mut self,
         bang: Bang,
         given: Option<Type>,
-        operands: Vec<Value>,
+        operands: impl AsRef<[Value]> + IntoIterator<Item = Value>,
         ty: Type,
         stage: Stage,
     ) -> Result<Value, Diagnostic> {
+        let folded = self.fold(bang, given.as_ref(), operands.as_ref(), &ty, stage)?;
+        let unfolded =
+            || Value::expr(ty, ExprKind::Bang(bang, given, operands.into_iter().collect()));
+        self.admit(folded.unwrap_or_else(unfolded))
+    }
+
+    fn fold(
+        &mut self,
+        bang: Bang,
+        given: Option<&Type>,
+        operands: &[Value],
+        ty: &Type,
+        stage: Stage,
+    ) -> Folded {
         use Bang::*;
-        let folded = match bang {
+        Ok(match bang {
             Add | Sub | Mul | Div | And | Or | Xor | Not | Shl | Sra | Srl | LogTwo => {
-                self.arithmetic(bang, &operands)?
+                self.arithmetic(bang, operands)?
             }
             Eq | Ne | Lt | Le | Gt | Ge => compare(bang, &operands[0], &operands[1]),
             If => operands[0].as_int().map(|test| operands[if test != 0 { 1 } else { 2 }].clone()),
-            Cond => self.cond(&operands, &ty)?,
+            Cond => self.cond(operands, ty)?,
             Cast | IsA | Exists | Instances | Initialized | Repr => {
-                self.reflect(bang, given.as_ref().unwrap_or(&ty), &operands[0], stage)?
+                self.reflect(bang, given.unwrap_or(ty), &operands[0], stage)?
             }
             StrConcat | Interleave | Substr | Find | Subst | Match | ToLower | ToUpper => {
-                self.strings(bang, &operands)?
+                self.strings(bang, operands)?
             }
             Size | Empty | Head | Tail | ListConcat | ListSplat | ListRemove | ListFlatten
-            | Range | Element | Slice => self.lists(bang, &operands, &ty)?,
-            ForEach | Filter | Foldl => self.iterate(bang, &operands, &ty)?,
-            Dag => dags::make_dag(&operands).map_err(|why| self.error(why))?,
-            _ => self.dags(bang, &operands, &ty)?,
-        };
-        self.admit(folded.unwrap_or_else(|| Value::expr(ty, ExprKind::Bang(bang, given, operands))))
+            | Range | Element | Slice => self.lists(bang, operands, ty)?,
+            ForEach | Filter | Foldl => self.iterate(bang, operands, ty)?,
+            Dag => dags::make_dag(operands).map_err(|why| self.error(why))?,
+            _ => self.dags(bang, operands, ty)?,
+        })
     }
 
     pub(crate) fn concat(&mut self, left: Value, right: Value) -> Result<Value, Diagnostic> {
-        self.apply(Bang::StrConcat, None, vec![left, right], Type::String, Stage::Early)
+        self.apply(Bang::StrConcat, None, [left, right], Type::String, Stage::Early)
     }
 
     pub(crate) fn member(&self, record: Value, name: Symbol, ty: Type) -> Value {
