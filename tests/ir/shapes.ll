@@ -101,6 +101,24 @@ other:
   ret i32 3
 }
 
+; The access claims an alignment that it lacks, so a scaled offset cannot reach it. It must still compile.
+define double @between_steps(double %x) {
+  %slot = alloca [4 x i32], align 4
+  %odd = getelementptr i8, ptr %slot, i32 2
+  store volatile double %x, ptr %odd, align 8
+  %y = load volatile double, ptr %odd, align 8
+  ret double %y
+}
+
+; Making the frame may be a store, and then shares a packet with this one only in the right order.
+define internal i32 @stores_first(ptr %to) {
+  store i32 0, ptr %to
+  %slot = alloca double
+  call void @move_float(ptr @boxed, ptr %slot, i1 true)
+  %zero = load i32, ptr %to
+  ret i32 %zero
+}
+
 define i32 @main() {
   %made = call %big @make(i64 5, i128 -170141183460469231731687303715884105727)
   %wide = extractvalue %big %made, 3
@@ -145,6 +163,10 @@ define i32 @main() {
   %e01 = add i32 %e0, %e1
   %c11 = icmp eq i32 %e01, %e2
   call void @check(i1 %c11)
+
+  %cleared = call i32 @stores_first(ptr @count.l)
+  %c12 = icmp eq i32 %cleared, 0
+  call void @check(i1 %c12)
 
   %failures = load i32, ptr @failures
   ret i32 %failures

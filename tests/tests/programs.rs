@@ -92,6 +92,13 @@ fn corners_of_c() {
 }
 
 #[test]
+fn loops_and_branches() {
+    for machine in EVERYWHERE {
+        check(&machine, "loops", &[], "loops");
+    }
+}
+
+#[test]
 fn extensions_of_c() {
     for machine in EVERYWHERE {
         check(&machine, "extensions", &[], "extensions");

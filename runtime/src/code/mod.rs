@@ -17,7 +17,7 @@ use tdc_tables::*;
 pub(crate) use decode::{Decoded, Reader, Relocated};
 pub(crate) use describe::describe;
 pub(crate) use encode::{Encoded, Fixup, Known, Site, encode, encode_data};
-pub(crate) use packet::arrange;
+pub(crate) use packet::{arrange, in_slots};
 pub(crate) use print::{print, print_packet};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! Orders a packet for memory, where an instruction's position says which slot it takes.
 
 use smallvec::SmallVec;
-use tdc_tables::{Kind, Reg, Role, Tables};
+use tdc_tables::{InstructionId, Kind, Reg, Role, Tables};
 
 use super::{Arg, Code};
 
@@ -51,19 +51,9 @@ pub(crate) fn arrange(tables: &Tables, packet: &[&Code]) -> Result<Arrangement, 
         });
         producers.push(producer.transpose()?.filter(|_| info(index).forwards_by_distance));
     }
-    let must_precede = |a: usize, b: usize| {
-        let both = |test: &dyn Fn(usize) -> bool| a < b && test(a) && test(b);
-        producers[b] == Some(a)
-            || both(&|index| info(index).may_store)
-            || both(&|index| info(index).kind != Kind::Plain)
-            || info(a).may_load && !info(a).may_store && info(b).may_store
-    };
-    let mut preferred: SmallVec<[usize; 4]> = (0..packet.len()).collect();
-    preferred.sort_by_key(|&index| info(index).may_load || info(index).may_store);
-    let mut order = SmallVec::new();
-    if !place(&preferred, &mut order, u16::MAX, &|index| class(index).slots, &must_precede) {
-        return Err("the instructions of this packet do not fit its slots".to_owned());
-    }
+    let ids: SmallVec<[InstructionId; 4]> = packet.iter().map(|code| code.id).collect();
+    let order = in_slots(tables, &ids, &producers)
+        .ok_or("the instructions of this packet do not fit its slots")?;
     let back = |position: usize, producer| {
         order[..position].iter().rev().take_while(|&&other| other != producer).count() as u8 + 1
     };
@@ -74,6 +64,29 @@ pub(crate) fn arrange(tables: &Tables, packet: &[&Code]) -> Result<Arrangement, 
             (index, producers[index].map_or(0, |producer| back(position, producer)))
         })
         .collect())
+}
+
+/// An order in memory that gives each instruction a slot, and keeps what the order of `packet` means.
+/// `producers` has the one that each counts back to, if any does.
+pub(crate) fn in_slots(
+    tables: &Tables,
+    packet: &[InstructionId],
+    producers: &[Option<usize>],
+) -> Option<SmallVec<[usize; 4]>> {
+    let info = |index: usize| &tables[packet[index]];
+    let must_precede = |a: usize, b: usize| {
+        let both = |test: &dyn Fn(usize) -> bool| a < b && test(a) && test(b);
+        producers.get(b) == Some(&Some(a))
+            || both(&|index| info(index).may_store)
+            || both(&|index| info(index).kind != Kind::Plain)
+            || info(a).may_load && !info(a).may_store && info(b).may_store
+    };
+    let mut preferred: SmallVec<[usize; 4]> = (0..packet.len()).collect();
+    preferred.sort_by_key(|&index| info(index).may_load || info(index).may_store);
+    let (mut order, slots) = (SmallVec::new(), |index| {
+        tables.schedule_classes[usize::from(info(index).schedule_class)].slots
+    });
+    place(&preferred, &mut order, u16::MAX, &slots, &must_precede).then_some(order)
 }
 
 /// Extends `order` to all instructions, each in the highest slot that is left to it.

@@ -9,6 +9,7 @@ use tdc_tables::{Form, InstructionId, Kind, Packets, Reg, Role};
 use super::dependence::{MAX_REGION, members};
 use super::predicate::are_opposite;
 use super::{Function, Inst, Memory, Opcode, Operand, Resource, groups, operand_range};
+use crate::code::in_slots;
 use crate::cpu::Cpu;
 use crate::dag::AccessKind;
 
@@ -122,16 +123,9 @@ fn can_join(cpu: &Cpu, packet: &[InstructionId], new: InstructionId) -> bool {
     let class = |id: InstructionId| {
         &cpu.tables.schedule_classes[usize::from(cpu.tables[id].schedule_class)]
     };
-    let slots: SmallVec<[u16; 8]> =
-        packet.iter().chain([&new]).map(|&id| class(id).slots).collect();
+    let all: SmallVec<[InstructionId; 8]> = packet.iter().copied().chain([new]).collect();
     packet.iter().all(|&id| !class(new).apart_from.contains(&cpu.tables[id].schedule_class))
-        && have_slots(&slots, 0)
-}
-
-fn have_slots(choices: &[u16], taken: u16) -> bool {
-    choices.split_first().is_none_or(|(first, rest)| {
-        members((first & !taken).into()).any(|slot| have_slots(rest, taken | 1 << slot))
-    })
+        && in_slots(cpu.tables, &all, &[]).is_some()
 }
 
 pub(super) fn needs(function: &Function, cpu: &Cpu, region: &[Inst]) -> Vec<Needs> {

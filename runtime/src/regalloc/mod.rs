@@ -42,7 +42,10 @@ pub(crate) fn allocate(
         let assignment = assign::assign(&liveness, flow, cpu, objects, &reserved)?;
         let inserted = moves::plan(&liveness, &assignment, function, objects, flow, cpu);
         // Only now is it known how large the frame is.
-        if function.reserves_scratch || !needs_reserving || !frame::may_need_scratch(objects, cpu) {
+        if function.reserves_scratch
+            || !needs_reserving
+            || !frame::may_need_scratch(function, objects, cpu)
+        {
             rewrite::rewrite(function, &liveness, &assignment, inserted, flow, cpu);
             return Ok(());
         }

@@ -5,14 +5,30 @@
 //! Padding goes above the saved registers, unless they are pushed.
 
 use cranelift_entity::SecondaryMap;
-use tdc_tables::{Job, Reg};
+use tdc_tables::{Immediate, Job, Reg};
 
 use crate::cpu::Cpu;
-use crate::machine::{Function, Resource};
+use crate::machine::{Function, Operand, Resource};
 use crate::objects::{Area, DYNAMIC, MAX_FRAME_BYTES, OUTGOING, Objects, SlotId};
 
 /// Whether some offset might be out of reach, whichever registers turn out to be saved.
-pub(crate) fn may_need_scratch(objects: &Objects, cpu: &Cpu) -> bool {
+pub(crate) fn may_need_scratch(function: &Function, objects: &Objects, cpu: &Cpu) -> bool {
+    // A scaled offset reaches only what is aligned, which an access may claim and not be.
+    let is_between_steps = |operands: &[Operand]| {
+        let &[Operand::Alternative(id), Operand::Slot(slot), Operand::Imm(offset)] = operands
+        else {
+            return false;
+        };
+        let slot = objects.slots[slot];
+        let start = match slot.area {
+            Area::Incoming(start) => start.into(),
+            Area::Local => slot.alignment.into(),
+            _ => 0,
+        };
+        let range = cpu.tables[cpu.tables[id].form.operands[1].ty].range();
+        let zeros = (offset | start).trailing_zeros();
+        matches!(range, Some(Immediate::Linear { shift, .. }) if zeros < shift.into())
+    };
     let saved = cpu.tables[objects.convention]
         .callee_saved
         .iter()
@@ -29,6 +45,7 @@ pub(crate) fn may_need_scratch(objects: &Objects, cpu: &Cpu) -> bool {
         + incoming.unwrap_or(0)
         + argument_room(objects, cpu);
     saved.chain(slots).sum::<u64>() + u64::from(padding) > cpu.tables.frame.reach.into()
+        || function.operands.windows(3).any(is_between_steps)
 }
 
 /// The bytes below the caller's arguments in which those that came in registers are stored.
