@@ -101,6 +101,18 @@ fn generating_twice_gives_the_same_bytes() {
 }
 
 #[test]
+fn a_description_may_be_saved_in_any_way() {
+    let edited = crate::edits::Edited::new("riscv64/RiscV.td");
+    let clean = edited.target().unwrap().tables();
+    for file in &edited.files {
+        let text = edited.read(file).replace("  ", "\t").replace('\n', "\r\n");
+        edited.write(file, &format!("\u{feff}{text}// größer"));
+    }
+    let saved = edited.target().unwrap().tables();
+    assert!((saved.instructions, saved.patterns) == (clean.instructions, clean.patterns));
+}
+
+#[test]
 fn a_program_can_read_the_tables() {
     let target = toy_with("", "").unwrap();
     let call = target.instructions().find(|one| one.name == "CALLR").unwrap();

@@ -231,6 +231,7 @@ impl Assembler<'_> {
                 .filter(|_| first != b'"' && !matches!(text.peek(), Some(b'+' | b'-')))
                 .unwrap_or(name);
             text.at -= name.len() - stem.len();
+            self.has_read_symbol = true;
             let id = if stem == "." { self.out.here() } else { self.out.symbol(stem) };
             return Some(self.out.value_of(id));
         }
@@ -268,6 +269,7 @@ impl Assembler<'_> {
 
     /// The last definition of a numeric label, or the next.
     pub(super) fn numeric_label(&mut self, number: u64, is_next: bool) -> SymbolId {
+        self.has_read_symbol = true;
         let count = self.numeric_labels.get(&number).copied().unwrap_or(0) + u32::from(is_next);
         self.out.symbol(&format!("{TEMPORARY}{number}\x02{count}"))
     }

@@ -52,9 +52,25 @@ impl Assembler<'_> {
         Matcher::new(self, &syntax, line).readings().iter().any(|code| code.size(tables) < size)
     }
 
+    /// Every reading of `line`. Most lines of a compiler's output have come before.
+    fn matches(&mut self, line: &str) -> Result<Vec<Code>, String> {
+        let (features, syntax) = (self.out.features, self.syntax());
+        if let Some((_, readings)) = self.seen.get(line).filter(|seen| seen.0 == features) {
+            return Ok(readings.clone());
+        }
+        self.has_read_symbol = false;
+        let readings = Matcher::new(self, &syntax, line).readings();
+        if readings.is_empty() {
+            return Err(Matcher::new(self, &syntax, line).complaint());
+        } else if !self.has_read_symbol && !readings.iter().any(Code::has_values) {
+            self.seen.insert(line.to_owned(), (features, readings.clone()));
+        }
+        Ok(readings)
+    }
+
     /// Those that could be right, best first. All but the last wait on some value.
     fn readings(&mut self, line: &str) -> Result<Vec<Code>, String> {
-        let (tables, syntax) = (self.tables, self.syntax());
+        let tables = self.tables;
         let (mnemonic, operands) = line.split_at(line.find([' ', '\t']).unwrap_or(line.len()));
         let suffix = tables.assembly.size_suffixes.iter().find(|suffix| {
             mnemonic
@@ -66,10 +82,7 @@ impl Assembler<'_> {
         let line = suffix.map_or(Cow::from(line), |suffix| {
             [&mnemonic[..mnemonic.len() - suffix.0.len()], operands].concat().into()
         });
-        let mut readings = Matcher::new(self, &syntax, &line).readings();
-        if readings.is_empty() {
-            return Err(Matcher::new(self, &syntax, &line).complaint());
-        }
+        let mut readings = self.matches(&line)?;
         if let Some(condition) = self.announced.pop_front() {
             readings.retain(|code| code.condition(tables) == Some(&condition));
             if let (true, crate::code::Arg::Alternative(id, args)) =

@@ -66,6 +66,9 @@ impl<'m, 'a> Matcher<'m, 'a> {
     pub(super) fn readings(&mut self) -> Vec<Code> {
         let mut codes = Vec::new();
         for (_, spelling) in self.syntax.candidates(self.line) {
+            if !self.is_worth_trying(spelling.form(self.tables), 0) {
+                continue;
+            }
             for (end, args) in self.form(spelling.form(self.tables), 0) {
                 if !self.text(end).is_at_end() {
                     self.note(end, end, || "nothing more".to_owned());
@@ -158,11 +161,22 @@ impl<'m, 'a> Matcher<'m, 'a> {
         notes.expected.extend((!notes.expected.contains(&what)).then_some(what));
     }
 
+    /// Most forms fail on their features or their first letters. Only the notes need to know how.
+    fn is_worth_trying(&self, form: &Form, at: usize) -> bool {
+        let starts_alike = || {
+            let Some(Piece::Text(text)) = form.syntax.first() else { return true };
+            let mut found = self.line.bytes().skip(at).skip_while(u8::is_ascii_whitespace);
+            let mut letters = text.bytes().take_while(u8::is_ascii_alphanumeric);
+            letters
+                .all(|wanted| found.next().is_some_and(|byte| byte.eq_ignore_ascii_case(&wanted)))
+        };
+        (self.ignores_features || form.requires.holds(self.features))
+            && (self.notes.is_some() || starts_alike())
+    }
+
     fn form(&mut self, form: &'static Form, at: usize) -> Readings {
         let mut found = Readings::new();
-        if self.ignores_features || form.requires.holds(self.features) {
-            self.pieces(form, form.syntax, at, &mut SmallVec::new(), &mut found);
-        }
+        self.pieces(form, form.syntax, at, &mut SmallVec::new(), &mut found);
         found
     }
 
@@ -218,10 +232,15 @@ impl<'m, 'a> Matcher<'m, 'a> {
         let (line, dialect) = (self.line.as_bytes(), &self.tables.assembly);
         let (mut rest, mut at) = (text.as_bytes(), start);
         while let [wanted, after @ ..] = rest {
+            if wanted.is_ascii_alphanumeric() && line.get(at) == Some(wanted) {
+                (rest, at) = (after, at + 1);
+                continue;
+            }
             let is_in_word = at > 0 && is_word(line[at - 1]);
             let is_suffix = |suffix: &&(&str, u8)| {
-                rest.strip_prefix(suffix.0.as_bytes())
-                    .is_some_and(|after| after.first().is_none_or(u8::is_ascii_whitespace))
+                suffix.0.as_bytes().first() == Some(wanted)
+                    && (rest.strip_prefix(suffix.0.as_bytes()))
+                        .is_some_and(|after| after.first().is_none_or(u8::is_ascii_whitespace))
             };
             if let Some(suffix) = dialect
                 .size_suffixes
@@ -390,12 +409,16 @@ impl<'m, 'a> Matcher<'m, 'a> {
         found: &mut SmallVec<[(usize, Arg); 2]>,
     ) {
         let form = &self.tables[id].form;
-        found.extend(
-            self.form(form, at).into_iter().map(|(end, args)| (end, Arg::Alternative(id, args))),
-        );
+        if self.is_worth_trying(form, at) {
+            let readings = self.form(form, at).into_iter();
+            found.extend(readings.map(|(end, args)| (end, Arg::Alternative(id, args))));
+        }
         let aliases = if self.ignores_aliases { &[][..] } else { &self.syntax.aliases[id.index()] };
         for alias in aliases {
             let Emit::Alternative(_, emits) = alias.result else { continue };
+            if !self.is_worth_trying(&alias.form, at) {
+                continue;
+            }
             for (end, args) in self.form(&alias.form, at) {
                 found.extend(
                     self.stand_for(form, emits, &args, end)

@@ -67,6 +67,9 @@ pub(crate) struct Assembler<'a> {
     files: Files<'a>,
     /// Built when the first instruction needs it.
     syntax: Option<std::rc::Rc<Syntax>>,
+    /// Lines that name no symbol read alike each time, so long as the features are these.
+    seen: FxHashMap<String, (u64, Vec<Code>)>,
+    has_read_symbol: bool,
     /// How often each numeric label has been defined.
     numeric_labels: FxHashMap<u64, u32>,
     needs_announcing: bool,
@@ -112,6 +115,8 @@ impl Assembler<'_> {
             out: Builder::new(tables, features),
             files: &no_files,
             syntax: None,
+            seen: FxHashMap::default(),
+            has_read_symbol: false,
             numeric_labels: FxHashMap::default(),
             needs_announcing: needs_announcing(tables, features),
             announced: VecDeque::new(),
