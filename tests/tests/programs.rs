@@ -231,6 +231,31 @@ fn literal_pools_stay_within_reach() {
     }
 }
 
+/// Shortening the first branch adds padding to a pool, which the second one only just jumps over.
+#[test]
+fn a_branch_over_a_pool_allows_for_padding() {
+    let stores = |count| "store volatile i32 %b, ptr %p\n".repeat(count);
+    for count in 115..130 {
+        for before in [1, 2] {
+            let ir = format!(
+                "define void @f(i32 %a, i32 %b, ptr %p, double %x) {{
+                   %zero = icmp eq i32 %a, 0
+                   br i1 %zero, label %test, label %first
+                 first: {} br label %test
+                 test: %far = fcmp ogt double %x, 0.1
+                   br i1 %far, label %near, label %last
+                 near: {} ret void
+                 last: {} ret void
+                 }}",
+                stores(before),
+                stores(count),
+                stores(600)
+            );
+            assert!(!THUMB2.object(&ir, false).is_empty());
+        }
+    }
+}
+
 #[test]
 fn arm_and_thumb_functions_share_a_module() {
     let ir = r#"

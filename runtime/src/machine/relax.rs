@@ -19,7 +19,7 @@ pub(crate) fn relax(function: &mut Function, cpu: &Cpu) -> Result<(), String> {
     function.layout.iter().for_each(|&block| sizes[block] = function.block_size(cpu, block));
     let mut changed = true;
     while std::mem::take(&mut changed) {
-        let starts = function.block_starts(|block| sizes[block]);
+        let starts = function.loose_starts(&sizes);
         for place in 0..function.layout.len() {
             let block = function.layout[place];
             let size = &mut sizes[block];
@@ -50,7 +50,7 @@ pub(crate) fn relax(function: &mut Function, cpu: &Cpu) -> Result<(), String> {
 
 /// This brings no target further from its branch.
 fn shorten_branches(function: &mut Function, cpu: &Cpu, sizes: &SecondaryMap<BlockId, i64>) {
-    let starts = function.block_starts(|block| sizes[block]);
+    let starts = function.loose_starts(sizes);
     for block in function.layout.clone() {
         let insts = &function.blocks[block].insts;
         let Some(last) = insts.iter().rposition(|inst| inst.kind(cpu) == Kind::Branch) else {
@@ -107,6 +107,17 @@ impl Function {
         starts
     }
 
+    /// The same with the most padding, since exact padding may grow when code before it shrinks.
+    fn loose_starts(&self, sizes: &SecondaryMap<BlockId, i64>) -> SecondaryMap<BlockId, i64> {
+        let mut starts = SecondaryMap::new();
+        self.layout.iter().fold(0, |start: i64, &block| {
+            let alignment = self.blocks[block].alignment;
+            starts[block] = start + if alignment > 1 { alignment.into() } else { 0 };
+            starts[block] + sizes[block]
+        });
+        starts
+    }
+
     /// The most that `inst` can grow to.
     pub(super) fn greatest_size(&self, cpu: &Cpu, inst: &Inst) -> i64 {
         let bytes = |id: InstructionId| i64::from(cpu.tables[longest(cpu, id)].form.bits.width / 8);
@@ -131,15 +142,14 @@ impl Function {
         // A branch counts from the start of its packet, which is not known yet.
         let slack = cpu.tables.packets.map_or(0, |packets| i64::from(packets.max_bytes));
         self.described(cpu, inst).find_map(|(operand, spec)| {
-            match (operand, cpu.tables[spec.ty].kind) {
-                (Operand::Block(target), OperandKind::Target(range))
-                    // Inline assembly may be shorter than expected, down to nothing.
-if !range.fits(distance(target)) || has_assembly && !range.fits(range.bias()) || !range.fits(distance(target) + slack) =>
-                {
-                    Some(target)
-                }
-                _ => None,
-            }
+            let (Operand::Block(target), OperandKind::Target(range)) =
+                (operand, cpu.tables[spec.ty].kind)
+            else {
+                return None;
+            };
+            let reaches = range.fits(distance(target)) && range.fits(distance(target) + slack);
+            // Inline assembly may be shorter than expected, down to nothing.
+            (!reaches || has_assembly && !range.fits(range.bias())).then_some(target)
         })
     }
 
