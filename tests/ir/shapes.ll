@@ -119,6 +119,23 @@ define internal i32 @stores_first(ptr %to) {
   ret i32 %zero
 }
 
+; A shift by too much is poison, but the select hides it.
+define internal i32 @guarded_shifts(i32 %amount, i32 %sign) {
+  %too_far = icmp ugt i32 %amount, 31
+  %bit = lshr i32 1, %amount
+  %one = select i1 %too_far, i32 1, i32 %bit
+  %mask = ashr i32 %sign, 31
+  %moved = ashr i32 %mask, %amount
+  %frozen = freeze i32 %moved
+  %same = ashr i32 %frozen, 31
+  store volatile i32 %frozen, ptr @count.l
+  %kept = load volatile i32, ptr @count.l
+  %top = ashr i32 %kept, 31
+  %zero = sub i32 %top, %same
+  %sum = add i32 %one, %zero
+  ret i32 %sum
+}
+
 define i32 @main() {
   %made = call %big @make(i64 5, i128 -170141183460469231731687303715884105727)
   %wide = extractvalue %big %made, 3
@@ -167,6 +184,10 @@ define i32 @main() {
   %cleared = call i32 @stores_first(ptr @count.l)
   %c12 = icmp eq i32 %cleared, 0
   call void @check(i1 %c12)
+
+  %guarded = call i32 @guarded_shifts(i32 232, i32 -1)
+  %c13 = icmp eq i32 %guarded, 1
+  call void @check(i1 %c13)
 
   %failures = load i32, ptr @failures
   ret i32 %failures

@@ -1,4 +1,7 @@
 //! What is known about the bits of each integer of up to 64 bits, worked out as its node is made.
+//!
+//! It must hold for whatever the machine computes, even where the IR says poison, because a `select`
+//! that hides the poison may become arithmetic.
 
 use tdc_tables::{Op, Ty};
 
@@ -73,6 +76,10 @@ impl Builder<'_> {
             ),
             (Op::Shl, _) if let Some(amount) = amount() => {
                 (ones(0) << amount, copies(0).saturating_sub(amount))
+            }
+            // Some machines shift the other way for an amount that is out of range.
+            (Op::Srl | Op::Sra, _) if self.ty(args[1]).bits() > 64 || ones(1) >= bits.into() => {
+                (!0, 0)
             }
             (Op::Srl, _) => (amount().map_or(up_to(ones(0)), |amount| ones(0) >> amount), 0),
             (Op::Sra, _) => (!0, (copies(0) + amount().unwrap_or(0)).min(bits - 1)),
