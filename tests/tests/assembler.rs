@@ -80,7 +80,8 @@ fn a_file_may_be_saved_in_any_way() {
 #[test]
 fn a_repeated_line_may_mean_something_else() {
     let lines = "mov r0, #n\nadds r0, r1, r2\nb 1f\nnop\n1: ldr r0, =0x12345678\n.ltorg\n";
-    let source = format!(".syntax unified\nn = 1\n{lines}n = 2\n{lines}.thumb\n{lines}");
+    let source =
+        format!(".arch armv7-a\n.syntax unified\nn = 1\n{lines}n = 2\n{lines}.thumb\n{lines}");
     assert_eq!(
         bytes(&ARMV7.own_assembler(&source), ".text"),
         bytes(&gnu(&ARMV7, &source), ".text")
