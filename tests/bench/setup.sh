@@ -1,0 +1,53 @@
+# What the benchmarks share: their tools, and how each target is compiled, linked and run.
+# shellcheck shell=bash disable=SC2034
+set -euo pipefail
+shopt -s inherit_errexit
+here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+root=$(dirname "$(dirname "$here")")
+bin=${BIN:-$root/target/release} zig=$root/target/zig/ziglang
+
+"$root/tests/install" hyperfine time gnuplot-nox python3-pip libstb-dev libxxhash-dev duktape-dev \
+    uthash-dev libjsmn-dev fonts-dejavu-core sound-theme-freedesktop
+# Debian has no C library for Hexagon, and Zig brings musl.
+[[ -d $zig ]] || python3 -m pip install --quiet --target "$(dirname "$zig")" ziglang==0.17.1
+
+work=$(mktemp -d)
+trap 'rm -r "$work"' EXIT
+cd "$work"
+
+# Sets `triple`, `tdc`, `link`, `qemu`, and the flags `cflags` and `llc_flags`.
+choose() {
+    tdc=$bin/tdc cflags=() llc_flags=() triple=$1-linux-gnu link=("$1-linux-gnu-gcc") qemu=("qemu-$1")
+    case $1 in
+    aarch64) qemu+=(-cpu cortex-a72) ;;
+    armv7 | thumbv7)
+        triple=$1-linux-gnueabihf cflags=(-mfpu=vfpv3-d16) link=(arm-linux-gnueabihf-gcc) qemu=(qemu-arm)
+        ;;
+    m68k) cflags=(-mcpu=68040) qemu+=(-cpu m68040) ;;
+    riscv64) tdc=$bin/tdc-riscv64 cflags=(-march=rv64gc) ;;
+    hexagon)
+        triple=hexagon-linux-musl qemu+=(-cpu v67)
+        cflags=(-mv67 -G0 -nostdlibinc
+            "-idirafter$zig/lib/libc/include/"{hexagon-linux-musl,generic-musl,{hexagon,any}-linux-any}
+            -idirafter/usr/include)
+        llc_flags=(-mcpu=hexagonv67 -hexagon-small-data-threshold=0)
+        link=("$zig/zig" cc -target "$triple" -mcpu=hexagonv67 -O2)
+        ;;
+    *) echo "no benchmark for \`$1\`" >&2 && exit 2 ;;
+    esac
+    # A fused multiply-add would change results from one target to the next.
+    cflags+=(-std=gnu11 -O2 -w -fno-pic -ffp-contract=off)
+}
+
+# Writes in.ll for one of the programs.
+front_end() {
+    clang-22 --target="$triple" "${cflags[@]}" -fno-vectorize -fno-slp-vectorize -S -emit-llvm \
+        "$here/programs/$1.c" -o in.ll
+}
+
+# Prints the mean CPU time of a command in seconds.
+cpu_time() {
+    hyperfine --shell=none --runs "${RUNS:-3}" --export-csv time.csv -n it "${*@Q}" &>log ||
+        { cat log >&2 && exit 1; }
+    awk -F, 'NR == 2 { print $5 + $6 }' time.csv
+}
