@@ -5,7 +5,7 @@ use crate::support::*;
 /// The words of a declaration, up to its body.
 fn head(lines: &[&str]) -> String {
     let joined = lines.iter().map(|line| line.trim()).collect::<Vec<_>>().join(" ");
-    joined[..joined.find(" {").or(joined.find(';')).unwrap_or(joined.len())].to_owned()
+    joined.split(['{', ';']).next().unwrap().trim_end().to_owned()
 }
 
 fn section(name: &str) -> String {
@@ -27,6 +27,8 @@ fn section(name: &str) -> String {
                 words.trim_end_matches(';'),
                 if note.is_empty() { "" } else { ": " }
             );
+        } else if line.starts_with("    let ") && words.contains(" in def ") {
+            text += &format!("- `{}`\n", words.trim_end_matches(';'));
         } else if !line.starts_with(' ') {
             // A comment that is laid out in columns stays as it is.
             if comment.iter().any(|line| line.starts_with(' ')) {
@@ -34,7 +36,7 @@ fn section(name: &str) -> String {
             } else if !comment.is_empty() {
                 text += &format!("\n{}\n", comment.join("\n"));
             }
-            in_class = line.starts_with("class ");
+            in_class = line.starts_with("class ") || in_class && line.is_empty();
             if ["class ", "def ", "foreach "].iter().any(|start| line.starts_with(start)) {
                 text += &format!("\n**`{}`**\n\n", head(&lines[index..]));
             }
@@ -54,5 +56,23 @@ fn the_reference_is_the_prelude() {
     if std::env::var("INSTA_UPDATE").is_ok_and(|how| how == "always") {
         std::fs::write(path("../docs/prelude.md"), &text).unwrap();
     }
+    let runs_on = text.lines().find(|line| line.starts_with("**") && line.contains("//"));
+    assert_eq!(runs_on, None, "a heading takes in the declarations after it");
     assert!(read("../docs/prelude.md") == text, "docs/prelude.md is out of date");
+}
+
+#[test]
+fn the_reference_has_every_class_and_field() {
+    let (prelude, page) = (path("../codegen-macros/prelude"), read("../docs/prelude.md"));
+    let records = tdlang::Loader::new().include(&prelude).load(prelude.join("tdc/Target.td"));
+    let printed = records.unwrap().to_string();
+    let classes = printed.split_once("- Defs -").unwrap().0;
+    for line in classes.lines() {
+        let expected = match line.split_once(" = ") {
+            _ if line.starts_with("class ") => line.split(['<', '{']).next().unwrap().trim_end(),
+            Some((field, _)) => field.trim_start(),
+            None => continue,
+        };
+        assert!(page.contains(&format!("`{expected}")), "`{expected}` is not in docs/prelude.md");
+    }
 }
