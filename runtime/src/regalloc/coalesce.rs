@@ -2,11 +2,16 @@
 //!
 //! The most frequent copies go first. One that cannot be removed leaves a hint.
 
+use std::collections::BTreeSet;
+
 use cranelift_entity::EntityRef;
 
-use super::live::{Hint, Liveness, Point, Variable};
+use super::live::{Hint, Liveness, Point, Span, Variable};
 use crate::cpu::Cpu;
 use crate::machine::{Flow, Function, Opcode, Operand, VReg};
+
+/// The most spans that are moved to make room for one, so that joining is not quadratic.
+const MAX_SHIFT: usize = 256;
 
 struct Link {
     frequency: f32,
@@ -59,12 +64,17 @@ pub(super) fn coalesce(
         }
     }
     links.sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
-    let mut joined = Vec::new();
+    // For each variable, the spans that wait until the end for their place in its list.
+    let (mut joined, mut waiting) = (Vec::new(), vec![BTreeSet::new(); liveness.variables.len()]);
     for link in links {
         let mut ends = link.ends.map(|end| find(&mut liveness.leaders, end));
-        ends.sort_by_key(|end| liveness.variables[end.index()].spans.len());
+        ends.sort_by_key(|end| {
+            liveness.variables[end.index()].spans.len() + waiting[end.index()].len()
+        });
         if let Ok([small, large]) = liveness.variables.get_disjoint_mut(ends.map(VReg::index)) {
-            let overlaps = || small.spans.iter().any(|&span| large.spans_in(span).next().is_some());
+            settle(small, &mut waiting[ends[0].index()]);
+            let waiting = &mut waiting[ends[1].index()];
+            let overlaps = || small.spans.iter().any(|&span| meets(large, waiting, span));
             let Some(pool) = cpu.meet(small.pool, large.pool).filter(|_| may_join && !overlaps())
             else {
                 small.hints.push((link.frequency, Hint::Virtual(ends[1])));
@@ -72,7 +82,7 @@ pub(super) fn coalesce(
                 continue;
             };
             large.pool = pool;
-            absorb(large, small);
+            absorb(large, waiting, small);
             liveness.leaders[ends[0].index()] = ends[1];
             joined.push(ends[1]);
         }
@@ -87,6 +97,7 @@ pub(super) fn coalesce(
     joined.dedup();
     for leader in joined {
         let variable = &mut liveness.variables[leader.index()];
+        settle(variable, &mut waiting[leader.index()]);
         let mut uses = std::mem::take(&mut variable.uses);
         uses.sort_unstable_by_key(|each| each.span);
         uses.into_iter()
@@ -103,9 +114,26 @@ fn find(leaders: &mut [VReg], mut virt: VReg) -> VReg {
     virt
 }
 
-fn absorb(large: &mut Variable, small: &mut Variable) {
+fn meets(variable: &Variable, waiting: &BTreeSet<Span>, span: Span) -> bool {
+    let before = waiting.range(..Span { from: span.to, to: 0 }).next_back();
+    before.is_some_and(|last| last.to > span.from) || variable.spans_in(span).next().is_some()
+}
+
+fn settle(variable: &mut Variable, waiting: &mut BTreeSet<Span>) {
+    if !waiting.is_empty() {
+        variable.spans.extend(std::mem::take(waiting));
+        variable.spans.sort();
+    }
+}
+
+fn absorb(large: &mut Variable, waiting: &mut BTreeSet<Span>, small: &mut Variable) {
     for span in std::mem::take(&mut small.spans) {
-        large.spans.insert(large.spans.partition_point(|other| other.from < span.from), span);
+        let index = large.spans.partition_point(|other| other.from < span.from);
+        if large.spans.len() - index <= MAX_SHIFT {
+            large.spans.insert(index, span);
+        } else {
+            waiting.insert(span);
+        }
     }
     large.uses.append(&mut small.uses);
     large.hints.append(&mut small.hints);
