@@ -22,9 +22,11 @@ choose() {
     aarch64) qemu+=(-cpu cortex-a72) ;;
     armv7 | thumbv7)
         triple=$1-linux-gnueabihf cflags=(-mfpu=vfpv3-d16) link=(arm-linux-gnueabihf-gcc) qemu=(qemu-arm)
+        # clang takes the instruction set from a flag, whatever the triple says.
+        [[ $1 == armv7 ]] || cflags+=(-mthumb)
         ;;
     m68k) cflags=(-mcpu=68040) qemu+=(-cpu m68040) ;;
-    riscv64) tdc=$bin/tdc-riscv64 cflags=(-march=rv64gc) ;;
+    riscv64) tdc=$bin/tdc-riscv64 cflags=(-march=rv64gc) llc_flags=("-mattr=+m,+a,+f,+d,+c") ;;
     hexagon)
         triple=hexagon-linux-musl qemu+=(-cpu v67)
         cflags=(-mv67 -G0 -nostdlibinc
