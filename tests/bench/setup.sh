@@ -6,7 +6,7 @@ here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 root=$(dirname "$(dirname "$here")")
 bin=${BIN:-$root/target/release} zig=$root/target/zig/ziglang
 
-"$root/tests/install" hyperfine time gnuplot-nox python3-pip libstb-dev libxxhash-dev duktape-dev \
+"$root/tests/install" hyperfine time python3-pip libstb-dev libxxhash-dev duktape-dev \
     uthash-dev libjsmn-dev fonts-dejavu-core sound-theme-freedesktop
 # Debian has no C library for Hexagon, and Zig brings musl.
 [[ -d $zig ]] || python3 -m pip install --quiet --target "$(dirname "$zig")" ziglang==0.17.1
