@@ -17,14 +17,14 @@ impl Records {
             }
             (Value::Bit(_) | Value::Bits(_), Type::Int) => value.as_int().map(Value::Int),
             (Value::Bit(_), Type::Bits(1)) => Some(Value::Bits(vec![value.clone()].into())),
-            (Value::Int(number @ (0 | 1)), Type::Bit) => Some(Value::Bit(*number == 1)),
+            (Value::Int(number @ (0 | 1)), Type::Bit) => Some(Value::Bit(*number)),
             (&Value::Int(number), &Type::Bits(width)) => {
                 let fits =
                     width >= 64 || number >> width == 0 || width > 0 && number >> (width - 1) == -1;
                 fits.then(|| Value::Bits((0..width).map(|index| value.bit(index)).collect()))
             }
             (Value::Bits(bits), Type::Bit) if bits.len() == 1 => Some(bits[0].clone()),
-            (Value::Bits(bits), &Type::Bits(width)) if bits.len() == width as usize => same(),
+            (Value::Bits(bits), &Type::Bits(width)) if bits.len() == width => same(),
             (Value::List(list), Type::List(element)) if list.element == **element => same(),
             (Value::List(list), Type::List(element)) => {
                 let items = list.items.iter().map(|item| self.convert(item, element));
@@ -66,7 +66,7 @@ impl Records {
     pub(crate) fn assign(
         &self,
         field: &mut Field,
-        bits: Option<&[u32]>,
+        bits: Option<&[usize]>,
         value: &Value,
         span: Span,
     ) -> Result<(), Diagnostic> {
@@ -84,16 +84,16 @@ impl Records {
         let Value::Bits(old) = &field.value else {
             return Err(fail(format!("`{name}` is not of a bits type")));
         };
-        let ty = Type::Bits(bits.len() as u32);
+        let ty = Type::Bits(bits.len());
         let source = self.cast(value, &ty).ok_or_else(|| mismatch(&ty))?;
         let mut new = old.to_vec();
         for (from, &to) in bits.iter().enumerate() {
             if bits[..from].contains(&to) {
                 return Err(fail(format!("bit {to} of `{name}` is set twice")));
             }
-            let bit = new.get_mut(to as usize);
+            let bit = new.get_mut(to);
             *bit.ok_or_else(|| fail(format!("`{name}` has no bit {to}")))? =
-                source.bit(from as u32);
+                source.bit(from);
         }
         field.value = Value::Bits(new.into());
         Ok(())

@@ -124,7 +124,7 @@ impl Print for Type {
         let records = p.records;
         match self {
             Type::Bit => p.text("bit"),
-            Type::Bits(width) => p.text("bits<").number((*width).into()).text(">"),
+            Type::Bits(width) => p.text("bits<").number(*width as i64).text(">"),
             Type::Int => p.text("int"),
             Type::String => p.text("string"),
             Type::Dag => p.text("dag"),
@@ -144,16 +144,15 @@ impl Print for Value {
         let records = p.records;
         match self {
             Value::Unset => p.text("?"),
-            Value::Bit(bit) => p.number((*bit).into()),
-            Value::Int(number) => p.number(*number),
+            Value::Bit(number) | Value::Int(number) => p.number(*number),
             Value::String(text) => p.text("\"").text(text).text("\""),
             Value::Code(text) => p.text("[{").text(text).text("}]"),
             Value::Bits(bits) => {
                 // Most of the output is bits, so the usual ones are spared a call.
                 p.text("{ ")
                     .commas(bits.iter().rev(), |p, bit| match bit {
-                        Value::Bit(false) => p.text("0"),
-                        Value::Bit(true) => p.text("1"),
+                        Value::Bit(0) => p.text("0"),
+                        Value::Bit(1) => p.text("1"),
                         other => p.item(other),
                     })
                     .text(" }")
@@ -188,7 +187,7 @@ impl Print for Expr {
         match &self.kind {
             ExprKind::Variable(name) => p.text(records.spelling(*name)),
             ExprKind::BitOf(whole, index) => {
-                p.item(whole).text("{").number((*index).into()).text("}")
+                p.item(whole).text("{").number(*index as i64).text("}")
             }
             ExprKind::Member(record, name) => {
                 p.item(record).text(".").text(records.spelling(*name))

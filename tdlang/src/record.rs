@@ -14,7 +14,7 @@ use crate::value::{Argument, Value};
 use crate::{Diagnostic, Sources, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct RecordId(u32);
+pub(crate) struct RecordId(usize);
 
 /// An interned name of a field or variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -146,7 +146,7 @@ impl Records {
 
     pub(crate) fn push(&mut self, record: Record) -> RecordId {
         self.records.push(record);
-        RecordId(self.records.len() as u32 - 1)
+        RecordId(self.records.len() - 1)
     }
 
     pub(crate) fn anonymous_name(&mut self) -> Value {
@@ -170,12 +170,12 @@ impl Index<RecordId> for Records {
     type Output = Record;
 
     fn index(&self, id: RecordId) -> &Record {
-        &self.records[id.0 as usize]
+        &self.records[id.0]
     }
 }
 
 impl IndexMut<RecordId> for Records {
     fn index_mut(&mut self, id: RecordId) -> &mut Record {
-        &mut self.records[id.0 as usize]
+        &mut self.records[id.0]
     }
 }

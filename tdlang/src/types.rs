@@ -10,7 +10,7 @@ use crate::value::Value;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
     Bit,
-    Bits(u32),
+    Bits(usize),
     Int,
     String,
     Dag,
@@ -44,7 +44,7 @@ impl Records {
             Value::Bit(_) => Type::Bit,
             Value::Int(_) => Type::Int,
             Value::String(_) | Value::Code(_) => Type::String,
-            Value::Bits(bits) => Type::Bits(bits.len() as u32),
+            Value::Bits(bits) => Type::Bits(bits.len()),
             Value::List(list) => list.element.clone().list(),
             Value::Dag(_) => Type::Dag,
             Value::Def(id) => Type::Record(self[*id].parents.clone()),

@@ -11,10 +11,13 @@ use crate::record::{RecordId, Symbol};
 use crate::shared::Text;
 use crate::types::Type;
 
+/// Every variant holds a whole word. With a narrower one, values are copied in overlapping pieces,
+/// which stalls the processor.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Value {
     Unset,
-    Bit(bool),
+    /// 0 or 1.
+    Bit(i64),
     Int(i64),
     String(Text),
     Code(Text),
@@ -81,7 +84,7 @@ pub(crate) struct Expr {
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) enum ExprKind {
     Variable(Symbol),
-    BitOf(Value, u32),
+    BitOf(Value, usize),
     Member(Value, Symbol),
     /// An operator, the type in its angle brackets, and its operands.
     Bang(Bang, Option<Type>, Vec<Value>),
@@ -124,6 +127,10 @@ fn summarise<'a>(values: impl IntoIterator<Item = &'a Value>) -> Summary {
 }
 
 impl Value {
+    pub(crate) fn flag(is_set: bool) -> Value {
+        Value::Bit(is_set.into())
+    }
+
     pub(crate) fn string(text: impl Into<Text>) -> Value {
         Value::String(text.into())
     }
@@ -213,20 +220,19 @@ impl Value {
     /// The number that a bit, an integer or fully known bits stand for.
     pub(crate) fn as_int(&self) -> Option<i64> {
         match self {
-            Value::Int(value) => Some(*value),
-            Value::Bit(bit) => Some(i64::from(*bit)),
+            Value::Int(value) | Value::Bit(value) => Some(*value),
             Value::Bits(bits) => bits.iter().rev().try_fold(0, |high: i64, bit| match bit {
-                Value::Bit(bit) => Some(high << 1 | i64::from(*bit)),
+                Value::Bit(bit) => Some(high << 1 | bit),
                 _ => None,
             }),
             _ => None,
         }
     }
 
-    pub(crate) fn bit(&self, index: u32) -> Value {
+    pub(crate) fn bit(&self, index: usize) -> Value {
         match self {
-            Value::Int(value) => Value::Bit(index < 64 && value >> index & 1 == 1),
-            Value::Bits(bits) => bits.get(index as usize).cloned().unwrap_or(Value::Unset),
+            Value::Int(value) => Value::flag(index < 64 && value >> index & 1 == 1),
+            Value::Bits(bits) => bits.get(index).cloned().unwrap_or(Value::Unset),
             // `llvm-tblgen` prints even a single bit of these two with an index.
             Value::Expr(expr)
                 if expr.ty != Type::Bit

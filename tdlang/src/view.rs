@@ -201,12 +201,12 @@ from_value! {
     };
     Bit<'a>, "a bit", |v| {
         let (whole, index) = match (v.value, v.value.kind()) {
-            (Value::Bit(bit), _) => return Some(Bit::Known(*bit)),
+            (Value::Bit(bit), _) => return Some(Bit::Known(*bit == 1)),
             (Value::Unset, _) => return Some(Bit::Unset),
             (_, Some(ExprKind::BitOf(whole, index))) => (whole, *index),
             (whole, _) => (whole, 0),
         };
-        Some(Bit::Of { field: v.records.spelling(whole.as_variable()?), index })
+        Some(Bit::Of { field: v.records.spelling(whole.as_variable()?), index: index as u32 })
     };
 }
 

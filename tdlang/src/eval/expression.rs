@@ -94,7 +94,7 @@ impl<'a> Evaluator<'a> {
             Rule::boolean => Value::Int((text == "true").into()),
             Rule::integer => Value::Int(integer(&syntax)?),
             Rule::binary => Value::Bits(
-                text[2..].bytes().rev().map(|digit| Value::Bit(digit == b'1')).collect(),
+                text[2..].bytes().rev().map(|digit| Value::flag(digit == b'1')).collect(),
             ),
             Rule::code => Value::Code(text[2..text.len() - 2].into()),
             Rule::string => {
@@ -250,12 +250,12 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The indices in `{7-4, 0}`, last first.
-    pub(super) fn bit_indices(&mut self, syntax: Syntax<'a, '_>) -> Result<Vec<u32>, Diagnostic> {
+    pub(super) fn bit_indices(&mut self, syntax: Syntax<'a, '_>) -> Result<Vec<usize>, Diagnostic> {
         let mut indices = Vec::new();
         for range in children(syntax) {
             let at = span(&range);
             for value in self.range(range)? {
-                let index = value.as_int().and_then(|index| u32::try_from(index).ok());
+                let index = value.as_int().and_then(|index| usize::try_from(index).ok());
                 indices.push(index.ok_or_else(|| {
                     Diagnostic::new(at, "an index must be a known number, 0 or more")
                 })?);
@@ -269,7 +269,7 @@ impl<'a> Evaluator<'a> {
         let items = match syntax.as_rule() {
             Rule::range => self.range(syntax)?,
             _ => {
-                self.bit_indices(syntax)?.into_iter().rev().map(|i| Value::Int(i.into())).collect()
+                self.bit_indices(syntax)?.into_iter().rev().map(|i| Value::Int(i as i64)).collect()
             }
         };
         Ok(match &items[..] {

@@ -76,7 +76,7 @@ struct Scope<'a> {
 #[derive(Clone)]
 struct Let {
     name: Symbol,
-    bits: Option<Vec<u32>>,
+    bits: Option<Vec<usize>>,
     value: Value,
     span: Span,
 }

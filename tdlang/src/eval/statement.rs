@@ -216,7 +216,7 @@ impl<'a> Evaluator<'a> {
             bits = Some(self.bit_indices(parts.required())?);
         }
         let ty = match &bits {
-            Some(bits) => Some(Type::Bits(bits.len() as u32)),
+            Some(bits) => Some(Type::Bits(bits.len())),
             None => self.record.as_ref().and_then(|r| r.field(name)).map(|field| field.ty.clone()),
         };
         Ok(Let {
@@ -469,7 +469,7 @@ impl<'a> Evaluator<'a> {
 
     fn if_then(&mut self, mut parts: Children<'a, '_>, span: Span) -> Done {
         let condition = self.value(parts.required(), None)?;
-        let mut lists = [vec![Value::Bit(true)], vec![]].map(|items| Value::list(Type::Bit, items));
+        let mut lists = [vec![Value::Bit(1)], vec![]].map(|items| Value::list(Type::Bit, items));
         for arm in parts {
             let operands = vec![condition.clone(), lists[0].clone(), lists[1].clone()];
             let list =

@@ -48,7 +48,7 @@ impl Records {
             Bang::ListRemove => {
                 let (mut items, unwanted) = (known!(list(0)).to_vec(), known!(list(1)));
                 self.spend(items.len().saturating_mul(unwanted.len()))?;
-                let equal = |a: &Value, b| compare(Bang::Eq, a, b) == Some(Value::Bit(true));
+                let equal = |a: &Value, b| compare(Bang::Eq, a, b) == Some(Value::Bit(1));
                 items.retain(|item| !unwanted.iter().any(|other| equal(item, other)));
                 items
             }

@@ -192,7 +192,7 @@ fn compare(bang: Bang, a: &Value, b: &Value) -> Option<Value> {
         _ if let Some(a) = a.as_str() => a.cmp(b.as_str()?),
         _ => a.as_int()?.cmp(&b.as_int()?),
     };
-    Some(Value::Bit(match bang {
+    Some(Value::flag(match bang {
         Bang::Eq => order.is_eq(),
         Bang::Ne => order.is_ne(),
         Bang::Lt => order.is_lt(),

@@ -64,7 +64,7 @@ impl Records {
                 self.bounded((whole.matches(old).count() * new.len()) as i128)?;
                 Value::string(whole.replace(old, new))
             }
-            Bang::Match => Value::Bit(self.regex(known!(text(1)))?.is_match(known!(text(0)))),
+            Bang::Match => Value::flag(self.regex(known!(text(1)))?.is_match(known!(text(0)))),
             Bang::ToLower => Value::string(known!(text(0)).to_ascii_lowercase()),
             _ => Value::string(known!(text(0)).to_ascii_uppercase()),
         }))
