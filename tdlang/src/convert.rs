@@ -92,8 +92,7 @@ impl Records {
                 return Err(fail(format!("bit {to} of `{name}` is set twice")));
             }
             let bit = new.get_mut(to);
-            *bit.ok_or_else(|| fail(format!("`{name}` has no bit {to}")))? =
-                source.bit(from);
+            *bit.ok_or_else(|| fail(format!("`{name}` has no bit {to}")))? = source.bit(from);
         }
         field.value = Value::Bits(new.into());
         Ok(())

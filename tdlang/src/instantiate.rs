@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use crate::record::{Check, Field, Record, RecordId, Symbol, Template};
 use crate::resolve::{Bindings, OwnFields};
 use crate::types::Type;
@@ -59,14 +61,14 @@ impl Records {
                 self.declare(record, field)?;
             }
         }
-        for check in self[class].checks.clone() {
+        for index in 0..self[class].checks.len() {
+            let check = self[class].checks[index].clone();
             record.checks.push(self.resolve_check(&check, with)?);
         }
         // Most records have one parent, and share these lists with all others that have it.
-        let lineage =
-            || ([class].into(), self[class].ancestors.iter().copied().chain([class]).collect());
-        let (parents, ancestors) = self.lineages.get(&class).cloned().unwrap_or_else(lineage);
-        self.lineages.entry(class).or_insert_with(|| (parents.clone(), ancestors.clone()));
+        let above = self[class].ancestors.clone();
+        let lineage = || ([class].into(), above.iter().copied().chain([class]).collect());
+        let (parents, ancestors) = self.lineages.entry(class).or_insert_with(lineage).clone();
         self.bounded((record.ancestors.len() + ancestors.len()) as i128)?;
         (record.parents, record.ancestors) = if record.parents.is_empty() {
             (parents, ancestors)
@@ -122,7 +124,7 @@ impl Records {
         mut record: Record,
         must_resolve: bool,
     ) -> Result<RecordId, Diagnostic> {
-        let outer_blame = std::mem::replace(&mut self.blame, record.places.clone());
+        let outer_blame = std::mem::replace(&mut self.blame, SmallVec::from_slice(&record.places));
         if self.order.len() >= limits::RECORDS {
             return Err(self.past("there are", limits::RECORDS, "records"));
         }

@@ -6,7 +6,8 @@ use std::cell::Cell;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::{SmallVec, smallvec};
 
 use crate::shared::{Shared, Text};
 use crate::types::Type;
@@ -56,8 +57,7 @@ pub(crate) struct Template {
 #[derive(Clone, Debug)]
 pub(crate) struct Record {
     pub(crate) name: Value,
-    /// The definition, then each `defm` outwards.
-    pub(crate) places: Vec<Span>,
+    pub(crate) places: Places,
     /// Bit N is set if place N is a `defm` whose loop made the record. JSON leaves those out.
     pub(crate) through_loops: u64,
     pub(crate) anonymous: bool,
@@ -75,7 +75,7 @@ impl Record {
     pub(crate) fn new(name: Value, span: Span) -> Record {
         Record {
             name,
-            places: vec![span],
+            places: smallvec![span],
             through_loops: 0,
             anonymous: false,
             template: None,
@@ -95,27 +95,33 @@ impl Record {
     }
 }
 
+/// A map that keeps the hashes of its keys, so that it grows without reading them again.
+type Table<K, V> = indexmap::IndexMap<K, V, FxBuildHasher>;
+
+/// The definition of a record, then each `defm` outwards.
+type Places = SmallVec<[Span; 2]>;
+
 /// Everything that a TableGen input defines.
 #[derive(Debug, Default)]
 pub struct Records {
     pub(crate) sources: Sources,
     records: Vec<Record>,
-    pub(crate) classes: FxHashMap<Text, RecordId>,
-    pub(crate) defs: FxHashMap<Text, RecordId>,
+    pub(crate) classes: Table<Text, RecordId>,
+    pub(crate) defs: Table<Text, RecordId>,
     /// Defs in the order in which they were completed.
     pub(crate) order: Vec<RecordId>,
     pub(crate) dumps: Vec<(Span, String)>,
     symbols: FxHashMap<Text, Symbol>,
     spellings: Vec<Text>,
     /// Each `Class<arguments>` so far: a def, or an expression with the place of its first mention.
-    pub(crate) instances: FxHashMap<(RecordId, Vec<Argument>), Value>,
+    pub(crate) instances: Table<(RecordId, Vec<Argument>), Value>,
     /// For each class, the parents and the ancestors of a record that has only it.
     pub(crate) lineages: FxHashMap<RecordId, (Shared<RecordId>, Shared<RecordId>)>,
     anonymous: usize,
     /// The def that is being completed, which may name itself.
     pub(crate) completing: Option<RecordId>,
     /// The record or statement that an error found while folding belongs to.
-    pub(crate) blame: Vec<Span>,
+    pub(crate) blame: Places,
     pub(crate) depth: usize,
     /// The work that the current statement has done.
     pub(crate) steps: Cell<usize>,
@@ -159,10 +165,10 @@ impl Records {
     }
 
     /// The records of `map`, sorted by name.
-    pub(crate) fn sorted(map: &FxHashMap<Text, RecordId>) -> Vec<RecordId> {
-        let mut entries: Vec<_> = map.iter().collect();
-        entries.sort_unstable();
-        entries.into_iter().map(|(_, &id)| id).collect()
+    pub(crate) fn sorted(map: &Table<Text, RecordId>) -> Vec<RecordId> {
+        let mut entries: Vec<_> = map.iter().map(|(name, &id)| (&**name, id)).collect();
+        entries.sort();
+        entries.into_iter().map(|(_, id)| id).collect()
     }
 }
 

@@ -5,11 +5,22 @@ use std::fmt;
 use std::ops::Deref;
 use std::rc::Rc;
 
+use compact_str::CompactString;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Text(Rc<String>);
+pub(crate) struct Text(Rc<CompactString>);
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Shared<T>(Rc<Vec<T>>);
+
+impl Text {
+    pub(crate) fn join(left: &str, right: &str) -> Text {
+        let mut text = CompactString::with_capacity(left.len() + right.len());
+        text.push_str(left);
+        text.push_str(right);
+        Text(Rc::new(text))
+    }
+}
 
 impl Deref for Text {
     type Target = str;
@@ -31,15 +42,21 @@ impl fmt::Display for Text {
     }
 }
 
+impl From<CompactString> for Text {
+    fn from(text: CompactString) -> Text {
+        Text(Rc::new(text))
+    }
+}
+
 impl From<String> for Text {
     fn from(text: String) -> Text {
-        Text(text.into())
+        Text(Rc::new(text.into()))
     }
 }
 
 impl From<&str> for Text {
     fn from(text: &str) -> Text {
-        text.to_owned().into()
+        Text(Rc::new(text.into()))
     }
 }
 

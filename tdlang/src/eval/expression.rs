@@ -2,6 +2,8 @@
 //!
 //! The type that the context expects is passed down only so that `[]` can have an element type.
 
+use compact_str::CompactString;
+
 use super::Evaluator;
 use crate::bang::Bang;
 use crate::resolve::Stage;
@@ -98,7 +100,7 @@ impl<'a> Evaluator<'a> {
             ),
             Rule::code => Value::Code(text[2..text.len() - 2].into()),
             Rule::string => {
-                let mut text = String::new();
+                let mut text = CompactString::default();
                 syntax.tokens().try_for_each(|(quoted, at)| unescape(quoted, at, &mut text))?;
                 Value::string(text)
             }
@@ -343,7 +345,7 @@ fn integer(syntax: &Syntax) -> Result<i64, Diagnostic> {
     .map_err(|_| Diagnostic::new(span(syntax), "this number does not fit in 64 bits"))
 }
 
-fn unescape(quoted: &str, at: Span, out: &mut String) -> Result<(), Diagnostic> {
+fn unescape(quoted: &str, at: Span, out: &mut CompactString) -> Result<(), Diagnostic> {
     let mut rest = &quoted[1..quoted.len() - 1];
     while let Some((plain, escaped)) = rest.split_once('\\') {
         let mut characters = escaped.chars();

@@ -1,16 +1,19 @@
 //! Operators on strings.
 
+use std::borrow::Cow;
+
 use super::Folded;
 use crate::Records;
 use crate::bang::Bang;
+use crate::shared::Text;
 use crate::value::Value;
 
 impl Records {
     pub(super) fn strings(&self, bang: Bang, operands: &[Value]) -> Folded {
         let text = |index: usize| operands[index].as_str();
-        let formatted = |sources: &[Value], text: String| {
+        let formatted = |sources: &[Value], text: Text| {
             let code = sources.iter().any(|value| matches!(value, Value::Code(_)));
-            if code { Value::Code(text.into()) } else { Value::string(text) }
+            if code { Value::Code(text) } else { Value::String(text) }
         };
         let position = |whole: &'_ str, at: i64| {
             let fail = || self.error(format!("position {at} is outside the string \"{whole}\""));
@@ -20,19 +23,19 @@ impl Records {
             Bang::StrConcat => {
                 let parts = [known!(text(0)), known!(text(1))];
                 self.bounded((parts[0].len() + parts[1].len()) as i128)?;
-                formatted(operands, parts.concat())
+                formatted(operands, Text::join(parts[0], parts[1]))
             }
             Bang::Interleave => {
                 let items = known!(operands[0].as_list());
-                let word = |item: &Value| match item.as_str() {
-                    Some(text) => Some(text.to_owned()),
-                    None => item.as_int().map(|number| number.to_string()),
-                };
-                let words: Vec<String> = known!(items.iter().map(word).collect());
+                let words = items.iter().map(|item| match item.as_str() {
+                    Some(text) => Some(Cow::from(text)),
+                    None => item.as_int().map(|number| number.to_string().into()),
+                });
+                let words: Vec<_> = known!(words.collect());
                 let gap = known!(text(1)).len();
                 self.bounded(words.iter().map(|word| (word.len() + gap) as i128).sum())?;
                 // As in `llvm-tblgen`, the first item has no say in whether the result is code.
-                formatted(items.get(1..).unwrap_or_default(), words.join(known!(text(1))))
+                formatted(items.get(1..).unwrap_or_default(), words.join(known!(text(1))).into())
             }
             Bang::Substr => {
                 let whole = known!(text(0));
@@ -40,7 +43,7 @@ impl Records {
                 let length = usize::try_from(known!(operands[2].as_int()));
                 let length = length.map_err(|_| self.error("`!substr` has a negative length"))?;
                 let part = String::from_utf8_lossy(&rest[..length.min(rest.len())]);
-                formatted(&operands[..1], part.into_owned())
+                formatted(&operands[..1], Text::from(&*part))
             }
             Bang::Find => {
                 let (whole, part) = (known!(text(0)), known!(text(1)));
