@@ -94,8 +94,8 @@ impl Target {
         self.checked(&self.load()?, Some(built_in))
     }
 
-    /// Builds the tables in memory, where they are never freed. This leaves out the slower checks, of
-    /// coverage and ambiguity, so the description may be incomplete.
+    /// Builds the tables in memory, where they are never freed. This leaves out the slower checks,
+    /// of coverage and ambiguity, so the description may be incomplete.
     pub fn tables(&self) -> Result<&'static Tables, Error> {
         let records = self.load()?;
         match description::read(&self.name, &records) {

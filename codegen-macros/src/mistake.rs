@@ -1,5 +1,5 @@
-//! The kinds of mistake in a description. A code never changes its meaning, and `docs/diagnostics.md`
-//! has an example of each.
+//! The kinds of mistake in a description. A code never changes its meaning, and
+//! `docs/diagnostics.md` has an example of each.
 
 use tdlang::{Def, Diagnostic};
 

@@ -142,10 +142,14 @@ impl Cpu {
             })
         };
         Ok(Cpu {
-flags,
-steps_addresses: joins().any(|rule| matches!(rule.emits, Emit::Instruction(_, operands) if operands.iter().any(updates))),
-pairs_loads: joins().any(|rule| rule.matches.len() > 1 && rule.matches.iter().all(loads)),
-addressing: Addressing::ABSOLUTE,
+            flags,
+            steps_addresses: joins().any(|rule| match rule.emits {
+                Emit::Instruction(_, operands) => operands.iter().any(updates),
+                _ => false,
+            }),
+            pairs_loads: joins()
+                .any(|rule| rule.matches.len() > 1 && rule.matches.iter().all(loads)),
+            addressing: Addressing::ABSOLUTE,
             has_tail_calls: tables.patterns.iter().any(|pattern| {
                 matches!(pattern.matches, Match::Node { op: Op::TailCall, .. })
                     && pattern.requires.holds(features)

@@ -1,7 +1,7 @@
 //! The disassembler: lists code with its addresses, bytes, symbols and relocations.
 //!
-//! Mapping symbols, and failing those the marks on functions, say which instruction set a run of bytes
-//! is in. Whatever does not decode is listed as data.
+//! Mapping symbols, and failing those the marks on functions, say which instruction set a run of
+//! bytes is in. Whatever does not decode is listed as data.
 
 use object::elf;
 use tdc_tables::{CodeMode, Tables};

@@ -1,7 +1,7 @@
 //! Order, dominators and loops of a control-flow graph, for both the DAG and machine code.
 //!
-//! Only blocks that the entry reaches take part. A cycle with two ways in is not seen as a loop, which
-//! costs quality and never correctness.
+//! Only blocks that the entry reaches take part. A cycle with two ways in is not seen as a loop,
+//! which costs quality and never correctness.
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use smallvec::SmallVec;

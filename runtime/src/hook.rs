@@ -1,8 +1,8 @@
 //! Hooks: Rust functions that decide a description's `ComplexPattern`s.
 //!
-//! A plain matcher gets `&Dag`, so it cannot change anything. A mutating one gets an [`Edit`], which
-//! can only add nodes. They join the DAG only if the whole pattern is chosen, and since no node is ever
-//! changed or removed, the other users of the old ones stay right.
+//! A plain matcher gets `&Dag`, so it cannot change anything. A mutating one gets an [`Edit`],
+//! which can only add nodes. They join the DAG only if the whole pattern is chosen, and since no
+//! node is ever changed or removed, the other users of the old ones stay right.
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;

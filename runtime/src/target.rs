@@ -216,7 +216,12 @@ pub(crate) fn target_of_file(
     let mut candidates =
         if named.is_some() { named.as_slice() } else { targets }.iter().map(|target| target.tables);
     candidates.find(|tables| file.is_for(tables)).ok_or_else(|| {
-        let wanted = named.map_or("any of the targets".to_owned(), |target| format!("`{}`", target.name()));
-        Error::new(format!("the file is for ELF machine {}, with a size and byte order that together do not suit {wanted}", file.machine))
+        let wanted =
+            named.map_or("any of the targets".to_owned(), |target| format!("`{}`", target.name()));
+        Error::new(format!(
+            "the file is for ELF machine {}, with a size and byte order that together do not \
+             suit {wanted}",
+            file.machine
+        ))
     })
 }

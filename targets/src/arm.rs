@@ -4,8 +4,8 @@ use tdc_runtime::hook::{Edit, NodeId, Op, hook};
 
 tdc_runtime::include_target!("arm");
 
-/// `x * c` as `(x * (c >> by)) << by`, if that makes the constant fit one `movw`. The shift is free in
-/// the operand that takes the product.
+/// `x * c` as `(x * (c >> by)) << by`, if that makes the constant fit one `movw`. The shift is free
+/// in the operand that takes the product.
 #[hook]
 fn shift_out_of_product(edit: &mut Edit, node: NodeId) -> Option<[NodeId; 2]> {
     let (dag, ty) = (edit.dag(), edit.dag().ty(node));

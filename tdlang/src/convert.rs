@@ -43,7 +43,8 @@ impl Records {
 
     /// Converts `value` now, or else wraps it in a cast that will.
     pub(crate) fn cast(&self, value: &Value, to: &Type) -> Option<Value> {
-        if matches!((value, to), (Value::List(list), Type::List(to)) if self.is_a(&list.element, to))
+        if let (Value::List(list), Type::List(to)) = (value, to)
+            && self.is_a(&list.element, to)
         {
             return Some(value.clone());
         }

@@ -111,7 +111,8 @@ impl Records {
                 let mut record = Record::new(self.anonymous_name(), span);
                 record.anonymous = true;
                 self.inherit(&mut record, class, &key.1, span)?;
-                // It may keep expressions, since it may be in the arm of an `!if` that is not taken.
+                // It may keep expressions, since it may be in the arm of an `!if` that is not
+                // taken.
                 Value::Def(self.complete(record, false)?)
             };
         self.instances.insert(key, value.clone());

@@ -1,7 +1,7 @@
 //! Includes, `#ifdef` and comments, all of which must be dealt with before the grammar.
 //!
-//! `include` may stand between any two tokens, and skipped text need not lex. The result is the text
-//! of all files, spliced together, and its tokens.
+//! `include` may stand between any two tokens, and skipped text need not lex. The result is the
+//! text of all files, spliced together, and its tokens.
 
 use std::path::Path;
 
@@ -36,7 +36,8 @@ struct Preprocessor<'a> {
     loader: &'a Loader,
     sources: &'a mut Sources,
     macros: FxHashSet<String>,
-    /// For each included name whose file is all one `#ifndef`, the macro. It need not be read again.
+    /// For each included name whose file is all one `#ifndef`, the macro. It need not be read
+    /// again.
     guards: FxHashMap<String, String>,
     out: Tokens,
     /// The offset in the spliced text. What lies before it is copied there when its run ends.

@@ -1,6 +1,7 @@
 //! The text of records, byte for byte as `llvm-tblgen --print-records` writes it.
 //!
-//! Output is mostly short pieces, so they are appended to a buffer without the formatting machinery.
+//! Output is mostly short pieces, so they are appended to a buffer without the formatting
+//! machinery.
 
 use std::fmt::{self, Display, Formatter, Write};
 

@@ -1,6 +1,8 @@
-//! Every instruction, with every alternative, is assembled, encoded and decoded as the reference does.
+//! Every instruction, with every alternative, is assembled, encoded and decoded as the reference
+//! does.
 //!
-//! The descriptions are read when the tests run. `ROUNDS` in the environment asks for more operands.
+//! The descriptions are read when the tests run. `ROUNDS` in the environment asks for more
+//! operands.
 
 use std::collections::BTreeSet;
 use std::fs;

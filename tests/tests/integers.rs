@@ -1,7 +1,8 @@
 //! Every integer operation at many widths, run under QEMU and compared with the host's arithmetic.
 //!
-//! Operands are boundary values and seeded random ones. Each case is compiled twice: with the second
-//! operand as a variable, and as a constant, which takes other paths through the combiner and patterns.
+//! Operands are boundary values and seeded random ones. Each case is compiled twice: with the
+//! second operand as a variable, and as a constant, which takes other paths through the combiner
+//! and patterns.
 
 use std::fmt::Write;
 

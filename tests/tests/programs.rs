@@ -48,7 +48,8 @@ macro_rules! stress {
     )*};
 }
 
-// A 68000 returns floats elsewhere than the C library does, so programs that use them cannot run there.
+// A 68000 returns floats elsewhere than the C library does, so programs that use them cannot run
+// there.
 stress! {
     atomics: M68000;
     bitfields: M68000;

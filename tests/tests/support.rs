@@ -134,7 +134,8 @@ pub fn output(command: &mut Command) -> String {
     stdout
 }
 
-/// A section of an ELF file. Each relocation has its offset, and its type, symbol and addend as text.
+/// A section of an ELF file. Each relocation has its offset, and its type, symbol and addend as
+/// text.
 pub struct Contents {
     pub name: String,
     pub offset: usize,

@@ -1,4 +1,5 @@
-//! Long, seeded sweeps of changes to the shipped descriptions. `COUNT` in the environment sets their size.
+//! Long, seeded sweeps of changes to the shipped descriptions. `COUNT` in the environment sets
+//! their size.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;

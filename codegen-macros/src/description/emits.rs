@@ -1,4 +1,5 @@
-//! The producing side of patterns, recipes and peepholes, checked against the instructions' operands.
+//! The producing side of patterns, recipes and peepholes, checked against the instructions'
+//! operands.
 
 use tdc_tables::*;
 use tdlang::Def;
@@ -132,8 +133,12 @@ impl<'d, 'a> Emitter<'d, 'a> {
             return Ok(emit);
         } else if let ([condition], true) = (&tree.children[..], tree.is("opposite")) {
             let Emit::Slot(slot) = self.emit(condition, wanted)? else { return Err(misfit()) };
-            let has_opposites = matches!(self.names.slots[usize::from(slot)].1, Holds::Operand(held)
-if matches!(d.kind(held), OperandKind::Choice { alternatives, .. } if alternatives.iter().all(|id| d.alternatives[id.index()].opposite.is_some())));
+            let held = match self.names.slots[usize::from(slot)].1 {
+                Holds::Operand(held) => d.kind(held).alternatives(),
+                Holds::Value => &[],
+            };
+            let has_opposites = !held.is_empty()
+                && held.iter().all(|id| d.alternatives[id.index()].opposite.is_some());
             let is_allowed = has_opposites && self.mode == Mode::Select;
             return is_allowed.then_some(Emit::Opposite(slot)).ok_or_else(|| {
                 owner.error(format!(
@@ -161,7 +166,7 @@ if matches!(d.kind(held), OperandKind::Choice { alternatives, .. } if alternativ
             return Ok(Emit::Instruction(id, self.arguments(tree, form)?));
         } else if let Some(def) = tree.def("Alternative") {
             let id = AlternativeId(d.index(def));
-            if kind.is_some_and(|kind| !matches!(kind, OperandKind::Choice { alternatives, .. } if alternatives.contains(&id))) {
+            if kind.is_some_and(|kind| !kind.alternatives().contains(&id)) {
                 return Err(misfit());
             }
             self.cost += i32::from(d.alternatives[id.index()].size());
@@ -243,7 +248,8 @@ if matches!(d.kind(held), OperandKind::Choice { alternatives, .. } if alternativ
         }))
     }
 
-    /// Whether what `slot` holds can be an operand of type `wanted`, with a guard if it only may be.
+    /// Whether what `slot` holds can be an operand of type `wanted`, with a guard if it only may
+    /// be.
     fn pass_on(&mut self, slot: u8, wanted: Option<OperandId>) -> bool {
         use OperandKind::*;
         let held = match self.names.slots[usize::from(slot)].1 {

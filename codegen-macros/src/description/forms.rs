@@ -152,7 +152,10 @@ impl<'a> Description<'a> {
         });
         let announces: Vec<bool> = def.get("Announces")?;
         if !announces.is_empty() && (!announces[0] || form.operands.len() != 1) {
-            return Err(def.error("an instruction that announces others has the condition of the first as its only operand"));
+            return Err(def.error(
+                "an instruction that announces others has the condition of the first \
+                 as its only operand",
+            ));
         }
         Ok(Instruction {
             form,

@@ -1,8 +1,9 @@
 //! Reads the records of a description, checks them, and builds the tables.
 //!
-//! Features, registers and operands must be right before anything else can be read. After them, a def
-//! with a mistake is set aside with whatever names it, so one run reports all that is independent.
-//! Tables hold `&'static` data, as the generated Rust does, so what goes into them is leaked.
+//! Features, registers and operands must be right before anything else can be read. After them, a
+//! def with a mistake is set aside with whatever names it, so one run reports all that is
+//! independent. Tables hold `&'static` data, as the generated Rust does, so what goes into them is
+//! leaked.
 
 mod abi;
 mod cpu;

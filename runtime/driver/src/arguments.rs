@@ -41,7 +41,8 @@ pub(crate) struct Arguments {
     /// Leave these optional passes out
     #[arg(long, value_name = "PASSES", value_delimiter = ',')]
     disable_pass: Vec<String>,
-    /// Report to standard error which pattern was chosen for each node, and why better ones were not
+    /// Report to standard error which pattern was chosen for each node, and why better ones were
+    /// not
     #[arg(long)]
     trace_isel: bool,
     /// Check the code after every pass

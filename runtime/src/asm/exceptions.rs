@@ -1,4 +1,5 @@
-//! The table that tells a personality routine where a function's landing pads are, and what they catch.
+//! The table that tells a personality routine where a function's landing pads are, and what they
+//! catch.
 //!
 //! Symbols of other modules are reached through words of our own, so the table needs no relocating
 //! when it is loaded.
@@ -13,8 +14,8 @@ use crate::objects::{Clause, GlobalId};
 
 pub(super) const TABLE: Section = Section(".gcc_except_table", "a", "progbits");
 
-/// Encodings of pointers: a distance of four bytes, one to a word that holds the pointer, a number of
-/// four bytes, and none.
+/// Encodings of pointers: a distance of four bytes, one to a word that holds the pointer, a number
+/// of four bytes, and none.
 const DISTANCE: u8 = 0x1b;
 const INDIRECT: u8 = 0x9b;
 const NUMBER: u8 = 0x03;
@@ -161,7 +162,8 @@ impl Printer<'_, '_> {
         }
         let mut head = vec![NUMBER];
         unsigned(&mut head, size);
-        // The distance to the end of the types takes five bytes, so that it does not depend on itself.
+        // The distance to the end of the types takes five bytes, so that it does not depend on
+        // itself.
         let before_types = 7 + head.len() + size + actions.len();
         actions.resize(actions.len() + before_types.next_multiple_of(4) - before_types, 0);
         let span = head.len() + size + actions.len() + 4 * types.len();

@@ -73,7 +73,8 @@ impl Printer<'_, '_> {
         tables()
             .flat_map(|(_, block)| &block.successors)
             .for_each(|successor| is_target[successor.to] = true);
-        // The size of inline assembly is known only to the assembler, which then has to do the rest too.
+        // The size of inline assembly is known only to the assembler, which then has to do the rest
+        // too.
         let writer = Writer::new(
             function,
             names,

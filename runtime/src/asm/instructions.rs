@@ -118,7 +118,8 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    /// A branch within a group gets a label, which stays right if the assembler picks other encodings.
+    /// A branch within a group gets a label, which stays right if the assembler picks other
+    /// encodings.
     fn text(&self, block: BlockId, insts: &[Inst], notes: &mut Notes) -> String {
         let (Writer { function, names, cpu, .. }, mut out) =
             (self, String::with_capacity(24 * insts.len()));

@@ -64,7 +64,9 @@ impl Names<'_> {
         fmt::from_fn(move |f| {
             self.symbol(symbol).fmt(f)?;
             let suffixes = self.tables.assembly.operand_suffixes;
-            let is_ambiguous = matches!(symbol, Symbol::Global(id) if suffixes.iter().any(|suffix| self.spellings[id].ends_with(suffix)));
+            let has_suffix = |name: &str| suffixes.iter().any(|suffix| name.ends_with(suffix));
+            let is_ambiguous =
+                matches!(symbol, Symbol::Global(id) if has_suffix(&self.spellings[id]));
             if offset == 0 && !is_ambiguous { Ok(()) } else { write!(f, "{offset:+}") }
         })
     }

@@ -99,7 +99,9 @@ impl<'a> Notes<'a> {
         }
         for &(reg, offset) in unwinding.saved.iter().filter(|_| old.has_saved != new.has_saved) {
             // A pair without a number of its own is saved as its halves.
-            let is_pair = matches!(*tables[reg].parts, [low, _] if tables[low].dwarf_number == tables[reg].dwarf_number);
+            let number = tables[reg].dwarf_number;
+            let is_pair =
+                matches!(*tables[reg].parts, [low, _] if tables[low].dwarf_number == number);
             let parts = if is_pair { tables[reg].parts } else { &[reg][..] };
             for (&part, offset) in
                 parts.iter().zip((offset as i32..).step_by(tables.pointer.bytes() as usize))

@@ -1,4 +1,5 @@
-//! A function's entries in the unwind index and its table. The prelude's `Unwinding.td` has the format.
+//! A function's entries in the unwind index and its table. The prelude's `Unwinding.td` has the
+//! format.
 
 use tdc_tables::{Reg, RelocationId, UnwindIndex, Unwinding, all_hold};
 

@@ -1,7 +1,8 @@
 //! Reads a line as each record's syntax that it fits, with backtracking.
 //!
-//! Case and spaces do not matter, except that spaces part words. What an operand can be at some place
-//! is worked out once for all records. To explain a failure, the line is read again with notes.
+//! Case and spaces do not matter, except that spaces part words. What an operand can be at some
+//! place is worked out once for all records. To explain a failure, the line is read again with
+//! notes.
 
 use std::ops::Range;
 
@@ -369,7 +370,8 @@ impl<'m, 'a> Matcher<'m, 'a> {
         })))
     }
 
-    /// Every prefix of the list is a reading, since the syntax may go on with a register of its own.
+    /// Every prefix of the list is a reading, since the syntax may go on with a register of its
+    /// own.
     fn list(
         &mut self,
         list: RegisterList,

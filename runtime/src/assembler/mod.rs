@@ -83,7 +83,8 @@ pub(crate) struct Assembler<'a> {
     leading: Option<String>,
     previous_section: Option<usize>,
     pushed_sections: Vec<(Option<usize>, Option<usize>)>,
-    /// The open frame, and its offsets from the stack pointer: those remembered, then the current one.
+    /// The open frame, and its offsets from the stack pointer: those remembered, then the current
+    /// one.
     frame: Option<(Frame, Vec<i32>)>,
     expander: macros::Expander,
     has_ended: bool,

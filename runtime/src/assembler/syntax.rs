@@ -14,7 +14,8 @@ pub(super) enum Spelling {
 }
 
 pub(super) struct Syntax {
-    /// By the first letters and digits in their text, in lower case. Operands may lengthen that word.
+    /// By the first letters and digits in their text, in lower case. Operands may lengthen that
+    /// word.
     spellings: FxHashMap<Vec<u8>, Vec<(usize, Spelling)>>,
     longest_key: usize,
     /// The aliases of each alternative.

@@ -68,7 +68,11 @@ struct Clash {
 
 /// Whether the form or one of its alternatives may have a double.
 fn is_special(tables: &Tables, form: &Form, args: &[Arg]) -> bool {
-    form.is_special_case || args.iter().any(|arg| matches!(arg, Arg::Alternative(id, args) if is_special(tables, &tables[*id].form, args)))
+    form.is_special_case
+        || args.iter().any(|arg| match arg {
+            Arg::Alternative(id, args) => is_special(tables, &tables[*id].form, args),
+            _ => false,
+        })
 }
 
 /// The first alternative of `ours` in whose place `theirs` has another.

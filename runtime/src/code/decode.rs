@@ -1,7 +1,8 @@
 //! Bytes as instructions.
 //!
-//! The generated tree gives a few instructions, whose operands are then read back from their fields.
-//! Where records share an encoding, one that explains a relocation wins, and then one without a symbol.
+//! The generated tree gives a few instructions, whose operands are then read back from their
+//! fields. Where records share an encoding, one that explains a relocation wins, and then one
+//! without a symbol.
 
 use std::collections::VecDeque;
 

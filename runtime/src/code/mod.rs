@@ -1,7 +1,8 @@
 //! One instruction with all its operands, as text and as bytes.
 //!
 //! The compiler, the assembler and the disassembler meet here, so a record's syntax and bits are
-//! each interpreted in one place. A value that is not known yet is an index into the caller's table.
+//! each interpreted in one place. A value that is not known yet is an index into the caller's
+//! table.
 
 mod decode;
 mod describe;

@@ -66,8 +66,8 @@ pub(crate) fn arrange(tables: &Tables, packet: &[&Code]) -> Result<Arrangement, 
         .collect())
 }
 
-/// An order in memory that gives each instruction a slot, and keeps what the order of `packet` means.
-/// `producers` has the one that each counts back to, if any does.
+/// An order in memory that gives each instruction a slot, and keeps what the order of `packet`
+/// means. `producers` has the one that each counts back to, if any does.
 pub(crate) fn in_slots(
     tables: &Tables,
     packet: &[InstructionId],

@@ -1,6 +1,7 @@
 //! Examples of every instruction with every alternative, for comparing the tables with other tools.
 //!
-//! The first two rounds take the least and the greatest operands, and later ones seeded random ones.
+//! The first two rounds take the least and the greatest operands, and later ones seeded random
+//! ones.
 
 use tdc_tables::*;
 
@@ -20,7 +21,8 @@ pub struct Sample {
     pub name: &'static str,
     /// Lines of assembly: the instruction, and any that it needs around it.
     pub text: String,
-    /// What the records make of them at an aligned address. A symbol is `elsewhere`, and leaves zeros.
+    /// What the records make of them at an aligned address. A symbol is `elsewhere`, and leaves
+    /// zeros.
     pub bytes: Vec<u8>,
     pub has_symbol: bool,
     /// Whether the bytes decode to the same instructions, or to others with the same encoding.
@@ -299,16 +301,23 @@ impl Sampler {
             .instructions()
             .filter(|&id| tables[id].kind == Kind::Plain && !tables[id].side_effects);
         if let Some(reg) = forwarded(tables, tables[code.id].form.operands, &code.args) {
-            return plain.filter(|&id| tables[id].predicate.is_none() && !tables[id].is_late).find_map(|id| {
-                let form = &tables[id].form;
-                let first = form.operands[..form.results()].first()?;
-                matches!(tables[first.ty].kind, OperandKind::Register(class) if tables[class].members.contains(&reg)).then_some(())?;
-                let mut producer = Code::new(id, self.args(form, 0)?);
-                producer.args[0] = Arg::Register(reg);
-                let pair = [&producer, &code];
-                let order = arrange(tables, &pair).ok()?;
-                Some(order.iter().map(|&(index, producer)| Code { producer, ..pair[index].clone() }).collect())
-            });
+            return plain
+                .filter(|&id| tables[id].predicate.is_none() && !tables[id].is_late)
+                .find_map(|id| {
+                    let form = &tables[id].form;
+                    let first = form.operands[..form.results()].first()?;
+                    tables[tables[first.ty].kind.class()?].members.contains(&reg).then_some(())?;
+                    let mut producer = Code::new(id, self.args(form, 0)?);
+                    producer.args[0] = Arg::Register(reg);
+                    let pair = [&producer, &code];
+                    let order = arrange(tables, &pair).ok()?;
+                    Some(
+                        order
+                            .iter()
+                            .map(|&(index, producer)| Code { producer, ..pair[index].clone() })
+                            .collect(),
+                    )
+                });
         }
         let announcer = self.instructions().find(|&id| tables[id].announces.len() == 1);
         if let Some((announcer, condition)) = announcer.zip(code.condition(tables)) {

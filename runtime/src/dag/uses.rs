@@ -10,7 +10,8 @@ use crate::graph::{Graph, table};
 pub(crate) fn count_uses(dag: &Dag, graph: &Graph) -> SecondaryMap<NodeId, u32> {
     let (mut uses, mut work) =
         (table::<NodeId, u32>(dag.nodes.len()), Vec::with_capacity(dag.nodes.len() / 2));
-    // The arguments of each parameter are a list through `arguments`, which ends at its first entry.
+    // The arguments of each parameter are a list through `arguments`, which ends at its first
+    // entry.
     let (mut latest, mut arguments) =
         (table::<NodeId, u32>(dag.nodes.len()), vec![(NodeId::default(), 0)]);
     for block in graph.order.iter().map(|&block| &dag.blocks[block]) {

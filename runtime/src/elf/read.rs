@@ -102,7 +102,8 @@ impl File {
                 && section.group.is_none_or(is_symbol)
                 && section.relocations.iter().all(|entry| entry.symbol.is_none_or(is_symbol))
         };
+        let is_astray = |home| matches!(home, Home::Section(index) if index >= self.sections.len());
         self.sections.iter().all(sound_section)
-            && self.symbols.iter().all(|symbol| !matches!(symbol.home, Home::Section(index) if index >= self.sections.len()))
+            && self.symbols.iter().all(|symbol| !is_astray(symbol.home))
     }
 }

@@ -1,4 +1,5 @@
-//! Writes an object file or an executable. Every part is reserved first, and then written in that order.
+//! Writes an object file or an executable. Every part is reserved first, and then written in that
+//! order.
 
 use object::write::elf::{
     FileHeader, ProgramHeader, Rel, SectionHeader, SectionIndex, Sym, SymbolIndex, Writer,

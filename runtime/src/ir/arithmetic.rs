@@ -109,7 +109,8 @@ impl Reader<'_, '_> {
         let (zero, infinity) = (self.int(ty, 0), self.op(Op::Sub, &[sign, least_normal]));
         let (signalling, quiet) =
             (self.op(Op::Add, &[infinity, one]), self.op(Op::Add, &[infinity, quiet_bit]));
-        // The bit of the mask for the positive and the negative class, and where its magnitudes start.
+        // The bit of the mask for the positive and the negative class, and where its magnitudes
+        // start.
         let starts = [
             (6, 5, zero),
             (7, 4, one),

@@ -183,7 +183,10 @@ impl Reader<'_, '_> {
                 && code.contains(|letter| letters.contains(letter))
         };
         let fits = |number: i64| {
-            meanings.iter().any(|wants| matches!(*wants, Wanted::Immediate(id) if self.cpu.tables[id].fit(number).is_some()))
+            meanings.iter().any(|wants| match *wants {
+                Wanted::Immediate(id) => self.cpu.tables[id].fit(number).is_some(),
+                _ => false,
+            })
         };
         match (
             self.dag.constant(value),
@@ -334,7 +337,8 @@ impl Reader<'_, '_> {
         })
     }
 
-    /// Assembly without instructions is a barrier to the optimiser. An output that is tied to an input has its value.
+    /// Assembly without instructions is a barrier to the optimiser. An output that is tied to an
+    /// input has its value.
     fn empty_assembly(&mut self, constraints: &str, site: &Site) -> Result<Nodes> {
         let types = Passed::elements(&site.prototype.results);
         let mut outputs: Nodes =

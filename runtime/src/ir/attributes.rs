@@ -75,8 +75,8 @@ impl<'a> Module<'a> {
         cursor.skip_with_arguments()
     }
 
-    /// How a value of type `ty` is passed: an array of scalars or a struct of like floats as one, and
-    /// any other struct member by member.
+    /// How a value of type `ty` is passed: an array of scalars or a struct of like floats as one,
+    /// and any other struct member by member.
     pub(super) fn passed<const N: usize>(
         &self,
         ty: &Type,

@@ -110,8 +110,8 @@ impl<'a> Reader<'_, 'a> {
         (result != Type::Void).then(|| self.unpack(&result, Packing::All, results)).transpose()
     }
 
-    /// Whether a linker can be relied on to resolve a jump to `callee`. It may be unable to where the
-    /// function is absent, or in another instruction set.
+    /// Whether a linker can be relied on to resolve a jump to `callee`. It may be unable to where
+    /// the function is absent, or in another instruction set.
     fn may_jump_to(&self, callee: NodeId) -> bool {
         let (own, Data::Symbol { symbol: Symbol::Global(id), .. }) =
             (&self.module.globals[self.id].attributes, self.dag[callee].data)

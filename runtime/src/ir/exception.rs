@@ -1,7 +1,7 @@
 //! `invoke`, `landingpad` and `resume`.
 //!
-//! What a landing pad is given are the last two parameters of its block. On the edge from an `invoke`
-//! they are `Caught` nodes, which lowering reads from registers.
+//! What a landing pad is given are the last two parameters of its block. On the edge from an
+//! `invoke` they are `Caught` nodes, which lowering reads from registers.
 
 use tdc_tables::{Op, Ty};
 
@@ -65,7 +65,12 @@ impl Reader<'_, '_> {
             });
         }
         clauses.extend(has_cleanup.then_some(Clause::Cleanup));
-        let is_pair = matches!(params[..], [exception, selector] if self.dag[exception].ty == self.pointer && !self.dag[selector].ty.is_float());
+        let is_pair = match params[..] {
+            [exception, selector] => {
+                self.dag[exception].ty == self.pointer && !self.dag[selector].ty.is_float()
+            }
+            _ => false,
+        };
         if !is_pair || self.objects.pads.insert(self.block.as_u32(), clauses).is_some() {
             return Err(
                 self.fault("a block has at most one `landingpad`, of a pointer and an integer")

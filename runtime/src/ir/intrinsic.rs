@@ -331,7 +331,8 @@ impl Reader<'_, '_> {
         }
     }
 
-    /// Calls a function that returns the first `returned` results, and takes a pointer for each other.
+    /// Calls a function that returns the first `returned` results, and takes a pointer for each
+    /// other.
     fn library_call(&mut self, name: &str, mut site: Site, returned: usize) -> Result<Nodes> {
         let each = |result: &Passed| {
             std::iter::repeat_n(Passed { count: 1, ..*result }, result.count as usize)

@@ -1,8 +1,9 @@
 //! The reader of LLVM's textual IR.
 //!
-//! The module's outline is read first, without looking inside function bodies or initialisers. Those
-//! are then read one by one on any thread, straight into a DAG or into assembly. The reader takes
-//! aggregates and vectors apart, turns pointers into integers and spells out address arithmetic.
+//! The module's outline is read first, without looking inside function bodies or initialisers.
+//! Those are then read one by one on any thread, straight into a DAG or into assembly. The reader
+//! takes aggregates and vectors apart, turns pointers into integers and spells out address
+//! arithmetic.
 
 mod arithmetic;
 mod assembly;

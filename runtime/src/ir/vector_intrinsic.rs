@@ -1,4 +1,5 @@
-//! Intrinsics on vectors, and those that a description expands. Most are the scalar one on each lane.
+//! Intrinsics on vectors, and those that a description expands. Most are the scalar one on each
+//! lane.
 
 use smallvec::smallvec;
 use tdc_tables::{Expr, Intrinsic, Op, Ty, TypeRef};

@@ -1,7 +1,8 @@
 //! Gathers input sections into output sections, and gives those their addresses.
 //!
-//! Within ROM, and among the variables, sections are in the order in which the inputs first have bytes
-//! for them. So the first object's first section, such as a table of vectors, is at the ROM's origin.
+//! Within ROM, and among the variables, sections are in the order in which the inputs first have
+//! bytes for them. So the first object's first section, such as a table of vectors, is at the ROM's
+//! origin.
 
 use std::ops::Range;
 
@@ -220,7 +221,8 @@ impl<'a> Linker<'a> {
         Ok(items)
     }
 
-    /// Gives an entry in the offset table to each address that needs one, and gives the table's size.
+    /// Gives an entry in the offset table to each address that needs one, and gives the table's
+    /// size.
     fn plan_table(&mut self) -> u64 {
         let word = u64::from(self.tables.pointer.bytes());
         for (member, section) in self.kept_sections() {

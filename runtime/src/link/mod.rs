@@ -34,7 +34,8 @@ impl Region {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Memory {
-    /// The symbol at which it starts. By default that is `_start`, which a flat image need not have.
+    /// The symbol at which it starts. By default that is `_start`, which a flat image need not
+    /// have.
     pub entry: Option<String>,
     /// By default it starts at 0x10000, or at 0 if addresses have 16 bits.
     pub rom: Option<Region>,

@@ -21,7 +21,8 @@ impl<'a> Linker<'a> {
         })
     }
 
-    /// The first copy of a group is kept. A strong definition beats a common one, and that a weak one.
+    /// The first copy of a group is kept. A strong definition beats a common one, and that a weak
+    /// one.
     pub(super) fn choose_definitions(&mut self) -> Result<(), String> {
         for (object, (_, file)) in self.inputs.iter().enumerate() {
             for signature in file.sections.iter().filter_map(|section| section.group) {
@@ -35,7 +36,8 @@ impl<'a> Linker<'a> {
         for (member, symbol) in self.all_symbols().filter(|(_, symbol)| {
             symbol.binding != elf::STB_LOCAL && symbol.home != Home::Undefined
         }) {
-            if matches!(symbol.home, Home::Section(index) if !self.is_kept(member.0, &self.inputs[member.0].1.sections[index]))
+            if let Home::Section(index) = symbol.home
+                && !self.is_kept(member.0, &self.inputs[member.0].1.sections[index])
             {
                 continue;
             }

@@ -1,7 +1,8 @@
 //! Expands calls, returns and the function's entry into moves of registers and stack arguments.
 //!
-//! A call is expanded in one go, when all its arguments are legal values, and nothing in the expansion
-//! can become a call. So two call sequences never interleave, and none has ends to be searched for.
+//! A call is expanded in one go, when all its arguments are legal values, and nothing in the
+//! expansion can become a call. So two call sequences never interleave, and none has ends to be
+//! searched for.
 
 use smallvec::SmallVec;
 use tdc_tables::{Op, Reg, Ty};
@@ -103,7 +104,8 @@ impl Builder<'_> {
         }
     }
 
-    /// Puts `values` in their places: stores them in `area`, or adds them to a site with their registers.
+    /// Puts `values` in their places: stores them in `area`, or adds them to a site with their
+    /// registers.
     fn pass(
         &mut self,
         values: &[Passed],
@@ -171,14 +173,16 @@ impl Builder<'_> {
         words
     }
 
-    /// The address of `size` bytes at `offset` from the start of the function's arguments on the stack.
+    /// The address of `size` bytes at `offset` from the start of the function's arguments on the
+    /// stack.
     pub(super) fn incoming_slot(&mut self, offset: i32, size: u32) -> NodeId {
         let slot =
             self.objects.slots.push(Slot { size, alignment: 1, area: Area::Incoming(offset) });
         self.slot_address(slot, 0)
     }
 
-    /// Stores the words that came in registers below those on the stack, and gives the address of all.
+    /// Stores the words that came in registers below those on the stack, and gives the address of
+    /// all.
     fn receive_bytes(
         &mut self,
         size: u32,

@@ -38,7 +38,8 @@ struct Switch {
 }
 
 impl Rebuild<'_> {
-    /// Branches on an old condition. `a && b` becomes two branches, which is less work than two booleans.
+    /// Branches on an old condition. `a && b` becomes two branches, which is less work than two
+    /// booleans.
     pub(super) fn branch(&mut self, condition: NodeId, [yes, no]: [Exit; 2], depth: u32) {
         let splits = self.new.stage == Stage::Expand && depth < MAX_CONDITION_DEPTH;
         let Some((is_and, first, second)) = self.compound(condition).filter(|_| splits) else {

@@ -10,8 +10,8 @@ pub(super) struct Placement {
     /// The type of each element as it is passed, and of each part of that.
     pub(super) element: Ty,
     pub(super) ty: Ty,
-    /// For each part, in memory order. A value that is passed as bytes has one for all that is on the
-    /// stack.
+    /// For each part, in memory order. A value that is passed as bytes has one for all that is on
+    /// the stack.
     pub(super) places: SmallVec<[Place; 2]>,
     pub(super) also: Option<Reg>,
     pub(super) needs_rounding: bool,

@@ -43,7 +43,8 @@ impl Builder<'_> {
             let smaller = self.with(Op::Srl, value, divisor.trailing_zeros().into());
             return self.with(Op::UDiv, smaller, (divisor >> divisor.trailing_zeros()) as i64);
         }
-        // The reciprocal has one bit too many, which is added apart, in halves that cannot overflow.
+        // The reciprocal has one bit too many, which is added apart, in halves that cannot
+        // overflow.
         let shift = divisor.ilog2();
         let excess = (2u128 << shift) - u128::from(divisor);
         let high = self.high_product(

@@ -1,7 +1,7 @@
 //! What is known about the bits of each integer of up to 64 bits, worked out as its node is made.
 //!
-//! It must hold for whatever the machine computes, even where the IR says poison, because a `select`
-//! that hides the poison may become arithmetic.
+//! It must hold for whatever the machine computes, even where the IR says poison, because a
+//! `select` that hides the poison may become arithmetic.
 
 use tdc_tables::{Op, Ty};
 

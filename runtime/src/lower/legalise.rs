@@ -92,7 +92,8 @@ impl Rebuild<'_> {
                     .collect()
             }
             (Op::Undef, ..) => {
-                smallvec![self.new.push(Op::Undef, cpu.parts(node.ty).0, &[], Data::None); cpu.parts(node.ty).1]
+                let (ty, count) = cpu.parts(node.ty);
+                smallvec![self.new.push(Op::Undef, ty, &[], Data::None); count]
             }
             (Op::Load, Data::Memory(access), &[address]) if !is_whole(access) => {
                 let extension = self.votes[id]

@@ -61,7 +61,8 @@ impl Builder<'_> {
             return Some(self.select(is_negative, negated, magnitude));
         }
         let start = [a, self.int(ty, 0), self.int(word, ty.bits().into())];
-        // Bits of the dividend leave `shifting` at the top as those of the quotient enter at the bottom.
+        // Bits of the dividend leave `shifting` at the top as those of the quotient enter at the
+        // bottom.
         let (step, [shifting, remainder, count]) = self.enter_loop(start)?;
         let (next_bit, overflows) =
             (self.with(Srl, shifting, i64::from(ty.bits()) - 1), self.with(Lt, remainder, 0));

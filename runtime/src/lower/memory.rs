@@ -75,7 +75,8 @@ impl Builder<'_> {
         }
     }
 
-    /// Two loads and then two stores can be paired, unless one instruction does a load and its store.
+    /// Two loads and then two stores can be paired, unless one instruction does a load and its
+    /// store.
     fn copy_batch(&self) -> usize {
         if self.cpu.moves_memory_to_memory { 1 } else { 2 }
     }
@@ -168,7 +169,8 @@ impl Builder<'_> {
         self.extend_in_place(value, piece.ty.bits(), extension)
     }
 
-    /// Each access of a value in parts, in order of address: its part, its first bit there, and itself.
+    /// Each access of a value in parts, in order of address: its part, its first bit there, and
+    /// itself.
     fn pieces_of_parts(&self, access: Access) -> SmallVec<[(usize, i64, Piece); 4]> {
         let (total, (ty, count)) = (access.ty.bytes(), self.cpu.parts(access.ty));
         let (big_endian, mut all) = (self.cpu.tables.big_endian, SmallVec::new());
@@ -186,8 +188,8 @@ impl Builder<'_> {
         all
     }
 
-    /// Programs often cast a less aligned pointer to a wide integer. That works as long as its words are
-    /// not joined into an access that needs more alignment than each does.
+    /// Programs often cast a less aligned pointer to a wide integer. That works as long as its
+    /// words are not joined into an access that needs more alignment than each does.
     pub(super) fn trusted(&self, address: NodeId, access: Access) -> Access {
         let is_cast = self.cpu.parts(access.ty).1 > 1
             && matches!(self.dag.address(address).base, Base::Value(_));
@@ -198,8 +200,8 @@ impl Builder<'_> {
         }
     }
 
-    /// Loads an integer, or a float that has no registers. The top part is extended as asked if that
-    /// is free.
+    /// Loads an integer, or a float that has no registers. The top part is extended as asked if
+    /// that is free.
     pub(super) fn load_parts(&mut self, address: NodeId, access: Access, extension: Op) -> Nodes {
         let (ty, count) = self.cpu.parts(access.ty);
         let pieces = self.pieces_of_parts(access);

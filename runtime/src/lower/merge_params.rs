@@ -1,6 +1,7 @@
 //! Replaces a parameter that is always a constant away from another by that sum.
 //!
-//! The sum is a floating node, so the next rebuild makes it at each use, where an access can take it.
+//! The sum is a floating node, so the next rebuild makes it at each use, where an access can take
+//! it.
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;

@@ -2,7 +2,8 @@
 //!
 //! The merged store takes the place of the last of them. That is legal by an argument about order,
 //! with no search: its address comes before one of them and so before that place, nothing can use a
-//! store's value, and a run of candidates ends at the first operation that might see the difference.
+//! store's value, and a run of candidates ends at the first operation that might see the
+//! difference.
 
 use smallvec::SmallVec;
 use tdc_tables::{Op, Ty};

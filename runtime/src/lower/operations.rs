@@ -148,7 +148,8 @@ impl Builder<'_> {
     }
 
     pub(super) fn libcall(&self, op: Op, ty: Ty, from: Ty) -> Option<&'static Libcall> {
-        // libgcc has integer functions for at most twice a pointer's width, or 64 bits on a small CPU.
+        // libgcc has integer functions for at most twice a pointer's width, or 64 bits on a small
+        // CPU.
         let too_wide = |ty: Ty| !ty.is_float() && ty.bits() > (2 * self.pointer.bits()).max(64);
         let matches = |call: &&Libcall| {
             (call.signature.op, call.signature.from) == (op, from)

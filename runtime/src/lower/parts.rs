@@ -1,4 +1,5 @@
-//! Arithmetic on integers that are held in several words, lowest first. One word is no special case.
+//! Arithmetic on integers that are held in several words, lowest first. One word is no special
+//! case.
 
 use smallvec::smallvec;
 use tdc_tables::{Op, Ty};
@@ -65,8 +66,8 @@ impl Builder<'_> {
         }
     }
 
-    /// The carry out of `a + b` is `a + b < a`, and the borrow of `a - b` is `a < b`. A target with a
-    /// carry flag matches those shapes.
+    /// The carry out of `a + b` is `a + b < a`, and the borrow of `a - b` is `a < b`. A target with
+    /// a carry flag matches those shapes.
     pub(super) fn add_parts(&mut self, op: Op, left: &[NodeId], right: &[NodeId]) -> Nodes {
         let ty = self.ty(left[0]);
         let (mut sums, mut carry) = (Nodes::new(), self.int(ty, 0));

@@ -2,8 +2,8 @@
 //!
 //! Some FPUs convert on load, which makes a signalling NaN quiet, while the IR promises that a load
 //! and a store keep every bit. A *raw* float is one that may come straight from memory or from an
-//! integer. It is carried twice, as a float and as its bits. Stores and casts take the bits, arithmetic
-//! takes the float, and whichever has no user is dropped.
+//! integer. It is carried twice, as a float and as its bits. Stores and casts take the bits,
+//! arithmetic takes the float, and whichever has no user is dropped.
 
 use smallvec::smallvec;
 use tdc_tables::{Op, Ty};

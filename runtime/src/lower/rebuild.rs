@@ -27,7 +27,8 @@ pub(super) struct Rebuild<'a> {
     pub(super) new: Builder<'a>,
     pub(super) graph: Graph,
     pub(super) uses: SecondaryMap<NodeId, u32>,
-    /// For each old load and parameter, how much its users prefer a sign extension to a zero extension.
+    /// For each old load and parameter, how much its users prefer a sign extension to a zero
+    /// extension.
     pub(super) votes: SecondaryMap<NodeId, Option<i32>>,
     pub(super) is_raw: SecondaryMap<NodeId, bool>,
     pub(super) entry: Entry,
@@ -125,7 +126,8 @@ impl<'a> Rebuild<'a> {
         }
     }
 
-    /// A call's value is all its results. Each `Result` node follows it in turn, and takes its share.
+    /// A call's value is all its results. Each `Result` node follows it in turn, and takes its
+    /// share.
     fn take_result(&mut self, node: NodeId) {
         let (call, count) = (self.old[node].args()[0], self.part_count(node) as u32);
         let (start, length) = self.values[call];

@@ -1,7 +1,7 @@
 //! The combiner: rewrites an operation, before its node is made, into something simpler.
 //!
-//! Operands are simplified already, so one look at them is enough. Patterns may rely on the forms that
-//! result: a constant is on the right, `x - c` is `x + -c`, and multiplying by 2^n is a shift.
+//! Operands are simplified already, so one look at them is enough. Patterns may rely on the forms
+//! that result: a constant is on the right, `x - c` is `x + -c`, and multiplying by 2^n is a shift.
 //! A rule makes only operations that every target has, so none can undo an expansion.
 
 use tdc_tables::{Op, Shape, Ty};

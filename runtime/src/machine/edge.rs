@@ -1,7 +1,7 @@
 //! An edge of the control-flow graph.
 //!
-//! It can only be had from a block's list of successors, so there is no way to ask for a split between
-//! two blocks that are not neighbours.
+//! It can only be had from a block's list of successors, so there is no way to ask for a split
+//! between two blocks that are not neighbours.
 
 use crate::graph::BlockId;
 

@@ -69,8 +69,8 @@ impl Memory {
 }
 
 impl Function {
-    /// Visits everything that `inst` reads or writes: explicit, implicit or clobbered. A write to part
-    /// of a register is described with a tied operand, so it is a read too.
+    /// Visits everything that `inst` reads or writes: explicit, implicit or clobbered. A write to
+    /// part of a register is described with a tied operand, so it is a read too.
     pub(crate) fn effects(&self, cpu: &Cpu, inst: &Inst, mut visit: impl FnMut(Resource, Role)) {
         for operand in self.operands(inst) {
             match *operand {
@@ -97,7 +97,8 @@ impl Function {
         inst.memory.map(|id| &self.accesses[id])
     }
 
-    /// The same after allocation, when recipes have made instructions of whose accesses nothing is known.
+    /// The same after allocation, when recipes have made instructions of whose accesses nothing is
+    /// known.
     pub(crate) fn possible_memory(&self, cpu: &Cpu, inst: &Inst) -> Option<Memory> {
         let info = &cpu.tables[inst.real()?];
         let unknown = Memory {
@@ -118,7 +119,8 @@ impl Function {
                 .is_some_and(|id| cpu.tables[id].side_effects || cpu.tables[id].kind == Kind::Call)
     }
 
-    /// The one result of a group that computes it from virtual registers alone, and does nothing else.
+    /// The one result of a group that computes it from virtual registers alone, and does nothing
+    /// else.
     pub(crate) fn pure_result(&self, cpu: &Cpu, group: &[Inst]) -> Option<VReg> {
         let [inst] = group else { return None };
         let touches_memory =

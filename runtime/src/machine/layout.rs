@@ -23,7 +23,8 @@ pub(crate) fn lay_out(function: &mut Function, flow: &Flow, cpu: &Cpu) {
     let mut edges = Vec::new();
     for &from in blocks.iter().filter(|&&block| function.blocks[block].table.is_none()) {
         let (successors, chances) = (&function.blocks[from].successors, &flow.chances[from]);
-        // After a branch, a jump is needed only if neither successor follows, and then for the rarer.
+        // After a branch, a jump is needed only if neither successor follows, and then for the
+        // rarer.
         let jumps =
             if successors.len() == 1 { 1.0 } else { chances.iter().copied().fold(1.0, f32::min) };
         for (successor, chance) in

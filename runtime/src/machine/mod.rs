@@ -1,12 +1,13 @@
 //! Machine code: a function's instructions, from selection to printing.
 //!
-//! Until registers are allocated it is in SSA form, with block parameters, and a physical register is
-//! live only within a block. Until layout, a block that ends in no jump goes to its last successor.
+//! Until registers are allocated it is in SSA form, with block parameters, and a physical register
+//! is live only within a block. Until layout, a block that ends in no jump goes to its last
+//! successor.
 //!
 //! An instruction's operands are flat: an alternative is followed by its own operands. Instructions
-//! that are *glued* form a group that nothing may enter or split. Flags are live only within a group,
-//! which is why copies and spills are free to overwrite them.
-//! On a processor with *packets*, the last pass puts instructions that run together side by side.
+//! that are *glued* form a group that nothing may enter or split. Flags are live only within a
+//! group, which is why copies and spills are free to overwrite them. On a processor with *packets*,
+//! the last pass puts instructions that run together side by side.
 
 mod cfg;
 mod dependence;

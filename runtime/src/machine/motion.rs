@@ -87,7 +87,8 @@ pub(crate) fn hoist(function: &mut Function, flow: &Flow, cpu: &Cpu) {
     }
 }
 
-/// Moves instructions down towards their uses, but never into a loop, and drops those that have none.
+/// Moves instructions down towards their uses, but never into a loop, and drops those that have
+/// none.
 pub(crate) fn sink(function: &mut Function, flow: &Flow, cpu: &Cpu) {
     // For each register, the nearest block that dominates its uses so far.
     let mut needed = table::<VReg, Option<BlockId>>(function.pools.len());

@@ -1,7 +1,7 @@
 //! Fills packets, by list scheduling within regions that end at a call or branch.
 //!
-//! The rules of a packet are in the prelude, beside `Packets`. Each becomes one of three kinds of edge:
-//! a later packet, the same or a later one, or the same one through a forwarded operand.
+//! The rules of a packet are in the prelude, beside `Packets`. Each becomes one of three kinds of
+//! edge: a later packet, the same or a later one, or the same one through a forwarded operand.
 
 use smallvec::{SmallVec, smallvec};
 use tdc_tables::{Form, InstructionId, Kind, Packets, Reg, Role};

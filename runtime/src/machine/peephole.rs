@@ -1,8 +1,8 @@
 //! Applies the description's peepholes to neighbouring instructions.
 //!
-//! Instructions are pushed one by one, and rules are matched against the end of what has been pushed,
-//! so the result of one rule can feed another. A rule's first instruction may be a little further back,
-//! if it can move down to the others, or the only other one can move up to it.
+//! Instructions are pushed one by one, and rules are matched against the end of what has been
+//! pushed, so the result of one rule can feed another. A rule's first instruction may be a little
+//! further back, if it can move down to the others, or the only other one can move up to it.
 
 use smallvec::SmallVec;
 use tdc_tables::{Emit, Kind, Occasion, Peephole};
@@ -146,7 +146,8 @@ impl Function {
             }) != Some(false)
     }
 
-    /// What `rule` makes of `old`, if it applies. `given` is what its first name stands for, if anything.
+    /// What `rule` makes of `old`, if it applies. `given` is what its first name stands for, if
+    /// anything.
     pub(super) fn rewrite(
         &mut self,
         cpu: &Cpu,

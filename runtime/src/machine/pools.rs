@@ -1,7 +1,8 @@
 //! Places literals in pools among the code, each within reach of the instructions that use it.
 //!
-//! A pool comes after its users: at the last place where control does not fall through, or else behind
-//! a jump. Branches are taken to be as long as they can get, so relaxing them later breaks nothing.
+//! A pool comes after its users: at the last place where control does not fall through, or else
+//! behind a jump. Branches are taken to be as long as they can get, so relaxing them later breaks
+//! nothing.
 
 use tdc_tables::{Kind, OperandKind, Purpose};
 
@@ -22,7 +23,10 @@ struct Placer<'a> {
 }
 
 pub(crate) fn place_literals(function: &mut Function, cpu: &Cpu) -> Result<(), String> {
-    let is_literal = |operand: &Operand| matches!(operand, Operand::Alternative(id) if cpu.is_literal[id.index()]);
+    let is_literal = |operand: &Operand| match operand {
+        Operand::Alternative(id) => cpu.is_literal[id.index()],
+        _ => false,
+    };
     if !function.operands.iter().any(is_literal) {
         return Ok(());
     }
@@ -74,7 +78,8 @@ impl Placer<'_> {
         Ok(())
     }
 
-    /// Each literal of `inst`: where it is among the operands, its size with padding, and its reach.
+    /// Each literal of `inst`: where it is among the operands, its size with padding, and its
+    /// reach.
     fn literals(&self, inst: &Inst) -> impl Iterator<Item = (usize, i64, i64)> {
         let tables = self.cpu.tables;
         self.function.described(self.cpu, inst).enumerate().filter_map(

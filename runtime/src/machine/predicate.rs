@@ -1,4 +1,5 @@
-//! Replaces short branches by predicated instructions, and announces those where the processor needs it.
+//! Replaces short branches by predicated instructions, and announces those where the processor
+//! needs it.
 //!
 //! Edges have been split, so every candidate is a diamond, of which one arm may be empty. The arms
 //! join the group of the comparison, where nothing else may overwrite its flags.
@@ -176,6 +177,8 @@ pub(super) fn are_opposite(cpu: &Cpu, a: &[Operand], b: &[Operand]) -> bool {
     let registers = |operands: &[Operand]| -> SmallVec<[_; 2]> {
         operands.iter().map(|operand| operand.register().map(|register| register.phys())).collect()
     };
-    matches!((a[0], b[0]), (Operand::Alternative(a), Operand::Alternative(b)) if cpu.tables[a].opposite == Some(b))
-        && registers(a) == registers(b)
+    let (Operand::Alternative(first), Operand::Alternative(second)) = (a[0], b[0]) else {
+        return false;
+    };
+    cpu.tables[first].opposite == Some(second) && registers(a) == registers(b)
 }

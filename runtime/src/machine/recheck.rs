@@ -1,6 +1,6 @@
-//! Checks that a schedule, with its packets, does what the code did before. It shares nothing with the
-//! passes that reorder: it builds no dependence graph, but runs both orders and compares who wrote what
-//! each instruction reads.
+//! Checks that a schedule, with its packets, does what the code did before. It shares nothing with
+//! the passes that reorder: it builds no dependence graph, but runs both orders and compares who
+//! wrote what each instruction reads.
 
 use std::collections::BTreeSet;
 

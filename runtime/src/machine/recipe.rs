@@ -104,7 +104,8 @@ impl Operands<'_> {
                     Operand::Imm(set) => set as u64,
                     _ => given.iter().try_fold(0, |set, operand| {
                         let member = cpu.view(list.class, operand.register()?.phys()?)?;
-                        // A list is in the order of its encodings, which must be the order that was asked for.
+                        // A list is in the order of its encodings, which must be the order that was
+                        // asked for.
                         Some(1 << cpu.tables[member].encoding)
                             .filter(|&bit| bit > set)
                             .map(|bit| set | bit)

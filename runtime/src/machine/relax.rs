@@ -24,7 +24,8 @@ pub(crate) fn relax(function: &mut Function, cpu: &Cpu) -> Result<(), String> {
             let block = function.layout[place];
             let size = &mut sizes[block];
             let (mut at, mut grew) = (starts[block] + *size, false);
-            // Only a conditional branch and a jump, at the end of a block, have a block as their target.
+            // Only a conditional branch and a jump, at the end of a block, have a block as their
+            // target.
             for index in (0..function.blocks[block].insts.len()).rev().take(2) {
                 let inst = function.blocks[block].insts[index];
                 at -= function.size(cpu, &inst);
@@ -165,8 +166,8 @@ impl Function {
         } else if branch.kind(cpu) != Kind::Branch || !self.invert(cpu, &mut branch) {
             return Err("a branch is too far for every form that the target has".to_owned());
         }
-        // The opposite branch skips a jump. So that the distance is final, the jump is as long as any,
-        // and the branch as short as an assembler would make it.
+        // The opposite branch skips a jump. So that the distance is final, the jump is as long as
+        // any, and the branch as short as an assembler would make it.
         let mut rules = branch.real().into_iter().flat_map(|id| cpu.peepholes(id, Shortening));
         if let Some([shorter]) =
             rules.find_map(|rule| self.rewrite(cpu, rule, &[branch], &[])).as_deref()

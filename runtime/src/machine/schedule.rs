@@ -1,7 +1,7 @@
 //! A list scheduler that hides latencies, driven by the processor's model.
 //!
-//! It runs before allocation, where there are no false dependences. To keep register pressure near that
-//! of the source order, it looks only a few instructions ahead.
+//! It runs before allocation, where there are no false dependences. To keep register pressure near
+//! that of the source order, it looks only a few instructions ahead.
 
 use cranelift_entity::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
@@ -16,7 +16,8 @@ use crate::graph::BlockId;
 const REGISTERS_PER_LOOKAHEAD: usize = 4;
 
 pub(crate) fn schedule(function: &mut Function, cpu: &Cpu) {
-    // A value that becomes a parameter should be made after that parameter's last use, to share its register.
+    // A value that becomes a parameter should be made after that parameter's last use, to share its
+    // register.
     let mut becomes = SecondaryMap::<VReg, Option<VReg>>::new();
     for successor in function.blocks.values().flat_map(|block| &block.successors) {
         successor
@@ -32,7 +33,8 @@ pub(crate) fn schedule(function: &mut Function, cpu: &Cpu) {
         delay_steps(function, cpu, block, &becomes);
         let insts = &function.blocks[block].insts;
         let (body, terminator) = insts.split_at(function.terminator_start(cpu, insts));
-        // Moves of fixed registers stay beside their calls, so that those registers are free elsewhere.
+        // Moves of fixed registers stay beside their calls, so that those registers are free
+        // elsewhere.
         let is_boundary = |inst: &Inst| {
             function.has_hidden_effects(cpu, inst)
                 || function
@@ -99,8 +101,8 @@ fn delay_steps(
     function.blocks[block].insts = insts;
 }
 
-/// Drops writes of fixed registers that nothing reads, such as unused flags, and adds the wish about
-/// parameters. No fixed register is live out of a region.
+/// Drops writes of fixed registers that nothing reads, such as unused flags, and adds the wish
+/// about parameters. No fixed register is live out of a region.
 fn refine(footprints: &mut [Footprint], becomes: &SecondaryMap<VReg, Option<VReg>>) {
     let is_fixed = |resource: &Resource| matches!(resource, Resource::Unit(_));
     let read: SmallVec<[Resource; 8]> = footprints

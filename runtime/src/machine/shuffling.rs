@@ -17,7 +17,8 @@ fn operand_order_never_changes_the_dependences() {
     );
     let operand = prop_oneof![
         9 => (1..5u16, role, any::<bool>()).prop_map(|(reg, role, is_implicit)| {
-            if is_implicit { Operand::implicit(Reg(reg), role) } else { Operand::physical(Reg(reg), role) }
+            let make = if is_implicit { Operand::implicit } else { Operand::physical };
+            make(Reg(reg), role)
         }),
         1 => Just(Operand::Clobbers(ConventionId(0))),
     ];

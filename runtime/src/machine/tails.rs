@@ -1,7 +1,8 @@
 //! Makes blocks that end alike, and go to the same places, share one copy of that end.
 //!
-//! Blocks are visited last to first. One that equals an earlier one whole is replaced by it, which may
-//! make its predecessors equal too. Returns are left alone, since unwind tables follow their epilogues.
+//! Blocks are visited last to first. One that equals an earlier one whole is replaced by it, which
+//! may make its predecessors equal too. Returns are left alone, since unwind tables follow their
+//! epilogues.
 
 use std::hash::{Hash, Hasher};
 

@@ -1,6 +1,7 @@
 //! Finds what an instruction changes, or depends on, without saying so.
 //!
-//! Cases come in pairs. The second state of a pair keeps only what the instruction says that it reads.
+//! Cases come in pairs. The second state of a pair keeps only what the instruction says that it
+//! reads.
 
 use tdc_tables::*;
 
@@ -156,7 +157,7 @@ impl Prober<'_> {
             self.tables[id].displaces
                 || self.tables[id].form.operands.iter().any(|spec| spec.role == Role::Update)
         };
-        matches!(self.tables[operand].kind, OperandKind::Choice { alternatives, .. } if alternatives.iter().any(is_mode))
+        self.tables[operand].kind.alternatives().iter().any(is_mode)
     }
 
     fn declared(&self, codes: &[Code]) -> Result<Declared, &'static str> {
@@ -241,7 +242,8 @@ impl Prober<'_> {
         Some(())
     }
 
-    /// Points the first register of each alternative at memory, or else one of the instruction's own.
+    /// Points the first register of each alternative at memory, or else one of the instruction's
+    /// own.
     fn aim(
         &mut self,
         state: &mut State,

@@ -1,8 +1,8 @@
 //! Tests a description against the machine, for the driver, which runs the programs.
 //!
-//! Each instruction runs on pairs of states that differ only in what it does not say it reads, which
-//! shows missing `Uses` and `Defs`. Each pattern's instructions run on values for which its match
-//! gives the answer.
+//! Each instruction runs on pairs of states that differ only in what it does not say it reads,
+//! which shows missing `Uses` and `Defs`. Each pattern's instructions run on values for which its
+//! match gives the answer.
 
 mod effects;
 mod meaning;

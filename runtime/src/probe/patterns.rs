@@ -1,5 +1,5 @@
-//! Runs a pattern's instructions on values that its match fits, and compares the result with what the
-//! match computes.
+//! Runs a pattern's instructions on values that its match fits, and compares the result with what
+//! the match computes.
 //!
 //! A case is drawn at random, and thrown away as soon as a guard fails or an operand does not fit.
 
@@ -266,7 +266,10 @@ impl Draw<'_, '_> {
             }
             Match::Constant { value, .. } => return Some(constant(value).1),
             Match::Same(slot) => {
-                let suits = |term: &Term| !matches!(*term, Term::Input(index) if self.inputs[index].ty != ty);
+                let suits = |term: &Term| match *term {
+                    Term::Input(index) => self.inputs[index].ty == ty,
+                    _ => true,
+                };
                 return frame[usize::from(slot)].1.clone().filter(suits);
             }
             Match::Any { slot, .. } => (slot, variable(self.input(ty, None, None))),

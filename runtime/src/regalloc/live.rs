@@ -1,7 +1,7 @@
 //! Numbers the code, and finds where each register is live.
 //!
-//! Each block has an index for its start, and then one for each instruction. Index `i` reads at point
-//! `2i` and writes at `2i + 1`. Spans of points are half open.
+//! Each block has an index for its start, and then one for each instruction. Index `i` reads at
+//! point `2i` and writes at `2i + 1`. Spans of points are half open.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
@@ -217,7 +217,8 @@ impl Liveness {
                     }
                 }
             }
-            // Most of a long stretch is often live, and then reading it off is quicker than sorting.
+            // Most of a long stretch is often live, and then reading it off is quicker than
+            // sorting.
             let last = passed.iter().copied().max().unwrap_or(0);
             if last.saturating_sub(home as u32) as usize <= 8 * passed.len() {
                 passed.clear();

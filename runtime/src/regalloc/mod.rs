@@ -1,10 +1,11 @@
 //! The register allocator.
 //!
-//! Virtual registers that copies and block parameters connect are joined into *variables*. A variable's
-//! home is a stack slot, or the instruction that remakes it. Wherever possible it is held in a
-//! register instead, in one or more *pieces*: stretches of the numbered code. Pieces compete for
-//! register units by weight, and a loser is split: by loops, then by blocks, then around each use.
-//! Code changes only at the end, when moves are added where a variable's place changes.
+//! Virtual registers that copies and block parameters connect are joined into *variables*. A
+//! variable's home is a stack slot, or the instruction that remakes it. Wherever possible it is
+//! held in a register instead, in one or more *pieces*: stretches of the numbered code. Pieces
+//! compete for register units by weight, and a loser is split: by loops, then by blocks, then
+//! around each use. Code changes only at the end, when moves are added where a variable's place
+//! changes.
 
 mod assign;
 mod check;
@@ -94,7 +95,8 @@ fn untie(function: &mut Function, cpu: &Cpu) {
                     } else {
                         new.insert(start, copy);
                         start += 1;
-                        // Until here the group can read the copy, so that the source need not outlive that.
+                        // Until here the group can read the copy, so that the source need not
+                        // outlive that.
                         if let Some((from, to)) = source.virt().zip(result.virt())
                             && source.part.is_none()
                             && result.role == Role::Def

@@ -106,8 +106,8 @@ impl Planner<'_> {
         End { variable, point, piece: self.assignment.piece_at(variable, point) }
     }
 
-    /// A transfer goes at the end of the predecessor if that has no branch, or else at the start of the
-    /// successor, which then has no other way in.
+    /// A transfer goes at the end of the predecessor if that has no branch, or else at the start of
+    /// the successor, which then has no other way in.
     fn on_edge(&mut self, [from, to]: [BlockId; 2], [source, destination]: [VReg; 2]) {
         let (before, after) = (self.liveness.block_span(from), self.liveness.block_span(to));
         let (index, phase, block) = if self.function.blocks[from].branches() {
@@ -141,7 +141,8 @@ impl Planner<'_> {
         }
     }
 
-    /// Edges into blocks that start within `span`, and edges from it to where the variable is in memory.
+    /// Edges into blocks that start within `span`, and edges from it to where the variable is in
+    /// memory.
     fn connect_edges(&mut self, variable: VReg, span: Span) {
         let (liveness, function) = (self.liveness, self.function);
         let is_param = |block: BlockId| {

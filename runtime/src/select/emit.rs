@@ -154,8 +154,9 @@ impl Selector<'_> {
         Ok(result)
     }
 
-    /// Gives the later users of a nearby `op` the last result of the instruction that was just made. If
-    /// the node has earlier users too, they ask for it afresh. Returns the instruction's first result.
+    /// Gives the later users of a nearby `op` the last result of the instruction that was just
+    /// made. If the node has earlier users too, they ask for it afresh. Returns the instruction's
+    /// first result.
     fn provide(&mut self, op: Op, operands: [Option<NodeId>; 2]) -> Option<RegOperand> {
         let (inst, [left, right]) = (*self.held.last()?, operands);
         let mut nearby =
@@ -175,7 +176,8 @@ impl Selector<'_> {
         self.function.registers(&inst).next()?.virt().map(RegOperand::read)
     }
 
-    /// Moves the held instructions from `first` on to the output, as a group that nothing may enter.
+    /// Moves the held instructions from `first` on to the output, as a group that nothing may
+    /// enter.
     fn release(&mut self, first: usize) {
         let group = &self.held[first..];
         if group.iter().any(|inst| {
@@ -215,7 +217,10 @@ impl Selector<'_> {
             .try_for_each(|(spec, argument)| self.argument(argument, spec, context, false))?;
         let mut inst = self.function.inst(Opcode::Real(id), &self.operands[first..]);
         // Registers that hold no values are few, and costly to spill.
-        inst.stays_near_use = results.iter().any(|spec| matches!(self.cpu.tables[spec.ty].kind, OperandKind::Register(class) if self.cpu.tables[class].types == TypeSet::NONE));
+        inst.stays_near_use = results
+            .iter()
+            .filter_map(|spec| self.cpu.tables[spec.ty].kind.class())
+            .any(|class| self.cpu.tables[class].types == TypeSet::NONE);
         if let Some(memory) = context.memory {
             let (loads, stores) = (memory.loads && info.may_load, memory.stores && info.may_store);
             inst.memory = (loads || stores)

@@ -1,8 +1,8 @@
 //! Finds the best pattern for a node. It only reads the DAG.
 //!
 //! The decision tree gives a few candidates, each of which is matched in full and scored by the
-//! instructions that it saves. Nodes that a mutating hook makes wait in [`Scratch::pending`]: they are
-//! dropped if its pattern fails, and reach the DAG only when a match is used.
+//! instructions that it saves. Nodes that a mutating hook makes wait in [`Scratch::pending`]: they
+//! are dropped if its pattern fails, and reach the DAG only when a match is used.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use tdc_tables::*;
@@ -191,9 +191,9 @@ impl<'a> Matcher<'a> {
         let slot = |slot: u8| self.scratch.captures[base + usize::from(slot)].number(node);
         pattern.guards.iter().all(|guard| match guard {
             Guard::NonZero(expr) => expr.evaluate(&slot).is_some_and(|value| value != 0),
-            Guard::Fits(expr, operand) => {
-                matches!((self.cpu.tables[*operand].kind, expr.evaluate(&slot)), (OperandKind::Immediate(range), Some(value)) if range.fits(value))
-            }
+            Guard::Fits(expr, operand) => self.cpu.tables[*operand]
+                .range()
+                .is_some_and(|range| expr.evaluate(&slot).is_some_and(|value| range.fits(value))),
         })
     }
 
@@ -340,7 +340,8 @@ impl<'a> Matcher<'a> {
                 for (&slot, &result) in slots.iter().zip(&results) {
                     self.capture(found, slot, Capture::Value(result), 0);
                 }
-                // A new operation takes the place of the old one, and saves nothing if that must stay too.
+                // A new operation takes the place of the old one, and saves nothing if that must
+                // stay too.
                 let is_kept = self.facts.uses[id] > 1 || folding != Folding::Whole;
                 let added =
                     self.scratch.pending[first_new..].iter().filter(|new| !new.args().is_empty());

@@ -1,9 +1,9 @@
 //! Instruction selection.
 //!
 //! Blocks and nodes are visited last to first, so every user of a value is seen before the value. A
-//! node gets instructions only if it has an effect or some instruction asked for it in a register: one
-//! that every user folded costs nothing. Pure nodes may be folded across blocks. A load is folded only
-//! if no effect lies between it and its user.
+//! node gets instructions only if it has an effect or some instruction asked for it in a register:
+//! one that every user folded costs nothing. Pure nodes may be folded across blocks. A load is
+//! folded only if no effect lies between it and its user.
 
 mod assembly;
 mod emit;
@@ -200,7 +200,8 @@ impl Selector<'_> {
         Ok(())
     }
 
-    /// Makes `own` hold `result`: by renaming, if an instruction has just made that, or else by a copy.
+    /// Makes `own` hold `result`: by renaming, if an instruction has just made that, or else by a
+    /// copy.
     fn deliver(&mut self, result: RegOperand, own: VReg, first_inst: usize) {
         let mut operands =
             self.out[first_inst..].iter().flat_map(|inst| self.function.registers(inst));

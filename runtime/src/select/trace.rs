@@ -1,7 +1,8 @@
 //! Says which pattern was chosen for a node, and why those that would have saved more were not.
 //!
-//! It tries every pattern with the node's operations, and not only those that the decision tree leaves,
-//! because the pattern that someone is wondering about is often one that the tree ruled out.
+//! It tries every pattern with the node's operations, and not only those that the decision tree
+//! leaves, because the pattern that someone is wondering about is often one that the tree ruled
+//! out.
 
 use tdc_tables::*;
 

@@ -74,7 +74,8 @@ fn merged_stores_never_depend_on_each_other() {
                 let group: Vec<NodeId> = changed.extract_if(.., is_within).collect();
                 prop_assert_eq!(group.len() as u32, size, "{}", ir);
                 prop_assert!(group.iter().all(|&store| !comes_back(&old, &group, store)), "{ir}");
-                // It has taken the place of the last, so nothing before that may need one of the others.
+                // It has taken the place of the last, so nothing before that may need one of the
+                // others.
                 let needs_one = |node: NodeId| {
                     group.iter().any(|&store| store < node && has_edge(&old, store, node))
                 };

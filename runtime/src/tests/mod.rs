@@ -1,4 +1,5 @@
-//! Tests that need to see inside: faults planted for the verifiers, and properties of single passes.
+//! Tests that need to see inside: faults planted for the verifiers, and properties of single
+//! passes.
 
 mod matching;
 mod merging;

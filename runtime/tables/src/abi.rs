@@ -65,7 +65,8 @@ data! {
         Unnamed,
     }
 
-    /// Argument registers that a variadic function stores on entry, if its named arguments left them.
+    /// Argument registers that a variadic function stores on entry, if its named arguments left
+    /// them.
     pub struct SaveArea {
         pub registers: &'static [Reg],
         pub ty: Ty,

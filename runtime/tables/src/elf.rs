@@ -17,7 +17,8 @@ data! {
         pub unwind_index: Option<UnwindIndex>,
     }
 
-    /// Unwinding by an index of functions, in place of `.eh_frame`. See the prelude's `Unwinding.td`.
+    /// Unwinding by an index of functions, in place of `.eh_frame`. See the prelude's
+    /// `Unwinding.td`.
     pub struct UnwindIndex {
         pub section: &'static str,
         pub kind: &'static str,

@@ -49,7 +49,6 @@ data! {
         pub is_late: bool,
         /// The field of its forwarded operand is how many instructions back the value is written.
         pub forwards_by_distance: bool,
-
     }
 
     pub enum Kind {
@@ -194,6 +193,15 @@ impl Role {
 }
 
 impl OperandKind {
+    pub fn class(self) -> Option<ClassId> {
+        if let OperandKind::Register(class) = self { Some(class) } else { None }
+    }
+
+    /// Empty unless it is a choice.
+    pub fn alternatives(self) -> &'static [AlternativeId] {
+        if let OperandKind::Choice { alternatives, .. } = self { alternatives } else { &[] }
+    }
+
     /// The alternative that stands in where the operand is left out.
     pub fn default(self) -> Option<AlternativeId> {
         match self {

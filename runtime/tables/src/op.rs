@@ -167,8 +167,8 @@ impl Op {
         self.is_compare().then(|| Op::ALL[first + ((self as usize - first) ^ 1)])
     }
 
-    /// The result on constant operands of type `ty`, which has at most 64 bits, before it is wrapped
-    /// to the result's type. `None` if it is undefined or not an integer operation.
+    /// The result on constant operands of type `ty`, which has at most 64 bits, before it is
+    /// wrapped to the result's type. `None` if it is undefined or not an integer operation.
     pub fn fold(self, ty: Ty, operands: &[i64]) -> Option<i64> {
         use Op::*;
         let bits = ty.bits();

@@ -158,7 +158,8 @@ data! {
         pub skipped_results: u8,
     }
 
-    /// Instructions for a job that comes after register allocation. The first whose operands fit is used.
+    /// Instructions for a job that comes after register allocation. The first whose operands fit is
+    /// used.
     pub struct Recipe {
         pub job: Job,
         pub emits: Emit,

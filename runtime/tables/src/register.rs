@@ -1,7 +1,8 @@
 //! Registers, the units that say how they overlap, and the sets that operands choose from.
 //!
-//! Two registers overlap when they share a unit. Registers with the very same units are views of one
-//! storage: machine code holds only the widest, and an operand's class picks the view that is written.
+//! Two registers overlap when they share a unit. Registers with the very same units are views of
+//! one storage: machine code holds only the widest, and an operand's class picks the view that is
+//! written.
 
 use crate::{ClassId, PoolId, Reg, Requires, TypeSet};
 

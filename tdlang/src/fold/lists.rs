@@ -70,7 +70,8 @@ impl Records {
                 (0..count as i128).map(|index| Value::Int((start + index * step) as i64)).collect()
             }
         };
-        // The element type is part of a list's identity, which decides whether two instances are one.
+        // The element type is part of a list's identity, which decides whether two instances are
+        // one.
         let element = match (bang, &operands[0]) {
             (
                 Bang::ListConcat | Bang::ListRemove | Bang::Tail | Bang::Slice,

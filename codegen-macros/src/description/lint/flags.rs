@@ -1,5 +1,5 @@
-//! What passes from one instruction of a pattern to the next is declared at both ends, and so are the
-//! registers of calls and returns.
+//! What passes from one instruction of a pattern to the next is declared at both ends, and so are
+//! the registers of calls and returns.
 
 use tdc_tables::*;
 
@@ -99,8 +99,9 @@ impl Linter<'_, '_> {
         let (mut set, mut unset) = (Vec::new(), None);
         visit(&pattern.emits, &mut |step| {
             let form = self.form(step);
+            let is_matched = |one: &Emit| matches!(one, Emit::Slot(_) | Emit::Opposite(_));
             let is_given = |spec: &OperandSpec| {
-                matches!(step, Emit::Instruction(_, given) if given.iter().any(|one| matches!(one, Emit::Slot(_) | Emit::Opposite(_))))
+                matches!(step, Emit::Instruction(_, given) if given.iter().any(is_matched))
                     && self
                         .description
                         .choice_patterns(spec.ty)
@@ -175,11 +176,10 @@ impl Linter<'_, '_> {
                 matches!(tables[spec.ty].kind, OperandKind::Register(_))
                     && spec.role.writes() == (field == "Defs")
             };
-            let mut named = false;
-            visit(
-                &pattern.emits,
-                &mut |step| named |= matches!(step, Emit::Instruction(_, given) if given.contains(&Emit::Register(reg))),
-            );
+            let (mut named, own_name) = (false, Emit::Register(reg));
+            visit(&pattern.emits, &mut |step| {
+                named |= matches!(step, Emit::Instruction(_, given) if given.contains(&own_name));
+            });
             if !(list.contains(&reg) || named && own.form.operands.iter().any(is_named)) {
                 let what = if own.kind == Kind::Call { "call" } else { "return" };
                 self.blame_form(

@@ -104,7 +104,8 @@ impl Linter<'_, '_> {
         let overwrites =
             matches!(last, Emit::Otherwise(..)) || instructions(&a.emits).into_iter().any(is_tied);
         let is_offered_too = |mine: AlternativeId, theirs: AlternativeId| {
-            tables.operands.iter().all(|ty| !matches!(ty.kind, OperandKind::Choice { alternatives, .. } if alternatives.contains(&mine) && !alternatives.contains(&theirs)))
+            let mut choices = tables.operands.iter().map(|ty| ty.kind.alternatives());
+            choices.all(|choice| !choice.contains(&mine) || choice.contains(&theirs))
         };
         // A loop may give an operation with its operands in both orders.
         a.origin != b.origin
@@ -168,7 +169,8 @@ impl Linter<'_, '_> {
             && own.opposite.is_none()
             && !own.form.operands.iter().any(is_condition)
         {
-            self.blame_form(Mistake::BranchDistance, &own.form, format!("this branch reaches only {reach} bytes, and has no opposite with which to skip a jump"));
+            self.blame_form(Mistake::BranchDistance, &own.form, format!("this branch reaches only {reach} bytes, and has no opposite with which to skip \
+                     a jump"));
         }
     }
 }

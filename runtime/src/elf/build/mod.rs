@@ -1,7 +1,7 @@
 //! Builds an object file from labels, data and instructions, for the compiler and the assembler.
 //!
-//! A section is bytes whose size is known, with *pieces* between them whose size is not: padding, and
-//! instructions that name a label. Nothing has an address until `layout` has sized the pieces.
+//! A section is bytes whose size is known, with *pieces* between them whose size is not: padding,
+//! and instructions that name a label. Nothing has an address until `layout` has sized the pieces.
 
 mod attributes;
 mod finish;

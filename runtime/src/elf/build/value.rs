@@ -159,7 +159,8 @@ impl Builder {
                 if let Some(at) = self.position_of(id).filter(|at| at.section == section)
                     && self.symbols[id].binding != Some(elf::STB_WEAK)
                     // Only a relocation can change the instruction set.
-                    && (self.symbols[id].kind != elf::STT_FUNC || self.is_marked(id) == marks_functions) =>
+                    && (self.symbols[id].kind != elf::STT_FUNC
+                        || self.is_marked(id) == marks_functions) =>
             {
                 Known::Near {
                     address: self.address(at).wrapping_add(number),

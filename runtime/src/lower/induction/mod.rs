@@ -1,8 +1,8 @@
 //! Strength reduction: addresses that follow a loop's counter become pointers that step, and a
 //! counter that is then only tested gives way to one of them, or counts down.
 //!
-//! The DAG is not rebuilt. New operations are floating nodes, which the next rebuild makes where they
-//! are used, and those that the loop does not change are hoisted with the machine code.
+//! The DAG is not rebuilt. New operations are floating nodes, which the next rebuild makes where
+//! they are used, and those that the loop does not change are hoisted with the machine code.
 
 mod linear;
 
@@ -263,8 +263,8 @@ impl Reducer<'_> {
         )
     }
 
-    /// Whether the stream's pointer cannot come round to its end before the counter does. One that is
-    /// used in every round, until the test, would have had to cross all of memory.
+    /// Whether the stream's pointer cannot come round to its end before the counter does. One that
+    /// is used in every round, until the test, would have had to cross all of memory.
     fn can_be_tested(&self, counter: &Counter, stream: &Stream) -> bool {
         let is_always = |access: &(_, BlockId, _)| self.dominators.dominates(access.1, self.latch);
         counter.stride(&stream.address).is_some_and(|stride| {

@@ -1,8 +1,8 @@
 //! Decides where everything in the frame goes.
 //!
-//! From the stack pointer up: arguments of calls, spills, the function's objects (small ones first, so
-//! that most are near), saved registers, the return address if it was pushed, and incoming arguments.
-//! Padding goes above the saved registers, unless they are pushed.
+//! From the stack pointer up: arguments of calls, spills, the function's objects (small ones first,
+//! so that most are near), saved registers, the return address if it was pushed, and incoming
+//! arguments. Padding goes above the saved registers, unless they are pushed.
 
 use cranelift_entity::SecondaryMap;
 use tdc_tables::{Immediate, Job, Reg};

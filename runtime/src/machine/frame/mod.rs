@@ -1,4 +1,5 @@
-//! Builds the frame, and expands what is not yet an instruction: copies, spills and frame addresses.
+//! Builds the frame, and expands what is not yet an instruction: copies, spills and frame
+//! addresses.
 
 mod layout;
 mod saves;
@@ -82,7 +83,8 @@ impl Writer<'_> {
         })
     }
 
-    /// Marks the instructions from `first` on that load or store as accesses to `size` bytes at `address`.
+    /// Marks the instructions from `first` on that load or store as accesses to `size` bytes at
+    /// `address`.
     fn note_access(&mut self, first: usize, address: Address, size: u32) {
         let alignment = Alignment::of(self.cpu.temporary_alignment(size).into()).at(address.offset);
         for inst in &mut self.out[first..] {

@@ -132,8 +132,9 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Saves upwards or restores downwards, so that the lowest is next to the change of the stack pointer.
-    /// `base` points `anchor` bytes into the saved registers, and those from there on are left to `Enter`.
+    /// Saves upwards or restores downwards, so that the lowest is next to the change of the stack
+    /// pointer. `base` points `anchor` bytes into the saved registers, and those from there on are
+    /// left to `Enter`.
     fn transfer_saved(
         &mut self,
         [multiple, single, fallback]: [Job; 3],

@@ -1,4 +1,5 @@
-//! A pattern's result as instructions on physical registers. A case that would need a copy is dropped.
+//! A pattern's result as instructions on physical registers. A case that would need a copy is
+//! dropped.
 
 use tdc_tables::*;
 
@@ -16,8 +17,8 @@ impl Draw<'_, '_> {
         Some(self.step(emit, None, frame)?.map(|held| held.0))
     }
 
-    /// Adds a copy for the branch that was just made to skip. Gives the register that it writes, and
-    /// the inputs that are there if the branch is taken, and if not.
+    /// Adds a copy for the branch that was just made to skip. Gives the register that it writes,
+    /// and the inputs that are there if the branch is taken, and if not.
     pub(super) fn skipped_copy(&mut self) -> Option<(Reg, [usize; 2])> {
         let (tables, branch) = (self.tables, self.codes.len().checked_sub(1)?);
         let inputs = [(); 2].map(|()| self.input(tables.pointer, None, None));
