@@ -26,6 +26,8 @@ pub(crate) struct Cpu {
     pub(crate) word: Ty,
     /// For each class and storage register, the member that is a view of it.
     views: Vec<Option<Reg>>,
+    /// For each storage register, the smallest pool that has it.
+    pub(crate) narrowest_pools: Vec<Option<PoolId>>,
     /// For each convention, the units that a call may change.
     clobbers: Vec<Vec<u16>>,
     /// Storage registers that always hold one value.
@@ -143,6 +145,7 @@ impl Cpu {
         };
         Ok(Cpu {
             flags,
+            narrowest_pools: narrowest_pools(info),
             steps_addresses: joins().any(|rule| match rule.emits {
                 Emit::Instruction(_, operands) => operands.iter().any(updates),
                 _ => false,
@@ -336,6 +339,19 @@ impl Cpu {
     pub(crate) fn timing(&self, id: InstructionId) -> &'static Timing {
         &self.model().timings[usize::from(self.tables[id].schedule_class)]
     }
+}
+
+fn narrowest_pools(info: &RegisterInfo) -> Vec<Option<PoolId>> {
+    let mut narrowest = vec![None::<PoolId>; info.registers.len()];
+    for (index, pool) in (0..).zip(info.pools) {
+        for reg in pool.order {
+            let known = &mut narrowest[reg.index()];
+            if known.is_none_or(|id| info.pools[id.index()].order.len() > pool.order.len()) {
+                *known = Some(PoolId(index));
+            }
+        }
+    }
+    narrowest
 }
 
 fn clobbered_units(tables: &Tables, convention: &Convention) -> Vec<u16> {

@@ -3,8 +3,6 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use tdc_tables::Occasion;
-
 use crate::asm::{Names, Printer, Statement};
 use crate::cpu::Cpu;
 use crate::dag::Dag;
@@ -90,7 +88,7 @@ const PASSES: [Pass; 24] = [
     }),
     required("frame", Form::Final, |u, cpu| frame::build_frame(&mut u.code, &u.objects, cpu)),
     optional("peephole", Form::Final, |u, cpu| {
-        Ok(peephole::peephole(&mut u.code, cpu, Occasion::Joining))
+        Ok(u.with_flow(|code, objects, flow| peephole::join(code, objects, flow, cpu)))
     }),
     optional("predicate", Form::Final, |u, cpu| {
         let changed = u.with_flow(|code, _, flow| predicate::predicate(code, flow, cpu));
@@ -101,9 +99,7 @@ const PASSES: [Pass; 24] = [
         let changed = u.with_flow(|code, _, flow| tails::merge_tails(code, flow, cpu));
         Ok(drop(u.flow.take_if(|_| changed)))
     }),
-    required("shorten", Form::Final, |u, cpu| {
-        Ok(peephole::peephole(&mut u.code, cpu, Occasion::Shortening))
-    }),
+    required("shorten", Form::Final, |u, cpu| Ok(peephole::shorten(&mut u.code, cpu))),
     required("layout", Form::Final, |u, cpu| {
         Ok(u.with_flow(|code, _, flow| layout::lay_out(code, flow, cpu)))
     }),

@@ -109,5 +109,7 @@ def : Pat<(i32 cond:$cc), (ANDIL (Scc IMPLICIT_DEF, $cc), (ImmediateL 1))>;
 // These leave the flags as a test of their result would.
 defvar Retest = (TSTL (DataRegister $r));
 def : Peephole<(seq (MOVEL $r, $src), Retest), (MOVEL $r, $src)>;
+def : Peephole<(seq (STOREL (AnyRegister $r), $at), Retest), (STOREL (AnyRegister $r), $at)>;
+foreach extend = [EXTL, EXTB] in def : Peephole<(seq (extend $r, $r), Retest), (extend $r, $r)>;
 foreach logic = [ANDL, ORL, EORL, ANDIL, ORIL, EORIL] in
   def : Peephole<(seq (logic $r, $r, $src), Retest), (logic $r, $r, $src)>;

@@ -63,6 +63,8 @@ foreach mode = [AtZero, Displaced, Far] in {
   def : Restore<(FMOVE $reg, (FromExtended slot))>;
   def : SaveMultiple<(MOVEMstoreL $regs, slot)>;
   def : RestoreMultiple<(MOVEMloadL $regs, slot)>;
+  def : SaveMultiple<(FMOVEMstore $regs, slot)>;
+  def : RestoreMultiple<(FMOVEMload $regs, slot)>;
 }
 def : AddOffset<(seq (MOVEL $dst, (AnyRegister $src)), (ADDAL $dst, $dst, (ImmediateL $offset)))>;
 

@@ -6,6 +6,31 @@ let AddedComplexity = 1, When = [(node $v)] in
   def : Pat<(store (i32 simm8:$v), address:$at), (STOREL Small, $at)>;
 def : Shorter<(CMPAL $a, (ImmediateL $v)), (CMPAW $a, (ImmediateW $v)), [(seteq (i16 $v), $v)]>;
 
+// In place of a copy and a long constant: `lea`, or `moveq` and the operands the other way round.
+defvar Copying = (MOVEL $r, (AnyRegister $s));
+defvar Adding = (seq Copying, (ADDAL $r, $r, (ImmediateL $v)));
+def : Peephole<Adding, (LEA $r, (Displaced $s, $v))>;
+def : Peephole<(seq Copying, (ADDQL $r, $r, $v)), (LEA $r, (Displaced $s, $v))>;
+def : Peephole<(seq Copying, (SUBQL $r, $r, $v)), (LEA $r, (Displaced $s, (ineg $v)))>;
+def : Peephole<Adding, (seq (MOVEQ $r, $v), (ADDL $r, $r, (AnyRegister $s))), [(setne $r, $s)]>;
+def : Borrowing<Adding, (seq (LEA $spare, (Displaced $s, $v)), (MOVEL $r, (AnyRegister $spare)))>;
+
+defvar ToSpare = (MOVEQ $spare, $v);
+foreach op = [[ANDIL, ANDL], [ORIL, ORL], [MULS, MULS]] in {
+  defvar withConstant = op[0];
+  defvar withRegister = op[1];
+  defvar before = (withConstant $r, $r, (ImmediateL $v));
+  def : Peephole<(seq Copying, before),
+                 (seq (MOVEQ $r, $v), (withRegister $r, $r, (DataRegister $s))), [(setne $r, $s)]>;
+  def : Borrowing<before, (seq ToSpare, (withRegister $r, $r, (DataRegister $spare))),
+                  [(setge $v, 0)]>;
+}
+def : Borrowing<(ADDAL $r, $r, (ImmediateL $v)), (seq ToSpare, (ADDL $r, $r, (AnyRegister $spare))),
+                [(setlt $r, 8)]>;
+def : Borrowing<(CMPIL (DataRegister $r), (ImmediateL $v)),
+                (seq ToSpare, (CMPL $r, (AnyRegister $spare)))>;
+def : Borrowing<(STOREL (ImmediateL $v), $at), (seq ToSpare, (STOREL (AnyRegister $spare), $at))>;
+
 // Logic that leaves the high word alone.
 let AltersFlags = true in {
   def : Shorter<(ANDIL $r, $r, (ImmediateL $v)), (ANDIW $r, $r, (ImmediateW (i16 $v))),
@@ -15,8 +40,8 @@ let AltersFlags = true in {
                   (Of<name, Word>.I $r, $r, (ImmediateW (i16 $v))), [(seteq (sra $v, 16), 0)]>;
 }
 
-// After a sum, only N and Z are those of a test.
-foreach sum = [ADDL, SUBL, ADDQL, SUBQL] in
+// After a sum or a shift, only N and Z are those of a test.
+foreach sum = [ADDL, SUBL, ADDQL, SUBQL, LSLLi, LSRLi, ASRLi, LSLLr, LSRLr, ASRLr] in
   foreach cc = [[EQ, EQ], [NE, NE], [LT, MI], [GE, PL]] in
     def : Peephole<(seq (sum $r, $r, $src), Retest, (BccS cc[0], $to)),
                    (seq (sum $r, $r, $src), (BccS cc[1], $to))>;

@@ -50,6 +50,11 @@ let dst2 = 0 in {
 }
 def MULSwide : TwoResults<"muls", 0, 1, mulhs>;
 def MULUwide : TwoResults<"mulu", 0, 0, mulhu>;
+// The low word comes with the high one, which is worth more than an operand in memory.
+let AddedComplexity = 2 in {
+  def : Pat<(mulhs DR:$x, DR:$y), (provides (mul $x, $y), (MULSwide $x, (DataRegister $y)))>;
+  def : Pat<(mulhu DR:$x, DR:$y), (provides (mul $x, $y), (MULUwide $x, (DataRegister $y)))>;
+}
 def DIVS : OneResult<"divs", 1, 1, sdiv>, SpecialCase { let dst2 = dst{2-0}; }
 def DIVU : OneResult<"divu", 1, 0, udiv>, SpecialCase { let dst2 = dst{2-0}; }
 def DIVSL : TwoResults<"divsl", 1, 1, srem>;

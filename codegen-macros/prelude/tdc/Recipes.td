@@ -38,7 +38,8 @@ class Leave<dag instructions> : Recipe<"leave", instructions>;
 
 // Replaces neighbouring instructions by others, if the new operands fit. A name that comes twice is
 // the same operand. Two accesses to memory are never joined if one is volatile. A result that
-// overwrites more flags is used only where they are dead.
+// overwrites more flags is used only where they are dead. One that does not name the first
+// instruction's result is used only where that register is dead.
 class Peephole<dag from, dag to, list<dag> when = []> : Conditional {
   dag PatternToMatch = from;
   dag Result = to;
@@ -49,6 +50,10 @@ class Peephole<dag from, dag to, list<dag> when = []> : Conditional {
   // The result leaves other values in the flags, so it too is used only where they are dead.
   bit AltersFlags = false;
 }
+
+// More instructions in fewer bytes, with the help of a dead register, `$spare`. It is used outside
+// loops, and everywhere in a function that is optimised for size.
+class Borrowing<dag from, dag to, list<dag> when = []> : Peephole<from, to, when>;
 
 // A shorter encoding. These are tried last, so that other rules need to know only the general form.
 class Shorter<dag from, dag to, list<dag> when = []> : Peephole<from, to, when>;

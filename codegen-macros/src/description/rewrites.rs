@@ -93,6 +93,8 @@ impl<'a> Description<'a> {
             (Occasion::Predicating, &["if"])
         } else if def.is_a("ShorterBranch") {
             (Occasion::Branching, &[])
+        } else if def.is_a("Borrowing") {
+            (Occasion::Joining, &["spare"])
         } else {
             (if def.is_a("Shorter") { Occasion::Shortening } else { Occasion::Joining }, &[])
         };
@@ -112,8 +114,19 @@ impl<'a> Description<'a> {
                 "the result writes `{name}`, which the matched instructions preserve"
             )));
         }
+        let drops_result = match matches[0] {
+            Emit::Instruction(id, &[Emit::Slot(first), ..]) => {
+                self.instructions[id.index()].form.results() > 0 && !emits.names(first)
+            }
+            _ => false,
+        };
+        if drops_result && occasion != Occasion::Joining {
+            return Err(def.error("only a plain `Peephole` can leave out an instruction's result"));
+        }
         Ok(Peephole {
             occasion,
+            drops_result,
+            takes_spare: def.is_a("Borrowing"),
             spoils_flags,
             alignment: alignment(def, "Alignment")?,
             origin: self.origin(def).leak(),

@@ -16,6 +16,7 @@ mod effects;
 mod flow;
 pub(crate) mod frame;
 pub(crate) mod layout;
+mod live;
 pub(crate) mod motion;
 pub(crate) mod packetise;
 pub(crate) mod peephole;
@@ -27,6 +28,7 @@ pub(crate) mod recipe;
 pub(crate) mod relax;
 pub(crate) mod retests;
 pub(crate) mod reuse;
+mod rule;
 pub(crate) mod schedule;
 #[cfg(test)]
 mod shuffling;

@@ -4,84 +4,131 @@
 //! pushed, so the result of one rule can feed another. A rule's first instruction may be a little
 //! further back, if it can move down to the others, or the only other one can move up to it.
 
+use std::collections::BTreeSet;
+
 use smallvec::SmallVec;
-use tdc_tables::{Emit, Kind, Occasion, Peephole};
+use tdc_tables::{Kind, Occasion, Peephole, Reg, Role};
 
 use super::dependence::Footprint;
-use super::recipe::{Binding, evaluate};
-use super::{Function, Inst, Memory, Operand, Resource, groups, operand_length};
+use super::live::{Units, live_after, live_out};
+use super::recipe::register;
+use super::{Flow, Function, Inst, Resource, groups};
 use crate::cpu::Cpu;
-use crate::dag::AccessKind;
+use crate::graph::BlockId;
+use crate::objects::Objects;
 
 /// The most instructions between the first of a rule and the others.
 const MAX_GAP: usize = 8;
 /// Stops rules that undo each other.
 const MAX_REWRITES_AT_ONE_PLACE: usize = 4;
 
-pub(crate) fn peephole(function: &mut Function, cpu: &Cpu, occasion: Occasion) {
-    if cpu.tables.peepholes.iter().all(|rule| rule.occasion != occasion) {
-        return;
-    }
-    let mut out = Vec::new();
+/// Applies the general rules, some of which need to know which registers are dead.
+pub(crate) fn join(function: &mut Function, objects: &Objects, flow: &Flow, cpu: &Cpu) {
+    let rules = cpu.tables.peepholes;
+    let live = (rules.iter().any(|rule| rule.drops_result || rule.takes_spare))
+        .then(|| live_out(function, flow, cpu, objects.convention));
+    let spares = spares(cpu, objects);
     for block in function.blocks.keys() {
-        let (mut insts, mut settled) = (std::mem::take(&mut function.blocks[block].insts), 0);
-        for group in groups(&insts) {
-            if function.is_measured(cpu, group) {
-                out.extend_from_slice(group);
-                settled = out.len();
-                continue;
-            }
-            for (index, &inst) in group.iter().enumerate() {
-                out.push(inst);
-                let flags_are_dead = index + 1 == group.len();
-                for _ in 0..MAX_REWRITES_AT_ONE_PLACE {
-                    let Some(last) = out.last().and_then(Inst::real) else { break };
-                    let mut rules = cpu
-                        .peepholes(last, occasion)
-                        .filter(|rule| flags_are_dead || !rule.spoils_flags);
-                    if !rules
-                        .any(|rule| apply(function, cpu, rule, &mut out, settled, flags_are_dead))
-                    {
-                        break;
-                    }
-                }
-            }
-        }
-        insts.clear();
-        insts.append(&mut out);
-        function.blocks[block].insts = insts;
+        // A spare register saves bytes and costs an instruction, which does not pay in a loop.
+        let is_rare = objects.prefers_size || flow.frequency[block] <= 1.0;
+        let (live, spares) = (live.as_ref().map(|live| live[block]), &spares[..]);
+        rewrite_block(
+            function,
+            cpu,
+            block,
+            Occasion::Joining,
+            live,
+            if is_rare { spares } else { &[] },
+        );
     }
 }
 
-/// Rewrites the end of `out`, but nothing before `settled`. `ends_group` is true of the last one.
+pub(crate) fn shorten(function: &mut Function, cpu: &Cpu) {
+    if cpu.tables.peepholes.iter().any(|rule| rule.occasion == Occasion::Shortening) {
+        for block in function.blocks.keys() {
+            rewrite_block(function, cpu, block, Occasion::Shortening, None, &[]);
+        }
+    }
+}
+
+/// The registers that the function may overwrite without saving them.
+fn spares(cpu: &Cpu, objects: &Objects) -> Vec<Reg> {
+    if !cpu.tables.peepholes.iter().any(|rule| rule.takes_spare) {
+        return Vec::new();
+    }
+    let is_spare = |reg: &Reg| {
+        let is_clobbered = |unit| cpu.clobbers(objects.convention).contains(unit);
+        cpu.tables[*reg].units.iter().all(is_clobbered) && !cpu.reserved.contains(reg)
+    };
+    let all = cpu.tables.registers.pools.iter().flat_map(|pool| pool.order).copied();
+    BTreeSet::from_iter(all.filter(is_spare)).into_iter().collect()
+}
+
+/// The end of the instructions so far, where rules are tried.
+struct Place<'a> {
+    /// Nothing before this is rewritten.
+    settled: usize,
+    ends_group: bool,
+    /// What is live here, if any rule asks.
+    live: Option<Units>,
+    spares: &'a [Reg],
+}
+
+fn rewrite_block(
+    function: &mut Function,
+    cpu: &Cpu,
+    block: BlockId,
+    occasion: Occasion,
+    live_out: Option<Units>,
+    spares: &[Reg],
+) {
+    let insts = std::mem::take(&mut function.blocks[block].insts);
+    let live = live_out.map_or(Vec::new(), |live| live_after(function, cpu, &insts, live));
+    let (mut out, mut live, mut settled) = (Vec::with_capacity(insts.len()), live.into_iter(), 0);
+    for group in groups(&insts) {
+        let is_measured = function.is_measured(cpu, group);
+        for (index, &inst) in group.iter().enumerate() {
+            out.push(inst);
+            let ends_group = index + 1 == group.len();
+            let place = Place { settled, ends_group, live: live.next(), spares };
+            if is_measured {
+                settled = out.len();
+                continue;
+            }
+            for _ in 0..MAX_REWRITES_AT_ONE_PLACE {
+                let Some(last) = out.last().and_then(Inst::real) else { break };
+                let mut rules =
+                    cpu.peepholes(last, occasion).filter(|rule| ends_group || !rule.spoils_flags);
+                if !rules.any(|rule| apply(function, cpu, rule, &mut out, &place)) {
+                    break;
+                }
+            }
+        }
+    }
+    function.blocks[block].insts = out;
+}
+
+/// Rewrites the end of `out`, if `rule` applies there.
 fn apply(
     function: &mut Function,
     cpu: &Cpu,
     rule: &Peephole,
     out: &mut Vec<Inst>,
-    settled: usize,
-    ends_group: bool,
+    place: &Place,
 ) -> bool {
-    let Some(start) = out.len().checked_sub(rule.matches.len()).filter(|&start| start >= settled)
-    else {
+    let start = out.len().checked_sub(rule.matches.len());
+    let Some(start) = start.filter(|&start| start >= place.settled) else { return false };
+    let mut later = rule.matches.iter().zip(&out[start..]).skip(1);
+    if !later.all(|(step, inst)| function.may_match(step, inst)) {
         return false;
-    };
-    if !rule
-        .matches
-        .iter()
-        .zip(&out[start..])
-        .skip(1)
-        .all(|(step, inst)| function.may_match(step, inst))
-    {
-        return false;
-    } else if let Some(new) = function.rewrite(cpu, rule, &out[start..], &[]) {
+    } else if let Some(new) = replacement(function, cpu, rule, &out[start..], place) {
         out.splice(start.., new);
         return true;
     }
     let ([leading, _, ..], rest) = (rule.matches, start + 1) else {
         return false;
     };
-    for first in (settled.max(start.saturating_sub(MAX_GAP))..start).rev() {
+    for first in (place.settled.max(start.saturating_sub(MAX_GAP))..start).rev() {
         if !function.may_match(leading, &out[first])
             || [first, first + 1, rest].iter().any(|&at| out[at].is_glued)
         {
@@ -89,11 +136,13 @@ fn apply(
         }
         let old: SmallVec<[Inst; 4]> =
             [&out[first..=first], &out[rest..]].into_iter().flatten().copied().collect();
-        let Some(new) = function.rewrite(cpu, rule, &old, &[]) else { continue };
+        let Some(new) = replacement(function, cpu, rule, &old, place) else { continue };
         let may_cross = |mover: &Inst| {
             groups(&out[first + 1..rest]).all(|group| commute(function, cpu, mover, group))
         };
-        if old.len() == 2 && ends_group && may_cross(&old[1]) {
+        // What is dead here may be live further up.
+        let may_rise = place.ends_group && !rule.drops_result && !rule.takes_spare;
+        if old.len() == 2 && may_rise && may_cross(&old[1]) {
             out.truncate(rest);
             out.splice(first..=first, new);
             return true;
@@ -104,6 +153,57 @@ fn apply(
         }
     }
     false
+}
+
+/// What `rule` makes of `old`, if the registers that it drops or borrows are dead.
+fn replacement(
+    function: &mut Function,
+    cpu: &Cpu,
+    rule: &Peephole,
+    old: &[Inst],
+    place: &Place,
+) -> Option<Vec<Inst>> {
+    let is_dead = |reg: Reg| place.live.is_some_and(|live| !live.overlaps(cpu, reg));
+    let new = if rule.takes_spare {
+        place.spares.iter().filter(|&&reg| is_dead(reg)).find_map(|&reg| {
+            let new = function.rewrite(cpu, rule, old, &register(reg))?;
+            (mentions(function, cpu, old, reg, |_| true) == 0).then_some(new)
+        })
+    } else {
+        function.rewrite(cpu, rule, old, &[])
+    }?;
+    if !rule.drops_result {
+        return Some(new);
+    }
+    let dropped = function.registers(&old[0]).next()?.phys()?;
+    let count = |insts, counts| mentions(function, cpu, insts, dropped, counts);
+    // Another name may stand for the same register, and then means the value that is no longer
+    // made.
+    let is_still_read = count(&new, Role::reads) > count(&old[..1], Role::reads);
+    let mut results = new.iter().flat_map(|inst| function.registers(inst));
+    let is_rewritten = results.any(|own| own.role.writes() && own.phys() == Some(dropped));
+    let is_unneeded = is_rewritten || is_dead(dropped) && !cpu.tables[dropped].reserved;
+    drop(results);
+    (is_unneeded && !is_still_read).then_some(new)
+}
+
+/// How often `insts` have a unit of `reg` in a role that `counts`.
+fn mentions(
+    function: &Function,
+    cpu: &Cpu,
+    insts: &[Inst],
+    reg: Reg,
+    counts: fn(Role) -> bool,
+) -> usize {
+    let mut total = 0;
+    for inst in insts {
+        function.effects(cpu, inst, |resource, role| {
+            let is_own =
+                matches!(resource, Resource::Unit(unit) if cpu.tables[reg].units.contains(&unit));
+            total += usize::from(is_own && counts(role));
+        });
+    }
+    total
 }
 
 /// Whether `inst`, which is a group by itself, and `group` may run in either order.
@@ -132,110 +232,4 @@ fn commute(function: &Function, cpu: &Cpu, inst: &Inst, group: &[Inst]) -> bool 
         || group.iter().any(|other| is_fixed(other) || conflicts(other))
         || disturbs(&own, &other)
         || disturbs(&other, &own))
-}
-
-impl Function {
-    /// A quick test of the opcode and the first alternative, which rules out most.
-    fn may_match(&self, step: &Emit, inst: &Inst) -> bool {
-        let Emit::Instruction(id, arguments) = *step else { return false };
-        inst.real() == Some(id)
-            && arguments.iter().zip(self.operands(inst)).find_map(|pair| match pair {
-                (Emit::Alternative(wanted, _), own) => Some(*own == Operand::Alternative(*wanted)),
-                (_, Operand::Alternative(_)) => Some(true),
-                _ => None,
-            }) != Some(false)
-    }
-
-    /// What `rule` makes of `old`, if it applies. `given` is what its first name stands for, if
-    /// anything.
-    pub(super) fn rewrite(
-        &mut self,
-        cpu: &Cpu,
-        rule: &Peephole,
-        old: &[Inst],
-        given: &[Operand],
-    ) -> Option<Vec<Inst>> {
-        let steps = || rule.matches.iter().zip(old);
-        steps().all(|(step, inst)| self.may_match(step, inst)).then_some(())?;
-        let mut bindings = SmallVec::<[Binding; 8]>::new();
-        (0..rule.slots).for_each(|_| bindings.push(Binding::new()));
-        bindings.iter_mut().take(1).for_each(|first| first.extend_from_slice(given));
-        let mut implicit = Vec::new();
-        for (step, inst) in steps() {
-            implicit.extend_from_slice(recognise(cpu, step, self.operands(inst), &mut bindings)?);
-        }
-        let holds = |guard| evaluate(cpu, guard, &bindings).is_some_and(|truth| truth != 0);
-        rule.guards.iter().all(holds).then_some(())?;
-        let accesses = || old.iter().filter_map(|inst| self.memory(inst).copied());
-        let memory = accesses().reduce(Memory::join);
-        let joins_volatile = accesses().count() > 1
-            && memory.is_some_and(|memory| memory.kind == AccessKind::Volatile);
-        let is_aligned = rule.alignment == 1
-            || old
-                .iter()
-                .filter_map(|inst| self.possible_memory(cpu, inst))
-                .all(|memory| memory.alignment.bytes() >= rule.alignment);
-        let mut new = Vec::new();
-        if joins_volatile || !is_aligned || !self.instantiate(cpu, &rule.emits, &bindings, &mut new)
-        {
-            return None;
-        }
-        let memory = memory.map(|memory| self.accesses.push(memory)).into();
-        for (index, inst) in new.iter_mut().enumerate() {
-            (inst.is_glued, inst.memory) = (index > 0 || old[0].is_glued, memory);
-            inst.location = old.iter().map(|own| own.location).max().unwrap_or(0);
-        }
-        if let Some(last) = new.last_mut() {
-            implicit.retain(|operand| !self.operands(last).contains(operand));
-            self.add_operands(last, implicit);
-            last.frame_state = old.iter().map(|own| own.frame_state).max().unwrap_or(0);
-        }
-        Some(new)
-    }
-}
-
-/// Matches the start of `operands`, and gives the rest.
-fn recognise<'a>(
-    cpu: &Cpu,
-    pattern: &Emit,
-    operands: &'a [Operand],
-    bindings: &mut [Binding],
-) -> Option<&'a [Operand]> {
-    let mut all = |arguments: &[Emit], operands| {
-        arguments
-            .iter()
-            .try_fold(operands, |rest, argument| recognise(cpu, argument, rest, bindings))
-    };
-    let is_same = |a: &Operand, b: &Operand| {
-        a == b || a.register().zip(b.register()).is_some_and(|(a, b)| a.phys() == b.phys())
-    };
-    match (*pattern, operands.split_first()) {
-        (Emit::Instruction(_, arguments), _) => all(arguments, operands),
-        (Emit::Alternative(id, arguments), Some((&first, rest)))
-            if first == Operand::Alternative(id) =>
-        {
-            all(arguments, rest)
-        }
-        (Emit::Register(reg), Some((Operand::Reg(register), rest)))
-            if register.phys() == Some(reg) =>
-        {
-            Some(rest)
-        }
-        (Emit::Value(expr), Some((&Operand::Imm(value), rest)))
-            if evaluate(cpu, &expr, bindings) == Some(value) =>
-        {
-            Some(rest)
-        }
-        (Emit::Slot(slot), Some(_)) => {
-            let ((own, rest), bound) = (
-                operands.split_at(operand_length(cpu, operands)),
-                &mut bindings[usize::from(slot)],
-            );
-            if bound.is_empty() {
-                bound.extend_from_slice(own);
-            }
-            bound.iter().zip(own).all(|(a, b)| is_same(a, b)).then_some(rest)
-        }
-        _ => None,
-    }
 }

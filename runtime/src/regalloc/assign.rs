@@ -80,6 +80,7 @@ pub(super) fn assign(
         queue: BinaryHeap::with_capacity(liveness.variables.len()),
         taken: liveness.fixed.clone(),
         owners: vec![BTreeMap::new(); is_unsaved.len()],
+        unlisted: Vec::new(),
         is_unsaved,
         latest: vec![None; liveness.variables.len()],
         spans: Vec::new(),
@@ -132,6 +133,8 @@ struct Assigner<'a> {
     taken: Points,
     /// For each unit: the end and the piece of each span that has it, by the span's start.
     owners: Vec<BTreeMap<Point, (Point, u32)>>,
+    /// Pieces with a register that `owners` lacks so far. Most functions never evict.
+    unlisted: Vec<u32>,
     /// Units that would have to be saved, and that nothing uses yet.
     is_unsaved: Vec<bool>,
     /// The register that each variable got last.
@@ -227,7 +230,19 @@ impl Assigner<'_> {
         Some((heaviest, rivals))
     }
 
+    fn list_owners(&mut self) {
+        for id in self.unlisted.drain(..) {
+            let piece = &self.pieces[id as usize];
+            for span in self.liveness.variable(piece.variable).spans_in(piece.span) {
+                for &unit in piece.register.iter().flat_map(|&reg| self.cpu.tables[reg].units) {
+                    self.owners[usize::from(unit)].insert(span.from, (span.to, id));
+                }
+            }
+        }
+    }
+
     fn evict_for(&mut self, id: usize) -> Option<Reg> {
+        self.list_owners();
         let (mut limit, mut best) = (self.pieces[id].weight, None);
         for reg in self
             .candidates(&self.pieces[id])
@@ -264,9 +279,9 @@ impl Assigner<'_> {
             self.is_unsaved[usize::from(unit)] = false;
             for &span in &self.spans {
                 self.taken.insert(unit, span);
-                self.owners[usize::from(unit)].insert(span.from, (span.to, id as u32));
             }
         }
+        self.unlisted.push(id as u32);
         self.pieces[id].register = Some(reg);
         self.latest[self.pieces[id].variable.index()] = Some(reg);
     }

@@ -88,6 +88,13 @@ impl<'a> Sequencer<'a> {
     }
 
     fn emit(&mut self, Move { from, to, pool }: Move, index: u32, points: [Point; 2]) {
+        let remake = match from {
+            Location::Home(id) => {
+                let variable = self.liveness.variable(id);
+                variable.remake.map(|inst| (inst, variable.pool))
+            }
+            _ => None,
+        };
         let mut inst = match (from, to) {
             (Location::Register(from), Location::Register(to)) => self.function.inst(
                 Opcode::Copy,
@@ -97,11 +104,9 @@ impl<'a> Sequencer<'a> {
                 let slot = self.slot(to, pool);
                 self.function.inst(Opcode::Spill, &[Operand::physical(reg, Role::Use), slot])
             }
-            (Location::Home(variable), Location::Register(reg))
-                if let Some(mut inst) = self.liveness.variable(variable).remake
-                    && self.cpu.tables[self.liveness.variable(variable).pool]
-                        .order
-                        .contains(&reg) =>
+            (_, Location::Register(reg))
+                if let Some((mut inst, own)) = remake
+                    && self.cpu.tables[own].order.contains(&reg) =>
             {
                 self.function.add_operands(&mut inst, []);
                 self.function
@@ -110,8 +115,7 @@ impl<'a> Sequencer<'a> {
                     .for_each(|result| result.assign(Some(reg)));
                 inst
             }
-            (_, Location::Register(reg)) if !matches!(from, Location::Home(variable) if self.liveness.variable(variable).remake.is_some()) =>
-            {
+            (_, Location::Register(reg)) if remake.is_none() => {
                 let slot = self.slot(from, pool);
                 self.function.inst(Opcode::Reload, &[Operand::physical(reg, Role::Def), slot])
             }

@@ -14,6 +14,7 @@ mod trace;
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
 use tdc_tables::{Op, PoolId, Role};
 
 use crate::cpu::Cpu;
@@ -264,12 +265,7 @@ impl Selector<'_> {
     }
 
     fn write(&mut self, reg: tdc_tables::Reg, value: NodeId) -> Result<(), String> {
-        let pools = (0..)
-            .zip(self.cpu.tables.registers.pools)
-            .filter(|(_, pool)| pool.order.contains(&reg));
-        let narrowest =
-            pools.min_by_key(|(_, pool)| pool.order.len()).map(|(index, _)| PoolId(index));
-        let source = self.copy_source(value, narrowest)?;
+        let source = self.copy_source(value, self.cpu.narrowest_pools[reg.index()])?;
         self.pseudo(Opcode::Copy, &[Operand::physical(reg, Role::Def), Operand::read(source)]);
         Ok(())
     }
@@ -319,7 +315,9 @@ impl Selector<'_> {
             },
         };
         let register = self.function.pools.push(self.home(node)?);
-        self.pseudo(opcode, &[&[Operand::def(register)], more].concat());
+        let mut operands = SmallVec::<[Operand; 3]>::from_slice(more);
+        operands.insert(0, Operand::def(register));
+        self.pseudo(opcode, &operands);
         self.out.last_mut().expect("pushed above").stays_near_use = opcode == Opcode::Undef;
         Ok(register)
     }

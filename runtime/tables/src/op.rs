@@ -47,8 +47,9 @@ macro_rules! ops {
             }
 
             #[inline]
-pub fn shape(self) -> Shape {
-                match self { $($(Op::$op)|* => $shape,)* }
+            pub fn shape(self) -> Shape {
+                const SHAPES: &[Shape] = &[$($({ let _ = Op::$op; $shape },)*)*];
+                SHAPES[self as usize]
             }
         }
     };

@@ -193,6 +193,10 @@ data! {
         pub alignment: u32,
         /// It overwrites flags that the matched instructions preserve.
         pub spoils_flags: bool,
+        /// It no longer makes the result of the first instruction, so that must be dead.
+        pub drops_result: bool,
+        /// Slot 0 is a dead register.
+        pub takes_spare: bool,
         pub requires: Requires,
     }
 
@@ -203,9 +207,9 @@ data! {
         Predicating,
         /// After the others, so that they need to know only the general form of each instruction.
         Shortening,
-/// Once distances are known, on the group that ends in a branch.
-Branching,
-}
+        /// Once distances are known, on the group that ends in a branch.
+        Branching,
+    }
 }
 
 /// Leaves room for smaller amounts, such as size, to break ties.
@@ -249,6 +253,17 @@ impl Expr {
 }
 
 impl Emit {
+    /// Whether `slot` is an operand in it, as opposed to a number that it computes with.
+    pub fn names(&self, slot: u8) -> bool {
+        match *self {
+            Emit::Slot(own) => own == slot,
+            Emit::Instruction(_, parts) | Emit::Alternative(_, parts) | Emit::Sequence(parts) => {
+                parts.iter().any(|part| part.names(slot))
+            }
+            _ => false,
+        }
+    }
+
     /// The alternative that it gives, if it is the result of a pattern for an operand.
     pub fn alternative(&self) -> Option<AlternativeId> {
         match *self {

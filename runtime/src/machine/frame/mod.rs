@@ -5,7 +5,7 @@ mod layout;
 mod saves;
 mod states;
 
-use tdc_tables::{Job, Kind, OperandKind, Reg};
+use tdc_tables::{Emit, Job, Kind, OperandKind, Reg};
 
 use super::recipe::{Binding, fits, number, register};
 use super::{Function, Inst, Memory, Opcode, Operand};
@@ -45,11 +45,7 @@ pub(crate) fn build_frame(
             }
             match cpu.tables[objects.convention].returns.filter(|_| inst.kind(cpu) == Kind::Return)
             {
-                Some(own) => writer
-                    .function
-                    .instantiate(cpu, &own, &[], &mut writer.out)
-                    .then_some(())
-                    .ok_or("the convention's `Return` does not fit")?,
+                Some(own) => writer.return_by(&own, &inst)?,
                 None => writer.expand(inst)?,
             }
         }
@@ -73,6 +69,17 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn attempt(&mut self, job: Job, bindings: &[Binding]) -> bool {
         self.function.follow_recipe(self.cpu, job, bindings, &mut self.out)
+    }
+
+    /// The convention's own return, which passes on what the usual one would have.
+    fn return_by(&mut self, own: &Emit, usual: &Inst) -> Result<(), String> {
+        let fits = self.function.instantiate(self.cpu, own, &[], &mut self.out);
+        let last = self.out.last_mut().filter(|_| fits);
+        let last = last.ok_or("the convention's `Return` does not fit")?;
+        let results = self.function.registers(usual).filter(|register| register.role.is_late());
+        let results: Vec<_> = results.map(Operand::Reg).collect();
+        self.function.add_operands(last, results);
+        Ok(())
     }
 
     fn add_offset(&mut self, to: Reg, from: Reg, offset: i64) -> Result<(), String> {

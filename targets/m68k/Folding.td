@@ -1,0 +1,42 @@
+// Values that pass through a register which nothing needs afterwards. Most are reloads and spills,
+// which the allocator adds after operands have been chosen.
+
+defvar Passing = (AnyRegister $t);
+def : Peephole<(seq (MOVEL $t, $src), (STOREL Passing, $at)), (STOREL $src, $at)>;
+defvar Source = (AnyRegister $s);
+def : Peephole<(seq (MOVEL $t, Source), (MOVEL $r, Passing)), (MOVEL $r, Source)>;
+def : Peephole<(seq (MOVEQ $t, 0), (STOREL Passing, $at)), (CLRmL $at)> {
+  let Predicates = [Has68010];
+}
+
+// Each comparison with the one that holds when its operands are exchanged.
+defvar Mirrors = [[EQ, EQ], [NE, NE], [LT, GT], [GT, LT], [LE, GE], [GE, LE], [CS, HI], [HI, CS],
+                  [LS, CC], [CC, LS]];
+
+foreach at = [(AtZero $base, $offset), (Displaced $base, $offset)] in {
+  defvar value = (MemoryL at);
+  defvar get = (MOVEL $t, value);
+  defvar put = (STOREL Passing, at);
+  def : Peephole<(seq get, (MOVEL $r, Passing)), (MOVEL $r, value)>;
+  foreach op = [ADDL, SUBL] in def : Peephole<(seq get, (op $r, $r, Passing)), (op $r, $r, value)>;
+  foreach op = [ANDL, ORL, MULS] in
+    def : Peephole<(seq get, (op $r, $r, (DataRegister $t))), (op $r, $r, value)>;
+
+  def : Peephole<(seq get, (CMPL $r, Passing)), (CMPL $r, value)>;
+  def : Peephole<(seq get, (CMPIL (DataRegister $t), $v)), (CMPIL (Alterable at), $v)>;
+  def : Peephole<(seq get, (TSTL (TestedAddress $t))), (TSTL (Alterable at))>;
+  foreach cc = Mirrors in
+    def : Peephole<(seq get, (CMPL $t, (AnyRegister $r)), (BccS cc[0], $to)),
+                   (seq (CMPL $r, value), (BccS cc[1], $to))>;
+
+  def : Peephole<(seq get, (ADDQL $t, $t, $v), put), (ADDQLm $v, at)>;
+  def : Peephole<(seq get, (SUBQL $t, $t, $v), put), (SUBQLm $v, at)>;
+  def : Peephole<(seq get, (ADDL $t, $t, (AnyRegister $r)), put), (ADDLm $r, at)>;
+  def : Peephole<(seq get, (SUBL $t, $t, (AnyRegister $r)), put), (SUBLm $r, at)>;
+}
+
+defvar PassingFloat = (FloatRegister $t);
+def : Peephole<(seq (FMOVE $t, $from), (FCMP $r, PassingFloat)), (FCMP $r, $from)>;
+def : Peephole<(seq (FMOVE $t, $from), (FMOVE $r, PassingFloat)), (FMOVE $r, $from)>;
+foreach op = [FADDS, FADDD, FSUBS, FSUBD, FMULS, FMULD, FDIVS, FDIVD] in
+  def : Peephole<(seq (FMOVE $t, $from), (op $r, $r, PassingFloat)), (op $r, $r, $from)>;
