@@ -128,7 +128,8 @@ foreach branch = [Bcc, t2Bcc] in
 def : Alias<(ins cond:$cc, symbol:$to), "bl$cc\t$to(PLT)", (BLcc $cc, $to)>;
 foreach jump = [B, tB, t2B] in def : Alias<(ins symbol:$to), "bal\t$to", (jump $to)>;
 
-foreach trap_ = [SVC, tSVC] in def : Spelling<"swi", (ins uimm24:$v), "#$v", (trap_ $v)>;
+def : Spelling<"swi", (ins uimm24:$v), "#$v", (SVC $v)>;
+def : Spelling<"swi", (ins uimm8:$v), "#$v", (tSVC $v)>;
 foreach trap_ = [BKPT, tBKPT] in def : Alias<(ins), "bkpt", (trap_ 0)>;
 let Predicates = [Without<HasV6K>] in def : Spelling<"nop", (ins), "", (MOV R0, R0)>;
 def : Alias<(ins), "movs\tpc, lr", (t2SUBSpc 0)>;

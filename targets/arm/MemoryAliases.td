@@ -17,7 +17,8 @@ foreach how = Indexings in
         def : Alias<BaseAndIndex, how.Open#"+$index"#how.Close,
                     (!cast<Alternative>(set_#name) $base, $index)>;
   }
-def : Alias<ScaledIndex, "[$base, $index, asl #$by]", (t2Scaled $base, $index, $by)>;
+def : Alias<!con(BaseAndIndex, (ins scale:$by)), "[$base, $index, asl #$by]",
+            (t2Scaled $base, $index, $by)>;
 def : Alias<BaseAndIndex, "[$base, $index, lsl #0]", (t2Indexed $base, $index)>;
 
 foreach isa = Isas in {

@@ -8,7 +8,7 @@ use tdc_runtime::Target;
 use crate::support::*;
 
 /// The toy description with `before` and `after` around it.
-fn toy_with(before: &str, after: &str) -> Result<&'static Target, String> {
+pub fn toy_with(before: &str, after: &str) -> Result<&'static Target, String> {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("Edited.td");
     fs::write(&file, format!("{before}\ninclude \"Toy.td\"\n{after}\n")).unwrap();
@@ -34,6 +34,10 @@ fn mistakes_are_reported_at_their_line() {
         ("def X : Op<40, (outs GPR:$d), (ins), \"x $e\">;", "there is no operand `$e`"),
         ("def X : Op<40, (outs GPR:$d), (ins), \"x\">;", "the syntax does not show `$d`"),
         ("def X : Op<40, (outs), (ins), \"x\"> { let Inst{3} = ?; }", "bit 3 of `Inst` is not set"),
+        (
+            "def : Shorter<(ADDI $d, $n, 1), (ADDI R1, $n, 1)>;",
+            "only a plain `Peephole` can leave out an instruction's result",
+        ),
         ("def Other : SchedMachineModel;", "no `WriteRes` for `WriteALU`"),
         (
             "def : CallingConv { let Arguments = []; let Results = []; let CalleeSaved = (add i32); }",

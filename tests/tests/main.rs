@@ -15,6 +15,7 @@ mod invariants;
 mod linker;
 mod objects;
 mod pebble;
+mod peepholes;
 mod probe;
 mod programs;
 mod reference;

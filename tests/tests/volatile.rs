@@ -35,7 +35,7 @@ fn not_merged() {
 #[test]
 fn not_paired() {
     let words = "%a = load volatile i32, ptr %p\n%b = load volatile i32, ptr %p4\n%d = sub i32 %a, %b\nret i32 %d";
-    check(words, &[("ldr w", "#0]"), ("ldr w", "#4]")], &[("move.l (%a", ""), ("move.l 4(%a", "")]);
+    check(words, &[("ldr w", "#0]"), ("ldr w", "#4]")], &[("move.l (%a", ""), ("sub.l 4(%a", "")]);
     assert!(accesses(&AARCH64, &words.replace("volatile", ""))[0].starts_with("ldp"));
 }
 

@@ -11,7 +11,7 @@ use super::{Case, Prober};
 use crate::code::samples::variants;
 use crate::code::{Arg, Code};
 
-const MIN_PAIRS: usize = 10;
+const MIN_PAIRS: usize = 24;
 
 /// What some instructions declare, in slots.
 #[derive(Default)]
@@ -43,7 +43,7 @@ impl Prober<'_> {
             _ => &[8, 16],
         };
         let (mut cases, mut why) = (Vec::new(), "no operands were found that it accepts");
-        let pairs = count.max(MIN_PAIRS).min(program.room() / 2);
+        let pairs = (2 * count).max(MIN_PAIRS).min(program.room() / 2);
         for round in (0..pairs * 3).take_while(|_| pairs > 0) {
             let Some(mut codes) = self.sampler.example(
                 id,

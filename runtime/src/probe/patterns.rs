@@ -20,8 +20,8 @@ const TRIES: usize = 600;
 
 #[derive(Clone)]
 pub(super) struct Expected {
-    /// The register, its type, the bits that are specified, and their value.
-    result: Option<(Reg, Ty, u128, u128)>,
+    /// For each result: the register, its type, the bits that are specified, and their value.
+    results: Vec<(Reg, Ty, u128, u128)>,
     memory: Vec<u8>,
     inputs: Vec<(Reg, u128)>,
 }
@@ -73,6 +73,8 @@ struct Draw<'p, 'a> {
     middle: u64,
     accesses: u64,
     has_choices: bool,
+    /// What instructions are said to compute on the way: the operation, where, and on what.
+    provided: Vec<(Op, emit::Held, [Term; 2])>,
 }
 
 impl Prober<'_> {
@@ -98,6 +100,7 @@ impl Prober<'_> {
                 middle,
                 accesses: 0,
                 has_choices: false,
+                provided: Vec::new(),
             };
             if let Some(case) = draw.case(pattern) {
                 wanted = if draw.has_choices { CASES_WITH_CHOICES } else { wanted };
@@ -114,7 +117,7 @@ impl Prober<'_> {
     pub(super) fn judge_pattern(&self, cases: &[Case], results: &[State]) -> Option<String> {
         cases.iter().zip(results).find_map(|(case, after)| {
             let expected = case.expected.as_ref()?;
-            let wrong = expected.result.and_then(|(reg, ty, mask, wanted)| {
+            let wrong = expected.results.iter().find_map(|&(reg, ty, mask, wanted)| {
                 let got = self.layout.get(after, reg, ty)?;
                 ((got ^ wanted) & mask != 0).then(|| {
                     format!("gives {:#x}, but the pattern says {:#x}", got & mask, wanted & mask)
@@ -158,7 +161,8 @@ impl Draw<'_, '_> {
                 inputs.push((reg, value));
             }
         }
-        let mut expected = Expected { result: None, memory: self.state.memory.clone(), inputs };
+        let mut expected =
+            Expected { results: Vec::new(), memory: self.state.memory.clone(), inputs };
         match &term {
             Term::Apply(op, ty, memory, operands) if op.shape() == Shape::Store => {
                 let (value, offset) = (
@@ -184,7 +188,15 @@ impl Draw<'_, '_> {
                 } else {
                     low_bits(if is_whole { ty } else { specified }.bits())
                 };
-                expected.result = Some((held?, ty, mask, value));
+                expected.results.push((held?, ty, mask, value));
+            }
+        }
+        for (op, held, operands) in &self.provided {
+            let (reg, values) =
+                (self.intact(*held), operands.each_ref().map(|own| self.evaluate(own)));
+            if let (Some(reg), [Some(left), Some(right)]) = (reg, values) {
+                let value = apply(*op, ty, ty, &[left, right]);
+                expected.results.extend(value.map(|value| (reg, ty, low_bits(ty.bits()), value)));
             }
         }
         (!self.codes.is_empty()).then(|| Case {

@@ -230,7 +230,27 @@ impl Job {
     }
 }
 
+impl Match {
+    /// The operand type that it gives to `slot`.
+    pub fn operand_of(&self, slot: u8) -> Option<OperandId> {
+        match *self {
+            Match::Operand { slot: own, operand, .. } => (own == slot).then_some(operand),
+            Match::Node { operands, .. } => operands.iter().find_map(|one| one.operand_of(slot)),
+            _ => None,
+        }
+    }
+}
+
 impl Expr {
+    pub fn mentions(&self, slot: u8) -> bool {
+        match *self {
+            Expr::Slot(own) => own == slot,
+            Expr::Apply(_, operands) => operands.iter().any(|operand| operand.mentions(slot)),
+            Expr::Typed(_, inner) => inner.mentions(slot),
+            _ => false,
+        }
+    }
+
     /// The value in 64-bit arithmetic, or `None` if it is undefined.
     pub fn evaluate(&self, slot: &impl Fn(u8) -> Option<i64>) -> Option<i64> {
         match *self {

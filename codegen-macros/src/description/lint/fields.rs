@@ -54,7 +54,7 @@ impl Linter<'_, '_> {
         let is_enough = match (ty.kind, ty.range()) {
             // A condition may fix what the bits leave open.
             _ if matches!(spec.role, Role::Tied(_))
-                || form.valid.iter().any(|condition| mentions(condition, index)) =>
+                || form.valid.iter().any(|condition| condition.mentions(index)) =>
             {
                 true
             }
@@ -89,14 +89,5 @@ impl Linter<'_, '_> {
             0 => format!("the bits do not encode `${name}`"),
             count => format!("`${name}` has {count} bits, which are too few for `{}`", ty.name),
         })
-    }
-}
-
-fn mentions(expr: &Expr, slot: u8) -> bool {
-    match *expr {
-        Expr::Slot(own) => own == slot,
-        Expr::Apply(_, operands) => operands.iter().any(|operand| mentions(operand, slot)),
-        Expr::Typed(_, inner) => mentions(inner, slot),
-        _ => false,
     }
 }

@@ -3,6 +3,7 @@
 mod fields;
 mod flags;
 mod patterns;
+mod ranges;
 
 use tdc_tables::*;
 use tdlang::Diagnostic;
@@ -22,6 +23,7 @@ impl Description<'_> {
         linter.fields();
         linter.flags();
         linter.patterns();
+        linter.ranges();
         linter.found
     }
 }

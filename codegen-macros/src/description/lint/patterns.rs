@@ -130,7 +130,7 @@ impl Linter<'_, '_> {
         };
         let operand = match address {
             Match::Operand { operand, .. } => Some(operand),
-            Match::Same(slot) => operands.iter().find_map(|value| bound(value, slot)),
+            Match::Same(slot) => operands.iter().find_map(|value| value.operand_of(slot)),
             _ => None,
         };
         if let Some(OperandKind::Choice { alternatives, .. }) = operand.map(|id| tables[id].kind)
@@ -175,13 +175,19 @@ impl Linter<'_, '_> {
     }
 }
 
-/// The operand type that a match gives to `slot`.
-fn bound(pattern: &Match, slot: u8) -> Option<OperandId> {
-    match *pattern {
-        Match::Operand { slot: own, operand, .. } => (own == slot).then_some(operand),
-        Match::Node { operands, .. } => operands.iter().find_map(|operand| bound(operand, slot)),
-        _ => None,
-    }
+/// How a conversion's result must differ from its operand, if none of these types can.
+fn wrong_width(op: Op, to: TypeSet, from: &Match) -> Option<&'static str> {
+    let (Match::Node { types, .. } | Match::Any { types, .. } | Match::Operand { types, .. }) =
+        *from
+    else {
+        return None;
+    };
+    let (narrow, wide, word) = match op {
+        Op::ZExt | Op::SExt | Op::AnyExt | Op::FpExt => (types, to, "wider"),
+        Op::Trunc | Op::FpTrunc => (to, types, "narrower"),
+        _ => return None,
+    };
+    (narrow.iter().map(Ty::bits).min()? >= wide.iter().map(Ty::bits).max()?).then_some(word)
 }
 
 /// Why the selector never sees this shape.
@@ -204,6 +210,9 @@ fn unseen(tables: &Tables, pattern: &Match, legal: TypeSet) -> Option<String> {
                 && !is_constant(right) =>
         {
             Some(format!("a constant is always on the right of `{}`", op.name()))
+        }
+        [from] if let Some(than) = wrong_width(op, types & legal, from) => {
+            Some(format!("the result of `{}` is always {than} than its operand", op.name()))
         }
         [_, Match::Constant { .. }] if op == Op::Sub => {
             Some("subtracting a constant becomes adding its negation".to_owned())

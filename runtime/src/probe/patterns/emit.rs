@@ -53,7 +53,14 @@ impl Draw<'_, '_> {
             Emit::Instruction(id, operands) => {
                 return self.instruction(id, operands, wanted, None, frame);
             }
-            Emit::Provide(_, _, inner) => return self.step(inner, wanted, frame),
+            Emit::Provide(op, slots, inner) => {
+                let (first, code) = (self.step(inner, wanted, frame)?, self.codes.last()?);
+                let results = &code.args[..self.tables[code.id].form.results()];
+                let last = Held(register(results.last()?)?, self.codes.len());
+                let [left, right] = slots.map(|slot| frame[usize::from(slot)].1.clone());
+                self.provided.push((op, last, [left?, right?]));
+                return Some(first);
+            }
             Emit::Sequence([earlier @ .., last]) => {
                 earlier.iter().try_for_each(|step| self.step(step, None, frame).map(drop))?;
                 return self.step(last, wanted, frame);
@@ -88,6 +95,12 @@ impl Draw<'_, '_> {
             _ => return None,
         };
         Some(Some(held))
+    }
+
+    /// The register, unless a later step has overwritten it.
+    pub(super) fn intact(&self, Held(reg, step): Held) -> Option<Reg> {
+        let mut units = self.tables[reg].units.iter();
+        units.all(|&unit| self.writers[usize::from(unit)] == step).then_some(reg)
     }
 
     fn held_input(&mut self, index: usize, wanted: Option<ClassId>) -> Option<Held> {
@@ -132,11 +145,8 @@ impl Draw<'_, '_> {
         let (results, specs) = own.form.operands.split_at(own.form.results());
         let mut read = Vec::new();
         let given = self.args(operands, specs, frame, &mut read)?;
-        let is_intact = |&Held(reg, step): &Held| {
-            tables[reg].units.iter().all(|&unit| self.writers[usize::from(unit)] == step)
-        };
         let is_held = |&reg: &Reg| self.prober.layout.slots_of(reg).is_some();
-        (read.iter().all(is_intact)
+        (read.iter().all(|&held| self.intact(held).is_some())
             && read
                 .iter()
                 .map(|held| &held.0)
