@@ -1,5 +1,6 @@
 //! Compiles a module: its outline on one thread, and then each global on any.
 
+use std::collections::hash_map::Entry;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -8,93 +9,13 @@ use rustc_hash::FxHashMap;
 use crate::addressing::{Addressing, Linking};
 use crate::asm::{Printer, Statement};
 use crate::assembler::Assembler;
+use crate::cpu::Cpu;
 use crate::error::Fault;
 use crate::ir::{Definition, Module, Outline};
 use crate::objects::GlobalId;
 use crate::pipeline::{Product, compile_function, optional_passes, pass_names};
 use crate::target::{choose_cpu, choose_target, choose_triple};
-use crate::{Error, Target};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum FileType {
-    Assembly,
-    /// Relocatable ELF.
-    Object,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum RelocationModel {
-    Static,
-    /// For a shared library, unless the module's flags say that it is for an executable.
-    PositionIndependent,
-}
-
-/// How to compile. Start from `Options::default()`, which is `-O2` for the module's own target.
-///
-/// The other tools look only at the fields that choose a target and a processor.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Options {
-    /// A triple, in place of the module's.
-    pub triple: Option<String>,
-    /// In place of the triple's first part.
-    pub architecture: Option<String>,
-    /// With only one target, use it even if the triple names another architecture.
-    pub any_architecture: bool,
-    /// A processor, in place of each function's processor and features.
-    pub cpu: Option<String>,
-    /// Features to turn on or off, as in `+a,-b`.
-    pub features: String,
-    pub optimise: bool,
-    pub file_type: FileType,
-    /// In place of what the module's flags say.
-    pub relocation_model: Option<RelocationModel>,
-    /// Add the library functions that the code calls for arithmetic and blocks of memory.
-    pub with_builtins: bool,
-    /// Give each function, or each variable, a section of its own.
-    pub function_sections: bool,
-    pub data_sections: bool,
-    /// Optional passes to leave out.
-    pub disabled: Vec<String>,
-    /// Check the code after every pass.
-    pub verify: bool,
-    /// Passes after which to dump each function.
-    pub print_after: Vec<String>,
-    /// A pass whose dump is the output, in place of assembly.
-    pub stop_after: Option<String>,
-    /// Add to the dumps which pattern was chosen for each node, and why better ones were not.
-    pub trace_selection: bool,
-    pub time_passes: bool,
-    /// 0 means one for each core. The output does not depend on it.
-    pub threads: usize,
-}
-
-impl Default for Options {
-    fn default() -> Options {
-        Options {
-            triple: None,
-            architecture: None,
-            any_architecture: false,
-            disabled: Vec::new(),
-            trace_selection: false,
-            cpu: None,
-            features: String::new(),
-            optimise: true,
-            file_type: FileType::Assembly,
-            relocation_model: None,
-            with_builtins: false,
-            function_sections: false,
-            data_sections: false,
-            verify: false,
-            print_after: Vec::new(),
-            stop_after: None,
-            time_passes: false,
-            threads: 0,
-        }
-    }
-}
+use crate::{Error, FileType, Options, RelocationModel, Target};
 
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -115,24 +36,14 @@ pub fn compile(
     source: &str,
     options: &Options,
 ) -> Result<Output, Error> {
-    let mut named = options.print_after.iter().chain(&options.stop_after);
-    if let Some(name) = named.find(|name| pass_names().all(|known| known != *name)) {
-        return Err(Error::unknown("pass", name, pass_names()));
-    }
-    if let Some(name) =
-        options.disabled.iter().find(|name| optional_passes().all(|known| known != *name))
-    {
-        return Err(Error::unknown("optional pass", name, optional_passes()));
-    }
+    check_pass_names(options)?;
     let (source, start) = (source.trim_start_matches('\u{feff}'), Instant::now());
     let locate = |fault: Fault| fault.locate(source);
     let extended;
     let mut outline = Outline::read(source).map_err(locate)?;
     let triple = choose_triple(options, outline.triple);
-    let (target, triple) = (
-        choose_target(targets, triple.as_deref().filter(|_| !options.any_architecture))?,
-        triple.unwrap_or_default(),
-    );
+    let target = choose_target(targets, triple.as_deref().filter(|_| !options.any_architecture))?;
+    let triple = triple.unwrap_or_default();
     if options.with_builtins {
         extended = format!("{source}\n{}", crate::builtins::text(target.tables));
         outline = outline.extended(&extended);
@@ -143,131 +54,186 @@ pub fn compile(
         (Some(_), Linking::Static) => Linking::Library,
         (_, linking) => linking,
     };
-    let cpu_for = |(processor, features): (Option<&str>, &str)| {
+    let cpu_for = |processor: Option<&str>, features: &str| {
         let mut cpu = choose_cpu(target, options, &triple, processor, features)?;
         cpu.addressing = Addressing::new(&cpu, module.linking);
-        Ok::<_, String>(cpu)
+        Ok(cpu)
     };
-    let usual = cpu_for((None, "")).map_err(Error::new)?;
-    // Builtins are for the processor of the module's first function.
-    let functions = || {
-        module
-            .globals
-            .keys()
-            .filter(|&id| matches!(module.globals[id].definition, Definition::Function(_)))
-    };
-    let first = functions().find(|&id| !module.globals[id].is_builtin);
-    let key_of = |id: GlobalId| {
-        let own = module.globals[first.filter(|_| module.globals[id].is_builtin).unwrap_or(id)]
-            .attributes;
-        (own.processor, own.features)
-    };
-    let mut cpus = FxHashMap::default();
-    for id in functions() {
-        if let std::collections::hash_map::Entry::Vacant(entry) = cpus.entry(key_of(id)) {
-            let fault = |why: String| locate(Fault::new(module.globals[id].offset, why));
-            let cpu = cpu_for(*entry.key()).map_err(fault)?;
-            if options.relocation_model == Some(RelocationModel::PositionIndependent)
-                && cpu.addressing.linking == Linking::Static
-            {
-                return Err(fault(
-                    "the target has no position-independent code for this processor".to_owned(),
-                ));
-            }
-            entry.insert(cpu);
-        }
-    }
+    let usual = cpu_for(None, "").map_err(Error::new)?;
+    let processors = Processors::new(&module, options, cpu_for).map_err(locate)?;
     let printer = Printer::new(&module, target.tables, options).map_err(locate)?;
+    let compiler = Compiler { source, triple: &triple, options, printer, processors, usual };
     let outline_time = start.elapsed();
 
-    let cpu_of = |id: GlobalId| {
-        matches!(module.globals[id].definition, Definition::Function(_)).then(|| &cpus[&key_of(id)])
-    };
-    let encodes = options.file_type == FileType::Object && options.stop_after.is_none();
-    let print = |statement: &Statement, out: &mut String| {
-        statement.print(out, target.tables.assembly.type_prefix)
-    };
-    let compile_global = |&id: &GlobalId| {
+    let products = compiler.globals()?;
+    let start = Instant::now();
+    let mut output = compiler.write(&products)?;
+    let write_time = start.elapsed();
+
+    output.dumps = products.iter().map(|(_, product)| &*product.dumps).collect();
+    if options.time_passes {
+        output.times.push(("outline", outline_time));
+        for (index, name) in pass_names().chain(["print"]).enumerate() {
+            let times = products.iter().filter_map(|(_, product)| product.times.as_ref());
+            output.times.push((name, times.map(|own| own[index]).sum()));
+        }
+        output.times.push(("write", write_time));
+    }
+    Ok(output)
+}
+
+fn check_pass_names(options: &Options) -> Result<(), Error> {
+    for name in options.print_after.iter().chain(&options.stop_after) {
+        if pass_names().all(|known| known != name) {
+            return Err(Error::unknown("pass", name, pass_names()));
+        }
+    }
+    for name in &options.disabled {
+        if optional_passes().all(|known| known != name) {
+            return Err(Error::unknown("optional pass", name, optional_passes()));
+        }
+    }
+    Ok(())
+}
+
+/// The processor of each function. Most modules have only one or two different ones.
+struct Processors {
+    all: Vec<Cpu>,
+    indices: FxHashMap<GlobalId, usize>,
+}
+
+impl Processors {
+    fn new(
+        module: &Module,
+        options: &Options,
+        cpu_for: impl Fn(Option<&str>, &str) -> Result<Cpu, String>,
+    ) -> Result<Processors, Fault> {
+        let (mut all, mut indices) = (Vec::new(), FxHashMap::default());
+        let mut known = FxHashMap::default();
+        let functions = || {
+            let globals = module.globals.iter();
+            globals.filter(|(_, global)| matches!(global.definition, Definition::Function(_)))
+        };
+        let first = functions().map(|(_, global)| global).find(|global| !global.is_builtin);
+        for (id, global) in functions() {
+            // Builtins are for the processor of the module's first function.
+            let own = first.filter(|_| global.is_builtin).unwrap_or(global).attributes;
+            let index = match known.entry((own.processor, own.features)) {
+                Entry::Occupied(entry) => *entry.get(),
+                Entry::Vacant(entry) => {
+                    let fault = |why: String| Fault::new(global.offset, why);
+                    let cpu = cpu_for(own.processor, own.features).map_err(fault)?;
+                    if options.relocation_model == Some(RelocationModel::PositionIndependent)
+                        && cpu.addressing.linking == Linking::Static
+                    {
+                        let why = "the target has no position-independent code for this processor";
+                        return Err(fault(why.to_owned()));
+                    }
+                    all.push(cpu);
+                    *entry.insert(all.len() - 1)
+                }
+            };
+            indices.insert(id, index);
+        }
+        Ok(Processors { all, indices })
+    }
+
+    fn of(&self, id: GlobalId) -> Option<&Cpu> {
+        self.indices.get(&id).map(|&index| &self.all[index])
+    }
+}
+
+/// What all threads share.
+struct Compiler<'m, 's> {
+    source: &'s str,
+    triple: &'s str,
+    options: &'m Options,
+    printer: Printer<'m, 's>,
+    processors: Processors,
+    /// The processor for what is outside any function.
+    usual: Cpu,
+}
+
+impl Compiler<'_, '_> {
+    fn encodes(&self) -> bool {
+        self.options.file_type == FileType::Object && self.options.stop_after.is_none()
+    }
+
+    fn print(&self, statement: &Statement, out: &mut String) {
+        statement.print(out, self.usual.tables.assembly.type_prefix)
+    }
+
+    /// Compiles the module's own globals, and then the builtins that they need.
+    fn globals(&self) -> Result<Vec<(GlobalId, Product)>, Error> {
+        let module = self.printer.module;
+        let ids: Vec<_> =
+            module.globals.keys().filter(|&id| !module.globals[id].is_builtin).collect();
+        let compile = |&id: &GlobalId| Ok((id, self.global(id)?));
+        let results: Vec<Result<_, Fault>> = if self.options.threads == 1 {
+            ids.iter().map(compile).collect()
+        } else {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(self.options.threads).build();
+            let pool = pool.map_err(|why| Error::new(format!("cannot start threads: {why}")))?;
+            pool.install(|| ids.par_iter().with_max_len(1).map(compile).collect())
+        };
+        // The first error in the text is the one reported, whichever thread found which.
+        let products: Result<Vec<_>, _> = results.into_iter().collect();
+        let mut products = products.map_err(|fault| fault.locate(self.source))?;
+        let called = products.iter().flat_map(|(_, product)| &product.builtins);
+        let mut wanted: Vec<_> = called.chain(&module.declared_builtins).copied().collect();
+        while let Some(id) = wanted.pop() {
+            if products[ids.len()..].iter().all(|(done, _)| *done != id) {
+                let product = self.global(id).map_err(|fault| Error::new(fault.message()))?;
+                wanted.extend(&product.builtins);
+                products.push((id, product));
+            }
+        }
+        Ok(products)
+    }
+
+    fn global(&self, id: GlobalId) -> Result<Product, Fault> {
+        let (printer, options) = (&self.printer, self.options);
         let only = |statements| Product { statements, ..Product::default() };
-        let mut product = match &module.globals[id].definition {
+        let mut product = match &printer.module.globals[id].definition {
             Definition::Function(text) => {
-                compile_function(&printer, id, text, cpu_of(id).unwrap_or(&usual), options)?
+                let cpu = self.processors.of(id).unwrap_or(&self.usual);
+                compile_function(printer, id, text, cpu, options)?
             }
             _ if options.stop_after.is_some() => Product::default(),
             Definition::Variable(ty, text) => only(printer.variable(id, ty, text)?),
             Definition::Alias(text) => only(printer.alias(id, text)?),
             Definition::Elsewhere => only(printer.attributes(id, false).collect()),
         };
-        if !encodes {
+        if !self.encodes() {
             let mut text = String::new();
-            product.statements.iter().for_each(|statement| print(statement, &mut text));
+            product.statements.iter().for_each(|statement| self.print(statement, &mut text));
             product.statements = vec![Statement::Text(text)];
         }
         Ok(product)
-    };
-    let mut ids: Vec<GlobalId> =
-        module.globals.keys().filter(|&id| !module.globals[id].is_builtin).collect();
-    let products: Vec<_> = if options.threads == 1 {
-        ids.iter().map(compile_global).collect()
-    } else {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads).build();
-        let pool = pool.map_err(|why| Error::new(format!("cannot start threads: {why}")))?;
-        pool.install(|| ids.par_iter().with_max_len(1).map(compile_global).collect())
-    };
-    // The first error in the text is the one reported, whichever thread found which.
-    let mut products = products.into_iter().collect::<Result<Vec<Product>, _>>().map_err(locate)?;
-    let mut wanted: Vec<_> = products
-        .iter()
-        .flat_map(|product| product.builtins.iter().copied())
-        .chain(module.declared_builtins.iter().copied())
-        .collect();
-    let own = ids.len();
-    while let Some(id) = wanted.pop() {
-        if !ids[own..].contains(&id) {
-            let product =
-                compile_global(&id).map_err(|fault: Fault| Error::new(fault.message()))?;
-            wanted.extend(&product.builtins);
-            ids.push(id);
-            products.push(product);
-        }
     }
 
-    let globals =
-        ids.iter().zip(&products).map(|(&id, product)| (id, cpu_of(id), &product.statements[..]));
-    let (mut assembly, mut object, start) = (String::new(), Vec::new(), Instant::now());
-    if encodes {
-        let mut assembler = Assembler::new(target.tables, options, &triple)?;
-        printer
-            .join(globals, &usual, |statement, offset| assembler.compiled(statement, offset))
-            .map_err(locate)?;
-        object = assembler.finish().map_err(locate)?;
-    } else if options.stop_after.is_some() {
-        globals.flat_map(|global| global.2).for_each(|statement| print(statement, &mut assembly));
-    } else {
-        let append = |statement: &Statement, _| {
-            print(statement, &mut assembly);
-            Ok(())
-        };
-        printer.join(globals, &usual, append).map_err(locate)?;
-    }
-    let write_time = start.elapsed();
-    let total = |index: usize| {
-        products.iter().filter_map(|product| Some(product.times.as_ref()?[index])).sum()
-    };
-    let passes =
-        pass_names().chain(["print"]).enumerate().map(|(index, name)| (name, total(index)));
-    Ok(Output {
-        assembly,
-        object,
-        dumps: products.iter().map(|product| &*product.dumps).collect(),
-        times: if options.time_passes {
-            [("outline", outline_time)]
-                .into_iter()
-                .chain(passes)
-                .chain([("write", write_time)])
-                .collect()
+    /// Joins the products into the object or the assembly.
+    fn write(&self, products: &[(GlobalId, Product)]) -> Result<Output, Error> {
+        let locate = |fault: Fault| fault.locate(self.source);
+        let globals = products
+            .iter()
+            .map(|(id, product)| (*id, self.processors.of(*id), &product.statements[..]));
+        let mut output = Output::default();
+        if self.encodes() {
+            let mut assembler = Assembler::new(self.usual.tables, self.options, self.triple)?;
+            let assemble = |statement: &Statement, offset| assembler.compiled(statement, offset);
+            self.printer.join(globals, &self.usual, assemble).map_err(locate)?;
+            output.object = assembler.finish().map_err(locate)?;
+        } else if self.options.stop_after.is_some() {
+            let statements = globals.flat_map(|global| global.2);
+            statements.for_each(|statement| self.print(statement, &mut output.assembly));
         } else {
-            Vec::new()
-        },
-    })
+            let append = |statement: &Statement, _| {
+                self.print(statement, &mut output.assembly);
+                Ok(())
+            };
+            self.printer.join(globals, &self.usual, append).map_err(locate)?;
+        }
+        Ok(output)
+    }
 }

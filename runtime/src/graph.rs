@@ -205,8 +205,8 @@ impl Loops {
             let home = heads(block).map_or(self.innermost[block], |id| self.all[id].parent);
             members[home.map_or(0, |id| id.index() + 1)].push(block);
         }
-        let (mut order, mut stack) =
-            (Vec::with_capacity(graph.order.len()), vec![members[0].iter()]);
+        let mut order = Vec::with_capacity(graph.order.len());
+        let mut stack = vec![members[0].iter()];
         while let Some(rest) = stack.last_mut() {
             match rest.next() {
                 Some(&block) => {

@@ -25,8 +25,8 @@ mod link;
 mod lower;
 mod machine;
 mod objects;
+mod options;
 mod pipeline;
-
 #[doc(hidden)]
 pub mod probe;
 mod regalloc;
@@ -38,10 +38,11 @@ mod tests;
 pub use assembler::{assemble, assemble_with_files};
 #[doc(hidden)]
 pub use code::samples::{Sample, samples};
-pub use compile::{FileType, Options, Output, RelocationModel, compile};
+pub use compile::{Output, compile};
 pub use disassemble::{disassemble, disassemble_raw};
 pub use error::Error;
 pub use link::{Memory, Region, link};
+pub use options::{FileType, Options, RelocationModel};
 pub use pipeline::pass_names;
 pub use target::Target;
 #[doc(hidden)]

@@ -148,6 +148,11 @@ impl Unit {
         pass(&mut self.code, &mut self.objects, flow)
     }
 
+    fn names<'a>(&'a self, printer: &'a Printer, function: GlobalId) -> Names<'a> {
+        let (tables, spellings) = (printer.tables, &printer.spellings);
+        Names { tables, spellings, function, objects: &self.objects }
+    }
+
     fn verify(&self, form: Form, cpu: &Cpu) -> Result<(), String> {
         match form {
             Form::Dag => self.dag.verify(),
@@ -167,10 +172,9 @@ pub(crate) fn compile_function(
     cpu: &Cpu,
     options: &Options,
 ) -> Result<Product> {
-    let (global, mut product) = (
-        &printer.module.globals[id],
-        Product { times: options.time_passes.then(Box::default), ..Product::default() },
-    );
+    let global = &printer.module.globals[id];
+    let mut product =
+        Product { times: options.time_passes.then(Box::default), ..Product::default() };
     let fault =
         |message: String| Fault::new(global.offset, format!("in `@{}`: {message}", global.name));
     let now = || options.time_passes.then(Instant::now);
@@ -187,12 +191,6 @@ pub(crate) fn compile_function(
         objects,
         flow: None,
         trace: options.trace_selection.then(Vec::new),
-    };
-    let names = |objects| Names {
-        tables: cpu.tables,
-        spellings: &printer.spellings,
-        function: id,
-        objects,
     };
     for (index, pass) in PASSES.iter().enumerate() {
         let runs = pass.is_required
@@ -211,12 +209,7 @@ pub(crate) fn compile_function(
             product.dumps.extend(nodes.into_iter().rev());
         }
         let dump = || {
-            let names = Names {
-                tables: cpu.tables,
-                spellings: &printer.spellings,
-                function: id,
-                objects: &unit.objects,
-            };
+            let names = unit.names(printer, id);
             let body = if pass.leaves == Form::Dag {
                 unit.dag.dump(&names)
             } else {
@@ -240,7 +233,7 @@ pub(crate) fn compile_function(
         }
         start = now();
     }
-    product.statements = printer.function(&unit.code, &names(&unit.objects), cpu)?;
+    product.statements = printer.function(&unit.code, &unit.names(printer, id), cpu)?;
     for operand in unit.code.operands.iter().filter(|_| options.with_builtins) {
         let named = match *operand {
             Operand::Symbol(Symbol::Global(id), _) => Some(id),

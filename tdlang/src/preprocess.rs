@@ -62,8 +62,10 @@ impl Preprocessor<'_> {
         self.sources.files.push(file);
         self.sources.resume(self.at, index, 0);
         let mut conditionals: Vec<Conditional> = Vec::new();
-        let (mut rest, mut uncopied, mut line_start, mut live) =
-            (text.as_str(), text.as_str(), true, true);
+        let mut rest = text.as_str();
+        let mut uncopied = text.as_str();
+        let mut line_start = true;
+        let mut live = true;
         while let Some(&first) = rest.as_bytes().first() {
             let (is_outermost, tokens) = (conditionals.is_empty(), self.out.spans.len());
             let length = if first.is_ascii_whitespace() || first == b'\x0b' {

@@ -43,8 +43,8 @@ fn aliases_give_the_reference_bytes() {
         let source = read(&format!("assembly/{name}.s"));
         let theirs =
             if name == "hexagon" { reference(&machine, &source) } else { gnu(&machine, &source) };
-        let (ours, theirs) =
-            (bytes(&machine.own_assembler(&source), ".text"), bytes(&theirs, ".text"));
+        let ours = bytes(&machine.own_assembler(&source), ".text");
+        let theirs = bytes(&theirs, ".text");
         let same = ours.iter().zip(&theirs).take_while(|(a, b)| a == b).count();
         // The reference may pad the section's end.
         assert!(same == ours.len() && theirs.len() - same < 4, "{name} differs at {same:#x}");
@@ -92,10 +92,8 @@ fn a_repeated_line_may_mean_something_else() {
 fn branches_grow_until_they_reach() {
     for (gap, size) in [(200, 2), (254, 2), (260, 4), (100_000, 4)] {
         let source = format!(".syntax unified\n.thumb\nbeq 1f\n.space {gap}\n1: nop\nnop\n");
-        let (ours, theirs) = (
-            bytes(&THUMB2.own_assembler(&source), ".text"),
-            bytes(&reference(&THUMB2, &format!(".arch armv7-a\n{source}")), ".text"),
-        );
+        let ours = bytes(&THUMB2.own_assembler(&source), ".text");
+        let theirs = bytes(&reference(&THUMB2, &format!(".arch armv7-a\n{source}")), ".text");
         assert_eq!((ours.len(), &ours[..size]), (size + gap + 4, &theirs[..size]));
     }
 }

@@ -7,10 +7,8 @@ use crate::support::*;
 /// Boundary values, and seeded ones that are often near each other or subnormal.
 fn operand(noise: &mut Noise, bits: u32) -> u64 {
     let fraction = if bits == 32 { 23 } else { 52 };
-    let (top, random) = (
-        (1u64 << (bits - 1 - fraction)) - 1,
-        (0..3).fold(0, |all, _| all << 30 | noise.below(1 << 30) as u64),
-    );
+    let top = (1u64 << (bits - 1 - fraction)) - 1;
+    let random = (0..3).fold(0, |all, _| all << 30 | noise.below(1 << 30) as u64);
     let field =
         [0, 0, 1, top - 1, top, top / 2, top / 2 + 1, top / 2 - 3, top / 2 + 25, random % top]
             [noise.below(10)];

@@ -86,10 +86,8 @@ fn compare(machine: &Machine, description: &str) {
         .unwrap_or_else(|error| panic!("{error}"));
     let target: &'static Target =
         Box::leak(Box::new(Target::from_tables(tables, targets()).unwrap()));
-    let (options, rounds) = (
-        machine.options(true),
-        std::env::var("ROUNDS").map_or(4, |rounds| rounds.parse().unwrap()),
-    );
+    let options = machine.options(true);
+    let rounds = std::env::var("ROUNDS").map_or(4, |rounds| rounds.parse().unwrap());
     let samples =
         tdc_runtime::samples(target, &options, rounds).unwrap_or_else(|error| panic!("{error}"));
     // An empty module is the directives that select the processor.
@@ -100,16 +98,16 @@ fn compare(machine: &Machine, description: &str) {
     };
     let assembly = head.clone() + &spaced(samples.iter().map(|sample| sample.text.clone()));
     // `llvm-mc` takes only a plain symbol as the target of these conditional branches.
-    let (branch, mut count) =
-        (regex_lite::Regex::new(r"(\tb[a-z]{2}\.[wn]\t|\tcbn?z\t\w+, )(\.[-+]\d+)\n").unwrap(), 0);
+    let branch =
+        regex_lite::Regex::new(r"(\tb[a-z]{2}\.[wn]\t|\tcbn?z\t\w+, )(\.[-+]\d+)\n").unwrap();
+    let mut count = 0;
     let named = branch.replace_all(&assembly, |found: &regex_lite::Captures| {
         count += 1;
         format!("\t.set .Lto{count}, {}\n{}.Lto{count}\n", &found[2], &found[1])
     });
-    let (ours, theirs) = (
-        assemble(&assembly),
-        reference(machine, if machine.triple == ARMV7.triple { &named } else { &assembly }),
-    );
+    let ours = assemble(&assembly);
+    let theirs =
+        reference(machine, if machine.triple == ARMV7.triple { &named } else { &assembly });
     let (our_places, their_places) = (places(&ours), places(&theirs));
 
     // The bytes that the records state, in the place of those that the assembler chose.
@@ -117,10 +115,8 @@ fn compare(machine: &Machine, description: &str) {
         if sample.has_symbol { own.0.clone() } else { sample.bytes.clone() }
     };
     let stated: Vec<_> = samples.iter().zip(&our_places).map(stated).collect();
-    let (mut direct, old) = (
-        ours.clone(),
-        contents(&ours).into_iter().find(|section| section.name == ".text").unwrap(),
-    );
+    let mut direct = ours.clone();
+    let old = contents(&ours).into_iter().find(|section| section.name == ".text").unwrap();
     for (place, bytes) in direct[old.offset..].chunks_mut(SPACING).zip(&stated) {
         place.fill(0xee);
         place[..bytes.len()].copy_from_slice(bytes);

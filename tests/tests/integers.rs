@@ -138,8 +138,10 @@ fn compute(op: &str, ty: &str, n: usize, a: &str, b: &str) -> String {
 
 /// A program that prints a line for each case that gives the wrong result.
 fn program(ops: &str) -> String {
-    let (mut globals, mut main, mut state, mut n) =
-        (String::from("declare i32 @puts(ptr)\n"), String::new(), 1, 0);
+    let mut globals = String::from("declare i32 @puts(ptr)\n");
+    let mut main = String::new();
+    let mut state = 1;
+    let mut n = 0;
     for (op, bits) in ops.split(' ').flat_map(|op| WIDTHS.map(|bits| (op, bits))) {
         let (ty, mut body) = (format!("i{bits}"), String::new());
         for _ in 0..CASES {

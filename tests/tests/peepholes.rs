@@ -74,6 +74,35 @@ fn a_spare_register_is_dead_and_not_the_callers() {
 }
 
 #[test]
+fn a_register_that_is_saved_anyway_may_be_borrowed() {
+    let rule = format!(
+        "def Kept : RegisterClass<[i32], (add R8, R9)>;
+         def LI : Op<41, (outs Kept:$d), (ins simm16:$v), \"li $d, $v\"> {{
+           let Inst{{23-0}} = {{d, 0b0000, v}};
+         }}
+         {}",
+        BORROWING.replace("(ADDI $spare, R0, 101)", "(LI $spare, 101)")
+    );
+    let borrows = |before: &str| {
+        let ir = format!(
+            "declare i32 @g()
+             define void @f(ptr %p) {{
+               {before}
+               %b = add i32 %a, 100
+               store volatile i32 %b, ptr inttoptr (i32 64 to ptr)
+               br label %never_returns
+               never_returns: call i32 @g()
+               br label %never_returns
+             }}"
+        );
+        has(&code(&rule, &ir), "li")
+    };
+    assert!(borrows("call i32 @g()\n %a = load i32, ptr %p"));
+    // `@g` may throw, and then the caller needs what it left in `r8`.
+    assert!(!borrows("%a = load i32, ptr %p"));
+}
+
+#[test]
 fn a_loop_borrows_only_for_size() {
     let borrows = |attributes: &str| {
         let ir = format!(

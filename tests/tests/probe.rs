@@ -47,10 +47,8 @@ pub fn disagreements(
     let folder = tempfile::tempdir().unwrap();
     let (source, object) = (folder.path().join("in.s"), folder.path().join("out.o"));
     // GNU as refuses, or encodes otherwise, some examples of these that `llvm-mc` agrees with.
-    let (is_thumb, disputed) = (
-        machine.features == THUMB2.features,
-        ["t2ADDsp", "t2SUBsp", "t2LDRpc", "tADDhigh", "t2ADR"],
-    );
+    let is_thumb = machine.features == THUMB2.features;
+    let disputed = ["t2ADDsp", "t2SUBsp", "t2LDRpc", "tADDhigh", "t2ADR"];
     let is_wanted = &|name: &str| is_wanted(name) && !disputed.contains(&name);
     let mut other = |text: &str| {
         std::fs::write(&source, text).unwrap();

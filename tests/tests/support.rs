@@ -270,8 +270,8 @@ impl Machine {
 
     pub fn run_object(&self, object: &[u8], partners: &[PathBuf]) -> String {
         let folder = tempfile::tempdir().unwrap();
-        let (mut objects, program) =
-            (vec![folder.path().join("code.o")], folder.path().join("program"));
+        let mut objects = vec![folder.path().join("code.o")];
+        let program = folder.path().join("program");
         fs::write(&objects[0], object).unwrap();
         if self.triple == HEXAGON.triple {
             for source in partners.iter().chain(

@@ -26,8 +26,8 @@ fn run(ir: &str, start: &str) -> String {
     let code = tdc_runtime::compile(&targets, ir, &options)
         .unwrap_or_else(|error| panic!("{error}"))
         .object;
-    let (start, mut memory) =
-        (tdc_runtime::assemble(&targets, start, &options).unwrap(), Memory::default());
+    let start = tdc_runtime::assemble(&targets, start, &options).unwrap();
+    let mut memory = Memory::default();
     (memory.rom, memory.is_flat) = (Some(Region::new(0, Some(0xf000))), true);
     crate::pebble::run(
         &tdc_runtime::link(&targets, &[("start", &start), ("code", &code)], &options, &memory)

@@ -12,8 +12,8 @@ impl<'a> Description<'a> {
             let own = one(own.ok_or_else(|| def.error("there may be at most 64 features")))?;
             let bits = own | one(self.feature_bits(def, "Implies"))?;
             let reserves = one(list(def, "Reserves", |register| Ok(Reg(self.index(register)))))?;
-            let (name, alignment) =
-                (keep_str(one(def.get("Name"))?), one(alignment(def, "Alignment"))?);
+            let name = keep_str(one(def.get("Name"))?);
+            let alignment = one(alignment(def, "Alignment"))?;
             let triple_parts = one(strings(def, "TripleParts"))?;
             self.features.push(Feature { name, bits, alignment, reserves, triple_parts });
         }

@@ -11,10 +11,8 @@ const MAX_OPERANDS: usize = 32;
 
 impl<'a> Description<'a> {
     pub(super) fn read_forms(&mut self) -> Stage<()> {
-        let (alternatives, instructions) = (
-            self.each("Alternative", |d, def| Ok((def, d.alternative(def))))?,
-            self.each("Instruction", |d, def| Ok((def, d.instruction(def))))?,
-        );
+        let alternatives = self.each("Alternative", |d, def| Ok((def, d.alternative(def))))?;
+        let instructions = self.each("Instruction", |d, def| Ok((def, d.instruction(def))))?;
         for (def, read) in alternatives {
             let alternative =
                 read.unwrap_or_else(|mistake| Alternative::plain(self.set_aside(def, mistake)));
@@ -115,8 +113,8 @@ impl<'a> Description<'a> {
                 "an alternative that matches `displace` has a register and then an offset",
             ));
         }
-        let (extension, prefix) =
-            (encoding(def, "Extension", form.operands)?, encoding(def, "Prefix", form.operands)?);
+        let extension = encoding(def, "Extension", form.operands)?;
+        let prefix = encoding(def, "Prefix", form.operands)?;
         if extension.width % 8 != 0 || prefix.width % 8 != 0 {
             return Err(def.error("an extension or a prefix must be whole bytes"));
         }

@@ -46,8 +46,9 @@ fn run(targets: &[&'static Target], arguments: &Arguments) -> Result<(), String>
             assemble(&chosen(targets, common)?, input, common, folders)
         }
         Some(Command::Dis { input, common, raw, address }) => {
-            let (targets, bytes, options) =
-                (chosen(targets, common)?, files::read(input)?, common.options());
+            let targets = chosen(targets, common)?;
+            let bytes = files::read(input)?;
+            let options = common.options();
             let listing = if *raw {
                 tdc_runtime::disassemble_raw(&targets, &bytes, address.unwrap_or(0), &options)
             } else {

@@ -25,8 +25,9 @@ pub(crate) fn new(arguments: &New) -> Result<(), String> {
         _ => Ok(format!("\"{}\"", env!("CARGO_PKG_VERSION"))),
     };
     let write = || {
-        let (driver, runtime, codegen) =
-            (source("runtime/driver")?, source("runtime")?, source("codegen-macros")?);
+        let driver = source("runtime/driver")?;
+        let runtime = source("runtime")?;
+        let codegen = source("codegen-macros")?;
         let files = [
             (
                 "Cargo.toml".to_owned(),

@@ -97,8 +97,8 @@ fn assembler(
 
 /// Says how the command ended.
 fn wait(command: &mut Command, limit: Duration) -> std::io::Result<String> {
-    let (mut child, start) =
-        (command.stdin(Stdio::null()).stderr(Stdio::null()).spawn()?, Instant::now());
+    let mut child = command.stdin(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    let start = Instant::now();
     while start.elapsed() < limit {
         match child.try_wait()? {
             Some(status) => return Ok(format!("ended with {status}")),
@@ -114,8 +114,8 @@ fn summary(report: &Report) -> String {
     report.unprobed.iter().for_each(|&(name, why)| reasons.entry(why).or_default().push(name));
     let unprobed =
         reasons.iter().map(|(why, names)| format!("not probed, since {why}: {}", names.join(", ")));
-    let (all, patterns) =
-        (report.instructions + report.unprobed.len(), report.patterns + report.unprobed_patterns);
+    let all = report.instructions + report.unprobed.len();
+    let patterns = report.patterns + report.unprobed_patterns;
     let totals = [
         format!(
             "probed {} of {all} instructions ({:.1}%), leaving out {} branches, calls and system ones",

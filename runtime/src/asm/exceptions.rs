@@ -32,14 +32,61 @@ fn signed(out: &mut Vec<u8>, value: i64) {
     out.extend_from_slice(leb128::write::Leb128::signed(value).bytes());
 }
 
+/// What the landing pads catch.
+#[derive(Default)]
+struct Actions {
+    records: Vec<u8>,
+    /// The lists of filters, which follow the types.
+    filters: Vec<Statement>,
+    filter_size: usize,
+}
+
+impl Actions {
+    /// Gives the number of the pad's first action, or 0 if it only cleans up. With an unwind index,
+    /// a filter lists each `type_entry` and is counted in words. Otherwise it lists their numbers.
+    fn add(
+        &mut self,
+        clauses: &[Clause],
+        type_entry: Option<impl Fn(usize) -> Statement>,
+    ) -> usize {
+        if clauses.iter().all(|clause| *clause == Clause::Cleanup) {
+            return 0;
+        }
+        let first = self.records.len() + 1;
+        for (place, clause) in clauses.iter().enumerate() {
+            let selector = match clause {
+                Clause::Catch(number) => *number as i64,
+                Clause::Cleanup => 0,
+                Clause::Filter(numbers) => {
+                    let start = self.filter_size;
+                    if let Some(type_entry) = &type_entry {
+                        self.filters.extend(numbers.iter().copied().map(type_entry));
+                        self.filters.push(Statement::Integer(4, 0));
+                        self.filter_size += numbers.len() + 1;
+                    } else {
+                        let mut bytes = Vec::new();
+                        numbers.iter().chain([&0]).for_each(|&own| unsigned(&mut bytes, own));
+                        self.filter_size += bytes.len();
+                        self.filters.push(Statement::Bytes(bytes));
+                    }
+                    -1 - start as i64
+                }
+            };
+            signed(&mut self.records, selector);
+            self.records.push((place + 1 < clauses.len()).into());
+        }
+        first
+    }
+}
+
 impl Printer<'_, '_> {
     pub(super) fn personality(&self, id: GlobalId) -> Option<GlobalId> {
         self.module.find(self.module.globals[id].personality?)
     }
 
     pub(super) fn name_personality(&self, id: GlobalId) -> Statement {
-        let (word, table) =
-            (mark(self.personality(id).unwrap_or(id), "address"), mark(id, "sites"));
+        let word = mark(self.personality(id).unwrap_or(id), "address");
+        let table = mark(id, "sites");
         Statement::Text(format!(
             "\t.cfi_personality\t{INDIRECT}, {word}\n\t.cfi_lsda\t{DISTANCE}, {table}\n"
         ))
@@ -73,8 +120,9 @@ impl Printer<'_, '_> {
         names: &Names,
         calls: &[(BlockId, u32)],
     ) -> Result<()> {
-        let (id, types, index) =
-            (names.function, &names.objects.caught_types, self.tables.elf.unwind_index);
+        let id = names.function;
+        let types = &names.objects.caught_types;
+        let index = self.tables.elf.unwind_index;
         let type_entry = |number: usize| match (types[number - 1], index) {
             (None, _) => Statement::Integer(4, 0),
             (Some(own), Some(index)) => {
@@ -88,51 +136,12 @@ impl Printer<'_, '_> {
             ),
         };
 
-        // The lists of filters follow the types, and are counted in words where there is an index.
-        let (mut actions, mut filters, mut filter_size, mut sites) =
-            (Vec::new(), Vec::new(), 0, Vec::new());
+        let (mut table, mut sites) = (Actions::default(), Vec::new());
         let mut firsts = rustc_hash::FxHashMap::default();
         let mut from = mark(id, "start");
         for (&(block, pad), count) in calls.iter().zip(0..) {
-            let first = *firsts.entry(pad).or_insert_with(|| {
-                let clauses = &names.objects.pads[&pad];
-                let first = if clauses.iter().all(|clause| *clause == Clause::Cleanup) {
-                    return 0;
-                } else {
-                    actions.len() + 1
-                };
-                for (place, clause) in clauses.iter().enumerate() {
-                    signed(
-                        &mut actions,
-                        match clause {
-                            Clause::Catch(number) => *number as i64,
-                            Clause::Cleanup => 0,
-                            Clause::Filter(numbers) => {
-                                let mut bytes = Vec::new();
-                                numbers
-                                    .iter()
-                                    .chain([&0])
-                                    .for_each(|&number| unsigned(&mut bytes, number));
-                                let size =
-                                    if index.is_some() { numbers.len() + 1 } else { bytes.len() };
-                                match index {
-                                    Some(_) => filters.extend(
-                                        numbers
-                                            .iter()
-                                            .map(|&number| type_entry(number))
-                                            .chain([Statement::Integer(4, 0)]),
-                                    ),
-                                    None => filters.push(Statement::Bytes(bytes)),
-                                }
-                                filter_size += size as i64;
-                                size as i64 - filter_size - 1
-                            }
-                        },
-                    );
-                    actions.push((place + 1 < clauses.len()).into());
-                }
-                first
-            });
+            let add = || table.add(&names.objects.pads[&pad], index.map(|_| &type_entry));
+            let first = *firsts.entry(pad).or_insert_with(add);
             // A call that is in no range may not throw, so the gaps are listed too.
             let (start, end) = (mark(id, 2 * count), mark(id, 2 * count + 1));
             sites.push((
@@ -145,6 +154,7 @@ impl Printer<'_, '_> {
         }
         sites.push((from, mark(id, "end"), mark(id, "start"), 0));
 
+        let Actions { records: mut actions, filters, .. } = table;
         let (mut body, mut size) = (Vec::new(), 0);
         let distance = |from: &str, to: &str| {
             Statement::Address(4, Address::of(to, 0).join(true, Address::of(from, 0)).into())

@@ -12,7 +12,7 @@ use crate::cpu::Cpu;
 use crate::error::{Fault, Result};
 use crate::graph::BlockId;
 use crate::ir::Linkage;
-use crate::machine::{Function, Operand};
+use crate::machine::{Block, Function, Operand};
 use crate::objects::{Symbol, Table};
 
 impl Printer<'_, '_> {
@@ -33,13 +33,12 @@ impl Printer<'_, '_> {
         ));
         out.push(Statement::Label(name.clone()));
         let is_unwound = global.attributes.needs_unwind_table() || !names.objects.pads.is_empty();
-        let (index, has_distances) = (
-            self.tables.elf.unwind_index.as_ref(),
-            self.tables
-                .relocations
-                .iter()
-                .any(|own| own.is_relative && own.suffix == Some("") && own.size() == 4),
-        );
+        let index = self.tables.elf.unwind_index.as_ref();
+        let has_distances = self
+            .tables
+            .relocations
+            .iter()
+            .any(|own| own.is_relative && own.suffix == Some("") && own.size() == 4);
         let has_rules =
             index.is_none() && (is_unwound || global.subprogram.is_some()) && has_distances;
         let is_marked = is_unwound && index.is_some()
@@ -63,14 +62,7 @@ impl Printer<'_, '_> {
                 is_target[block] = true;
             }
         }
-        let tables = || {
-            function
-                .layout
-                .iter()
-                .map(|&block| &function.blocks[block])
-                .filter_map(|block| Some((block.table?, block)))
-        };
-        tables()
+        blocks_with_tables(function)
             .flat_map(|(_, block)| &block.successors)
             .for_each(|successor| is_target[successor.to] = true);
         // The size of inline assembly is known only to the assembler, which then has to do the rest
@@ -106,8 +98,19 @@ impl Printer<'_, '_> {
         if has_pads {
             self.call_sites(&mut out, names, &notes.calls)?;
         }
+        self.tables_and_constants(&mut out, function, names)?;
+        Ok(out)
+    }
+
+    fn tables_and_constants(
+        &self,
+        out: &mut Vec<Statement>,
+        function: &Function,
+        names: &Names,
+    ) -> Result<()> {
+        let (id, name) = (names.function, &self.spellings[names.function]);
         let mut placed_labels = Vec::new();
-        for (index, block) in tables() {
+        for (index, block) in blocks_with_tables(function) {
             let target = |edge: usize| Address::of(names.label(block.successors[edge].to), 0);
             match &names.objects.tables[index as usize] {
                 Table::Labels(labels) => {
@@ -138,6 +141,11 @@ impl Printer<'_, '_> {
             out.push(Statement::Label(names.symbol(Symbol::Constant(index)).to_string()));
             out.push(integer(ty, &[bits as u64], self.tables.big_endian));
         }
-        Ok(out)
+        Ok(())
     }
+}
+
+fn blocks_with_tables(function: &Function) -> impl Iterator<Item = (u32, &Block)> {
+    let blocks = function.layout.iter().map(|&block| &function.blocks[block]);
+    blocks.filter_map(|block| Some((block.table?, block)))
 }

@@ -50,10 +50,11 @@ impl<'a> Writer<'a> {
             out.push(Statement::Text(self.text(block, insts, notes)));
             return Ok(());
         };
-        let (tables, mut bytes, mut fixups) =
-            (self.cpu.tables, Vec::with_capacity(4 * insts.len()), Vec::new());
-        let (is_code, mut start) =
-            (insts.first().is_some_and(|first| first.opcode != Opcode::Data), starts[block]);
+        let tables = self.cpu.tables;
+        let mut bytes = Vec::with_capacity(4 * insts.len());
+        let mut fixups = Vec::new();
+        let is_code = insts.first().is_some_and(|first| first.opcode != Opcode::Data);
+        let mut start = starts[block];
         for packet in packets(insts) {
             notes.before(packet);
             if !notes.waiting.is_empty() {
@@ -91,8 +92,8 @@ impl<'a> Writer<'a> {
                 Operand::Block(target) => Known::Near { address: starts[target], is_final: true },
                 _ => Known::Elsewhere,
             };
-            let (order, mut address) =
-                (arrange(tables, &codes.iter().collect::<SmallVec<[_; 4]>>())?, origin);
+            let order = arrange(tables, &codes.iter().collect::<SmallVec<[_; 4]>>())?;
+            let mut address = origin;
             for (position, &(index, producer)) in order.iter().enumerate() {
                 codes[index].producer = producer;
                 let encoded = encode(
@@ -121,8 +122,8 @@ impl<'a> Writer<'a> {
     /// A branch within a group gets a label, which stays right if the assembler picks other
     /// encodings.
     fn text(&self, block: BlockId, insts: &[Inst], notes: &mut Notes) -> String {
-        let (Writer { function, names, cpu, .. }, mut out) =
-            (self, String::with_capacity(24 * insts.len()));
+        let Writer { function, names, cpu, .. } = self;
+        let mut out = String::with_capacity(24 * insts.len());
         let (mut targets, mut at) = (Vec::new(), 0);
         let is_measured = function.is_measured(cpu, insts);
         for inst in insts.iter().filter(|_| is_measured) {

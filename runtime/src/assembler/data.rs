@@ -138,8 +138,8 @@ impl Assembler<'_> {
 
     /// An instruction of several units has the highest first.
     fn raw_instruction(&mut self, text: &mut Text, name: &str) -> Result<(), String> {
-        let (number, unit) =
-            (self.number(text)? as u64, self.out.mode().map_or(4, |mode| mode.padding.len()));
+        let number = self.number(text)? as u64;
+        let unit = self.out.mode().map_or(4, |mode| mode.padding.len());
         let asked =
             self.tables.assembly.size_suffixes.iter().find(|suffix| name.ends_with(suffix.0));
         let needed = (number.max(1).ilog2() as usize / 8 + 1).next_multiple_of(unit);

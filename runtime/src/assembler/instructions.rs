@@ -114,8 +114,8 @@ impl Assembler<'_> {
         let order =
             arrange(tables, &packet.iter().map(|readings| &readings[0]).collect::<Vec<_>>())?;
         for (position, &(index, producer)) in order.iter().enumerate() {
-            let (mut readings, continues) =
-                (std::mem::take(&mut packet[index]), position + 1 < order.len());
+            let mut readings = std::mem::take(&mut packet[index]);
+            let continues = position + 1 < order.len();
             readings.iter_mut().for_each(|code| code.producer = producer);
             if readings[0].has_values() {
                 let marks_functions = self.out.mode().is_some_and(|mode| mode.marks_functions);

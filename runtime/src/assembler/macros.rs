@@ -293,8 +293,8 @@ fn arguments(text: &str) -> Vec<(usize, &str)> {
     let (mut start, mut at, mut depth) = (0, 0, 0);
     while at < bytes.len() {
         let parts_words = || {
-            let (before, after) =
-                (text[start..at].trim_end().bytes().last(), text[at..].trim_start().bytes().next());
+            let before = text[start..at].trim_end().bytes().last();
+            let after = text[at..].trim_start().bytes().next();
             before.is_some_and(|byte| is_word(byte) || b"\")]".contains(&byte))
                 && after.is_some_and(|byte| is_word(byte) || b"\"#".contains(&byte))
         };

@@ -352,8 +352,8 @@ impl<'m, 'a> Matcher<'m, 'a> {
 
     /// The label of a pool's entry for the value that follows.
     fn pooled(&mut self, entry: AlternativeId, text: &mut Text) -> Option<Value> {
-        let (value, size) =
-            (self.assembler.operand_value(text)?, self.tables[entry].form.bits.size());
+        let value = self.assembler.operand_value(text)?;
+        let size = self.tables[entry].form.bits.size();
         let assembler = &mut *self.assembler;
         assembler.out.position();
         let section = assembler.out.current;

@@ -16,8 +16,8 @@ pub(super) struct Statements<'a> {
 
 impl<'a> Statements<'a> {
     pub(super) fn new(tables: &Tables, text: &'a str) -> Statements<'a> {
-        let (comments, brackets) =
-            (tables.assembly.comments, tables.packets.map(|own| [own.open, own.close]));
+        let comments = tables.assembly.comments;
+        let brackets = tables.packets.map(|own| [own.open, own.close]);
         let mut is_special = [false; 256];
         for mark in comments
             .iter()

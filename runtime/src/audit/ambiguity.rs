@@ -26,15 +26,15 @@ pub(super) fn clashes(
     tables: &'static Tables,
     configurations: &[(&'static Processor, u64)],
 ) -> Vec<Finding> {
-    let (mut found, mut done, mut blamed) =
-        (Vec::new(), FxHashSet::default(), FxHashSet::default());
+    let mut found = Vec::new();
+    let mut done = FxHashSet::default();
+    let mut blamed = FxHashSet::default();
     let mut all: Vec<u64> = configurations.iter().map(|configuration| configuration.1).collect();
     all.sort_by_key(|features| std::cmp::Reverse(features.count_ones()));
     for features in all {
-        let (mut sampler, mut checker) = (
-            Sampler::new(tables, features),
-            Checker { tables, features, assembler: Assembler::with_features(tables, features) },
-        );
+        let mut sampler = Sampler::new(tables, features);
+        let mut checker =
+            Checker { tables, features, assembler: Assembler::with_features(tables, features) };
         for id in sampler.instructions().filter(|&id| done.insert(id)) {
             let form = &tables[id].form;
             let clash = (0..variants(tables, form).min(MAX_VARIANTS)).find_map(|variant| {
@@ -181,12 +181,10 @@ impl Checker {
     }
 
     fn same_syntax(&mut self, id: InstructionId, codes: &[Code]) -> Option<Clash> {
-        let (tables, own) = (
-            self.tables,
-            codes
-                .iter()
-                .find(|code| code.id == id && !code.has_values() && !self.is_special(code))?,
-        );
+        let tables = self.tables;
+        let own = codes
+            .iter()
+            .find(|code| code.id == id && !code.has_values() && !self.is_special(code))?;
         let (text, bytes) = (self.text(own), self.bytes(own, Site::default())?);
         let readings = self.assembler.own_readings(&text);
         let is_rival = |other: &Code| {

@@ -292,8 +292,8 @@ impl Cases {
 
     /// More values than there are registers, across a call, in frames of several sizes.
     fn frames(&mut self, cpu: &Cpu) {
-        let (reach, largest) =
-            (u64::from(cpu.tables.frame.reach), 1 << (cpu.tables.pointer.bits() - 3).min(20));
+        let reach = u64::from(cpu.tables.frame.reach);
+        let largest = 1 << (cpu.tables.pointer.bits() - 3).min(20);
         for ty in INTEGERS.into_iter().chain(FLOATS) {
             for (size, count) in
                 [(8, 40), (reach.saturating_sub(64).clamp(1, largest), 1), (largest - 24, 40)]

@@ -77,8 +77,9 @@ fn spelt(ty: Ty) -> String {
 /// The function that all of `calls` name, if it is one of the builtins.
 fn function(calls: &[&Libcall], int: Ty) -> Option<String> {
     let call = calls.iter().max_by_key(|call| call.skipped_results)?;
-    let (op, from, bits) =
-        (call.signature.op, spelt(call.signature.from), call.signature.from.to_int());
+    let op = call.signature.op;
+    let from = spelt(call.signature.from);
+    let bits = call.signature.from.to_int();
     let mut result = spelt(if op.is_compare() { int } else { call.signature.ty });
     let mut body = String::new();
     let instruction = match op {

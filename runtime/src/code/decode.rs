@@ -188,8 +188,8 @@ impl Attempt<'_> {
         let mut first = [0; DECODED_BYTES];
         first.iter_mut().zip(bytes).for_each(|(place, byte)| *place = *byte);
         let ended = tables.bytes(as_last(tables, tables.read(&first)).0, DECODED_BYTES);
-        let (key, mut node) =
-            (ended.zip(0..).fold(0, |key, (byte, at)| key | u32::from(byte) << (8 * at)), 0);
+        let key = ended.zip(0..).fold(0, |key, (byte, at)| key | u32::from(byte) << (8 * at));
+        let mut node = 0;
         loop {
             match tables.decoder[node as usize] {
                 Decoder::Test { bit, clear, set } => {
@@ -228,10 +228,8 @@ impl Attempt<'_> {
                     field | encoding.extract(index as u8, part(own))
                 })
             };
-            let (spec, field) = (
-                &form.operands[index],
-                Partial { bits: gather(|own| own.bits), mask: gather(|own| own.mask) },
-            );
+            let spec = &form.operands[index];
+            let field = Partial { bits: gather(|own| own.bits), mask: gather(|own| own.mask) };
             args[index] = self.operand(spec, field, unit, progress)?;
             if let (OperandKind::Register(class), 0) = (tables[spec.ty].kind, field.mask) {
                 unstated = Some((index, class));

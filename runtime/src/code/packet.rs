@@ -83,9 +83,8 @@ pub(crate) fn in_slots(
     };
     let mut preferred: SmallVec<[usize; 4]> = (0..packet.len()).collect();
     preferred.sort_by_key(|&index| info(index).may_load || info(index).may_store);
-    let (mut order, slots) = (SmallVec::new(), |index| {
-        tables.schedule_classes[usize::from(info(index).schedule_class)].slots
-    });
+    let mut order = SmallVec::new();
+    let slots = |index| tables.schedule_classes[usize::from(info(index).schedule_class)].slots;
     place(&preferred, &mut order, u16::MAX, &slots, &must_precede).then_some(order)
 }
 

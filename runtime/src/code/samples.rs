@@ -225,8 +225,8 @@ impl Sampler {
             }
             (OperandKind::RegisterList(list), _) => {
                 let free = self.free(list.class);
-                let (noise, first) =
-                    (self.random(), (self.random() >> 8) as usize % free.len().max(1));
+                let noise = self.random();
+                let first = (self.random() >> 8) as usize % free.len().max(1);
                 let chosen = free.iter().enumerate().filter(|&(at, _)| match self.round {
                     0 => at < list.minimum.max(2).into(),
                     _ if list.is_range => (first..=first + (noise >> 8) as usize % 8).contains(&at),

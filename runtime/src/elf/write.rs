@@ -115,8 +115,8 @@ impl File {
             out.write_align_relocation();
             for entry in &section.relocations {
                 let r_sym = entry.symbol.map_or(0, |symbol| indices[symbol].0);
-                let (r_type, r_addend) =
-                    (elf::RelocationType(entry.number), entry.addend.unwrap_or(0));
+                let r_type = elf::RelocationType(entry.number);
+                let r_addend = entry.addend.unwrap_or(0);
                 out.write_relocation(
                     has_addends,
                     &Rel { r_offset: entry.offset, r_sym, r_type, r_addend },

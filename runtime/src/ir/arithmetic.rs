@@ -63,13 +63,11 @@ impl Reader<'_, '_> {
         amount: NodeId,
         is_signed: bool,
     ) -> NodeId {
-        let (shifted, [least, greatest]) =
-            (self.op(Op::Shl, &[value, amount]), self.limits(self.dag[value].ty, is_signed));
+        let shifted = self.op(Op::Shl, &[value, amount]);
+        let [least, greatest] = self.limits(self.dag[value].ty, is_signed);
         let back = self.op(if is_signed { Op::Sra } else { Op::Srl }, &[shifted, amount]);
-        let (fits, is_negative) = (
-            self.op(Op::Eq, &[back, value]),
-            self.op_int(if is_signed { Op::Lt } else { Op::Ult }, value, 0),
-        );
+        let fits = self.op(Op::Eq, &[back, value]);
+        let is_negative = self.op_int(if is_signed { Op::Lt } else { Op::Ult }, value, 0);
         let limit = self.select(is_negative, least, greatest);
         self.select(fits, shifted, limit)
     }
@@ -87,8 +85,8 @@ impl Reader<'_, '_> {
                 self.op_int(Op::Lt, both, 0)
             }
             "smul" | "umul" => {
-                let (extension, double) =
-                    (if kind == "smul" { Op::SExt } else { Op::ZExt }, Ty::int(2 * ty.bits()));
+                let extension = if kind == "smul" { Op::SExt } else { Op::ZExt };
+                let double = Ty::int(2 * ty.bits());
                 let [a, b, narrowed] =
                     [a, b, result].map(|value| self.resize(value, double, extension));
                 let exact = self.op(Op::Mul, &[a, b]);
@@ -107,8 +105,8 @@ impl Reader<'_, '_> {
         let [quiet_bit, least_normal, sign] = [fraction - 1, fraction, ty.bits() - 1]
             .map(|bit| self.op_int(Op::Shl, one, bit.into()));
         let (zero, infinity) = (self.int(ty, 0), self.op(Op::Sub, &[sign, least_normal]));
-        let (signalling, quiet) =
-            (self.op(Op::Add, &[infinity, one]), self.op(Op::Add, &[infinity, quiet_bit]));
+        let signalling = self.op(Op::Add, &[infinity, one]);
+        let quiet = self.op(Op::Add, &[infinity, quiet_bit]);
         // The bit of the mask for the positive and the negative class, and where its magnitudes
         // start.
         let starts = [

@@ -46,8 +46,8 @@ impl Reader<'_, '_> {
         {
             return self.empty_assembly(constraints, site);
         }
-        let (wanted, mut values) =
-            (Passed::elements(&site.prototype.results).collect::<Vec<_>>(), site.values.iter());
+        let wanted = Passed::elements(&site.prototype.results).collect::<Vec<_>>();
+        let mut values = site.values.iter();
         let (mut own, mut later) = (Statement::default(), Vec::new());
         // Results come first among the operands, wherever their constraints are.
         for code in constraints.split(',').filter(|code| !code.is_empty()) {
@@ -147,10 +147,8 @@ impl Reader<'_, '_> {
         let mut classes = (0..tables.registers.classes.len() as u16).map(ClassId);
         if let Some((_, name)) = code.split_once('{') {
             let reg = self.named_register(name.trim_end_matches('}'))?;
-            let (storage, shown) = (
-                tables[reg].storage,
-                classes.clone().find(|&class| tables[class].members.contains(&reg)),
-            );
+            let storage = tables[reg].storage;
+            let shown = classes.clone().find(|&class| tables[class].members.contains(&reg));
             let views = classes.filter(|&class| self.cpu.view(class, storage).is_some());
             choices.extend(views.filter_map(|class| Some((Holder::Fixed(storage), class, shown?))));
         } else {
@@ -175,8 +173,9 @@ impl Reader<'_, '_> {
     }
 
     fn input(&mut self, own: &mut Statement, code: &str, mut value: NodeId) -> Result<Shown> {
-        let (ty, meanings, is_address) =
-            (self.dag[value].ty, self.meanings(code), code.contains('*'));
+        let ty = self.dag[value].ty;
+        let meanings = self.meanings(code);
+        let is_address = code.contains('*');
         let has = |letters: &str| {
             !is_address
                 && !code.contains(['{', '^'])

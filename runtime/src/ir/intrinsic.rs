@@ -86,32 +86,7 @@ impl Reader<'_, '_> {
                 && is_pointer(0)
                 && is_pointer(1) != stem.starts_with("memset") =>
             {
-                let op = if stem == "memmove" {
-                    Op::MemMove
-                } else if is_pointer(1) {
-                    Op::MemCopy
-                } else {
-                    Op::MemSet
-                };
-                let alignment = if op == Op::MemSet {
-                    arguments[0].alignment
-                } else {
-                    arguments[0].alignment.min(arguments[1].alignment)
-                };
-                let kind = if self.dag.constant(volatile) == Some(0) {
-                    AccessKind::Plain
-                } else {
-                    AccessKind::Volatile
-                };
-                let access =
-                    Access { ty: Ty::Int(8), alignment: Alignment::of(alignment.into()), kind };
-                let from = self.resize(
-                    from,
-                    if op == Op::MemSet { Ty::Int(8) } else { pointer },
-                    Op::ZExt,
-                );
-                let size = self.resize(size, pointer, Op::ZExt);
-                self.effect(op, &[to, from, size], Data::Memory(access))
+                self.block_of_memory(stem, [to, from, size, volatile], arguments)
             }
             ("va_start", &[list]) if is_pointer(0) && self.dag.prototype.variadic => {
                 self.effect(Op::VaStart, &[list], Data::None)
@@ -133,31 +108,11 @@ impl Reader<'_, '_> {
                     Data::Reg(self.cpu.tables.frame.frame_pointer)
                 )]
             }
-            ("returnaddress", &[depth]) => smallvec![match self.return_address {
-                // As with GCC, an outer frame's may be null.
-                _ if self.dag.constant(depth) != Some(0) => self.int(pointer, 0),
-                Some(address) => address,
-                None => {
-                    let arguments = self.objects.slots.push(Slot {
-                        size: 0,
-                        alignment: 1,
-                        area: Area::Incoming(0),
-                    });
-                    let place = self.node(
-                        Op::Frame,
-                        pointer,
-                        &[],
-                        Data::Slot(arguments, -(pointer.bytes() as i32)),
-                    );
-                    let alignment = self.cpu.temporary_alignment(pointer.bytes());
-                    self.node(
-                        Op::Load,
-                        pointer,
-                        &[place],
-                        Data::Memory(Access::plain(pointer, Alignment::of(alignment.into()))),
-                    )
-                }
-            }],
+            // As with GCC, an outer frame's may be null.
+            ("returnaddress", &[depth]) if self.dag.constant(depth) != Some(0) => {
+                smallvec![self.int(pointer, 0)]
+            }
+            ("returnaddress", [_]) => smallvec![self.own_return_address()],
             ("eh.typeid.for", &[caught]) if let [ty @ Ty::Int(_)] = wanted[..] => {
                 let caught = match self.dag[caught].data {
                     Data::Symbol { symbol: Symbol::Global(id), .. } => Constant::Global(id),
@@ -215,10 +170,8 @@ impl Reader<'_, '_> {
             }
             ("load.relative", &[table, offset]) if is_pointer(0) => {
                 let offset = self.resize(offset, pointer, Op::SExt);
-                let (entry, access) = (
-                    self.op(Op::Add, &[table, offset]),
-                    Access::plain(Ty::Int(32), Alignment::of(4)),
-                );
+                let entry = self.op(Op::Add, &[table, offset]);
+                let access = Access::plain(Ty::Int(32), Alignment::of(4));
                 let distance = self.node(Op::Load, access.ty, &[entry], Data::Memory(access));
                 let distance = self.resize(distance, pointer, Op::SExt);
                 smallvec![self.op(Op::Add, &[table, distance])]
@@ -255,61 +208,14 @@ impl Reader<'_, '_> {
             }
             (_, &[first, ..])
                 if MATH.contains(&stem)
-                    && let Ty::Float(bits @ (32 | 64 | 128)) = self.dag[first].ty =>
+                    && let Ty::Float(bits @ (16 | 32 | 64 | 128)) = self.dag[first].ty =>
             {
-                let index = bits.ilog2() as usize - 5;
-                let name = match stem {
-                    "powi" => format!("__powi{}f2", ["s", "d", "t"][index]),
-                    _ => format!("{stem}{}", ["f", "", "l"][index]),
-                };
-                // These give their further results through pointers.
-                let returned = match stem {
-                    "sincos" => 0,
-                    "modf" | "frexp" => 1,
-                    _ => wanted.len(),
-                };
-                self.library_call(&name, site, returned)?
+                self.mathematics(stem, bits, site)?
             }
-            // A `half` has no functions of its own.
-            (_, &[first, ..]) if MATH.contains(&stem) && self.dag[first].ty == Ty::Float(16) => {
-                let mut site = site;
-                let all = site.prototype.parameters.iter_mut().chain(&mut site.prototype.results);
-                all.filter(|passed| passed.ty == Ty::Float(16)).for_each(|passed| {
-                    *passed = Passed { count: passed.count, ..Passed::scalar(Ty::Float(32)) }
-                });
-                site.values
-                    .iter_mut()
-                    .for_each(|value| *value = self.convert_if(*value, 16, Op::FpExt, 32));
-                let results = self.intrinsic(name, site, arguments)?;
-                results
-                    .into_iter()
-                    .map(|value| self.convert_if(value, 32, Op::FpTrunc, 16))
-                    .collect()
+            (_, values) => {
+                let results = self.of_target(name, values, &wanted);
+                results.ok_or_else(|| self.unsupported_intrinsic(name))?
             }
-            (_, values) => match self.own_intrinsic(name) {
-                Some((_, own)) if own.expansion.is_some() => {
-                    let results = self.expand_own(own, &values.chunks(1).collect::<Vec<_>>());
-                    results.ok_or_else(|| self.unsupported_intrinsic(name))?
-                }
-                Some((index, _))
-                    if values.len() <= 3
-                        && wanted.len() <= 1
-                        && values
-                            .iter()
-                            .map(|&value| self.dag[value].ty)
-                            .chain(wanted.clone())
-                            .all(|ty| self.cpu.holds(ty)) =>
-                {
-                    let node = self.node(
-                        Op::Intrinsic,
-                        wanted.first().copied().unwrap_or(Ty::Void),
-                        values,
-                        Data::Index(index),
-                    );
-                    wanted.iter().map(|_| node).collect()
-                }
-                _ => return Err(self.unsupported_intrinsic(name)),
-            },
         };
         if !results.iter().map(|&node| self.dag[node].ty).eq(wanted) {
             return Err(self.fault(format!("`llvm.{name}` does not return this type")));
@@ -321,6 +227,82 @@ impl Reader<'_, '_> {
         self.fault(format!(
             "the intrinsic `llvm.{name}` is not supported, or not with these arguments"
         ))
+    }
+
+    fn block_of_memory(
+        &mut self,
+        stem: &str,
+        [to, from, size, volatile]: [NodeId; 4],
+        arguments: &[Argument],
+    ) -> Nodes {
+        let (op, source, pointers) = match stem {
+            "memmove" => (Op::MemMove, self.pointer, &arguments[..2]),
+            "memcpy" | "memcpy.inline" => (Op::MemCopy, self.pointer, &arguments[..2]),
+            _ => (Op::MemSet, Ty::Int(8), &arguments[..1]),
+        };
+        let alignment = pointers.iter().map(|own| own.alignment).min().unwrap_or(1);
+        let is_plain = self.dag.constant(volatile) == Some(0);
+        let kind = if is_plain { AccessKind::Plain } else { AccessKind::Volatile };
+        let access = Access { ty: Ty::Int(8), alignment: Alignment::of(alignment.into()), kind };
+        let from = self.resize(from, source, Op::ZExt);
+        let size = self.resize(size, self.pointer, Op::ZExt);
+        self.effect(op, &[to, from, size], Data::Memory(access))
+    }
+
+    /// Without a register for it, the call has pushed it below the arguments.
+    fn own_return_address(&mut self) -> NodeId {
+        self.return_address.unwrap_or_else(|| {
+            let pointer = self.pointer;
+            let slot = Slot { size: 0, alignment: 1, area: Area::Incoming(0) };
+            let below = Data::Slot(self.objects.slots.push(slot), -(pointer.bytes() as i32));
+            let place = self.node(Op::Frame, pointer, &[], below);
+            let alignment = Alignment::of(self.cpu.temporary_alignment(pointer.bytes()).into());
+            self.node(Op::Load, pointer, &[place], Data::Memory(Access::plain(pointer, alignment)))
+        })
+    }
+
+    /// One of `MATH`, on floats of this width.
+    fn mathematics(&mut self, stem: &str, bits: u16, mut site: Site) -> Result<Nodes> {
+        // A `half` has no functions of its own.
+        if bits == 16 {
+            let all = site.prototype.parameters.iter_mut().chain(&mut site.prototype.results);
+            for passed in all.filter(|passed| passed.ty == Ty::Float(16)) {
+                *passed = Passed { count: passed.count, ..Passed::scalar(Ty::Float(32)) };
+            }
+            for value in &mut site.values {
+                *value = self.convert_if(*value, 16, Op::FpExt, 32);
+            }
+            let results = self.mathematics(stem, 32, site)?.into_iter();
+            return Ok(results.map(|value| self.convert_if(value, 32, Op::FpTrunc, 16)).collect());
+        }
+        let index = bits.ilog2() as usize - 5;
+        let name = match stem {
+            "powi" => format!("__powi{}f2", ["s", "d", "t"][index]),
+            _ => format!("{stem}{}", ["f", "", "l"][index]),
+        };
+        // These give their further results through pointers.
+        let returned = match stem {
+            "sincos" => 0,
+            "modf" | "frexp" => 1,
+            _ => usize::MAX,
+        };
+        self.library_call(&name, site, returned)
+    }
+
+    /// An intrinsic that the description declares.
+    fn of_target(&mut self, name: &str, values: &[NodeId], wanted: &[Ty]) -> Option<Nodes> {
+        let (index, own) = self.own_intrinsic(name)?;
+        if own.expansion.is_some() {
+            return self.expand_own(own, &values.chunks(1).collect::<Vec<_>>());
+        }
+        let mut types =
+            values.iter().map(|&value| self.dag[value].ty).chain(wanted.iter().copied());
+        if values.len() > 3 || wanted.len() > 1 || !types.all(|ty| self.cpu.holds(ty)) {
+            return None;
+        }
+        let ty = wanted.first().copied().unwrap_or(Ty::Void);
+        let node = self.node(Op::Intrinsic, ty, values, Data::Index(index));
+        Some(wanted.iter().map(|_| node).collect())
     }
 
     fn convert_if(&mut self, value: NodeId, from: u16, op: Op, to: u16) -> NodeId {

@@ -20,8 +20,9 @@ impl Reader<'_, '_> {
         if *base.vector().map_or(&base, |vector| vector.0) != Type::Pointer {
             return Err(self.fault("an address must be a pointer"));
         }
-        let (mut addresses, mut walk, mut offset) =
-            (self.value(&base)?, Indexing::new(&source), 0i64);
+        let mut addresses = self.value(&base)?;
+        let mut walk = Indexing::new(&source);
+        let mut offset = 0i64;
         while self.cursor.eat(",") && self.cursor.token != Token::Metadata {
             let indices = self.typed_lanes()?;
             addresses.resize(addresses.len().max(indices.len()), addresses[0]);
@@ -48,8 +49,8 @@ impl Reader<'_, '_> {
 
     pub(super) fn alloca(&mut self) -> Result<NodeId> {
         let ty = self.module.types.sized(&mut self.cursor)?;
-        let (size, mut alignment) =
-            (self.module.layout().size(&ty), self.module.layout().alignment(&ty));
+        let size = self.module.layout().size(&ty);
+        let mut alignment = self.module.layout().alignment(&ty);
         let mut count = self.int(self.pointer, 1);
         while self.cursor.eat(",") && self.cursor.token != Token::Metadata {
             if self.cursor.eat("align") {

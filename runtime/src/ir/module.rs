@@ -212,8 +212,8 @@ impl<'a> Module<'a> {
             }
             (_, "attributes") => {
                 cursor.advance();
-                let (name, mut attributes) =
-                    (cursor.take(Token::Hash, "`#` and a number")?, Traits::default());
+                let name = cursor.take(Token::Hash, "`#` and a number")?;
+                let mut attributes = Traits::default();
                 cursor.expect("=")?;
                 cursor.expect("{")?;
                 while !cursor.eat("}") {

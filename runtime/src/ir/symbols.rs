@@ -11,8 +11,9 @@ use crate::objects::{GlobalId, Symbol};
 
 impl Reader<'_, '_> {
     pub(super) fn global_address(&mut self, id: GlobalId) -> NodeId {
-        let (global, pointer, addressing) =
-            (&self.module.globals[id], self.pointer, self.cpu.addressing);
+        let global = &self.module.globals[id];
+        let pointer = self.pointer;
+        let addressing = self.cpu.addressing;
         let alignment = Alignment::of(global.alignment.into());
         let data = Data::Symbol { symbol: Symbol::Global(id), offset: 0, alignment };
         let may_be_replaced = addressing.linking != Linking::Static

@@ -355,8 +355,8 @@ impl<'a> Types<'a> {
         let count: u64 = cursor.number()?;
         cursor.expect("x")?;
         let element = self.sized(cursor)?;
-        let (mut size, mut alignment) =
-            (count.saturating_mul(self.layout.size(&element)), self.layout.alignment(&element));
+        let mut size = count.saturating_mul(self.layout.size(&element));
+        let mut alignment = self.layout.alignment(&element);
         if !vector {
             cursor.expect("]")?;
         } else if let Some(bits @ 1..=limits::VECTOR_BITS) =

@@ -107,10 +107,8 @@ impl Reader<'_, '_> {
         if !ty.bits().is_multiple_of(8) || mask.len() != lanes.len() {
             return Ok(None);
         }
-        let (spare, access) = (
-            self.local_object(ty.bytes().into(), 1)?,
-            Data::Memory(Access::plain(ty, Alignment::of(1))),
-        );
+        let spare = self.local_object(ty.bytes().into(), 1)?;
+        let access = Data::Memory(Access::plain(ty, Alignment::of(1)));
         for (index, (&is_on, &lane)) in mask.iter().zip(lanes).enumerate() {
             let own = match addresses.get(index).filter(|_| addresses.len() > 1) {
                 Some(&own) => own,
@@ -133,8 +131,9 @@ impl Reader<'_, '_> {
     }
 
     pub(super) fn expand_own(&mut self, own: &Intrinsic, arguments: &[&[NodeId]]) -> Option<Nodes> {
-        let (expansion, all, count) =
-            (own.expansion?, arguments.concat(), arguments.first()?.len());
+        let expansion = own.expansion?;
+        let all = arguments.concat();
+        let count = arguments.first()?.len();
         let (ty, mut results) = (self.dag[*all.first()?].ty, Nodes::new());
         for lane in 0..count {
             let slots: Nodes = if own.is_pairwise {

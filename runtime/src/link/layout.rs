@@ -235,10 +235,8 @@ impl<'a> Linker<'a> {
                     .iter()
                     .any(|own| own.number == entry.number && own.uses_got)
                 {
-                    let (key, next) = (
-                        (self.definition((member.0, index)), self.addend(section, entry)),
-                        self.table.len() as u64 * word,
-                    );
+                    let key = (self.definition((member.0, index)), self.addend(section, entry));
+                    let next = self.table.len() as u64 * word;
                     self.table.entry(key).or_insert(next);
                 }
             }
@@ -307,9 +305,8 @@ impl<'a> Linker<'a> {
             .map_or(Some(space), |size| region.origin.checked_add(size))
             .filter(|&limit| region.origin <= limit && limit <= space);
         let limit = limit.ok_or_else(|| format!("{name} does not lie within the address space"))?;
-        let (sections, end) = (&self.out.sections[sections], |section: &Section| {
-            section.address.saturating_add(section.size)
-        });
+        let sections = &self.out.sections[sections];
+        let end = |section: &Section| section.address.saturating_add(section.size);
         let stored =
             sections.iter().filter(|own| !own.is_zeroed()).map(end).max().unwrap_or(region.origin)
                 - region.origin;

@@ -175,10 +175,8 @@ impl<'a> Linker<'a> {
             return Ok(());
         }
         let (tables, section) = (self.tables, &self.inputs[member.0].1.sections[member.1]);
-        let (addend, definition) = (
-            self.addend(section, entry),
-            entry.symbol.map(|index| self.definition((member.0, index))),
-        );
+        let addend = self.addend(section, entry);
+        let definition = entry.symbol.map(|index| self.definition((member.0, index)));
         let address = definition.map_or(Some(0), |definition| self.address(definition));
         let (output, start) = self.sections[&member];
         let mut inputs = Inputs {
@@ -225,8 +223,8 @@ impl<'a> Linker<'a> {
     }
 
     fn flat_image(&self) -> Vec<u8> {
-        let (origin, mut image) =
-            (self.provided.first().map_or(0, |rom_start| rom_start.1), Vec::new());
+        let origin = self.provided.first().map_or(0, |rom_start| rom_start.1);
+        let mut image = Vec::new();
         for section in self.out.sections.iter().filter(|section| !section.bytes.is_empty()) {
             image.resize((section.address - origin) as usize, 0);
             image.extend_from_slice(&section.bytes);

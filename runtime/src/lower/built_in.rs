@@ -105,8 +105,8 @@ impl Builder<'_> {
         let count = match op {
             Op::Ctpop => self.binary(Op::Add, first, second),
             Op::Ctlz | Op::Cttz => {
-                let (stops, beyond) =
-                    (self.with(Op::Ne, halves[0], 0), self.with(Op::Add, second, half));
+                let stops = self.with(Op::Ne, halves[0], 0);
+                let beyond = self.with(Op::Add, second, half);
                 self.select(stops, first, beyond)
             }
             _ => {
@@ -122,8 +122,8 @@ impl Builder<'_> {
     fn swap_fields(&mut self, value: NodeId, width: i64) -> NodeId {
         let low_fields = (u64::MAX / ((1 << width) + 1)) as i64;
         let (low, high) = (self.with(Op::And, value, low_fields), self.with(Op::Srl, value, width));
-        let (raised, lowered) =
-            (self.with(Op::Shl, low, width), self.with(Op::And, high, low_fields));
+        let raised = self.with(Op::Shl, low, width);
+        let lowered = self.with(Op::And, high, low_fields);
         self.binary(Op::Or, raised, lowered)
     }
 

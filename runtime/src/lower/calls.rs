@@ -126,10 +126,8 @@ impl Builder<'_> {
                         site.values.resize(site.registers.len(), part);
                     }
                     Place::Stack(offset) => {
-                        let (to, access) = (
-                            self.slot_address(area, offset),
-                            self.stack_access(placement.ty, offset.into()),
-                        );
+                        let to = self.slot_address(area, offset);
+                        let access = self.stack_access(placement.ty, offset.into());
                         // The function's own arguments are in other slots, at the same places.
                         let kind =
                             if area == OUTGOING { access.kind } else { AccessKind::Volatile };
@@ -151,11 +149,11 @@ impl Builder<'_> {
     ) -> Nodes {
         let (mut words, word) = (Nodes::new(), placement.ty);
         for (&place, done) in placement.places.iter().zip((0..).step_by(word.bytes() as usize)) {
-            let (from, alignment) =
-                (self.with(Op::Add, from, done.into()), alignment.at(done.into()));
+            let from = self.with(Op::Add, from, done.into());
+            let alignment = alignment.at(done.into());
             if let Place::Stack(offset) = place {
-                let (to, stack) =
-                    (self.slot_address(OUTGOING, offset), self.stack_access(word, offset.into()));
+                let to = self.slot_address(OUTGOING, offset);
+                let stack = self.stack_access(word, offset.into());
                 self.copy_argument(
                     to,
                     from,
@@ -351,8 +349,8 @@ impl Builder<'_> {
     /// The parts of the function's parameters.
     pub(super) fn expand_entry(&mut self, entry: &mut Entry) -> Nodes {
         let prototype = self.dag.prototype.clone();
-        let (convention, hidden) =
-            (&self.cpu.tables[prototype.convention], self.result_places(&prototype).is_none());
+        let convention = &self.cpu.tables[prototype.convention];
+        let hidden = self.result_places(&prototype).is_none();
         let parameters = self.with_hidden_pointer(&prototype, hidden);
         let mut assigner = Assigner::new(self.cpu, convention.arguments, prototype.variadic);
         let placements = self.argument_places(&mut assigner, &parameters);

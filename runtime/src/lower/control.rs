@@ -130,8 +130,8 @@ impl Builder<'_> {
     fn search(&mut self, switch: &Switch, clusters: &[Cluster], bounds: (i128, i128)) {
         if clusters.len() > MAX_LINEAR {
             let (below, above) = clusters.split_at(clusters.len() / 2);
-            let (is_below, lower) =
-                (self.with(Op::Lt, switch.value, above[0].low), self.new_block(&[]));
+            let is_below = self.with(Op::Lt, switch.value, above[0].low);
+            let lower = self.new_block(&[]);
             self.leave_if(is_below, Exit::new(lower, &[]));
             self.search(switch, above, (above[0].low.into(), bounds.1));
             self.start(lower);
@@ -140,10 +140,8 @@ impl Builder<'_> {
         for (index, cluster) in clusters.iter().enumerate() {
             let is_certain = (cluster.low.into(), cluster.high.into()) == bounds
                 || switch.exits[0].is_none() && index + 1 == clusters.len();
-            let (offset, span) = (
-                self.with(Op::Sub, switch.value, cluster.low),
-                cluster.high.wrapping_sub(cluster.low),
-            );
+            let offset = self.with(Op::Sub, switch.value, cluster.low);
+            let span = cluster.high.wrapping_sub(cluster.low);
             let within = if span == 0 {
                 self.with(Op::Eq, switch.value, cluster.low)
             } else {
@@ -174,10 +172,10 @@ impl Builder<'_> {
                 exits.len() as u32 - 1
             })
         });
-        let (table, size) =
-            (self.objects.table(Table::Jump(entries.collect())), self.pointer.bytes());
-        let (base, index) =
-            (self.symbol(Symbol::Table(table), size), self.resize(index, self.pointer, Op::ZExt));
+        let table = self.objects.table(Table::Jump(entries.collect()));
+        let size = self.pointer.bytes();
+        let base = self.symbol(Symbol::Table(table), size);
+        let index = self.resize(index, self.pointer, Op::ZExt);
         let offset = self.with(Op::Mul, index, size.into());
         let entry = self.binary(Op::Add, base, offset);
         // Not invariant: it must not be moved above the check of the bounds.

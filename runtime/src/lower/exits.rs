@@ -48,8 +48,8 @@ impl Rebuild<'_> {
                 if self.returns_results_of(call) && self.new.may_jump(site, &self.entry) => {}
             _ => return false,
         }
-        let (callee, site) =
-            (self.single(self.old[call].args()[0]), site.with_values(self.all_parts(&site.values)));
+        let callee = self.single(self.old[call].args()[0]);
+        let site = site.with_values(self.all_parts(&site.values));
         self.new.expand_tail_call(callee, &site, &self.entry);
         true
     }
@@ -93,10 +93,8 @@ impl Rebuild<'_> {
     fn guard(&mut self) -> Option<(NodeId, NodeId, Access)> {
         let (slot, new) = (self.new.objects.guard, &mut self.new);
         let slot = slot.filter(|_| new.stage == Stage::Expand)?;
-        let (symbol, access) = (
-            new.objects.named("__stack_chk_guard"),
-            Access { kind: AccessKind::Volatile, ..new.pointer_access() },
-        );
+        let symbol = new.objects.named("__stack_chk_guard");
+        let access = Access { kind: AccessKind::Volatile, ..new.pointer_access() };
         let address = new.leaf(new.cpu.addressing.external, symbol, 1);
         Some((new.slot_address(slot, 0), new.load(address, 0, access), access))
     }

@@ -20,10 +20,8 @@ impl Rebuild<'_> {
         if node.has_site() {
             let site = &self.old.sites[node.index()];
             let site = site.with_values(self.all_parts(&site.values));
-            let (unwinds, results) = (
-                matches!(site.manner, Manner::Unwinds(_)),
-                self.new.push_with_results(node.op, operands, site),
-            );
+            let unwinds = matches!(site.manner, Manner::Unwinds(_));
+            let results = self.new.push_with_results(node.op, operands, site);
             if unwinds {
                 self.catch();
             }
@@ -127,8 +125,8 @@ impl Builder<'_> {
 
     fn atomic_call(&mut self, op: Op, ty: Ty, operands: &[NodeId]) -> NodeId {
         let int = self.cpu.c_int();
-        let (address, value) =
-            (Passed::pointer(self.pointer), Passed { extension: Op::ZExt, ..Passed::scalar(ty) });
+        let address = Passed::pointer(self.pointer);
+        let value = Passed { extension: Op::ZExt, ..Passed::scalar(ty) };
         let (order, ordering) = (Passed::scalar(int), self.int(int, SEQUENTIALLY_CONSISTENT));
         let name = |stem: &str| format!("__atomic_{stem}_{}", ty.bytes());
         match *operands {
@@ -170,8 +168,8 @@ impl Builder<'_> {
         access: Access,
     ) -> NodeId {
         let bits = Access { ty: access.ty.to_int(), ..access };
-        let (first, retry) =
-            (self.atomic(Op::AtomicLoad, &[address], bits), self.new_block(&[bits.ty]));
+        let first = self.atomic(Op::AtomicLoad, &[address], bits);
+        let retry = self.new_block(&[bits.ty]);
         self.jump(Exit::new(retry, &[first]));
         let expected = self.start(retry)[0];
         let old = self.reinterpret(expected, access.ty);
@@ -218,13 +216,11 @@ impl Builder<'_> {
 
     fn allocate(&mut self, size: NodeId, alignment: i64) -> NodeId {
         let frame = &self.cpu.tables.frame;
-        let (stack_pointer, stack_alignment) =
-            (Data::Reg(frame.stack_pointer), i64::from(frame.alignment));
+        let stack_pointer = Data::Reg(frame.stack_pointer);
+        let stack_alignment = i64::from(frame.alignment);
         let padded = self.with(Op::Add, size, (alignment - stack_alignment).max(0));
-        let (rounded, top) = (
-            self.align_up(padded, stack_alignment),
-            self.push(Op::ReadReg, self.pointer, &[], stack_pointer),
-        );
+        let rounded = self.align_up(padded, stack_alignment);
+        let top = self.push(Op::ReadReg, self.pointer, &[], stack_pointer);
         self.objects.dynamic_stack = true;
         let lowered = self.binary(Op::Sub, top, rounded);
         self.push(Op::WriteReg, Ty::Void, &[lowered], stack_pointer);

@@ -42,10 +42,8 @@ impl Builder<'_> {
         let from = self.ty(value);
         let (magnitude, is_negative) = match op {
             FpExt | FpTrunc | FpToSInt | FpToUInt => {
-                let (bits, sign) = (
-                    self.reinterpret(value, from.to_int()),
-                    self.power(from.to_int(), from.bits() - 1),
-                );
+                let bits = self.reinterpret(value, from.to_int());
+                let sign = self.power(from.to_int(), from.bits() - 1);
                 let mask = self.with(Add, sign, -1);
                 (self.binary(And, bits, mask), self.with(Lt, bits, 0))
             }
@@ -89,19 +87,17 @@ impl Builder<'_> {
 
     /// `result`, made a quiet NaN if `magnitude` is any NaN.
     fn keep_nan(&mut self, result: NodeId, magnitude: NodeId, from: Ty, to: Ty) -> NodeId {
-        let (infinity, quiet) =
-            (self.infinity(from.to_int(), from), self.power(to.to_int(), to.fraction_bits() - 1));
+        let infinity = self.infinity(from.to_int(), from);
+        let quiet = self.power(to.to_int(), to.fraction_bits() - 1);
         let (is_nan, nan) = (self.binary(Ugt, magnitude, infinity), self.binary(Or, result, quiet));
         self.select(is_nan, nan, result)
     }
 
     /// `value >> amount`, rounded. The amount is at least 1, and the top bit of the value is 0.
     fn shift_rounding(&mut self, value: NodeId, amount: NodeId) -> NodeId {
-        let (one, kept, less) = (
-            self.int(self.ty(value), 1),
-            self.binary(Srl, value, amount),
-            self.with(Add, amount, -1),
-        );
+        let one = self.int(self.ty(value), 1);
+        let kept = self.binary(Srl, value, amount);
+        let less = self.with(Add, amount, -1);
         let (half, is_odd) = (self.binary(Shl, one, less), self.with(And, kept, 1));
         let below_half = self.with(Add, half, -1);
         let bias = self.binary(Add, below_half, is_odd);
@@ -117,38 +113,35 @@ impl Builder<'_> {
         let lift = self.binary(Sub, zeros, usual);
         let [lift, wide] = [lift, magnitude].map(|value| self.resize(value, ty, ZExt));
         let amount = self.with(Add, lift, (to.fraction_bits() - from.fraction_bits()).into());
-        let (placed, rebias) = (
-            self.binary(Shl, wide, amount),
-            self.int(ty, to.exponent_bias() - from.exponent_bias()),
-        );
+        let placed = self.binary(Shl, wide, amount);
+        let rebias = self.int(ty, to.exponent_bias() - from.exponent_bias());
         let rebias = self.binary(Sub, rebias, lift);
         let rebias = self.with(Shl, rebias, to.fraction_bits().into());
         let (finite, is_zero) = (self.binary(Add, placed, rebias), self.with(Eq, magnitude, 0));
         let finite = self.select(is_zero, wide, finite);
         let (limit, infinity) = (self.infinity(from.to_int(), from), self.infinity(ty, to));
-        let (is_special, special) =
-            (self.binary(Uge, magnitude, limit), self.binary(Or, placed, infinity));
+        let is_special = self.binary(Uge, magnitude, limit);
+        let special = self.binary(Or, placed, infinity);
         let result = self.select(is_special, special, finite);
         self.keep_nan(result, magnitude, from, to)
     }
 
     fn narrow(&mut self, magnitude: NodeId, from: Ty, to: Ty) -> NodeId {
         let (ty, fraction) = (from.to_int(), i64::from(from.fraction_bits()));
-        let (rebias, usual) =
-            (from.exponent_bias() - to.exponent_bias(), fraction - i64::from(to.fraction_bits()));
-        let (field, offset) =
-            (self.with(Srl, magnitude, fraction), self.with_exponent(ty, from, rebias));
-        let (is_normal, normal, small) = (
-            self.with(Ugt, field, rebias),
-            self.binary(Sub, magnitude, offset),
-            self.significand(magnitude, from),
-        );
-        let (furthest, most, usual) =
-            (self.int(ty, usual + rebias + 1), self.int(ty, fraction + 2), self.int(ty, usual));
+        let rebias = from.exponent_bias() - to.exponent_bias();
+        let usual = fraction - i64::from(to.fraction_bits());
+        let field = self.with(Srl, magnitude, fraction);
+        let offset = self.with_exponent(ty, from, rebias);
+        let is_normal = self.with(Ugt, field, rebias);
+        let normal = self.binary(Sub, magnitude, offset);
+        let small = self.significand(magnitude, from);
+        let furthest = self.int(ty, usual + rebias + 1);
+        let most = self.int(ty, fraction + 2);
+        let usual = self.int(ty, usual);
         let further = self.binary(Sub, furthest, field);
         let further = self.binary(UMin, further, most);
-        let (value, amount) =
-            (self.select(is_normal, normal, small), self.select(is_normal, usual, further));
+        let value = self.select(is_normal, normal, small);
+        let amount = self.select(is_normal, usual, further);
         let (rounded, infinity) = (self.shift_rounding(value, amount), self.infinity(ty, to));
         let limited = self.binary(UMin, rounded, infinity);
         let result = self.resize(limited, to.to_int(), ZExt);
@@ -157,23 +150,19 @@ impl Builder<'_> {
 
     fn float_of(&mut self, magnitude: NodeId, to: Ty) -> NodeId {
         let ty = self.ty(magnitude).max(to.to_int());
-        let (value, top, fraction) = (
-            self.resize(magnitude, ty, ZExt),
-            i64::from(ty.bits()) - 1,
-            i64::from(to.fraction_bits()),
-        );
+        let value = self.resize(magnitude, ty, ZExt);
+        let top = i64::from(ty.bits()) - 1;
+        let fraction = i64::from(to.fraction_bits());
         let zeros = self.unary(Ctlz, value);
         let (lift, is_zero) = (self.with(And, zeros, top), self.with(Eq, value, 0));
         // One place down leaves room for a carry. The bit that falls out must still count.
         let raised = self.binary(Shl, value, lift);
-        let (lowered, lowest, amount) = (
-            self.with(Srl, raised, 1),
-            self.with(And, raised, 1),
-            self.int(ty, top - 1 - fraction),
-        );
+        let lowered = self.with(Srl, raised, 1);
+        let lowest = self.with(And, raised, 1);
+        let amount = self.int(ty, top - 1 - fraction);
         let lowered = self.binary(Or, lowered, lowest);
-        let (rounded, field) =
-            (self.shift_rounding(lowered, amount), self.int(ty, to.exponent_bias() + top - 1));
+        let rounded = self.shift_rounding(lowered, amount);
+        let field = self.int(ty, to.exponent_bias() + top - 1);
         let field = self.binary(Sub, field, lift);
         let field = self.with(Shl, field, fraction);
         let (bits, infinity) = (self.binary(Add, rounded, field), self.infinity(ty, to));
@@ -184,21 +173,17 @@ impl Builder<'_> {
 
     fn whole_part(&mut self, magnitude: NodeId, from: Ty, to: Ty) -> NodeId {
         let (ty, fraction) = (to.max(from.to_int()), i64::from(from.fraction_bits()));
-        let (significand, field) =
-            (self.significand(magnitude, from), self.with(Srl, magnitude, fraction));
-        let (is_small, is_large) = (
-            self.with(Ult, field, from.exponent_bias()),
-            self.with(Ugt, field, from.exponent_bias() + fraction),
-        );
+        let significand = self.significand(magnitude, from);
+        let field = self.with(Srl, magnitude, fraction);
+        let is_small = self.with(Ult, field, from.exponent_bias());
+        let is_large = self.with(Ugt, field, from.exponent_bias() + fraction);
         let [significand, field] = [significand, field].map(|value| self.resize(value, ty, ZExt));
         let up = self.with(Sub, field, from.exponent_bias() + fraction);
         let [up, down] =
             [up, self.negate(up)].map(|amount| self.with(And, amount, i64::from(ty.bits()) - 1));
-        let (raised, lowered, zero) = (
-            self.binary(Shl, significand, up),
-            self.binary(Srl, significand, down),
-            self.int(ty, 0),
-        );
+        let raised = self.binary(Shl, significand, up);
+        let lowered = self.binary(Srl, significand, down);
+        let zero = self.int(ty, 0);
         let whole = self.select(is_large, raised, lowered);
         let whole = self.select(is_small, zero, whole);
         self.resize(whole, to, ZExt)

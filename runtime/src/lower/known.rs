@@ -39,10 +39,8 @@ impl Builder<'_> {
     pub(super) fn derive_known(&self, node: &Node) -> Known {
         let (Ty::Int(1..=64), args) = (node.ty, node.args()) else { return Known::default() };
         let bits = node.ty.bits();
-        let (ones, copies) = (
-            |index: usize| self.ones(args[index]),
-            |index: usize| self.known[args[index]].sign_copies,
-        );
+        let ones = |index: usize| self.ones(args[index]);
+        let copies = |index: usize| self.known[args[index]].sign_copies;
         let from = || self.ty(args[0]).bits();
         let amount = || {
             self.dag

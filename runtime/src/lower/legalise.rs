@@ -64,8 +64,8 @@ impl Rebuild<'_> {
         match (node.op, node.data, node.args()) {
             (Op::Call, _, &[callee]) => {
                 let site = &self.old.sites[node.index()];
-                let (callee, site) =
-                    (self.single(callee), site.with_values(self.all_parts(&site.values)));
+                let callee = self.single(callee);
+                let site = site.with_values(self.all_parts(&site.values));
                 if let Manner::Unwinds(_) = site.manner {
                     self.new.landing = Some(self.exit(&self.old.blocks[self.block].edges[0]));
                 }
@@ -152,8 +152,9 @@ impl Rebuild<'_> {
         let (op, args) = (node.op, node.args());
         match op {
             Select => {
-                let (condition, yes, no) =
-                    (self.single(args[0]), self.parts(args[1]), self.parts(args[2]));
+                let condition = self.single(args[0]);
+                let yes = self.parts(args[1]);
+                let no = self.parts(args[2]);
                 yes.into_iter()
                     .zip(no)
                     .map(|(yes, no)| self.new.select(condition, yes, no))
@@ -170,8 +171,8 @@ impl Rebuild<'_> {
             Shl | Srl | Sra => {
                 let extension =
                     [AnyExt, ZExt, SExt][usize::from(op == Srl) + 2 * usize::from(op == Sra)];
-                let (value, amount) =
-                    (self.extended(args[0], extension), self.extended(args[1], ZExt)[0]);
+                let value = self.extended(args[0], extension);
+                let amount = self.extended(args[1], ZExt)[0];
                 self.new.shift_parts(op, value, amount)
             }
             _ if op.is_compare() => {

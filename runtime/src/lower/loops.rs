@@ -64,8 +64,8 @@ impl Builder<'_> {
         // Bits of the dividend leave `shifting` at the top as those of the quotient enter at the
         // bottom.
         let (step, [shifting, remainder, count]) = self.enter_loop(start)?;
-        let (next_bit, overflows) =
-            (self.with(Srl, shifting, i64::from(ty.bits()) - 1), self.with(Lt, remainder, 0));
+        let next_bit = self.with(Srl, shifting, i64::from(ty.bits()) - 1);
+        let overflows = self.with(Lt, remainder, 0);
         let [shifting, remainder] = [shifting, remainder].map(|value| self.with(Shl, value, 1));
         let remainder = self.binary(Or, remainder, next_bit);
         let (reaches, reduced) = (self.binary(Uge, remainder, b), self.binary(Sub, remainder, b));

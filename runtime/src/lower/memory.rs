@@ -112,10 +112,8 @@ impl Builder<'_> {
     ) {
         if !self.is_short(size.into(), access) {
             let stride = 4 * self.pieces(0, self.cpu.word.bytes(), access)[0].1.ty.bytes();
-            let (end, body) = (
-                self.with(Op::Add, from, (size / stride * stride).into()),
-                self.new_block(&[self.pointer; 2]),
-            );
+            let end = self.with(Op::Add, from, (size / stride * stride).into());
+            let body = self.new_block(&[self.pointer; 2]);
             self.jump(Exit::new(body, &[to, from]));
             let params = Nodes::from_slice(self.start(body));
             access = access.part(access.ty, stride.into());

@@ -71,8 +71,8 @@ impl Builder<'_> {
             }
             FpToSInt | FpToUInt => self.op(FpToSInt, usual(ty, 32)?, operands),
             SDiv | SRem | UDiv | URem => {
-                let (wide, extension) =
-                    (usual(ty, least)?, if matches!(op, SDiv | SRem) { SExt } else { ZExt });
+                let wide = usual(ty, least)?;
+                let extension = if matches!(op, SDiv | SRem) { SExt } else { ZExt };
                 let [left, right] =
                     [first, operands[1]].map(|value| self.resize(value, wide, extension));
                 self.binary(op, left, right)

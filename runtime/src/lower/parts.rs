@@ -141,8 +141,8 @@ impl Builder<'_> {
         let complement = self.with(Op::Xor, rest, bits - 1);
         for index in 0..count - 1 {
             // In two steps, so that no shift is by a whole word.
-            let (own, next) =
-                (self.binary(along, parts[index], rest), self.with(against, parts[index + 1], 1));
+            let own = self.binary(along, parts[index], rest);
+            let next = self.with(against, parts[index + 1], 1);
             let carried = self.binary(against, next, complement);
             parts[index] = self.binary(Op::Or, own, carried);
         }
@@ -173,10 +173,8 @@ impl Builder<'_> {
             .map_or(op, |pair| pair.1);
         (1..=top).fold(self.binary(unsigned, left[0], right[0]), |lower, index| {
             let (a, b) = (left[index], right[index]);
-            let (equal, here) = (
-                self.binary(Eq, a, b),
-                self.binary(if index == top { op } else { unsigned }, a, b),
-            );
+            let equal = self.binary(Eq, a, b);
+            let here = self.binary(if index == top { op } else { unsigned }, a, b);
             self.select(equal, lower, here)
         })
     }

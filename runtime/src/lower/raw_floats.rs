@@ -51,8 +51,8 @@ impl Rebuild<'_> {
 
     /// Translates a node that makes a raw float or needs one's bits.
     pub(super) fn raw_float(&mut self, id: NodeId) -> Option<Nodes> {
-        let (node, integer) =
-            (self.old[id], |access: Access| Access { ty: access.ty.to_int(), ..access });
+        let node = self.old[id];
+        let integer = |access: Access| Access { ty: access.ty.to_int(), ..access };
         let bits = match (node.op, node.data, node.args()) {
             (Op::Store, Data::Memory(access), &[value, address]) if self.is_raw[value] => {
                 let operands = [self.bits(value), self.single(address)];

@@ -193,8 +193,8 @@ impl<'a> Rebuild<'a> {
 
     /// Passes the arguments of `edge`, and gives those that the new edge must carry.
     fn arguments(&mut self, edge: &Exit) -> Nodes {
-        let (mut arguments, is_only_edge) =
-            (Nodes::new(), self.graph.predecessors[edge.to].len() == 1);
+        let mut arguments = Nodes::new();
+        let is_only_edge = self.graph.predecessors[edge.to].len() == 1;
         for (&param, &argument) in self.old.blocks[edge.to].params.iter().zip(&edge.args) {
             if self.uses[param] > 0 {
                 let mut parts = self.all_parts(&[argument]);
@@ -270,10 +270,8 @@ impl<'a> Rebuild<'a> {
                 self.new.close([]);
             }
             (op, edges) => {
-                let (operands, exits) = (
-                    self.all_parts(node.args()),
-                    edges.iter().map(|edge| self.exit(edge)).collect::<Vec<_>>(),
-                );
+                let operands = self.all_parts(node.args());
+                let exits = edges.iter().map(|edge| self.exit(edge)).collect::<Vec<_>>();
                 self.new.push(
                     op,
                     Ty::Void,

@@ -38,8 +38,10 @@ impl Flow {
         let loops = Loops::new(&graph, &dominators);
         graph.order = loops.contiguous(&graph);
         let count = function.blocks.len();
-        let (extents, chances, frequency, cold) =
-            (SecondaryMap::new(), table(count), table(count), table(count));
+        let extents = SecondaryMap::new();
+        let chances = table(count);
+        let frequency = table(count);
+        let cold = table(count);
         let mut flow = Flow { graph, dominators, loops, extents, chances, frequency, cold };
         flow.estimate_chances(function);
         flow.estimate_frequencies(function);

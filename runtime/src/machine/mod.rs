@@ -4,10 +4,9 @@
 //! is live only within a block. Until layout, a block that ends in no jump goes to its last
 //! successor.
 //!
-//! An instruction's operands are flat: an alternative is followed by its own operands. Instructions
-//! that are *glued* form a group that nothing may enter or split. Flags are live only within a
-//! group, which is why copies and spills are free to overwrite them. On a processor with *packets*,
-//! the last pass puts instructions that run together side by side.
+//! Instructions that are *glued* form a group that nothing may enter or split. Flags are live only
+//! within a group, which is why copies and spills are free to overwrite them. On a processor with
+//! *packets*, the last pass puts instructions that run together side by side.
 
 mod cfg;
 mod dependence;
@@ -18,6 +17,7 @@ pub(crate) mod frame;
 pub(crate) mod layout;
 mod live;
 pub(crate) mod motion;
+mod operand;
 pub(crate) mod packetise;
 pub(crate) mod peephole;
 pub(crate) mod pools;
@@ -40,16 +40,14 @@ use std::ops::Range;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
-use tdc_tables::{
-    AlternativeId, ConventionId, InstructionId, Kind, OperandKind, OperandSpec, PoolId, Reg, Role,
-};
+use tdc_tables::{InstructionId, Kind, OperandKind, OperandSpec, PoolId, Reg};
 
 use crate::cpu::Cpu;
 use crate::graph::BlockId;
-use crate::objects::{SlotId, Symbol};
 pub(crate) use cfg::split_critical_edges;
 pub(crate) use effects::{Memory, Resource};
 pub(crate) use flow::Flow;
+pub(crate) use operand::{Operand, RegOperand, operand_length, operand_range};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct VReg(u32);
@@ -70,6 +68,8 @@ pub(crate) struct Function {
     pub(crate) layout: Vec<BlockId>,
     /// The frame's scratch registers were kept free.
     pub(crate) reserves_scratch: bool,
+    /// The caller's registers that the prologue saves, and that the body may therefore overwrite.
+    pub(crate) saved: Vec<Reg>,
     pub(crate) unwinding: frame::Unwinding,
 }
 
@@ -137,112 +137,6 @@ pub(crate) enum Opcode {
     Assembly(u16),
     /// An entry of a literal pool: an alternative with its operands.
     Data,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Operand {
-    Reg(RegOperand),
-    Imm(i64),
-    Symbol(Symbol, i32),
-    /// In place of a base register, until the frame is laid out.
-    Slot(SlotId),
-    /// The block's first successor, until layout.
-    Taken,
-    Block(BlockId),
-    Alternative(AlternativeId),
-    /// Registers by their encodings. Each is also an implicit operand.
-    Registers(u64),
-    /// Every register that a call with this convention may change.
-    Clobbers(ConventionId),
-    /// The call may unwind to the landing pad with this number, whose block is the operand before.
-    Pad(u32),
-}
-
-/// A virtual register, a physical one, or after allocation both.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct RegOperand {
-    virt: PackedOption<VReg>,
-    phys: Option<Reg>,
-    pub(crate) role: Role,
-    /// It is not among the operands that the description lists.
-    pub(crate) is_implicit: bool,
-    /// It reads only this part of the virtual register. The physical one is then that part.
-    pub(crate) part: Option<u8>,
-}
-
-impl RegOperand {
-    pub(crate) fn new(virt: VReg, role: Role) -> RegOperand {
-        RegOperand { virt: virt.into(), phys: None, role, is_implicit: false, part: None }
-    }
-
-    pub(crate) fn read(virt: VReg) -> RegOperand {
-        RegOperand::new(virt, Role::Use)
-    }
-
-    pub(crate) fn fixed(phys: Reg) -> RegOperand {
-        RegOperand {
-            virt: None.into(),
-            phys: Some(phys),
-            role: Role::Use,
-            is_implicit: false,
-            part: None,
-        }
-    }
-
-    pub(crate) fn with_role(self, role: Role) -> RegOperand {
-        RegOperand { role, ..self }
-    }
-
-    pub(crate) fn implicit(self) -> RegOperand {
-        RegOperand { is_implicit: true, ..self }
-    }
-
-    /// The same register as what a copy reads.
-    pub(crate) fn as_source(self) -> RegOperand {
-        RegOperand { role: Role::Use, is_implicit: false, ..self }
-    }
-
-    pub(crate) fn part(self, index: u8) -> RegOperand {
-        RegOperand { part: Some(index), ..self }
-    }
-
-    pub(crate) fn virt(self) -> Option<VReg> {
-        self.virt.expand()
-    }
-
-    pub(crate) fn phys(self) -> Option<Reg> {
-        self.phys
-    }
-
-    pub(crate) fn rename(&mut self, virt: VReg) {
-        self.virt = virt.into();
-    }
-
-    pub(crate) fn assign(&mut self, phys: Option<Reg>) {
-        self.phys = phys;
-    }
-}
-
-impl Operand {
-    pub(crate) fn def(virt: VReg) -> Operand {
-        Operand::Reg(RegOperand::new(virt, Role::Def))
-    }
-
-    pub(crate) fn read(virt: VReg) -> Operand {
-        Operand::Reg(RegOperand::read(virt))
-    }
-
-    pub(crate) fn physical(reg: Reg, role: Role) -> Operand {
-        Operand::Reg(RegOperand::fixed(reg).with_role(role))
-    }
-
-    pub(crate) fn implicit(reg: Reg, role: Role) -> Operand {
-        Operand::Reg(RegOperand::fixed(reg).with_role(role).implicit())
-    }
-
-    pub(crate) fn register(self) -> Option<RegOperand> {
-        if let Operand::Reg(register) = self { Some(register) } else { None }
-    }
 }
 
 impl Block {
@@ -458,22 +352,4 @@ impl Function {
                 .filter(|group| group.last().is_some_and(leaves))
                 .map_or(0, <[Inst]>::len)
     }
-}
-
-/// How many of `operands` the first takes up: one, or an alternative with all of its own.
-pub(crate) fn operand_length(cpu: &Cpu, operands: &[Operand]) -> usize {
-    let (mut length, mut missing) = (0, 1);
-    while missing > 0 {
-        if let Operand::Alternative(id) = operands[length] {
-            missing += cpu.tables[id].form.operands.len();
-        }
-        (length, missing) = (length + 1, missing - 1);
-    }
-    length
-}
-
-/// Where among flat `operands` the one with this index is, with those of its alternative.
-pub(crate) fn operand_range(cpu: &Cpu, operands: &[Operand], index: usize) -> Range<usize> {
-    (0..=index)
-        .fold(0..0, |last, _| last.end..last.end + operand_length(cpu, &operands[last.end..]))
 }

@@ -227,10 +227,8 @@ fn forward(
         return None;
     }
     let place = |form: &Form, alternative: Option<usize>| {
-        let (start, index) = (
-            alternative.map_or(0, |at| at + 1),
-            form.operands.iter().position(|spec| spec.role == Role::Forwarded)?,
-        );
+        let start = alternative.map_or(0, |at| at + 1);
+        let index = form.operands.iter().position(|spec| spec.role == Role::Forwarded)?;
         let operand = start + operand_range(cpu, &operands[start..], index).start;
         (cpu.has(form.requires) && operands[operand].register()?.phys() == Some(result))
             .then_some(Forward { operand, alternative })

@@ -27,7 +27,7 @@ pub(crate) fn join(function: &mut Function, objects: &Objects, flow: &Flow, cpu:
     let rules = cpu.tables.peepholes;
     let live = (rules.iter().any(|rule| rule.drops_result || rule.takes_spare))
         .then(|| live_out(function, flow, cpu, objects.convention));
-    let spares = spares(cpu, objects);
+    let spares = spares(function, objects, cpu);
     for block in function.blocks.keys() {
         // A spare register saves bytes and costs an instruction, which does not pay in a loop.
         let is_rare = objects.prefers_size || flow.frequency[block] <= 1.0;
@@ -51,14 +51,15 @@ pub(crate) fn shorten(function: &mut Function, cpu: &Cpu) {
     }
 }
 
-/// The registers that the function may overwrite without saving them.
-fn spares(cpu: &Cpu, objects: &Objects) -> Vec<Reg> {
+/// The registers that the function may overwrite without saving any more.
+fn spares(function: &Function, objects: &Objects, cpu: &Cpu) -> Vec<Reg> {
     if !cpu.tables.peepholes.iter().any(|rule| rule.takes_spare) {
         return Vec::new();
     }
     let is_spare = |reg: &Reg| {
         let is_clobbered = |unit| cpu.clobbers(objects.convention).contains(unit);
-        cpu.tables[*reg].units.iter().all(is_clobbered) && !cpu.reserved.contains(reg)
+        (cpu.tables[*reg].units.iter().all(is_clobbered) || function.saved.contains(reg))
+            && !cpu.reserved.contains(reg)
     };
     let all = cpu.tables.registers.pools.iter().flat_map(|pool| pool.order).copied();
     BTreeSet::from_iter(all.filter(is_spare)).into_iter().collect()

@@ -125,8 +125,8 @@ impl Placer<'_> {
                 .find(|entry| entry.0 == value)
                 .map(|entry| entry.1)
                 .unwrap_or_else(|| {
-                    let (data, alignment) =
-                        (self.function.inst(Opcode::Data, &value), self.cpu.tables.pointer.bytes());
+                    let data = self.function.inst(Opcode::Data, &value);
+                    let alignment = self.cpu.tables.pointer.bytes();
                     let label = self.function.blocks.push(Block {
                         insts: vec![data],
                         alignment,

@@ -64,8 +64,8 @@ fn flatten(
     else {
         return None;
     };
-    let (lengths, worth) =
-        (arms.map(|arm| function.blocks[arm].insts.len()), cpu.model().branch_cost);
+    let lengths = arms.map(|arm| function.blocks[arm].insts.len());
+    let worth = cpu.model().branch_cost;
     let in_vain = lengths[0] as f32 * chances[1] + lengths[1] as f32 * chances[0];
     if join != other_join
         || in_vain > f32::from(worth)

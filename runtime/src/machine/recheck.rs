@@ -55,8 +55,8 @@ impl Check<'_> {
                 accesses.iter().filter(|access| access.1.writes()).map(|access| (access.0, place)),
             );
         }
-        let (mut state, mut waiting) =
-            (Writers::default(), (0..self.old.len()).collect::<BTreeSet<_>>());
+        let mut state = Writers::default();
+        let mut waiting = (0..self.old.len()).collect::<BTreeSet<_>>();
         for packet in order.chunk_by(|_, next| next.1.is_parallel) {
             self.shape(packet)?;
             self.registers(packet, &expected, &mut state)?;
@@ -125,10 +125,8 @@ impl Check<'_> {
             }
         }
         for (place, resource, role) in all().filter(|access| access.2.reads()) {
-            let (wanted, here) = (
-                expected[place].get(&resource),
-                written.get(&resource).filter(|&&writer| writer != place),
-            );
+            let wanted = expected[place].get(&resource);
+            let here = written.get(&resource).filter(|&&writer| writer != place);
             let is_right = match role {
                 Role::Forwarded => {
                     here == wanted && here.is_some_and(|&writer| self.can_forward(writer, resource))

@@ -17,8 +17,8 @@ pub(crate) fn number(value: i64) -> Binding {
     [Operand::Imm(value)].into_iter().collect()
 }
 
-pub(super) fn evaluate(cpu: &Cpu, expr: &Expr, bindings: &[Binding]) -> Option<i64> {
-    expr.evaluate(&|slot| match bindings[usize::from(slot)][..] {
+pub(super) fn evaluate(cpu: &Cpu, expr: &Expr, bindings: &[impl AsRef<[Operand]>]) -> Option<i64> {
+    expr.evaluate(&|slot| match *bindings[usize::from(slot)].as_ref() {
         [Operand::Imm(value)] => Some(value),
         [Operand::Registers(set)] => Some(set as i64),
         [Operand::Reg(register)] => register.phys().map(|reg| cpu.tables[reg].encoding.into()),

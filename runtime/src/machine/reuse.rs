@@ -25,8 +25,8 @@ type Known = SmallVec<[(Reg, Content); 4]>;
 pub(crate) fn reuse_registers(function: &mut Function, flow: &Flow, cpu: &Cpu) {
     let (mut arriving, mut out) = (table::<BlockId, Known>(function.blocks.len()), Vec::new());
     for &id in &flow.graph.order {
-        let (mut known, mut insts) =
-            (std::mem::take(&mut arriving[id]), std::mem::take(&mut function.blocks[id].insts));
+        let mut known = std::mem::take(&mut arriving[id]);
+        let mut insts = std::mem::take(&mut function.blocks[id].insts);
         for group in groups(&insts) {
             let loaded = loaded(function, cpu, group);
             match loaded.and_then(|(to, content)| {

@@ -29,29 +29,19 @@ impl Function {
         old: &[Inst],
         given: &[Operand],
     ) -> Option<Vec<Inst>> {
-        let steps = || rule.matches.iter().zip(old);
-        steps().all(|(step, inst)| self.may_match(step, inst)).then_some(())?;
-        let mut bindings = SmallVec::<[Binding; 8]>::new();
-        (0..rule.slots).for_each(|_| bindings.push(Binding::new()));
-        bindings.iter_mut().take(1).for_each(|first| first.extend_from_slice(given));
-        let mut implicit = Vec::new();
-        for (step, inst) in steps() {
-            implicit.extend_from_slice(recognise(cpu, step, self.operands(inst), &mut bindings)?);
-        }
-        let holds = |guard| evaluate(cpu, guard, &bindings).is_some_and(|truth| truth != 0);
-        rule.guards.iter().all(holds).then_some(())?;
         let accesses = || old.iter().filter_map(|inst| self.memory(inst).copied());
+        if accesses().count() > 1 && accesses().any(|own| own.kind == AccessKind::Volatile) {
+            return None;
+        }
+        let (bindings, mut implicit) = self.bind(cpu, rule, old, given)?;
         let memory = accesses().reduce(Memory::join);
-        let joins_volatile = accesses().count() > 1
-            && memory.is_some_and(|memory| memory.kind == AccessKind::Volatile);
         let is_aligned = rule.alignment == 1
             || old
                 .iter()
                 .filter_map(|inst| self.possible_memory(cpu, inst))
                 .all(|memory| memory.alignment.bytes() >= rule.alignment);
         let mut new = Vec::new();
-        if joins_volatile || !is_aligned || !self.instantiate(cpu, &rule.emits, &bindings, &mut new)
-        {
+        if !is_aligned || !self.instantiate(cpu, &rule.emits, &bindings, &mut new) {
             return None;
         }
         let memory = memory.map(|memory| self.accesses.push(memory)).into();
@@ -66,6 +56,27 @@ impl Function {
         }
         Some(new)
     }
+
+    /// What each of the rule's names stands for, and the operands that it does not list. Most tries
+    /// fail, so nothing is copied until the rule's conditions hold.
+    fn bind(
+        &self,
+        cpu: &Cpu,
+        rule: &Peephole,
+        old: &[Inst],
+        given: &[Operand],
+    ) -> Option<(Vec<Binding>, Vec<Operand>)> {
+        let mut bindings = SmallVec::<[&[Operand]; 8]>::from_elem(&[], rule.slots.into());
+        bindings.iter_mut().take(1).for_each(|first| *first = given);
+        let mut implicit = SmallVec::<[&[Operand]; 4]>::new();
+        for (step, inst) in rule.matches.iter().zip(old) {
+            matches!(*step, Emit::Instruction(id, _) if inst.real() == Some(id)).then_some(())?;
+            implicit.push(recognise(cpu, step, self.operands(inst), &mut bindings)?);
+        }
+        let holds = |guard| evaluate(cpu, guard, &bindings).is_some_and(|truth| truth != 0);
+        (rule.guards.iter().all(holds))
+            .then(|| (bindings.iter().map(|&own| own.into()).collect(), implicit.concat()))
+    }
 }
 
 /// Matches the start of `operands`, and gives the rest.
@@ -73,7 +84,7 @@ fn recognise<'a>(
     cpu: &Cpu,
     pattern: &Emit,
     operands: &'a [Operand],
-    bindings: &mut [Binding],
+    bindings: &mut [&'a [Operand]],
 ) -> Option<&'a [Operand]> {
     let mut all = |arguments: &[Emit], operands| {
         arguments
@@ -101,12 +112,10 @@ fn recognise<'a>(
             Some(rest)
         }
         (Emit::Slot(slot), Some(_)) => {
-            let ((own, rest), bound) = (
-                operands.split_at(operand_length(cpu, operands)),
-                &mut bindings[usize::from(slot)],
-            );
+            let (own, rest) = operands.split_at(operand_length(cpu, operands));
+            let bound = &mut bindings[usize::from(slot)];
             if bound.is_empty() {
-                bound.extend_from_slice(own);
+                *bound = own;
             }
             bound.iter().zip(own).all(|(a, b)| is_same(a, b)).then_some(rest)
         }

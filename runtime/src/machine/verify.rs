@@ -32,8 +32,9 @@ impl Function {
 
     fn verify_operands(&self, cpu: &Cpu, inst: &Inst) -> Result<(), String> {
         let Some(form) = inst.real().map(|id| &cpu.tables[id].form) else { return Ok(()) };
-        let (mut expected, mut follows_slot, mut requires) =
-            (form.operands.len(), false, form.requires);
+        let mut expected = form.operands.len();
+        let mut follows_slot = false;
+        let mut requires = form.requires;
         for (operand, spec) in self.described(cpu, inst) {
             let kind = cpu.tables[spec.ty].kind;
             let suits = match (kind, operand) {

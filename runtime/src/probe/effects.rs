@@ -57,8 +57,8 @@ impl Prober<'_> {
                 .try_for_each(|code| self.settle(&mut code.args, &tables[code.id].form, accesses))
                 .and_then(|()| self.declared(&codes));
             let Ok(declared) = declared.map_err(|reason| why = reason) else { continue };
-            let (mut first, mut second) =
-                (self.random_state(attempt > 0), self.random_state(false));
+            let mut first = self.random_state(attempt > 0);
+            let mut second = self.random_state(false);
             second.memory.clone_from(&first.memory);
             // Flags have few bits, so chance alone would often leave them the same.
             for (index, slot) in

@@ -44,10 +44,8 @@ pub(super) fn apply(op: Op, ty: Ty, from: Ty, operands: &[u128]) -> Option<u128>
             rounded(if ty == Ty::Float(32) { (integer as f32).into() } else { integer as f64 })?
         }
         (_, Op::FpToSInt | Op::FpToUInt) => {
-            let (integer, half) = (
-                float(0).filter(|value| value.is_finite())? as i128,
-                1i128 << (ty.bits().min(64) - 1),
-            );
+            let integer = float(0).filter(|value| value.is_finite())? as i128;
+            let half = 1i128 << (ty.bits().min(64) - 1);
             (if op == Op::FpToSInt { -half..half } else { 0..2 * half })
                 .contains(&integer)
                 .then_some(integer as u128)?

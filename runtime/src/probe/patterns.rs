@@ -87,8 +87,8 @@ impl Prober<'_> {
         for _ in 0..TRIES {
             (self.sampler.round, self.sampler.used) =
                 (if self.below(4) == 0 { self.below(2) } else { 2 }, self.sampler.avoided.clone());
-            let (writers, middle) =
-                (vec![0; tables.registers.units.into()], program.middle(cases.len()));
+            let writers = vec![0; tables.registers.units.into()];
+            let middle = program.middle(cases.len());
             let mut draw = Draw {
                 prober: self,
                 tables,
@@ -165,10 +165,8 @@ impl Draw<'_, '_> {
             Expected { results: Vec::new(), memory: self.state.memory.clone(), inputs };
         match &term {
             Term::Apply(op, ty, memory, operands) if op.shape() == Shape::Store => {
-                let (value, offset) = (
-                    self.evaluate(&operands[0]).filter(|&bits| !is_nan(*ty, bits))?,
-                    self.offset(&operands[1])?,
-                );
+                let value = self.evaluate(&operands[0]).filter(|&bits| !is_nan(*ty, bits))?;
+                let offset = self.offset(&operands[1])?;
                 expected.memory[offset..]
                     .iter_mut()
                     .zip(self.tables.bytes(value, memory.bytes() as usize))
@@ -192,8 +190,8 @@ impl Draw<'_, '_> {
             }
         }
         for (op, held, operands) in &self.provided {
-            let (reg, values) =
-                (self.intact(*held), operands.each_ref().map(|own| self.evaluate(own)));
+            let reg = self.intact(*held);
+            let values = operands.each_ref().map(|own| self.evaluate(own));
             if let (Some(reg), [Some(left), Some(right)]) = (reg, values) {
                 let value = apply(*op, ty, ty, &[left, right]);
                 expected.results.extend(value.map(|value| (reg, ty, low_bits(ty.bits()), value)));

@@ -122,8 +122,8 @@ impl Prober<'_> {
         put!(out, ".globl _start\n.type _start,{}function\n_start:\n", tables.assembly.type_prefix);
 
         let [load, store] = [".Lload", ".Lstore"].map(|label| recipe.call.replace("$to", label));
-        let (advance, mut data) =
-            (recipe.advance.replace("$size", &layout.size.to_string()), String::new());
+        let advance = recipe.advance.replace("$size", &layout.size.to_string());
+        let mut data = String::new();
         for (index, cases) in program.groups.iter().enumerate() {
             // These symbols are global, so that no relocation needs a large addend.
             put!(data, ".globl first{index}, stack{index}\nfirst{index}: .zero {GAP}\n");

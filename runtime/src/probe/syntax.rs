@@ -29,8 +29,9 @@ pub fn compare_with_assembler(
     let head = compile(&[target], "", options)?.assembly + "\t.text\n";
     other(&head)
         .map_err(|why| Error::new(format!("the assembler refuses a file without code: {why}")))?;
-    let (mut findings, mut blamed, mut waiting) =
-        (Vec::new(), FxHashSet::default(), vec![&all[..]]);
+    let mut findings = Vec::new();
+    let mut blamed = FxHashSet::default();
+    let mut waiting = vec![&all[..]];
     while let Some(batch) = waiting.pop().filter(|_| findings.len() < MAX_FINDINGS) {
         let mut blame =
             |sample: &Sample, why: String| {

@@ -125,8 +125,9 @@ impl Liveness {
         id: BlockId,
         written_at: &mut [Point],
     ) {
-        let (block, whole, frequency) =
-            (&function.blocks[id], self.block_span(id), flow.frequency[id]);
+        let block = &function.blocks[id];
+        let whole = self.block_span(id);
+        let frequency = flow.frequency[id];
         let cover =
             |variable: &mut Variable, from: Point, to: Point| match variable.spans.last_mut() {
                 Some(last) if last.from >= whole.from => last.to = last.to.max(to),
@@ -157,8 +158,8 @@ impl Liveness {
                             },
                         ),
                         Resource::Virtual(virt) => {
-                            let (variable, writes) =
-                                (&mut self.variables[virt.index()], role.writes());
+                            let variable = &mut self.variables[virt.index()];
+                            let writes = role.writes();
                             if writes {
                                 variable.has_one_definition = variable.spans.is_empty();
                                 variable.remake = Some(*inst).filter(|_| {
@@ -193,8 +194,8 @@ impl Liveness {
 
     /// Walks back from each block that uses a register to the one that defines it.
     fn extend_over_blocks(&mut self, flow: &Flow) {
-        let (mut live_in, mut live_out) =
-            (vec![usize::MAX; self.starts.len()], vec![usize::MAX; self.starts.len()]);
+        let mut live_in = vec![usize::MAX; self.starts.len()];
+        let mut live_out = vec![usize::MAX; self.starts.len()];
         let (mut work, mut spans, mut passed) = (Vec::new(), Vec::new(), Vec::new());
         for index in 0..self.variables.len() {
             let [defined, ref used @ ..] = self.variables[index].spans[..] else { continue };

@@ -64,8 +64,8 @@ fn untie(function: &mut Function, cpu: &Cpu) {
         if !function.blocks[block].insts.iter().any(|inst| is_tied(function, inst)) {
             continue;
         }
-        let (old, mut new) =
-            (std::mem::take(&mut function.blocks[block].insts), Vec::<Inst>::new());
+        let old = std::mem::take(&mut function.blocks[block].insts);
+        let mut new = Vec::<Inst>::new();
         for group in groups(&old) {
             let mut start = new.len();
             for inst in group {

@@ -14,8 +14,8 @@ impl Selector<'_> {
         let Manner::Assembly(index) = site.manner else {
             unreachable!("the reader gives assembly its text")
         };
-        let (assembly, count) =
-            (&self.objects.assemblies[usize::from(index)], site.prototype.results.len());
+        let assembly = &self.objects.assemblies[usize::from(index)];
+        let count = site.prototype.results.len();
         let (mut operands, mut fixed) = (Vec::new(), Vec::new());
         for (place, &(holder, role)) in assembly.operands.iter().enumerate() {
             let value = place.checked_sub(count).map(|input| site.values[input]);

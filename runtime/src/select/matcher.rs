@@ -160,8 +160,8 @@ impl<'a> Matcher<'a> {
 
     /// Makes room for a pattern's captures.
     pub(super) fn begin(&mut self, pattern: PatternId) -> Found {
-        let (base, slots) =
-            (self.scratch.captures.len(), usize::from(self.cpu.tables[pattern].slots));
+        let base = self.scratch.captures.len();
+        let slots = usize::from(self.cpu.tables[pattern].slots);
         self.scratch.captures.resize(base + slots + ACCESS_CELLS, Capture::Empty);
         Found { pattern, base, score: 0 }
     }

@@ -23,8 +23,8 @@ pub(crate) fn folds_index(cpu: &Cpu, access: Option<Ty>, shift: u32) -> bool {
     let scaled = if shift == 0 { index } else { node(Op::Shl, &[index, amount]) };
     let mut roots = [node(Op::Add, &[base, index]), node(Op::Add, &[base, scaled])];
     if let Some(ty) = access {
-        let (held, data) =
-            (cpu.parts(ty).0, Data::Memory(Access::plain(ty, Alignment::of(ty.bytes().into()))));
+        let held = cpu.parts(ty).0;
+        let data = Data::Memory(Access::plain(ty, Alignment::of(ty.bytes().into())));
         let op = if held == ty { Op::Load } else { Op::ZExtLoad };
         roots =
             [base, roots[1]].map(|address| dag.nodes.push(Node::new(op, held, &[address], data)));

@@ -64,8 +64,8 @@ fn merged_stores_never_depend_on_each_other() {
             let mut changed: Vec<NodeId> =
                 old.body(ENTRY).filter(|&node| old[node] != new[node]).collect();
             for merged in changed.clone().into_iter().filter(|&node| new[node].op == Op::Store) {
-                let (start, size) =
-                    (new.address(new[merged].args()[1]), new[merged].access().unwrap().ty.bytes());
+                let start = new.address(new[merged].args()[1]);
+                let size = new[merged].access().unwrap().ty.bytes();
                 let is_within = |&mut node: &mut NodeId| {
                     node <= merged
                         && start.may_overlap(size, old.address(old[node].args()[1]), 1)

@@ -72,9 +72,8 @@ impl Linter<'_, '_> {
             }
         }
         for own in tables.instructions.iter().filter(|own| own.longer.is_some()) {
-            let (longer, kinds) = (own.longer.map(|id| &tables[id]), |one: &Instruction| {
-                (one.kind, one.form.operands.len())
-            });
+            let longer = own.longer.map(|id| &tables[id]);
+            let kinds = |one: &Instruction| (one.kind, one.form.operands.len());
             if longer.is_some_and(|longer| {
                 kinds(longer) != kinds(own) || longer.form.bits.width <= own.form.bits.width
             }) {

@@ -136,8 +136,9 @@ impl Builder {
     }
 
     fn resolve(&self, out: &mut Finisher, pending: &Pending) -> Result<(), String> {
-        let (tables, section, address) =
-            (self.tables, pending.at.section, self.address(pending.at));
+        let tables = self.tables;
+        let section = pending.at.section;
+        let address = self.address(pending.at);
         let (sum, offset) = (self.evaluate(pending.value)?, address as usize);
         let here = |id: SymbolId| {
             self.position_of(id).filter(|at| at.section == section).map(|at| self.address(at))

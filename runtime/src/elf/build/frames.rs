@@ -144,10 +144,8 @@ fn common_entry(tables: &Tables, frame: &Frame) -> CommonInformationEntry {
     entry.lsda_encoding = frame.lsda.map(|lsda| lsda.0);
     entry.signal_trampoline = frame.is_signal;
     if !frame.is_simple {
-        let (stack, offset) = (
-            Register(tables[tables.frame.stack_pointer].dwarf_number),
-            Frame::first_offset(tables),
-        );
+        let stack = Register(tables[tables.frame.stack_pointer].dwarf_number);
+        let offset = Frame::first_offset(tables);
         entry.add_instruction(CallFrameInstruction::Cfa(stack, offset));
         if link.is_none() {
             entry.add_instruction(CallFrameInstruction::Offset(column, -offset));

@@ -66,8 +66,8 @@ impl Builder {
 
     /// The size of a piece that is no instruction.
     fn size(&self, section: usize, index: usize) -> Result<u64, String> {
-        let (piece, address) =
-            (&self.sections[section].pieces[index], self.address(self.start(section, index)));
+        let piece = &self.sections[section].pieces[index];
+        let address = self.address(self.start(section, index));
         let size = match &piece.kind {
             Flexible::Align { bytes, most, .. } => {
                 Some(address.wrapping_neg() as u64 & (bytes - 1))

@@ -323,10 +323,8 @@ impl Builder {
         self.map(is_code);
         let (start, line) = (self.position(), self.line);
         for &fixup in fixups {
-            let (at, value) = (
-                Position { offset: start.offset + u64::from(fixup.offset), ..start },
-                self.operands[fixup.value as usize],
-            );
+            let at = Position { offset: start.offset + u64::from(fixup.offset), ..start };
+            let value = self.operands[fixup.value as usize];
             self.section().pending.push(Pending { at, value, line, how: How::Code(fixup) });
         }
         let unit = self.mode().filter(|_| is_code).map_or(1, |mode| mode.padding.len());

@@ -24,6 +24,9 @@ pub(crate) fn build_frame(
     cpu: &Cpu,
 ) -> Result<(), String> {
     let layout = Layout::new(function, objects, cpu)?;
+    let anchor = layout.frame_pointer.map(|_| cpu.tables.frame.frame_pointer);
+    function.saved =
+        layout.saved.iter().map(|own| own.0).filter(|&reg| Some(reg) != anchor).collect();
     let mut writer =
         Writer { function, objects, cpu, layout, out: Vec::new(), state: State::on_entry(cpu) };
     for block in writer.function.blocks.keys() {
@@ -152,10 +155,8 @@ impl Writer<'_> {
                 self.add_offset(to, base, offset)?;
             }
             (opcode @ (Opcode::Spill | Opcode::Reload), Some(reg), &[_, Operand::Slot(slot)]) => {
-                let (job, (base, offset)) = (
-                    if opcode == Opcode::Spill { Job::Spill } else { Job::Reload },
-                    self.address(slot, 0),
-                );
+                let job = if opcode == Opcode::Spill { Job::Spill } else { Job::Reload };
+                let (base, offset) = self.address(slot, 0);
                 if !self.attempt(job, &[register(reg), register(base), number(offset)]) {
                     let near = self.far_address(0, (base, offset)).is_ok_and(|base| {
                         self.attempt(job, &[register(reg), register(base), number(0)])

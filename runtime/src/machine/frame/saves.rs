@@ -34,8 +34,8 @@ impl Writer<'_> {
 
     /// How much of the frame's body comes and goes together with the room for the saved registers.
     fn joined_body(&self) -> i64 {
-        let (frame, Layout { body, saved_size, above, .. }) =
-            (&self.cpu.tables.frame, &self.layout);
+        let frame = &self.cpu.tables.frame;
+        let Layout { body, saved_size, above, .. } = &self.layout;
         let joins = frame.allocates_at_once
             && self.layout.saving == Saving::Stored
             && body + saved_size + above <= frame.reach.into();
@@ -163,8 +163,8 @@ impl Writer<'_> {
                 run.reverse();
             }
             for (reg, offset) in run {
-                let (bindings, first) =
-                    ([register(reg), base.clone(), number(offset)], self.out.len());
+                let bindings = [register(reg), base.clone(), number(offset)];
+                let first = self.out.len();
                 if !self.attempt(single, &bindings) && !self.attempt(fallback, &bindings) {
                     return Err(format!("no recipe saves and restores `{}`", cpu.tables[reg].name));
                 }
