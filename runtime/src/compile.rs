@@ -1,5 +1,6 @@
 //! Compiles a module: its outline on one thread, and then each global on any.
 
+use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
 use std::time::{Duration, Instant};
 
@@ -166,18 +167,25 @@ impl Compiler<'_, '_> {
     /// Compiles the module's own globals, and then the builtins that they need.
     fn globals(&self) -> Result<Vec<(GlobalId, Product)>, Error> {
         let module = self.printer.module;
-        let ids: Vec<_> =
+        let mut ids: Vec<_> =
             module.globals.keys().filter(|&id| !module.globals[id].is_builtin).collect();
-        let compile = |&id: &GlobalId| Ok((id, self.global(id)?));
-        let results: Vec<Result<_, Fault>> = if self.options.threads == 1 {
+        let compile = |&id: &GlobalId| (id, self.global(id));
+        let mut results: Vec<_> = if self.options.threads == 1 {
             ids.iter().map(compile).collect()
         } else {
+            // A long function that started last would leave the other threads idle.
+            ids.sort_by_key(|&id| match &module.globals[id].definition {
+                Definition::Function(text) => Reverse(text.len()),
+                _ => Reverse(0),
+            });
             let pool = rayon::ThreadPoolBuilder::new().num_threads(self.options.threads).build();
             let pool = pool.map_err(|why| Error::new(format!("cannot start threads: {why}")))?;
-            pool.install(|| ids.par_iter().with_max_len(1).map(compile).collect())
+            pool.install(|| ids.iter().par_bridge().map(compile).collect())
         };
+        results.sort_unstable_by_key(|(id, _)| *id);
         // The first error in the text is the one reported, whichever thread found which.
-        let products: Result<Vec<_>, _> = results.into_iter().collect();
+        let products = results.into_iter().map(|(id, result)| Ok((id, result?)));
+        let products: Result<Vec<_>, Fault> = products.collect();
         let mut products = products.map_err(|fault| fault.locate(self.source))?;
         let called = products.iter().flat_map(|(_, product)| &product.builtins);
         let mut wanted: Vec<_> = called.chain(&module.declared_builtins).copied().collect();

@@ -38,6 +38,11 @@ fn mistakes_are_reported_at_their_line() {
             "def : Shorter<(ADDI $d, $n, 1), (ADDI R1, $n, 1)>;",
             "only a plain `Peephole` can leave out an instruction's result",
         ),
+        (
+            "def F : Register<\"f\", 0>; def FPR : RegisterClass<[f32], (add F)>; \
+             def : Pat<(i32 (fp_to_sint FPR:$a)), (ADDI $a, 0)>;",
+            "`$n` is in `GPR`, and no `Copy` recipe moves a value of `FPR` there",
+        ),
         ("def Other : SchedMachineModel;", "no `WriteRes` for `WriteALU`"),
         (
             "def : CallingConv { let Arguments = []; let Results = []; let CalleeSaved = (add i32); }",

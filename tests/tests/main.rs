@@ -9,6 +9,7 @@ mod diagnostics;
 mod disassembler;
 mod edits;
 mod encodings;
+mod frames;
 mod hosted;
 mod integers;
 mod invariants;

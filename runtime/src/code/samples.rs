@@ -43,6 +43,8 @@ pub(crate) struct Sampler {
     pub(crate) avoided: Vec<u16>,
     /// If there are any: what an immediate may be, in multiples of its step.
     pub(crate) steps: &'static [i64],
+    /// An instruction that may have a condition is given none.
+    pub(crate) is_unconditional: bool,
 }
 
 /// Examples for the processor that `options` name.
@@ -165,6 +167,7 @@ impl Sampler {
             used: Vec::new(),
             avoided: Vec::new(),
             steps: &[],
+            is_unconditional: false,
         }
     }
 
@@ -251,6 +254,11 @@ impl Sampler {
                     .copied()
                     .unwrap_or(range.decode(noise))?;
                 Arg::Number(number)
+            }
+            (OperandKind::Choice { purpose: Purpose::Predicate { always: Some(id) }, .. }, _)
+                if self.is_unconditional =>
+            {
+                Arg::Alternative(id, Vec::new())
             }
             (OperandKind::Choice { alternatives, .. }, _) => {
                 let features = self.features;

@@ -45,13 +45,10 @@ impl Prober<'_> {
         let (mut cases, mut why) = (Vec::new(), "no operands were found that it accepts");
         let pairs = (2 * count).max(MIN_PAIRS).min(program.room() / 2);
         for round in (0..pairs * 3).take_while(|_| pairs > 0) {
-            let Some(mut codes) = self.sampler.example(
-                id,
-                round * count.div_ceil(pairs) % count + round / count,
-                round,
-            ) else {
-                continue;
-            };
+            // A condition reads the flags, which would hide another use of them.
+            self.sampler.is_unconditional = round / count % 2 == 0;
+            let variant = round * count.div_ceil(pairs) % count + round / count;
+            let Some(mut codes) = self.sampler.example(id, variant, round) else { continue };
             let declared = codes
                 .iter_mut()
                 .try_for_each(|code| self.settle(&mut code.args, &tables[code.id].form, accesses))
@@ -90,7 +87,7 @@ impl Prober<'_> {
                 break;
             }
         }
-        self.sampler.steps = &[];
+        (self.sampler.steps, self.sampler.is_unconditional) = (&[], false);
         if cases.is_empty() { Err(why) } else { Ok(cases) }
     }
 

@@ -284,6 +284,14 @@ impl Emit {
         }
     }
 
+    /// What it gives to an instruction or alternative.
+    pub fn arguments(&self) -> &'static [Emit] {
+        match *self {
+            Emit::Instruction(_, arguments) | Emit::Alternative(_, arguments) => arguments,
+            _ => &[],
+        }
+    }
+
     /// The alternative that it gives, if it is the result of a pattern for an operand.
     pub fn alternative(&self) -> Option<AlternativeId> {
         match *self {

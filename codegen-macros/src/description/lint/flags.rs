@@ -59,15 +59,6 @@ impl Linter<'_, '_> {
         }
     }
 
-    fn form(&self, step: &Emit) -> &'static Form {
-        let (instructions, alternatives) = (self.tables.instructions, self.tables.alternatives);
-        match *step {
-            Emit::Instruction(id, _) => &instructions[id.index()].form,
-            Emit::Alternative(id, _) => &alternatives[id.index()].form,
-            _ => unreachable!("only these are visited"),
-        }
-    }
-
     fn set_by(&self, steps: &'static [Emit]) -> Vec<Reg> {
         let mut set = Vec::new();
         steps.iter().for_each(|step| visit(step, &mut |part| set.extend(self.form(part).defs)));

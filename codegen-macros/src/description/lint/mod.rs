@@ -1,5 +1,6 @@
 //! Checks on the finished tables, for mistakes that no single def shows.
 
+mod classes;
 mod fields;
 mod flags;
 mod patterns;
@@ -20,6 +21,7 @@ struct Linter<'d, 'a> {
 impl Description<'_> {
     pub(super) fn lint(&self, tables: &Tables) -> Vec<Diagnostic> {
         let mut linter = Linter { description: self, tables, found: Vec::new() };
+        linter.classes();
         linter.fields();
         linter.flags();
         linter.patterns();
@@ -29,6 +31,15 @@ impl Description<'_> {
 }
 
 impl Linter<'_, '_> {
+    fn form(&self, step: &Emit) -> &'static Form {
+        let (instructions, alternatives) = (self.tables.instructions, self.tables.alternatives);
+        match *step {
+            Emit::Instruction(id, _) => &instructions[id.index()].form,
+            Emit::Alternative(id, _) => &alternatives[id.index()].form,
+            _ => unreachable!("only these are visited"),
+        }
+    }
+
     fn blame_form(&mut self, kind: Mistake, form: &Form, message: String) {
         self.found.extend(self.description.records.def(form.name).map(|def| kind.at(def, message)));
     }

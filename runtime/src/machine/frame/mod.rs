@@ -1,6 +1,7 @@
 //! Builds the frame, and expands what is not yet an instruction: copies, spills and frame
 //! addresses.
 
+mod far;
 mod layout;
 mod saves;
 mod states;
@@ -27,11 +28,19 @@ pub(crate) fn build_frame(
     let anchor = layout.frame_pointer.map(|_| cpu.tables.frame.frame_pointer);
     function.saved =
         layout.saved.iter().map(|own| own.0).filter(|&reg| Some(reg) != anchor).collect();
-    let mut writer =
-        Writer { function, objects, cpu, layout, out: Vec::new(), state: State::on_entry(cpu) };
+    let mut writer = Writer {
+        function,
+        objects,
+        cpu,
+        layout,
+        out: Vec::new(),
+        state: State::on_entry(cpu),
+        held: None,
+    };
     for block in writer.function.blocks.keys() {
         let insts = std::mem::take(&mut writer.function.blocks[block].insts);
         writer.out.reserve(insts.len());
+        writer.held = None;
         if block == ENTRY {
             writer.prologue()?;
             writer.record_body();
@@ -67,6 +76,7 @@ struct Writer<'a> {
     layout: Layout,
     out: Vec<Inst>,
     state: State,
+    held: Option<far::Held>,
 }
 
 impl Writer<'_> {
@@ -119,21 +129,6 @@ impl Writer<'_> {
         }
     }
 
-    /// Puts an address that is out of reach into the `index`th scratch register.
-    fn far_address(&mut self, index: usize, (base, offset): (Reg, i64)) -> Result<Reg, String> {
-        let scratch = self
-            .cpu
-            .tables
-            .frame
-            .scratch
-            .get(index)
-            .filter(|&&reg| self.function.reserves_scratch || self.cpu.tables[reg].reserved);
-        let scratch = *scratch.ok_or_else(|| {
-            format!("the frame offset {offset} is out of reach, and no scratch register is free")
-        })?;
-        self.add_offset(scratch, base, offset).map(|()| scratch)
-    }
-
     fn expand(&mut self, inst: Inst) -> Result<(), String> {
         let (tables, first) = (self.cpu.tables, self.out.len());
         let reg = self.function.registers(&inst).next().and_then(|register| register.phys());
@@ -157,17 +152,13 @@ impl Writer<'_> {
             (opcode @ (Opcode::Spill | Opcode::Reload), Some(reg), &[_, Operand::Slot(slot)]) => {
                 let job = if opcode == Opcode::Spill { Job::Spill } else { Job::Reload };
                 let (base, offset) = self.address(slot, 0);
-                if !self.attempt(job, &[register(reg), register(base), number(offset)]) {
-                    let near = self.far_address(0, (base, offset)).is_ok_and(|base| {
-                        self.attempt(job, &[register(reg), register(base), number(0)])
-                    });
-                    near.then_some(()).ok_or_else(|| {
-                        format!(
-                            "no `{job:?}` recipe fits `{}` at offset {offset}",
-                            tables[reg].name
-                        )
-                    })?;
-                }
+                let access = |writer: &mut Self, (base, offset)| {
+                    let bindings = [register(reg), register(base), number(offset)];
+                    writer.attempt(job, &bindings).then_some(())
+                };
+                self.reach((base, offset), &mut 0, access).ok().flatten().ok_or_else(|| {
+                    format!("no `{job:?}` recipe fits `{}` at offset {offset}", tables[reg].name)
+                })?;
                 self.note_access(
                     first,
                     Address { base: Base::Spill(slot), offset: 0 },
@@ -221,14 +212,8 @@ impl Writer<'_> {
                     .map(|&id| [Operand::Alternative(id), operands[0], operands[1]])
             };
             let address = self.address(slot, offset);
-            let resolved = match mode(address) {
-                Some(resolved) => resolved,
-                None => {
-                    far += 1;
-                    mode((self.far_address(far - 1, address)?, 0))
-                        .ok_or("no addressing mode takes the scratch register")?
-                }
-            };
+            let resolved = self.reach(address, &mut far, |_, address| mode(address))?;
+            let resolved = resolved.ok_or("no addressing mode takes the scratch register")?;
             self.function.operands_mut(&inst)[at - 1..at + 2].copy_from_slice(&resolved);
         }
         self.out.push(inst);
