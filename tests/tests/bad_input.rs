@@ -40,6 +40,18 @@ fn mistakes_in_a_function() {
 }
 
 #[test]
+fn a_stray_character_before_any_name_is_an_error_with_a_line() {
+    let ir = read("ir/shapes.ll");
+    let code: Vec<_> = ir.lines().filter(|line| !line.starts_with(';')).collect();
+    let code = code.join("\n");
+    tdc_runtime::compile(targets(), &code, &M68040.options(true)).unwrap();
+    for (at, _) in code.match_indices(['@', '%']) {
+        let error = error(&format!("{}é{}", &code[..at], &code[at..]));
+        assert!(error.line().is_some(), "{:.40}\ngave {error}", &code[at..]);
+    }
+}
+
+#[test]
 fn mistakes_in_a_module() {
     let cases = [
         ("int main() {}".to_owned(), "expected a top-level entity"),
@@ -49,6 +61,7 @@ fn mistakes_in_a_module() {
             "nests more than",
         ),
         ("@g = global [2 x i8] [i8 1]".to_owned(), "too few members"),
+        ("@g = global ptr blockaddress(%g, %b)".to_owned(), "expected a global name, found `%g`"),
         ("@\"a\\00b\" = global i8 0".to_owned(), "has a zero byte"),
         ("target datalayout = \"e-p:64:64\"".to_owned(), "pointer size or byte order"),
     ];

@@ -169,6 +169,9 @@ impl<'a> Module<'a> {
     }
 
     fn global(&self, cursor: &Cursor) -> Result<GlobalId> {
+        if cursor.token != Token::Global {
+            return Err(cursor.expected("a global name"));
+        }
         self.find(bare(cursor.text))
             .ok_or_else(|| cursor.fault(format!("`{}` is not defined", cursor.text)))
     }
