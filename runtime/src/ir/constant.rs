@@ -7,7 +7,7 @@ use tdc_tables::{Op, Ty};
 use super::lexer::{Cursor, Token, bare, unescape};
 use super::types::{Members, Type};
 use super::{Module, limits};
-use crate::error::Result;
+use crate::error::{Fault, Result};
 use crate::objects::GlobalId;
 
 #[derive(Clone)]
@@ -126,7 +126,7 @@ impl<'a> Module<'a> {
             (Token::Int, text, Type::Scalar(Ty::Int(bits))) => integer(text, (*bits).into()),
             (Token::Float, text, Type::Scalar(Ty::Float(bits))) => float(text, *bits)
                 .ok_or_else(|| cursor.fault(format!("`{text}` is not a float of {bits} bits")))?,
-            (Token::Global, _, Type::Pointer) => Constant::Global(self.global(cursor)?),
+            (Token::Global, _, Type::Pointer) => return self.global(cursor).map(Constant::Global),
             (_, "true", Type::Scalar(Ty::Int(1))) => Constant::Bits(-1),
             (_, "false", Type::Scalar(Ty::Int(1)))
             | (_, "null", Type::Pointer)
@@ -168,12 +168,10 @@ impl<'a> Module<'a> {
         Ok(constant)
     }
 
-    fn global(&self, cursor: &Cursor) -> Result<GlobalId> {
-        if cursor.token != Token::Global {
-            return Err(cursor.expected("a global name"));
-        }
-        self.find(bare(cursor.text))
-            .ok_or_else(|| cursor.fault(format!("`{}` is not defined", cursor.text)))
+    fn global(&self, cursor: &mut Cursor) -> Result<GlobalId> {
+        let offset = cursor.offset();
+        let name = cursor.take(Token::Global, "a global name")?;
+        self.find(bare(name)).ok_or_else(|| Fault::new(offset, format!("`{name}` is not defined")))
     }
 
     fn scalar_constant(&self, cursor: &mut Cursor<'a>) -> Result<(Constant, Ty)> {
@@ -246,7 +244,6 @@ impl<'a> Module<'a> {
             )
         } else if word == "blockaddress" {
             let function = self.global(cursor)?;
-            cursor.advance();
             cursor.expect(",")?;
             let label = block_label(function, bare(cursor.take(Token::Local, "a block")?));
             (Constant::Label(label), Some(self.layout().pointer))
