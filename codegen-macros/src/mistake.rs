@@ -37,7 +37,7 @@ kinds! {
     NeverFires "D022" "remove the pattern, or make it differ in its operands, its cost or its predicates"
     Effect "D023" "set the flag on the instruction"
     Flags "D024" "list the register in `Defs` where it is set, and in `Uses` where it is read"
-    CallOperands "D025" "add the register to the instruction's list"
+    CallOperands "D025" "list the registers that it needs, and take a tail call's address from one that is not saved"
     ReadOnly "D026" "give stores a `OneOf` without that alternative"
     Uncovered "D030" "add a pattern for it, an `Expand` rule or a `Libcall`"
     Unmovable "D031" "add a recipe for these registers; see `tdc/Recipes.td`"

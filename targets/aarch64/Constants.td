@@ -33,8 +33,9 @@ foreach w = Widths in {
       defvar isNegative = !if(w.sf, (seteq (sra $v, 48), -1), (seteq 0, 1));
       let When = [(setne piece, 0), (seteq (and $v, above), 0), (seteq isNegative, 0)] in
         def : Pat<(w.Type imm:$v), (Of<"MOVK", w>.I (w.Type (and $v, others)), piece, at)>;
-      let When = [(setne piece, 0xffff), (seteq (and $v, above), above), isNegative] in
-        def : Pat<(w.Type imm:$v), (Of<"MOVK", w>.I (w.Type (or $v, !shl(0xffff, at))), piece, at)>;
+      if !and(w.sf, !lt(at, 48)) then
+        let When = [(setne piece, 0xffff), (seteq (and $v, above), above)] in
+          def : Pat<(i64 imm:$v), (Of<"MOVK", w>.I (i64 (or $v, !shl(0xffff, at))), piece, at)>;
     }
   }
   def : Pat<(w.Type w.Mask:$v), (Of<"ORRri", w>.I w.Zero, $v)>;

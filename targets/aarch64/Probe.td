@@ -8,6 +8,7 @@ def : Probe {
   let Write = "mov x0, #1; adrp x1, $start; add x1, x1, :lo12:$start; "
               # "mov x2, #$size & 0xffff; movk x2, #$size >> 16, lsl #16; mov x8, #64; svc #0";
   let Exit = "mov x0, #0; mov x8, #93; svc #0";
+  let Harmless = [MRS, MSR, Flags];
 }
 
 let Mask = 0xf0000000 in

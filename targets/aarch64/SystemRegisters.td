@@ -9,7 +9,7 @@ class SystemRegister<string name, bits<3> op1, bits<4> n, bits<4> m, bits<3> op2
   bit IsWritable = true;
 }
 
-def : SystemRegister<"nzcv", 3, 4, 2, 0>;
+def Flags : SystemRegister<"nzcv", 3, 4, 2, 0>;
 def : SystemRegister<"daif", 3, 4, 2, 1>;
 def : SystemRegister<"fpcr", 3, 4, 4, 0>;
 def : SystemRegister<"fpsr", 3, 4, 4, 1>;

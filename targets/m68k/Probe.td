@@ -10,6 +10,7 @@ def : Probe {
   // QEMU lacks `cmp2` and packed decimals.
   let Skipped = !listconcat([CMP2B, CMP2W, CMP2L, FromPacked],
                             [InTable, ThroughMemory, PreIndexed, PostIndexed], ProgramModes);
+  let Harmless = [FMOVEtoControl, FMOVEfromControl, FMOVEfromControlm, FloatStatus];
 }
 
 let Predicates = [HasFPU] in {

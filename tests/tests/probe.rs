@@ -100,56 +100,67 @@ fn an_assembler_shows_what_running_cannot() {
 }
 
 /// Processors that have every instruction between them.
-pub const PROBED: [Machine; 6] = [
+pub const PROBED: [Machine; 7] = [
     AARCH64,
     Machine { cpu: "cortex-a15", ..ARMV7 },
     Machine { cpu: "cortex-a15", ..THUMB2 },
     HEXAGON,
     M68040,
+    Machine { cpu: "68010", assembler: &["-m68010", "-mno-68881"], ..M68040 },
     RISCV64,
 ];
 
 #[test]
 fn the_machines_agree_with_their_descriptions() {
-    for machine in PROBED {
+    let findings = PROBED.map(|machine| {
         let target = Target::choose(targets(), &machine.options(true)).unwrap();
         let report = probe(target, &machine, &|_| true).unwrap();
-        assert!(report.findings.is_empty(), "{}", report.findings.join("\n"));
         assert!(
             report.instructions >= 9 * report.unprobed.len() && report.patterns > 100,
             "{report:?}"
         );
-    }
+        report.findings
+    });
+    assert!(findings.concat().is_empty(), "{}", findings.concat().join("\n"));
+}
+
+/// Changes `old` to `new` in a file, and probes the records whose text has `name`.
+fn plant(machine: &Machine, file: &str, [old, new]: [&str; 2], name: &str, expected: &str) {
+    let (folder, file) = file.split_once('/').unwrap();
+    let root = ["aarch64/AArch64.td", "arm/Arm.td", "m68k/M68k.td"];
+    let root = root.iter().find(|root| root.starts_with(folder)).unwrap();
+    let edited = Edited::new(&format!("../targets/{root}"));
+    edited.write(file, &edited.read(file).replacen(old, new, 1));
+    let report = probe(edited.target().unwrap(), machine, &|text| text.contains(name)).unwrap();
+    assert!(
+        report.findings.iter().any(|line| line.contains(expected) && line.contains(".td:")),
+        "{new}: {report:?}"
+    );
 }
 
 #[test]
-fn planted_mistakes_are_found() {
-    let cases = [
-        (
-            "Flags.td",
-            "let Defs = [NZCV] in {",
-            "let Cost = 1 in {",
-            "ADCSX",
-            "missing implicit def: `adcs x",
-        ),
-        (
-            "Flags.td",
-            "0b000000, n, d};\n  let Uses = [NZCV];",
-            "0b000000, n, d};",
-            "ADCW",
-            "depends on `nzcv`",
-        ),
-        ("Arithmetic.td", "0b010, (mulhs", "0b010, (smax", "SMULH", "wrong result: `smulh x"),
-        ("Branches.td", "(ifClear $n, w.Top", "(ifSet $n, w.Top", "TBNZ", "wrong result: `tbnz"),
-    ];
-    for (file, old, new, name, expected) in cases {
-        let edited = Edited::new("../targets/aarch64/AArch64.td");
-        edited.write(file, &edited.read(file).replacen(old, new, 1));
-        let report =
-            probe(edited.target().unwrap(), &AARCH64, &|text| text.contains(name)).unwrap();
-        assert!(
-            report.findings.iter().any(|line| line.contains(expected) && line.contains(".td:")),
-            "{report:?}"
-        );
-    }
+fn missing_defs_and_uses_are_found() {
+    let no_defs = ["let Defs = [NZCV] in {", "let Cost = 1 in {"];
+    plant(&AARCH64, "aarch64/Flags.td", no_defs, "ADCSX", "missing implicit def: `adcs x");
+    let no_uses = ["0b000000, n, d};\n  let Uses = [NZCV];", "0b000000, n, d};"];
+    plant(&AARCH64, "aarch64/Flags.td", no_uses, "ADCW", "depends on `nzcv`");
+    plant(&AARCH64, "aarch64/System.td", ["let Defs = [NZCV];", ""], "MSR", "changes `nzcv`");
+    let no_push = ["def PEA", "let Defs = []<Register> in def PEA"];
+    plant(&M68040, "m68k/Frame.td", no_push, "PEA", "or the stack pointer");
+}
+
+#[test]
+fn wrong_patterns_are_found() {
+    let operator = ["0b010, (mulhs", "0b010, (smax"];
+    plant(&AARCH64, "aarch64/Arithmetic.td", operator, "SMULH", "wrong result: `smulh x");
+    let branch = ["(ifClear $n, w.Top", "(ifSet $n, w.Top"];
+    plant(&AARCH64, "aarch64/Branches.td", branch, "TBNZ", "wrong result: `tbnz");
+    let of_operand = ["(seteq (ctpop $mask), 1)", "(setugt (ctpop $mask), 1)"];
+    plant(&M68040, "m68k/Conditions.td", of_operand, "BTSTi", "wrong result: `btst");
+    let of_symbol = ["(add symbol:$table, ScaledIndex)", "(sub symbol:$table, ScaledIndex)"];
+    plant(&M68040, "m68k/Addressing.td", of_symbol, "InTable", "symbol");
+    let of_hook = ["$by), (lsl $m, $by)", "$by), (lsl $m, (add $by, 1))"];
+    plant(&ARMV7, "arm/Multiply.td", of_hook, "ShiftOutOfProduct", "wrong result");
+    let condition = ["(ubfx $n, 0, (ctpop $mask))", "(ubfx $n, 0, (sub 0, (ctpop $mask)))"];
+    plant(&ARMV7, "arm/Bits.td", condition, "UBFX", "never fires");
 }

@@ -28,9 +28,9 @@ const OPERATORS: [&[&str]; 8] = [
     &["ctlz", "cttz", "ctpop", "bswap", "bitreverse", "abs"],
     &["sext", "zext"],
 ];
-const COMMUTATIVE: [&str; 17] = [
+const COMMUTATIVE: [&str; 19] = [
     "add", "mul", "and", "or", "xor", "seteq", "setne", "fadd", "fmul", "mulhs", "mulhu", "smin",
-    "smax", "umin", "umax", "fminnum", "fmaxnum",
+    "smax", "umin", "umax", "fminnum", "fmaxnum", "saddsat", "uaddsat",
 ];
 
 /// The one-line changes that can be made, by kind.

@@ -17,6 +17,9 @@ class Probe {
   // Instructions and alternatives that run only in patterns: those that the machine lacks, and
   // addresses that are not their first register plus something small.
   list<Form> Skipped = [];
+  // Instructions with side effects that may run all the same, such as moves to and from the flags.
+  // An operand that has some of its alternatives here takes only those.
+  list<Form> Harmless = [];
 }
 
 // Registers that `load` and `store` move between `$reg` and `$offset` above the stack pointer. They

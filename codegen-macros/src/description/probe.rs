@@ -24,6 +24,7 @@ impl Description<'_> {
         }));
         let mut all = self.sound("Probe", |_, def| {
             let text = |field| def.get(field).map(keep_str);
+            let names = |field| list(def, field, |form| Ok(keep_str(form.name())));
             Ok(Probe {
                 state,
                 set_stack: text("SetStack")?,
@@ -32,7 +33,8 @@ impl Description<'_> {
                 return_: text("Return")?,
                 write: text("Write")?,
                 exit: text("Exit")?,
-                skipped: list(def, "Skipped", |form| Ok(keep_str(form.name())))?,
+                skipped: names("Skipped")?,
+                harmless: names("Harmless")?,
             })
         });
         all.pop()

@@ -1,6 +1,6 @@
 //! `tdc probe`: runs the test programs with the user's command, and reports.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::IsTerminal;
 use std::path::Path;
@@ -115,7 +115,12 @@ fn summary(report: &Report) -> String {
     let unprobed =
         reasons.iter().map(|(why, names)| format!("not probed, since {why}: {}", names.join(", ")));
     let all = report.instructions + report.unprobed.len();
-    let patterns = report.patterns + report.unprobed_patterns;
+    let patterns = report.patterns + report.unprobed_patterns.len();
+    let places = report.unprobed_patterns.iter().filter_map(|origin| origin.split(" < ").next());
+    let places = Vec::from_iter(BTreeSet::from_iter(places)).join(", ");
+    let why = "they call, or need the stack, copies, a pool or the system's linker";
+    let unprobed =
+        unprobed.chain((!places.is_empty()).then(|| format!("not probed, since {why}: {places}")));
     let totals = [
         format!(
             "probed {} of {all} instructions ({:.1}%), leaving out {} branches, calls and system ones",
@@ -123,10 +128,7 @@ fn summary(report: &Report) -> String {
             100.0 * report.instructions as f64 / all.max(1) as f64,
             report.excluded
         ),
-        format!(
-            "probed {} of {patterns} patterns; the others call, or need symbols, hooks, the stack or copies",
-            report.patterns
-        ),
+        format!("probed {} of {patterns} patterns", report.patterns),
     ];
     let stopped = (report.left > 0).then(|| {
         format!("stopped at so many findings, with {} instructions and patterns left", report.left)

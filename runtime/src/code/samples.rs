@@ -45,6 +45,8 @@ pub(crate) struct Sampler {
     pub(crate) steps: &'static [i64],
     /// An instruction that may have a condition is given none.
     pub(crate) is_unconditional: bool,
+    /// Names of alternatives. An operand that has some of them takes no others.
+    pub(crate) preferred: &'static [&'static str],
 }
 
 /// Examples for the processor that `options` name.
@@ -168,6 +170,7 @@ impl Sampler {
             avoided: Vec::new(),
             steps: &[],
             is_unconditional: false,
+            preferred: &[],
         }
     }
 
@@ -262,9 +265,13 @@ impl Sampler {
             }
             (OperandKind::Choice { alternatives, .. }, _) => {
                 let features = self.features;
+                let is_preferred =
+                    |id: &AlternativeId| self.preferred.contains(&tables[*id].form.name);
                 let all = self.choices.entry(id).or_insert_with(|| {
-                    let allowed =
-                        alternatives.iter().filter(|&&id| tables[id].form.requires.holds(features));
+                    let is_free = !alternatives.iter().any(is_preferred);
+                    let allowed = alternatives.iter().filter(|&id| {
+                        tables[*id].form.requires.holds(features) && (is_free || is_preferred(id))
+                    });
                     let each = |&id: &AlternativeId| {
                         (0..variants(tables, &tables[id].form)).map(move |inner| (id, inner))
                     };

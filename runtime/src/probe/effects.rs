@@ -24,6 +24,8 @@ struct Declared {
     groups: Vec<Vec<Reg>>,
     /// Registers of the other operands, where one is known to be the address.
     others: Vec<Reg>,
+    /// The stack pointer is read, and no state has the same one as another.
+    reads_stack: bool,
 }
 
 impl Prober<'_> {
@@ -69,20 +71,17 @@ impl Prober<'_> {
             }
             if accesses
                 && self.aim(&mut first, &declared, attempt, program.middle(cases.len())).is_none()
+                && !declared.reads_stack
             {
                 why = "its address is in no register";
                 continue;
             }
             declared.reads.iter().for_each(|&slot| second.slots[slot] = first.slots[slot]);
             // The second run would find what the first has stored, since both use one window.
-            if own.may_store {
+            if own.may_store || declared.reads_stack {
                 second.clone_from(&first);
             }
-            cases.extend([first, second].map(|before| Case {
-                codes: codes.clone(),
-                before,
-                expected: None,
-            }));
+            cases.extend([first, second].map(|before| Case::new(codes.clone(), before)));
             if cases.len() == 2 * pairs {
                 break;
             }
@@ -188,7 +187,10 @@ impl Prober<'_> {
                 .collect::<Option<Vec<_>>>()
                 .map(|slots| slots.concat())
         };
-        all.reads.extend(slots(form.uses)?);
+        let (stack, uses): (Vec<_>, Vec<_>) =
+            form.uses.iter().partition(|&&reg| reg == tables.frame.stack_pointer);
+        all.reads_stack |= !stack.is_empty();
+        all.reads.extend(slots(&uses)?);
         all.writes.extend(slots(form.defs)?);
         all.may_keep.extend(slots(form.defs)?);
         let tied =
@@ -279,8 +281,10 @@ impl Prober<'_> {
                     .differences(&case.before, after)
                     .find(|slot| !declared.writes.contains(slot))
                 {
+                    // The registers are stored through the stack pointer.
+                    let or = if declared.reads_stack { ", or the stack pointer" } else { "" };
                     return Ok(Some(format!(
-                        "missing implicit def: `{text}` changes `{}`",
+                        "missing implicit def: `{text}` changes `{}`{or}",
                         self.layout.name(slot)
                     )));
                 }

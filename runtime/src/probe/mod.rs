@@ -12,13 +12,16 @@ mod state;
 mod syntax;
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
-use tdc_tables::{InstructionId, Kind, Pattern, PatternId, Tables};
+use rustc_hash::FxHashMap;
+use tdc_tables::{ComplexId, InstructionId, Kind, PatternId, Tables, Ty};
 
 use crate::code::samples::Sampler;
-use crate::code::{Code, print};
+use crate::code::{Arg, Code, print};
 use crate::target::choose_features;
 use crate::{Error, Options, Target, put};
+use patterns::{Accepted, Undrawn};
 use program::Program;
 use state::{Layout, State};
 pub use syntax::compare_with_assembler;
@@ -32,17 +35,19 @@ const MAX_FINDINGS: usize = 25;
 pub type Runner<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(Vec<u8>, String), String>;
 
 #[derive(Debug, Default)]
+#[non_exhaustive]
 pub struct Report {
     /// Each names its record and line.
     pub findings: Vec<String>,
     /// The instructions that ran, and the patterns.
     pub instructions: usize,
     pub patterns: usize,
-    /// Branches, calls, returns and system instructions, which are never run.
+    /// Branches, calls, returns and system instructions, which are not run by themselves.
     pub excluded: usize,
     /// The other instructions that did not run, each with the reason.
     pub unprobed: Vec<(&'static str, &'static str)>,
-    pub unprobed_patterns: usize,
+    /// Where each pattern that did not run is defined.
+    pub unprobed_patterns: Vec<&'static str>,
     /// What was still to run when there were too many findings.
     pub left: usize,
 }
@@ -57,9 +62,17 @@ enum Subject {
 #[derive(Clone)]
 struct Case {
     codes: Vec<Code>,
+    /// The address that each `Arg::Value` stands for.
+    symbols: Vec<u64>,
     before: State,
     /// For a pattern.
     expected: Option<patterns::Expected>,
+}
+
+impl Case {
+    fn new(codes: Vec<Code>, before: State) -> Case {
+        Case { codes, symbols: Vec::new(), before, expected: None }
+    }
 }
 
 struct Prober<'a> {
@@ -68,7 +81,9 @@ struct Prober<'a> {
     kept_sign_extended: tdc_tables::TypeSet,
     layout: Layout,
     sampler: Sampler,
-    operand_patterns: Vec<&'static Pattern>,
+    operand_patterns: Vec<PatternId>,
+    /// What each hook is known to accept, by type.
+    accepted: FxHashMap<(ComplexId, Ty), Rc<[Accepted]>>,
     target: &'static Target,
     options: &'a Options,
     run: Runner<'a>,
@@ -91,33 +106,27 @@ pub fn probe(
         choose_features(tables, options, triple, None, "", tables.assembly.features)
             .map_err(Error::new)?;
     let mut sampler = Sampler::new(tables, features);
+    sampler.preferred = recipe.harmless;
     sampler.avoided.extend(tables.frame.return_address.iter().flat_map(|&link| tables[link].units));
     let (mut report, mut waiting) = (Report::default(), VecDeque::new());
     for id in sampler.instructions().filter(|&id| is_wanted(tables[id].form.name)) {
-        if tables[id].kind != Kind::Plain || tables[id].side_effects {
+        let is_risky = tables[id].side_effects && !recipe.harmless.contains(&tables[id].form.name);
+        if tables[id].kind != Kind::Plain || is_risky {
             report.excluded += 1;
         } else {
             waiting.push_back((Subject::Instruction(id), 0));
         }
     }
-    let is_root = |id: &PatternId| {
-        tables[*id].requires.holds(features)
-            && tables[*id].emits.alternative().is_none()
-            && is_wanted(tables[*id].text)
-    };
-    waiting.extend(
-        (0..tables.patterns.len() as u16)
-            .map(PatternId)
-            .filter(is_root)
-            .map(|id| (Subject::Pattern(id), 0)),
-    );
-    let operand_patterns =
-        tables.patterns.iter().filter(|own| own.emits.alternative().is_some()).collect();
+    let patterns = (0..tables.patterns.len() as u16).map(PatternId);
+    let patterns = patterns.filter(|&id| tables[id].requires.holds(features));
+    let wanted = patterns.clone().filter(|&id| is_wanted(tables[id].text));
+    waiting.extend(wanted.map(|id| (Subject::Pattern(id), 0)));
     let mut prober = Prober {
         tables,
         features,
         kept_sign_extended: crate::cpu::kept_sign_extended(tables, features),
-        operand_patterns,
+        operand_patterns: patterns.filter(|&id| tables[id].emits.alternative().is_some()).collect(),
+        accepted: FxHashMap::default(),
         layout: Layout::new(tables, recipe, features),
         sampler,
         target,
@@ -139,7 +148,7 @@ impl Prober<'_> {
     fn check_harness(&mut self) -> Result<(), String> {
         let mut program = Program::new(self.tables, &self.layout);
         let before = self.random_state(false);
-        program.add(vec![Case { codes: Vec::new(), before: before.clone(), expected: None }]);
+        program.add(vec![Case::new(Vec::new(), before.clone())]);
         let (results, ending) = self.execute(&program)?;
         let after = results.first().ok_or_else(|| {
             format!(
@@ -170,7 +179,16 @@ impl Prober<'_> {
                     .ok(),
                 Subject::Pattern(id) => self
                     .pattern_cases(id, &program)
-                    .ok_or_else(|| report.unprobed_patterns += 1)
+                    .map_err(|why| match why {
+                        Undrawn::OutOfReach => {
+                            report.unprobed_patterns.push(self.tables[id].origin)
+                        }
+                        Undrawn::NeverFires => {
+                            let why = "never fires: no constants were found that meet its \
+                                       conditions and fit its instructions";
+                            self.conclude(subject, Some(why.to_owned()), report)
+                        }
+                    })
                     .ok(),
             };
             if let Some(cases) = cases {
@@ -223,7 +241,10 @@ impl Prober<'_> {
         let one = |code: &Code| {
             let mut text = String::new();
             print(&mut text, self.tables, &self.tables[code.id].form, &code.args, &|out, arg| {
-                put!(out, ".{:+}", arg.number(self.tables).unwrap_or(0))
+                match arg {
+                    Arg::Number(distance) => put!(out, ".{distance:+}"),
+                    _ => out.push_str("symbol"),
+                }
             });
             text.replace('\t', " ")
         };

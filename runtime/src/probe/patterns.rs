@@ -1,9 +1,12 @@
 //! Runs a pattern's instructions on values that its match fits, and compares the result with what
 //! the match computes.
 //!
-//! A case is drawn at random, and thrown away as soon as a guard fails or an operand does not fit.
+//! A case is drawn at random, and thrown away as soon as an operand does not fit. An operand's
+//! pattern runs within any of the patterns that can have it.
 
+mod bind;
 mod emit;
+mod hooks;
 
 use tdc_tables::*;
 
@@ -11,12 +14,23 @@ use super::meaning::{apply, is_nan};
 use super::program::Program;
 use super::state::{State, WINDOW, low_bits};
 use super::{Case, Prober};
-use crate::code::{Arg, Code};
+use crate::code::{Arg, Code, Encoded, Known, Site, encode};
+use crate::elf::relocate::{self, Inputs};
+pub(super) use hooks::Accepted;
 
-const CASES: usize = 16;
+const CASES: usize = 24;
 /// Patterns with alternatives have many more shapes.
-const CASES_WITH_CHOICES: usize = 96;
+const CASES_WITH_CHOICES: usize = 48;
 const TRIES: usize = 600;
+/// How far from a case's memory its symbols may be, so that every relocation reaches them.
+const MAX_SYMBOL_DISTANCE: u64 = 1024;
+
+/// Why a pattern has no cases.
+pub(super) enum Undrawn {
+    /// Its match was filled in many times, and its conditions never held.
+    NeverFires,
+    OutOfReach,
+}
 
 #[derive(Clone)]
 pub(super) struct Expected {
@@ -41,6 +55,8 @@ enum Binding {
     #[default]
     Unbound,
     Input(usize),
+    /// An input that is the address of a symbol.
+    Symbol(usize),
     Number(i64, Ty),
     Choice(&'static Pattern, Vec<(Binding, Option<Term>)>),
     /// Where a branch goes.
@@ -60,13 +76,29 @@ struct Input {
     reg: Option<Reg>,
 }
 
+/// The pattern that is tested.
+struct Goal {
+    id: PatternId,
+    /// The patterns that lead to it through their operands, and itself.
+    route: Vec<PatternId>,
+    /// The numbers in its conditions, which chance would seldom hit.
+    numbers: Vec<i64>,
+    /// How often its conditions have been tried, and how often they held.
+    tried: usize,
+    held: usize,
+}
+
 /// One case, while it is drawn.
 struct Draw<'p, 'a> {
     prober: &'p mut Prober<'a>,
+    goal: &'p mut Goal,
+    has_goal: bool,
     tables: &'static Tables,
     legal: TypeSet,
     inputs: Vec<Input>,
     codes: Vec<Code>,
+    /// The input that each `Arg::Value` stands for, and its operand.
+    symbols: Vec<(usize, OperandId)>,
     /// For each register unit, the step that wrote it last, counted from 1.
     writers: Vec<usize>,
     state: State,
@@ -78,31 +110,39 @@ struct Draw<'p, 'a> {
 }
 
 impl Prober<'_> {
-    pub(super) fn pattern_cases(&mut self, id: PatternId, program: &Program) -> Option<Vec<Case>> {
-        let (tables, pattern) = (self.tables, &self.tables.patterns[id.index()]);
+    pub(super) fn pattern_cases(
+        &mut self,
+        id: PatternId,
+        program: &Program,
+    ) -> Result<Vec<Case>, Undrawn> {
+        let (tables, mut goal) = (self.tables, self.goal(id));
+        let is_root = |id: &PatternId| tables[*id].emits.alternative().is_none();
+        let roots: Vec<_> = goal.route.iter().copied().filter(is_root).collect();
         let classes =
             tables.registers.classes.iter().filter(|class| class.requires.holds(self.features));
         let legal = TypeSet(classes.fold(0, |all, class| all | class.types.0));
         let (mut cases, mut wanted, mut state) = (Vec::new(), CASES, self.random_state(false));
-        for _ in 0..TRIES {
+        for _ in (0..TRIES).take_while(|_| !roots.is_empty()) {
             (self.sampler.round, self.sampler.used) =
                 (if self.below(4) == 0 { self.below(2) } else { 2 }, self.sampler.avoided.clone());
-            let writers = vec![0; tables.registers.units.into()];
-            let middle = program.middle(cases.len());
+            let root = roots[self.below(roots.len())];
             let mut draw = Draw {
                 prober: self,
+                goal: &mut goal,
+                has_goal: false,
                 tables,
                 legal,
                 inputs: Vec::new(),
                 codes: Vec::new(),
-                writers,
+                symbols: Vec::new(),
+                writers: vec![0; tables.registers.units.into()],
                 state: state.clone(),
-                middle,
+                middle: program.middle(cases.len()),
                 accesses: 0,
                 has_choices: false,
                 provided: Vec::new(),
             };
-            if let Some(case) = draw.case(pattern) {
+            if let Some(case) = draw.case(root) {
                 wanted = if draw.has_choices { CASES_WITH_CHOICES } else { wanted };
                 cases.push(case);
                 state = self.random_state(false);
@@ -111,7 +151,33 @@ impl Prober<'_> {
                 break;
             }
         }
-        (!cases.is_empty()).then_some(cases)
+        match cases[..] {
+            [] if goal.tried >= TRIES && goal.held == 0 => Err(Undrawn::NeverFires),
+            [] => Err(Undrawn::OutOfReach),
+            _ => Ok(cases),
+        }
+    }
+
+    fn goal(&self, id: PatternId) -> Goal {
+        let (tables, mut route, mut next) = (self.tables, vec![id], 0);
+        while let Some(&reached) = route.get(next) {
+            next += 1;
+            let Some(given) = tables[reached].emits.alternative() else { continue };
+            for (outer, id) in tables.patterns.iter().zip((0..).map(PatternId)) {
+                let mut operands = (0..outer.slots).filter_map(|at| outer.matches.operand_of(at));
+                if operands.any(|own| tables[own].kind.alternatives().contains(&given))
+                    && outer.requires.holds(self.features)
+                    && !route.contains(&id)
+                {
+                    route.push(id);
+                }
+            }
+        }
+        let mut numbers = Vec::new();
+        for Guard::NonZero(expr) | Guard::Fits(expr, _) in tables[id].guards {
+            constants(expr, &mut numbers);
+        }
+        Goal { id, route, numbers, tried: 0, held: 0 }
     }
 
     pub(super) fn judge_pattern(&self, cases: &[Case], results: &[State]) -> Option<String> {
@@ -138,12 +204,13 @@ impl Prober<'_> {
 }
 
 impl Draw<'_, '_> {
-    fn case(&mut self, pattern: &'static Pattern) -> Option<Case> {
+    fn case(&mut self, id: PatternId) -> Option<Case> {
+        let pattern = &self.tables.patterns[id.index()];
         let mut ty = match pattern.matches {
             Match::Node { op, .. } if op.shape() == Shape::Store || op == Op::Branch => Ty::Void,
             ref other => self.type_for(&[*other])?,
         };
-        let (mut term, mut frame) = self.bind_pattern(pattern, ty)?;
+        let (mut term, mut frame) = self.bind_pattern(id, ty).filter(|_| self.has_goal)?;
         self.place_accesses(&term)?;
         let mut held = self.emit_root(&pattern.emits, &mut frame)?;
         if let Term::Apply(Op::Branch, .., operands) = &term {
@@ -197,10 +264,38 @@ impl Draw<'_, '_> {
                 expected.results.extend(value.map(|value| (reg, ty, low_bits(ty.bits()), value)));
             }
         }
-        (!self.codes.is_empty()).then(|| Case {
+        let symbols = self.symbols.iter().map(|&(input, operand)| self.address_of(input, operand));
+        let symbols: Vec<_> = symbols.collect::<Option<_>>()?;
+        (!self.codes.is_empty() && self.can_link(&symbols)).then(|| Case {
             codes: std::mem::take(&mut self.codes),
+            symbols,
             before: self.state.clone(),
             expected: Some(expected),
+        })
+    }
+
+    /// A symbol's value, if it is one that the linker could have given it.
+    fn address_of(&self, input: usize, operand: OperandId) -> Option<u64> {
+        let OperandKind::Symbol { alignment, .. } = self.tables[operand].kind else { return None };
+        let address = self.inputs[input].value as u64;
+        (address.abs_diff(self.middle) <= MAX_SYMBOL_DISTANCE
+            && address.is_multiple_of(alignment.into()))
+        .then_some(address)
+    }
+
+    /// Some relocations are left to the system's linker.
+    fn can_link(&self, symbols: &[u64]) -> bool {
+        self.codes.iter().filter(|code| code.has_values()).all(|code| {
+            let encoded = encode(self.tables, code, Site::default(), &|_| Known::Elsewhere);
+            encoded.is_ok_and(|Encoded { mut bytes, fixups }| {
+                fixups.iter().all(|fixup| {
+                    let symbol = symbols[fixup.value as usize] as i64;
+                    let inputs = Inputs { symbol, place: self.middle as i64, ..Inputs::default() };
+                    let (number, at) =
+                        (self.tables[fixup.relocation].number, fixup.offset as usize);
+                    relocate::apply(self.tables, number, &mut bytes[at..], inputs).is_ok()
+                })
+            })
         })
     }
 
@@ -211,167 +306,6 @@ impl Draw<'_, '_> {
             Some(wide) if self.prober.kept_sign_extended.contains(ty) => (word, wide),
             _ => (ty, value),
         }
-    }
-
-    /// A legal type that all of `patterns` allow.
-    fn type_for(&mut self, patterns: &[Match]) -> Option<Ty> {
-        fn allowed(pattern: &Match) -> TypeSet {
-            match *pattern {
-                Match::Node { types, .. }
-                | Match::Any { types, .. }
-                | Match::Operand { types, .. }
-                | Match::Constant { types, .. } => types,
-                Match::Named { shape, .. } => allowed(shape),
-                _ => TypeSet::VALUES,
-            }
-        }
-        let types: Vec<Ty> = patterns
-            .iter()
-            .fold(self.legal, |all, pattern| all & allowed(pattern))
-            .iter()
-            .collect();
-        types.get(self.prober.below(types.len().max(1))).copied()
-    }
-
-    fn bind_pattern(&mut self, pattern: &'static Pattern, ty: Ty) -> Option<(Term, Frame)> {
-        let mut frame: Frame = vec![Default::default(); pattern.slots.into()];
-        let term = self.bind(&pattern.matches, ty, &mut frame)?;
-        let holds = |guard: &Guard| match guard {
-            Guard::NonZero(condition) => number(condition, &frame).is_some_and(|truth| truth != 0),
-            Guard::Fits(..) => true,
-        };
-        pattern.guards.iter().all(holds).then_some((term, frame))
-    }
-
-    fn input(&mut self, ty: Ty, class: Option<ClassId>, formula: Option<Term>) -> usize {
-        // Comparisons need equal values as well as different ones.
-        let same = self
-            .inputs
-            .iter()
-            .rfind(|old| old.ty == ty)
-            .map(|old| old.value)
-            .filter(|_| self.prober.below(6) == 0);
-        let value = same.unwrap_or_else(|| self.prober.value(ty));
-        self.inputs.push(Input { ty, value, formula, class, reg: None });
-        self.inputs.len() - 1
-    }
-
-    fn bind(&mut self, pattern: &Match, ty: Ty, frame: &mut Frame) -> Option<Term> {
-        let tables = self.tables;
-        let constant = |number: i64| {
-            (Binding::Number(number, ty), Term::Number(number as u128 & low_bits(ty.bits())))
-        };
-        let variable = |index: usize| (Binding::Input(index), Term::Input(index));
-        let (slot, (binding, term)) = match *pattern {
-            Match::Node { types, .. }
-            | Match::Any { types, .. }
-            | Match::Operand { types, .. }
-            | Match::Constant { types, .. }
-                if !types.contains(ty) =>
-            {
-                return None;
-            }
-            Match::Node { op, memory, operands, .. } => {
-                return self.bind_node(op, ty, memory, operands, frame);
-            }
-            Match::Constant { value, .. } => return Some(constant(value).1),
-            Match::Same(slot) => {
-                let suits = |term: &Term| match *term {
-                    Term::Input(index) => self.inputs[index].ty == ty,
-                    _ => true,
-                };
-                return frame[usize::from(slot)].1.clone().filter(suits);
-            }
-            Match::Any { slot, .. } => (slot, variable(self.input(ty, None, None))),
-            Match::Named {
-                slot,
-                shape: &Match::Node { op: op @ (Op::Const | Op::FloatConst), types, .. },
-            } => {
-                (types.contains(ty) && ty.is_float() == (op == Op::FloatConst) && ty.bits() <= 64)
-                    .then_some(())?;
-                (slot, constant(ty.to_int().wrap(self.prober.value(ty) as i64)))
-            }
-            // What else is known of such a value, such as its upper bits, cannot be set up here.
-            Match::Named { .. } if ty.bits() < tables.pointer.bits() => return None,
-            Match::Named { slot, shape } => {
-                let formula = self.bind(shape, ty, frame)?;
-                (slot, variable(self.input(ty, None, Some(formula))))
-            }
-            Match::Displace { base, offset, range } => {
-                let parts = [
-                    Match::Any { slot: base, types: TypeSet::of(tables.pointer) },
-                    Match::Operand { slot: offset, types: TypeSet::INTS, operand: range },
-                ];
-                return self.bind_node(Op::Add, ty, Ty::Void, &parts, frame);
-            }
-            Match::Operand { slot, operand, .. } => match tables[operand].kind {
-                OperandKind::Register(class) => (slot, variable(self.input(ty, Some(class), None))),
-                OperandKind::Immediate(range) => {
-                    let likely = Some(ty.to_int().wrap(self.prober.value(ty) as i64))
-                        .filter(|&number| range.fits(number));
-                    let number =
-                        likely.or_else(|| self.prober.sampler.arg(operand, 0)?.number(tables))?;
-                    (ty.to_int().wrap(number) == number || number as u64 <= ty.mask())
-                        .then_some((slot, constant(number)))?
-                }
-                OperandKind::Choice { alternatives, .. } => {
-                    let yields = |own: &&Pattern| {
-                        own.emits.alternative().is_some_and(|id| alternatives.contains(&id))
-                            && own.requires.holds(self.prober.features)
-                    };
-                    let all: Vec<_> =
-                        self.prober.operand_patterns.iter().copied().filter(yields).collect();
-                    let inner = *all.get(self.prober.below(all.len().max(1)))?;
-                    let (term, own) = self.bind_pattern(inner, ty)?;
-                    self.has_choices |= all.len() > 1;
-                    (slot, (Binding::Choice(inner, own), term))
-                }
-                _ => return None,
-            },
-            Match::Target(slot) => (slot, (Binding::Target, Term::Number(0))),
-            Match::Complex { .. } | Match::Intrinsic { .. } => return None,
-        };
-        frame[usize::from(slot)] = (binding, Some(term.clone()));
-        Some(term)
-    }
-
-    fn bind_node(
-        &mut self,
-        op: Op,
-        mut ty: Ty,
-        memory: Ty,
-        operands: &[Match],
-        frame: &mut Frame,
-    ) -> Option<Term> {
-        let (pointer, boolean) = (self.tables.pointer, self.tables.boolean);
-        let (mut from, types) = match op.shape() {
-            Shape::Int(_) | Shape::Float(_) => (ty, [ty; 3]),
-            Shape::Select => (ty, [boolean, ty, ty]),
-            Shape::Effect(_) if op == Op::Branch => (ty, [boolean; 3]),
-            Shape::IntCompare | Shape::FloatCompare | Shape::Convert | Shape::Join => {
-                self.type_for(operands).map(|from| (from, [from; 3]))?
-            }
-            Shape::Load => (ty, [pointer; 3]),
-            Shape::Store => {
-                ty = self.type_for(&operands[..1])?;
-                (ty, [ty, pointer, pointer])
-            }
-            _ => return None,
-        };
-        if matches!(op, Op::AtomicLoad | Op::AtomicStore) && ty.is_float() {
-            return None;
-        } else if memory != Ty::Void {
-            from = Some(memory).filter(|memory| !ty.is_float() && memory.bits() < ty.bits())?;
-        }
-        let terms: Vec<_> = operands
-            .iter()
-            .zip(types)
-            .map(|(operand, ty)| self.bind(operand, ty, frame))
-            .collect::<Option<_>>()?;
-        if let (Op::Select | Op::Branch, Term::Input(condition)) = (op, &terms[0]) {
-            self.inputs[*condition].value &= 1;
-        }
-        Some(Term::Apply(op, ty, from, terms))
     }
 
     /// Changes a register of each address so that it lands in the window, and puts a value there.
@@ -440,6 +374,15 @@ fn number(expr: &Expr, frame: &Frame) -> Option<i64> {
             None
         }
     })
+}
+
+fn constants(expr: &Expr, all: &mut Vec<i64>) {
+    match *expr {
+        Expr::Constant(number) => all.push(number),
+        Expr::Apply(_, operands) => operands.iter().for_each(|operand| constants(operand, all)),
+        Expr::Typed(_, inner) => constants(inner, all),
+        _ => {}
+    }
 }
 
 /// The one register of an operand.

@@ -7,7 +7,7 @@ use tdc_tables::Tables;
 
 use super::state::{GAP, Layout, State, WINDOW};
 use super::{Case, Prober};
-use crate::code::{Known, Site, encode};
+use crate::code::{Known, Site, encode, is_forwarding};
 use crate::{Memory, Region, assemble_with_files, link, put};
 
 /// What a case may take in code, with its calls.
@@ -88,9 +88,9 @@ impl Prober<'_> {
                 .and_then(|object| {
                     link(&[self.target], &[("probe", &object)], self.options, &memory)
                 });
-        let (output, ending) = (self.run)(
-            &built.map_err(|error| format!("in the code of `Probe` or `Probed`: {error}"))?,
-        )?;
+        let (output, ending) = (self.run)(&built.map_err(|error| {
+            format!("cannot build a program from `Probe` and `Probed`: {error}")
+        })?)?;
         let mut rest = &output[..];
         let results = program.groups.iter().map_while(|cases| {
             let bytes = rest.split_off(..cases.len() * self.layout.size)?;
@@ -131,27 +131,7 @@ impl Prober<'_> {
             put!(out, "{}\n", recipe.set_stack.replace("$start", &format!("stack{index}")));
             for case in cases {
                 put!(out, "{load}\n");
-                for (position, code) in case.codes.iter().enumerate() {
-                    // Only an instruction and what it forwards from share a packet.
-                    let continues = case
-                        .codes
-                        .get(position + 1)
-                        .is_some_and(|next| crate::code::is_forwarding(tables, next));
-                    let encoded =
-                        encode(tables, code, Site { continues, ..Site::default() }, &|_| {
-                            Known::Elsewhere
-                        });
-                    let bytes = encoded
-                        .map_err(|misfit| {
-                            format!("`{}`: {}", self.text(&case.codes), misfit.explain(tables))
-                        })?
-                        .bytes;
-                    put!(
-                        out,
-                        ".byte {}\n",
-                        bytes.iter().map(u8::to_string).collect::<Vec<_>>().join(",")
-                    );
-                }
+                self.put_code(&mut out, case, program.origin + program.code_size)?;
                 put!(out, "{store}\n{advance}\n");
             }
             let size = cases.len() * layout.size;
@@ -166,5 +146,33 @@ impl Prober<'_> {
         }
         put!(out, "{}\n.ltorg\n.org {}\n.data\n{data}", recipe.exit, program.code_size);
         Ok(out)
+    }
+
+    /// Writes bytes, so that no assembler can choose another instruction. `data` is where the first
+    /// state is.
+    fn put_code(&self, out: &mut String, case: &Case, data: u64) -> Result<(), String> {
+        let tables = self.tables;
+        for (position, code) in case.codes.iter().enumerate() {
+            // Only an instruction and what it forwards from share a packet.
+            let continues =
+                case.codes.get(position + 1).is_some_and(|next| is_forwarding(tables, next));
+            let site = Site { continues, ..Site::default() };
+            let encoded = encode(tables, code, site, &|_| Known::Elsewhere)
+                .map_err(|why| format!("`{}`: {}", self.text(&case.codes), why.explain(tables)))?;
+            let mut separator = ".byte ";
+            for (byte, offset) in encoded.bytes.iter().zip(0..) {
+                for fixup in encoded.fixups.iter().filter(|fixup| fixup.offset == offset) {
+                    // A weak symbol stays one, where another would become a large addend.
+                    let (name, relocation) = (out.len(), tables[fixup.relocation].name);
+                    let distance = case.symbols[fixup.value as usize].wrapping_sub(data) as i64;
+                    put!(out, "\n.weak symbol{name}\n.set symbol{name}, first0{distance:+}\n");
+                    put!(out, ".reloc ., {relocation}, symbol{name}{:+}\n", fixup.adjust);
+                    separator = ".byte ";
+                }
+                put!(out, "{}{byte}", std::mem::replace(&mut separator, ","));
+            }
+            out.push('\n');
+        }
+        Ok(())
     }
 }

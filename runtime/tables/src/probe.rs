@@ -12,8 +12,9 @@ data! {
         pub return_: &'static str,
         pub write: &'static str,
         pub exit: &'static str,
-        /// Names of forms.
+        /// Both are names of forms.
         pub skipped: &'static [&'static str],
+        pub harmless: &'static [&'static str],
     }
 
     pub struct Probed {

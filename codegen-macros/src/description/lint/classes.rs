@@ -1,8 +1,8 @@
-//! A pattern gives each register operand a value that can be moved into its class.
+//! Register classes that cannot do their job: for a pattern's value, a tie or a tail call.
 
 use tdc_tables::*;
 
-use super::{Linter, visit};
+use super::{Linter, instructions, visit};
 use crate::mistake::Mistake;
 
 impl Linter<'_, '_> {
@@ -16,6 +16,49 @@ impl Linter<'_, '_> {
                 }
             });
             why.into_iter().for_each(|why| self.blame_pattern(Mistake::IllTyped, index, why));
+            self.tail_call(pattern);
+        }
+        tables.instructions.iter().for_each(|own| self.ties(&own.form));
+    }
+
+    fn ties(&mut self, form: &Form) {
+        let tables = self.tables;
+        let class = |spec: &OperandSpec| tables[spec.ty].kind.class().map(|id| &tables[id]);
+        for spec in form.operands {
+            let Role::Tied(result) = spec.role else { continue };
+            let result = &form.operands[usize::from(result)];
+            let Some((own, wanted)) = class(spec).zip(class(result)) else { continue };
+            let is_shared = |reg: Reg| {
+                wanted.members.iter().any(|&other| tables[other].storage == tables[reg].storage)
+            };
+            if let Some(&reg) = own.members.iter().find(|&&reg| !is_shared(reg)) {
+                let why = format!(
+                    "`${}` may be `{}`, but `${}`, to which it is tied, may not",
+                    spec.name, tables[reg].name, result.name
+                );
+                self.blame_form(Mistake::Form, form, why);
+            }
+        }
+    }
+
+    /// The epilogue comes between computing the address and going there.
+    fn tail_call(&mut self, pattern: &'static Pattern) {
+        let tables = self.tables;
+        let Match::Node { op: Op::TailCall, .. } = pattern.matches else { return };
+        let Some(form) = instructions(&pattern.emits).last().map(|&id| &tables[id].form) else {
+            return;
+        };
+        let usual = tables.conventions.iter().filter(|own| own.keywords.contains(&"ccc"));
+        let restored: Vec<_> = usual.flat_map(|own| own.callee_saved).collect();
+        for spec in form.operands.iter().filter(|spec| spec.role.reads()) {
+            let mut members =
+                tables[spec.ty].kind.class().into_iter().flat_map(|id| tables[id].members);
+            if let Some(&reg) = members.find(|&&reg| restored.contains(&&tables[reg].storage)) {
+                let (operand, name) = (spec.name, tables[reg].name);
+                let why =
+                    format!("`${operand}` may be `{name}`, which is restored before a tail call");
+                self.blame_form(Mistake::CallOperands, form, why);
+            }
         }
     }
 

@@ -1,9 +1,8 @@
-//! What passes from one instruction of a pattern to the next is declared at both ends, and so are
-//! the registers of calls and returns.
+//! What passes from one instruction of a pattern to the next is declared at both ends.
 
 use tdc_tables::*;
 
-use super::{Linter, instructions, visit};
+use super::{Linter, visit};
 use crate::mistake::Mistake;
 
 impl Linter<'_, '_> {
@@ -19,9 +18,8 @@ impl Linter<'_, '_> {
         flags.retain(is_unclassed);
         for (index, pattern) in tables.patterns.iter().enumerate() {
             self.steps(index, pattern, &flags);
-            self.linkage(pattern);
+            self.fixed_registers(pattern);
         }
-        tables.recipes.iter().for_each(|recipe| self.stack(recipe));
         // What the steps of each operand's patterns set, and the alternative that they give.
         let preludes: Vec<Vec<_>> = (0..tables.operands.len() as u16)
             .map(|id| {
@@ -55,6 +53,28 @@ impl Linter<'_, '_> {
                         ),
                     );
                 }
+            }
+        }
+    }
+
+    /// What a step puts `into` a register is read before another step overwrites it.
+    fn fixed_registers(&mut self, pattern: &Pattern) {
+        let Emit::Sequence(steps) = pattern.emits else { return };
+        for (at, step) in steps.iter().enumerate() {
+            let Emit::Into(reg, _) = *step else { continue };
+            let (mut is_read, mut spoiler) = (false, None);
+            for later in &steps[at + 1..] {
+                visit(later, &mut |part| {
+                    let form = self.form(part);
+                    is_read |=
+                        form.uses.contains(&reg) || part.arguments().contains(&Emit::Register(reg));
+                    spoiler = spoiler.or((!is_read && form.defs.contains(&reg)).then_some(form));
+                });
+            }
+            if let Some(form) = spoiler {
+                let name = self.tables[reg].name;
+                let why = format!("a pattern sets `{name}` for this, but it is not in `Uses`");
+                self.blame_form(Mistake::Flags, form, why);
             }
         }
     }
@@ -113,72 +133,6 @@ impl Linter<'_, '_> {
                     tables[reg].name
                 ),
             );
-        }
-    }
-
-    /// A recipe that moves the stack pointer or the frame pointer names it, or says so.
-    fn stack(&mut self, recipe: &'static Recipe) {
-        let (tables, frame) = (self.tables, self.tables.frame);
-        let (stack, base) = (frame.stack_pointer, frame.frame_pointer);
-        let record = [Some(stack), Some(base), frame.return_address];
-        let (writes, reads) = match recipe.job {
-            Job::Push | Job::Pop => (&record[..1], &record[..1]),
-            Job::Enter => (&record[..2], &record[..]),
-            Job::Leave => (&record[..], &record[1..2]),
-            _ => return,
-        };
-        let mut forms = Vec::new();
-        let mut named = Vec::new();
-        visit(&recipe.emits, &mut |step| {
-            forms.push(self.form(step));
-            if let Emit::Instruction(_, given) | Emit::Alternative(_, given) = *step {
-                named.extend(given)
-            }
-        });
-        for (field, needed) in [("Defs", writes), ("Uses", reads)] {
-            let is_stated = |reg: Reg| {
-                named.contains(&Emit::Register(reg))
-                    || forms.iter().any(|form| {
-                        if field == "Defs" { form.defs } else { form.uses }.contains(&reg)
-                    })
-            };
-            if let Some((&reg, last)) =
-                needed.iter().flatten().find(|&&reg| !is_stated(reg)).zip(forms.last())
-            {
-                let why = format!(
-                    "the `{:?}` recipe needs `{}` in `{field}`",
-                    recipe.job, tables[reg].name
-                );
-                self.blame_form(Mistake::CallOperands, last, why);
-            }
-        }
-    }
-
-    fn linkage(&mut self, pattern: &'static Pattern) {
-        let (tables, frame) = (self.tables, self.tables.frame);
-        for own in instructions(&pattern.emits).into_iter().map(|id| &tables[id]) {
-            let (field, list, reg) = match (own.kind, frame.return_address) {
-                (Kind::Call, Some(link)) => ("Defs", own.form.defs, link),
-                (Kind::Return, Some(link)) => ("Uses", own.form.uses, link),
-                (Kind::Call | Kind::Return, None) => ("Uses", own.form.uses, frame.stack_pointer),
-                _ => continue,
-            };
-            let is_named = |spec: &OperandSpec| {
-                matches!(tables[spec.ty].kind, OperandKind::Register(_))
-                    && spec.role.writes() == (field == "Defs")
-            };
-            let (mut named, own_name) = (false, Emit::Register(reg));
-            visit(&pattern.emits, &mut |step| {
-                named |= matches!(step, Emit::Instruction(_, given) if given.contains(&own_name));
-            });
-            if !(list.contains(&reg) || named && own.form.operands.iter().any(is_named)) {
-                let what = if own.kind == Kind::Call { "call" } else { "return" };
-                self.blame_form(
-                    Mistake::CallOperands,
-                    &own.form,
-                    format!("a {what} must have `{}` in `{field}`", tables[reg].name),
-                );
-            }
         }
     }
 }

@@ -3,6 +3,7 @@
 mod classes;
 mod fields;
 mod flags;
+mod implicit;
 mod patterns;
 mod ranges;
 
@@ -24,6 +25,7 @@ impl Description<'_> {
         linter.classes();
         linter.fields();
         linter.flags();
+        linter.implicit();
         linter.patterns();
         linter.ranges();
         linter.found

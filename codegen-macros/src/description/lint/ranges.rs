@@ -1,5 +1,5 @@
-//! Ranges of numbers that disagree: with a pattern's conditions, with the instruction that an alias
-//! stands for, or with a branch's relocation.
+//! Ranges of numbers that disagree: with a pattern's conditions, with the instruction that a
+//! pattern or an alias passes them to, or with a relocation.
 
 use tdc_tables::*;
 
@@ -17,7 +17,14 @@ impl Linter<'_, '_> {
                 let why = "this pattern can never fire: no constant that it matches meets its \
                            conditions and fits its instructions";
                 self.blame_pattern(Mistake::NeverFires, index, why.to_owned());
+            } else if let Some(why) = narrowing(tables, pattern) {
+                self.blame_pattern(Mistake::NarrowField, index, why);
             }
+        }
+        for own in tables.relocations {
+            let def = self.description.records.def(own.name);
+            let found = def.zip(out_of_range(tables, own));
+            self.found.extend(found.map(|(def, why)| Mistake::NarrowField.at(def, why)));
         }
         for alias in tables.aliases {
             let Some(why) = overflow(tables, &alias.form, &alias.result) else { continue };
@@ -69,6 +76,53 @@ fn never_holds(tables: &Tables, pattern: &Pattern, guard: &Guard) -> bool {
     !slots.is_empty() && choices <= MAX_CHOICES && !(0..choices).any(holds)
 }
 
+/// What is wrong, if a pattern asks for a short number that it then cannot pass on.
+fn narrowing(tables: &Tables, pattern: &Pattern) -> Option<String> {
+    pattern.guards.iter().find_map(|guard| {
+        let Guard::Fits(Expr::Slot(slot), wanted) = *guard else { return None };
+        let is_limit = |own: &Guard| matches!(own, Guard::NonZero(expr) if expr.mentions(slot));
+        let given = pattern.matches.operand_of(slot)?;
+        let lost =
+            lost_end(tables, given, wanted).filter(|_| !pattern.guards.iter().any(is_limit))?;
+        let [given, wanted] = [given, wanted].map(|id| shown(&tables[id]));
+        Some(format!("{given} matches {lost}, which does not fit {wanted}"))
+    })
+}
+
+/// What is wrong, if a relocation's range lacks a value that it is sure to need.
+fn out_of_range(tables: &Tables, own: &Relocation) -> Option<String> {
+    let needed = match own.value {
+        Expr::Apply(Op::And, &[_, Expr::Constant(mask)]) if mask > 0 => 1 << mask.ilog2(),
+        // Data may lie on either side of its symbol.
+        _ if own.is_relative && own.suffix.is_some() => -8,
+        _ => return None,
+    };
+    let range = &tables[own.range];
+    (own.when.is_empty() && range.fit(needed).is_none())
+        .then(|| format!("its value may be {needed}, which does not fit {}", shown(range)))
+}
+
+/// An end of the range `given` that `wanted` lacks. A range of a word or more stands for any
+/// number, and is meant to be tried.
+fn lost_end(tables: &Tables, given: OperandId, wanted: OperandId) -> Option<i64> {
+    let (
+        OperandKind::Immediate(range @ Immediate::Linear { bits: ..32, .. }),
+        OperandKind::Immediate(Immediate::Linear { .. }),
+    ) = (tables[given].kind, tables[wanted].kind)
+    else {
+        return None;
+    };
+    <[i64; 2]>::from(range.bounds()).into_iter().find(|&end| tables[wanted].fit(end).is_none())
+}
+
+/// A type that was written in place, as `UImm<5>`, has no name that its author knows.
+fn shown(ty: &OperandType) -> String {
+    match ty.range().filter(|_| ty.name.starts_with("anonymous_")).map(|own| own.bounds()) {
+        Some((least, greatest)) => format!("the range {least} to {greatest}"),
+        None => format!("`{}`", ty.name),
+    }
+}
+
 fn field_count(range: Immediate) -> usize {
     match range {
         Immediate::Linear { bits, .. } => 2usize.saturating_pow(bits.into()),
@@ -76,8 +130,7 @@ fn field_count(range: Immediate) -> usize {
     }
 }
 
-/// What is wrong, if an alias takes a short number that it then cannot pass on. One of a word or
-/// more stands for any number, and is meant to be tried.
+/// What is wrong, if an alias takes a short number that it then cannot pass on.
 fn overflow(tables: &Tables, alias: &Form, result: &Emit) -> Option<String> {
     let (form, arguments) = match *result {
         Emit::Instruction(id, arguments) => (&tables[id].form, arguments),
@@ -87,16 +140,8 @@ fn overflow(tables: &Tables, alias: &Form, result: &Emit) -> Option<String> {
     arguments.iter().zip(form.operands).find_map(|(argument, spec)| {
         let Emit::Slot(slot) = *argument else { return overflow(tables, alias, argument) };
         let (given, wanted) = (&alias.operands[usize::from(slot)], &tables[spec.ty]);
-        let (
-            OperandKind::Immediate(range @ Immediate::Linear { bits: ..32, .. }),
-            OperandKind::Immediate(Immediate::Linear { .. }),
-        ) = (tables[given.ty].kind, wanted.kind)
-        else {
-            return None;
-        };
         let is_limited = alias.valid.iter().any(|condition| condition.mentions(slot));
-        let mut ends = <[i64; 2]>::from(range.bounds()).into_iter();
-        let lost = ends.find(|&end| !is_limited && wanted.fit(end).is_none())?;
-        Some(format!("`${}` may be {lost}, which does not fit `{}`", given.name, wanted.name))
+        let lost = lost_end(tables, given.ty, spec.ty).filter(|_| !is_limited)?;
+        Some(format!("`${}` may be {lost}, which does not fit {}", given.name, shown(wanted)))
     })
 }

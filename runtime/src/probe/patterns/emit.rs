@@ -222,6 +222,12 @@ impl Draw<'_, '_> {
                     };
                     Arg::Number(number(&expr, frame).filter(|&number| range.fits(number))?)
                 }
+                (OperandKind::Symbol { .. }, Emit::Slot(slot))
+                    if let Binding::Symbol(input) = frame[usize::from(slot)].0 =>
+                {
+                    self.symbols.push((input, specs[index].ty));
+                    Arg::Value(self.symbols.len() as u32 - 1)
+                }
                 (OperandKind::Choice { .. }, _) if ty.distance.is_none() => {
                     self.alternative(emit, frame, read)?
                 }
