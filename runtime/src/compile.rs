@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::addressing::{Addressing, Linking};
@@ -17,6 +18,9 @@ use crate::objects::GlobalId;
 use crate::pipeline::{Product, compile_function, optional_passes, pass_names};
 use crate::target::{choose_cpu, choose_target, choose_triple};
 use crate::{Error, FileType, Options, RelocationModel, Target};
+
+/// Starting a thread for less IR than this costs more than it saves.
+const BYTES_PER_THREAD: usize = 32 << 10;
 
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -164,24 +168,39 @@ impl Compiler<'_, '_> {
         statement.print(out, self.usual.tables.assembly.type_prefix)
     }
 
+    fn threads(&self) -> usize {
+        let useful = self.source.len().div_ceil(BYTES_PER_THREAD);
+        match self.options.threads {
+            0 if useful > 1 => thread::available_parallelism().map_or(1, usize::from).min(useful),
+            asked => asked,
+        }
+    }
+
     /// Compiles the module's own globals, and then the builtins that they need.
     fn globals(&self) -> Result<Vec<(GlobalId, Product)>, Error> {
         let module = self.printer.module;
         let mut ids: Vec<_> =
             module.globals.keys().filter(|&id| !module.globals[id].is_builtin).collect();
-        let compile = |&id: &GlobalId| (id, self.global(id));
-        let mut results: Vec<_> = if self.options.threads == 1 {
-            ids.iter().map(compile).collect()
-        } else {
-            // A long function that started last would leave the other threads idle.
-            ids.sort_by_key(|&id| match &module.globals[id].definition {
-                Definition::Function(text) => Reverse(text.len()),
-                _ => Reverse(0),
-            });
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(self.options.threads).build();
-            let pool = pool.map_err(|why| Error::new(format!("cannot start threads: {why}")))?;
-            pool.install(|| ids.iter().par_bridge().map(compile).collect())
+        // A long function that started last would leave the other threads idle.
+        ids.sort_by_key(|&id| match &module.globals[id].definition {
+            Definition::Function(text) => Reverse(text.len()),
+            _ => Reverse(0),
+        });
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let own = std::iter::from_fn(|| ids.get(next.fetch_add(1, Ordering::Relaxed)));
+            own.map(|&id| (id, self.global(id))).collect::<Vec<_>>()
         };
+        let mut results = thread::scope(|scope| {
+            // If the system has no more threads, fewer will do.
+            let start = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
+            let others: Vec<_> = (1..self.threads()).map_while(start).collect();
+            let mut results = work();
+            for other in others {
+                results.extend(other.join().unwrap_or_else(|why| std::panic::resume_unwind(why)));
+            }
+            results
+        });
         results.sort_unstable_by_key(|(id, _)| *id);
         // The first error in the text is the one reported, whichever thread found which.
         let products = results.into_iter().map(|(id, result)| Ok((id, result?)));

@@ -4,7 +4,6 @@
 //! which costs quality and never correctness.
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
-use smallvec::SmallVec;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct BlockId(u32);
@@ -26,8 +25,9 @@ pub(crate) fn table<K: EntityRef, V: Clone + Default>(count: usize) -> Secondary
 pub(crate) struct Graph {
     /// Reverse postorder: apart from loops, every block comes after its predecessors.
     pub(crate) order: Vec<BlockId>,
-    /// One entry for each edge.
-    pub(crate) predecessors: SecondaryMap<BlockId, SmallVec<[BlockId; 4]>>,
+    /// The sources of all edges, grouped by their targets, and where each group ends.
+    sources: Vec<BlockId>,
+    ends: Vec<u32>,
 }
 
 impl Graph {
@@ -35,24 +35,37 @@ impl Graph {
     where
         I: DoubleEndedIterator<Item = BlockId>,
     {
-        let mut graph = Graph { order: Vec::with_capacity(count), predecessors: table(count) };
-        let mut seen = vec![false; count];
-        seen[ENTRY.index()] = true;
-        let mut stack = vec![(ENTRY, successors(ENTRY))];
+        let (mut order, mut edges) = (Vec::with_capacity(count), Vec::with_capacity(2 * count));
+        let mut ends = vec![0; count + 1];
+        let mut stack = Vec::with_capacity(count);
+        stack.push((ENTRY, successors(ENTRY)));
         while let Some((block, rest)) = stack.last_mut() {
             // Visiting the last successor first puts the first one earliest in the order.
             let Some(next) = rest.next_back() else {
-                graph.order.push(*block);
+                order.push(*block);
                 stack.pop();
                 continue;
             };
-            graph.predecessors[next].push(*block);
-            if !std::mem::replace(&mut seen[next.index()], true) {
+            edges.push((*block, next));
+            ends[next.index() + 1] += 1;
+            if ends[next.index() + 1] == 1 && next != ENTRY {
                 stack.push((next, successors(next)));
             }
         }
-        graph.order.reverse();
-        graph
+        order.reverse();
+        // Each count becomes the start of its group, which filling the group moves to its end.
+        ends.iter_mut().fold(0, |start, own| start + std::mem::replace(own, start));
+        let mut sources = vec![ENTRY; edges.len()];
+        for (from, to) in edges {
+            sources[ends[to.index() + 1] as usize] = from;
+            ends[to.index() + 1] += 1;
+        }
+        Graph { order, sources, ends }
+    }
+
+    /// One for each edge.
+    pub(crate) fn predecessors(&self, block: BlockId) -> &[BlockId] {
+        &self.sources[self.ends[block.index()] as usize..self.ends[block.index() + 1] as usize]
     }
 }
 
@@ -79,7 +92,8 @@ impl Dominators {
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for (index, &block) in order.iter().enumerate().skip(1) {
-                let known = graph.predecessors[block]
+                let known = graph
+                    .predecessors(block)
                     .iter()
                     .map(|&p| place[p])
                     .filter(|&p| parents[p] != UNKNOWN);
@@ -153,7 +167,8 @@ impl Loops {
         let mut work = Vec::new();
         for &header in graph.order.iter().rev() {
             work.extend(
-                graph.predecessors[header]
+                graph
+                    .predecessors(header)
                     .iter()
                     .filter(|&&latch| dominators.dominates(header, latch)),
             );
@@ -166,11 +181,11 @@ impl Loops {
                 match loops.around(block).last() {
                     None => {
                         loops.innermost[block] = Some(id);
-                        work.extend(&graph.predecessors[block]);
+                        work.extend(graph.predecessors(block));
                     }
                     Some(inner) if inner != id => {
                         loops.all[inner].parent = Some(id);
-                        work.extend(&graph.predecessors[loops.all[inner].header]);
+                        work.extend(graph.predecessors(loops.all[inner].header));
                     }
                     Some(_) => {}
                 }

@@ -163,4 +163,6 @@ fn wrong_patterns_are_found() {
     plant(&ARMV7, "arm/Multiply.td", of_hook, "ShiftOutOfProduct", "wrong result");
     let condition = ["(ubfx $n, 0, (ctpop $mask))", "(ubfx $n, 0, (sub 0, (ctpop $mask)))"];
     plant(&ARMV7, "arm/Bits.td", condition, "UBFX", "never fires");
+    let too_wide = ["(setule (add $by, (ctpop $mask)), 32)", "(setule $by, 32)"];
+    plant(&ARMV7, "arm/Bits.td", too_wide, "UBFX", "which is not `Valid`");
 }

@@ -60,7 +60,7 @@ pub(crate) struct Arguments {
     /// Report the time of each pass to standard error
     #[arg(long)]
     time_passes: bool,
-    /// How many threads to use [default: one for each core]
+    /// How many threads to use [default: one for each core, or fewer for a small input]
     #[arg(short = 'j', value_name = "COUNT")]
     threads: Option<NonZeroUsize>,
 }

@@ -10,7 +10,6 @@ use super::{Address, FrameRule, Names, Printer, READ_ONLY, Statement, TEXT, alig
 use crate::FileType;
 use crate::cpu::Cpu;
 use crate::error::{Fault, Result};
-use crate::graph::BlockId;
 use crate::ir::Linkage;
 use crate::machine::{Block, Function, Operand};
 use crate::objects::{Symbol, Table};
@@ -45,7 +44,7 @@ impl Printer<'_, '_> {
             || global.personality.is_some()
             || global.subprogram.is_some();
         out.extend(is_marked.then(|| Statement::Label(mark(id, "start"))));
-        let has_pads = insts().any(|inst| function.unwinds(inst));
+        let has_pads = !names.objects.pads.is_empty() && insts().any(|inst| function.unwinds(inst));
         if has_rules {
             out.push(Statement::Frame(FrameRule::Start));
             out.extend(has_pads.then(|| self.name_personality(id)));
@@ -56,31 +55,9 @@ impl Printer<'_, '_> {
             ));
         }
 
-        let mut is_target = SecondaryMap::<BlockId, bool>::new();
-        for operand in insts().flat_map(|inst| function.operands(inst)) {
-            if let Operand::Block(block) = *operand {
-                is_target[block] = true;
-            }
-        }
-        blocks_with_tables(function)
-            .flat_map(|(_, block)| &block.successors)
-            .for_each(|successor| is_target[successor.to] = true);
-        // The size of inline assembly is known only to the assembler, which then has to do the rest
-        // too.
-        let writer = Writer::new(
-            function,
-            names,
-            cpu,
-            self.options.file_type == FileType::Object && !function.has_assembly(),
-        );
         let mut notes = Notes::new(function, names, has_rules);
-        let fault =
-            |why: String| Fault::new(global.offset, format!("in `@{}`: {why}", global.name));
-        for &block in &function.layout {
-            out.extend(align(function.blocks[block].alignment));
-            out.extend(is_target[block].then(|| Statement::Label(names.label(block).to_string())));
-            writer.block(block, &mut notes, &mut out).map_err(fault)?;
-        }
+        self.blocks(&Writer { function, names, cpu }, &mut notes, &mut out)
+            .map_err(|why| Fault::new(global.offset, format!("in `@{}`: {why}", global.name)))?;
         out.extend(is_marked.then(|| Statement::Label(mark(id, "end"))));
         out.extend(has_rules.then_some(Statement::Frame(FrameRule::End)));
         if global.linkage != Linkage::Private {
@@ -100,6 +77,35 @@ impl Printer<'_, '_> {
         }
         self.tables_and_constants(&mut out, function, names)?;
         Ok(out)
+    }
+
+    fn blocks(
+        &self,
+        writer: &Writer,
+        notes: &mut Notes,
+        out: &mut Vec<Statement>,
+    ) -> Result<(), String> {
+        let (function, mut is_named) = (writer.function, SecondaryMap::new());
+        blocks_with_tables(function)
+            .flat_map(|(_, block)| &block.successors)
+            .for_each(|successor| is_named[successor.to] = true);
+        // The size of inline assembly is known only to the assembler, which then has to do the rest
+        // too.
+        if self.options.file_type == FileType::Object && !function.has_assembly() {
+            return writer.encode(is_named, notes, out);
+        }
+        let insts = function.layout.iter().flat_map(|&block| &function.blocks[block].insts);
+        for operand in insts.flat_map(|inst| function.operands(inst)) {
+            if let Operand::Block(block) = *operand {
+                is_named[block] = true;
+            }
+        }
+        for &block in &function.layout {
+            out.extend(align(function.blocks[block].alignment));
+            out.extend(is_named[block].then(|| writer.names.label_statement(block)));
+            out.push(Statement::Text(writer.text(block, notes)));
+        }
+        Ok(())
     }
 
     fn tables_and_constants(

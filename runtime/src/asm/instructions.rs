@@ -1,14 +1,11 @@
-//! Prints or encodes a block's instructions.
+//! Machine instructions as `Code`, and a block of them as text.
 
-use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 use tdc_tables::{Form, OperandKind};
 
 use super::notes::Notes;
-use super::{Address, Names, Statement};
-use crate::code::{
-    Arg, Code, Encoded, Fixup, Known, Site, arrange, encode, encode_data, print, print_packet,
-};
+use super::{Address, Names};
+use crate::code::{Arg, Code, print, print_packet};
 use crate::cpu::Cpu;
 use crate::graph::BlockId;
 use crate::machine::{Function, Inst, Opcode, Operand, packets};
@@ -16,113 +13,20 @@ use crate::objects::Fragment;
 use crate::put;
 
 pub(super) struct Writer<'a> {
-    function: &'a Function,
-    names: &'a Names<'a>,
-    cpu: &'a Cpu,
-    /// The offset of each block, if instructions are encoded.
-    starts: Option<SecondaryMap<BlockId, i64>>,
+    pub(super) function: &'a Function,
+    pub(super) names: &'a Names<'a>,
+    pub(super) cpu: &'a Cpu,
 }
 
-/// The symbols and blocks of a packet, which an `Arg::Value` indexes.
-type Values = SmallVec<[Operand; 4]>;
+/// Symbols and blocks, which an `Arg::Value` indexes.
+pub(super) type Values = Vec<Operand>;
 
-impl<'a> Writer<'a> {
-    pub(super) fn new(
-        function: &'a Function,
-        names: &'a Names<'a>,
-        cpu: &'a Cpu,
-        encodes: bool,
-    ) -> Writer<'a> {
-        let starts =
-            encodes.then(|| function.block_starts(|block| function.block_size(cpu, block)));
-        Writer { function, names, cpu, starts }
-    }
-
-    pub(super) fn block(
-        &self,
-        block: BlockId,
-        notes: &mut Notes,
-        out: &mut Vec<Statement>,
-    ) -> Result<(), String> {
-        let insts = &self.function.blocks[block].insts;
-        notes.start_block(block);
-        let Some(starts) = &self.starts else {
-            out.push(Statement::Text(self.text(block, insts, notes)));
-            return Ok(());
-        };
-        let tables = self.cpu.tables;
-        let mut bytes = Vec::with_capacity(4 * insts.len());
-        let mut fixups = Vec::new();
-        let is_code = insts.first().is_some_and(|first| first.opcode != Opcode::Data);
-        let mut start = starts[block];
-        for packet in packets(insts) {
-            notes.before(packet);
-            if !notes.waiting.is_empty() {
-                start += bytes.len() as i64;
-                out.extend((!bytes.is_empty()).then(|| Statement::Encoded {
-                    bytes: std::mem::take(&mut bytes),
-                    fixups: std::mem::take(&mut fixups),
-                    is_code,
-                }));
-                out.append(&mut notes.waiting);
-            }
-            notes.after(packet);
-            let (mut values, origin) = (Values::new(), start + bytes.len() as i64);
-            let mut add = |encoded: Encoded, values: &Values| {
-                let before = bytes.len() as u32;
-                let named = |fixup: Fixup| {
-                    (
-                        Fixup { offset: before + fixup.offset, ..fixup },
-                        self.address(values[fixup.value as usize]),
-                    )
-                };
-                fixups.extend(encoded.fixups.into_iter().map(named));
-                bytes.extend(encoded.bytes);
-                start + bytes.len() as i64
-            };
-            if let Some(Arg::Alternative(id, args)) = self.data(&packet[0], &mut values) {
-                add(
-                    encode_data(tables, id, &args).map_err(|misfit| misfit.explain(tables))?,
-                    &values,
-                );
-                continue;
-            }
-            let mut codes = self.codes(packet, &mut values);
-            let known = |index: u32| match values[index as usize] {
-                Operand::Block(target) => Known::Near { address: starts[target], is_final: true },
-                _ => Known::Elsewhere,
-            };
-            let order = arrange(tables, &codes.iter().collect::<SmallVec<[_; 4]>>())?;
-            let mut address = origin;
-            for (position, &(index, producer)) in order.iter().enumerate() {
-                codes[index].producer = producer;
-                let encoded = encode(
-                    tables,
-                    &codes[index],
-                    Site { address, origin, continues: position + 1 < order.len() },
-                    &known,
-                );
-                address = add(
-                    encoded.map_err(|misfit| {
-                        format!(
-                            "`{}`: {}",
-                            tables[codes[index].id].form.name,
-                            misfit.explain(tables)
-                        )
-                    })?,
-                    &values,
-                );
-            }
-        }
-        out.extend((!bytes.is_empty()).then_some(Statement::Encoded { bytes, fixups, is_code }));
-        out.append(&mut notes.waiting);
-        Ok(())
-    }
-
+impl Writer<'_> {
     /// A branch within a group gets a label, which stays right if the assembler picks other
     /// encodings.
-    fn text(&self, block: BlockId, insts: &[Inst], notes: &mut Notes) -> String {
-        let Writer { function, names, cpu, .. } = self;
+    pub(super) fn text(&self, block: BlockId, notes: &mut Notes) -> String {
+        let (Writer { function, names, cpu }, insts) = (self, &self.function.blocks[block].insts);
+        notes.start_block(block);
         let mut out = String::with_capacity(24 * insts.len());
         let (mut targets, mut at) = (Vec::new(), 0);
         let is_measured = function.is_measured(cpu, insts);
@@ -139,6 +43,7 @@ impl<'a> Writer<'a> {
         let put_notes = |out: &mut String, notes: &mut Notes| {
             notes.waiting.drain(..).for_each(|note| note.print(out, ""))
         };
+        let mut values = Values::new();
         at = 0;
         for packet in packets(insts) {
             notes.before(packet);
@@ -146,7 +51,7 @@ impl<'a> Writer<'a> {
             notes.after(packet);
             put_label(&mut out, at);
             self.inline_assembly(&mut out, &packet[0]);
-            let mut values = Values::new();
+            values.clear();
             let data = self.data(&packet[0], &mut values);
             let codes = self.codes(packet, &mut values);
             let place = |out: &mut String, arg: &Arg| match *arg {
@@ -201,7 +106,7 @@ impl<'a> Writer<'a> {
         out.push('\n');
     }
 
-    fn address(&self, operand: Operand) -> Address {
+    pub(super) fn address(&self, operand: Operand) -> Address {
         match operand {
             Operand::Symbol(symbol, offset) => {
                 Address::of(self.names.symbol(symbol), offset.into())
@@ -212,7 +117,7 @@ impl<'a> Writer<'a> {
     }
 
     /// The entry of a literal pool, if `inst` is one.
-    fn data(&self, inst: &Inst, values: &mut Values) -> Option<Arg> {
+    pub(super) fn data(&self, inst: &Inst, values: &mut Values) -> Option<Arg> {
         let (Opcode::Data, [Operand::Alternative(id), operands @ ..]) =
             (inst.opcode, self.function.operands(inst))
         else {
@@ -224,13 +129,13 @@ impl<'a> Writer<'a> {
         ))
     }
 
-    fn codes(&self, packet: &[Inst], values: &mut Values) -> SmallVec<[Code; 4]> {
-        let real =
-            packet.iter().filter_map(|inst| Some((inst.real()?, self.function.operands(inst))));
-        real.map(|(id, operands)| {
-            Code::new(id, self.args(&self.cpu.tables[id].form, &mut operands.iter(), values))
-        })
-        .collect()
+    pub(super) fn codes(&self, packet: &[Inst], values: &mut Values) -> SmallVec<[Code; 4]> {
+        packet.iter().filter_map(|inst| self.code(inst, values)).collect()
+    }
+
+    pub(super) fn code(&self, inst: &Inst, values: &mut Values) -> Option<Code> {
+        let (id, mut operands) = (inst.real()?, self.function.operands(inst).iter());
+        Some(Code::new(id, self.args(&self.cpu.tables[id].form, &mut operands, values)))
     }
 
     fn args(
@@ -250,7 +155,12 @@ impl<'a> Writer<'a> {
                 (_, Some(Operand::Registers(set))) => Arg::Registers(set),
                 (_, Some(Operand::Imm(number))) => Arg::Number(number),
                 (_, Some(Operand::Alternative(id))) => {
-                    Arg::Alternative(id, self.args(&tables[id].form, operands, values))
+                    let form = &tables[id].form;
+                    let is_bare = form.operands.is_empty();
+                    Arg::Alternative(
+                        id,
+                        if is_bare { Vec::new() } else { self.args(form, operands, values) },
+                    )
                 }
                 (_, Some(value @ (Operand::Symbol(..) | Operand::Block(_)))) => {
                     values.push(value);
@@ -258,6 +168,8 @@ impl<'a> Writer<'a> {
                 }
                 (_, other) => unreachable!("{other:?} is left in `{}`", form.name),
             };
-        form.operands.iter().map(arg).collect()
+        let mut args = Vec::with_capacity(form.operands.len());
+        form.operands.iter().map(arg).for_each(|arg| args.push(arg));
+        args
     }
 }

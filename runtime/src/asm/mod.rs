@@ -2,6 +2,7 @@
 
 mod data;
 mod debug;
+mod encoded;
 mod exceptions;
 mod function;
 mod instructions;

@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use cranelift_entity::PrimaryMap;
 use tdc_tables::Tables;
 
+use super::Statement;
 use crate::error::{Fault, Result};
 use crate::graph::BlockId;
 use crate::ir::{Global, Linkage, Module};
@@ -73,6 +74,10 @@ impl Names<'_> {
 
     pub(super) fn label(&self, block: BlockId) -> impl Display {
         fmt::from_fn(move |f| write!(f, ".LB{}_{}", self.function.as_u32(), block.as_u32()))
+    }
+
+    pub(super) fn label_statement(&self, block: BlockId) -> Statement {
+        Statement::Label(self.label(block).to_string())
     }
 }
 

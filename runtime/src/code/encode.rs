@@ -1,7 +1,7 @@
 //! Instructions as bytes: prefixes, the instruction's own bits, and extensions in the order of its
 //! syntax. A value either fits its field or is left to a relocation, and is never truncated.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use tdc_tables::*;
 
 use super::{Arg, Code, describe};
@@ -105,7 +105,7 @@ impl Encoder<'_> {
         args: &[Arg],
         prefixes: usize,
     ) -> Result<Encoded, Misfit> {
-        self.out.bytes.resize(prefixes + form.bits.size(), 0);
+        self.out.bytes = smallvec![0; prefixes + form.bits.size()];
         let unit = Unit {
             offset: prefixes,
             origin: self.site.origin,
@@ -113,8 +113,8 @@ impl Encoder<'_> {
             prefix_relocation: None,
             encoding: Some(&form.bits),
         };
-        let fields = self.fields(form, args, unit)?;
-        let mut bits = form.bits.fill(|index| fields[usize::from(index)]);
+        let mut bits = form.bits.fixed;
+        self.fields(form, args, &unit, |index, field| bits |= form.bits.place(index, field))?;
         if let Some(packets) = self.tables.packets.filter(|_| self.site.continues) {
             bits = bits & !u128::from(packets.end_mask) | u128::from(packets.continued);
         }
@@ -123,16 +123,21 @@ impl Encoder<'_> {
     }
 
     fn store(&mut self, offset: usize, encoding: &Encoding, bits: u128) {
-        let bytes = self.tables.bytes(bits, encoding.size());
-        self.out.bytes[offset..].iter_mut().zip(bytes).for_each(|(place, byte)| *place = byte);
+        let place = &mut self.out.bytes[offset..][..encoding.size()];
+        place.copy_from_slice(&bits.to_le_bytes()[..encoding.size()]);
+        if self.tables.big_endian {
+            place.reverse();
+        }
     }
 
+    /// Gives `visit` the index and the field of each operand.
     fn fields(
         &mut self,
         form: &Form,
         args: &[Arg],
-        unit: Unit,
-    ) -> Result<SmallVec<[u128; 6]>, Misfit> {
+        unit: &Unit,
+        mut visit: impl FnMut(u8, u128),
+    ) -> Result<(), Misfit> {
         let slot = |index: u8| match args[usize::from(index)] {
             Arg::Value(value) if let Known::Number(number) = (self.known)(value) => Some(number),
             ref arg => arg.number(self.tables),
@@ -140,11 +145,18 @@ impl Encoder<'_> {
         if !all_hold(form.valid, &slot) {
             return Err(Misfit { operand: None, number: None });
         }
-        let mut fields = SmallVec::from_elem(0, args.len());
         for index in form.in_syntax_order() {
-            fields[index] = self.field(&form.operands[index], &args[index], index as u8, unit)?;
+            let (spec, arg) = (&form.operands[index], &args[index]);
+            let field = match arg {
+                Arg::Register(reg) if spec.role != Role::Forwarded => {
+                    self.tables[*reg].encoding.into()
+                }
+                Arg::Alternative(id, args) => self.alternative(&self.tables[*id], args, unit)?,
+                _ => self.field(spec, arg, index as u8, unit)?.into(),
+            };
+            visit(index as u8, field);
         }
-        Ok(fields)
+        Ok(())
     }
 
     fn field(
@@ -152,8 +164,8 @@ impl Encoder<'_> {
         spec: &OperandSpec,
         arg: &Arg,
         index: u8,
-        unit: Unit,
-    ) -> Result<u128, Misfit> {
+        unit: &Unit,
+    ) -> Result<u64, Misfit> {
         let (tables, ty) = (self.tables, &self.tables[spec.ty]);
         let misfit = |number| Misfit { operand: Some(spec.ty), number };
         let fitted = |number: i64| {
@@ -162,17 +174,13 @@ impl Encoder<'_> {
         let towards = |address: i64, distance: Distance| {
             fitted(address.wrapping_sub(unit.origin & -i64::from(distance.rounding)))
         };
-        let field = match (arg, ty.kind, ty.distance) {
-            (Arg::Register(_), ..)
-                if let (Role::Forwarded, Some(back)) = (spec.role, self.producer) =>
-            {
-                back.into()
+        Ok(match (arg, ty.kind, ty.distance) {
+            (Arg::Register(reg), ..) => {
+                self.producer.map_or(tables[*reg].encoding.into(), u64::from)
             }
-            (Arg::Register(reg), ..) => tables[*reg].encoding.into(),
             (Arg::Registers(set), OperandKind::RegisterList(list), _) => {
                 list.encode(tables, *set).ok_or(misfit(None))?
             }
-            (Arg::Alternative(id, args), ..) => return self.alternative(&tables[*id], args, unit),
             (Arg::Number(number), _, Some(distance)) => {
                 towards(self.site.origin.wrapping_add(*number), distance)?
             }
@@ -200,38 +208,49 @@ impl Encoder<'_> {
                     _ => self.relocate(*value, ty, index, unit).map(|()| 0).ok_or(misfit(None))?,
                 }
             }
-            (Arg::Registers(_), ..) => return Err(misfit(None)),
-        };
-        Ok(field.into())
+            (Arg::Registers(_) | Arg::Alternative(..), ..) => return Err(misfit(None)),
+        })
     }
 
     fn alternative(
         &mut self,
         own: &'static Alternative,
         args: &[Arg],
-        outer: Unit,
+        outer: &Unit,
     ) -> Result<u128, Misfit> {
-        let (prefix, extension) = (self.next_prefix, self.out.bytes.len());
-        self.out.bytes.resize(extension + own.extension.size(), 0);
+        let mut bits = own.form.bits.fixed;
         let mut unit = Unit {
             relocation: own.form.relocation.or(outer.relocation),
             prefix_relocation: own.prefix_relocation,
             encoding: None,
-            ..outer
+            ..*outer
         };
+        if own.extension.width == 0 && own.prefix.width == 0 {
+            if !args.is_empty() {
+                let place = |index, field| bits |= own.form.bits.place(index, field);
+                self.fields(&own.form, args, &unit, place)?;
+            }
+            return Ok(bits);
+        }
+        let (before, after) = (self.next_prefix, self.out.bytes.len());
+        self.out.bytes.resize(after + own.extension.size(), 0);
         if own.extension.width > 0 {
             (unit.offset, unit.origin, unit.encoding) =
-                (extension, self.site.address + extension as i64, Some(&own.extension));
+                (after, self.site.address + after as i64, Some(&own.extension));
         }
-        let fields = self.fields(&own.form, args, unit)?;
-        let field_of = |index: u8| fields[usize::from(index)];
+        let (mut prefix, mut extension) = (own.prefix.fixed, own.extension.fixed);
+        self.fields(&own.form, args, &unit, |index, field| {
+            bits |= own.form.bits.place(index, field);
+            prefix |= own.prefix.place(index, field);
+            extension |= own.extension.place(index, field);
+        })?;
         self.next_prefix += own.prefix.size();
-        self.store(prefix, &own.prefix, own.prefix.fill(field_of));
-        self.store(extension, &own.extension, own.extension.fill(field_of));
-        Ok(own.form.bits.fill(field_of))
+        self.store(before, &own.prefix, prefix);
+        self.store(after, &own.extension, extension);
+        Ok(bits)
     }
 
-    fn relocate(&mut self, value: u32, ty: &OperandType, index: u8, unit: Unit) -> Option<()> {
+    fn relocate(&mut self, value: u32, ty: &OperandType, index: u8, unit: &Unit) -> Option<()> {
         let main = unit.relocation?;
         let within =
             unit.encoding.map_or(0, |encoding| self.tables.place_within(encoding, index, main));

@@ -22,6 +22,7 @@ pub(crate) struct Cpu {
     legal: FxHashSet<Signature>,
     /// The pool of each legal type, narrowest first.
     homes: Vec<(Ty, PoolId)>,
+    held: TypeSet,
     altered: TypeSet,
     /// Types whose accesses need more alignment than the processor's.
     strict: Vec<(TypeSet, u32)>,
@@ -113,6 +114,7 @@ impl Cpu {
             alignment: alignments.fold(processor.alignment, u32::max),
             reserved: reserved.map(|&reg| tables[reg].storage).collect(),
             legal: legal.collect(),
+            held: homes.iter().map(|home| home.0).collect(),
             homes,
             altered: altering.flat_map(|class| class.types.iter()).collect(),
             strict: strict.map(|class| (class.types, class.alignment)).collect(),
@@ -192,7 +194,7 @@ impl Cpu {
     }
 
     pub(crate) fn holds(&self, ty: Ty) -> bool {
-        self.home(ty).is_some()
+        self.held.contains(ty)
     }
 
     /// The legal type, and how many values of it, that stand for a value of type `ty`.

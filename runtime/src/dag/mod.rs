@@ -11,6 +11,7 @@ mod print;
 mod uses;
 mod verify;
 
+use std::hash::{Hash, Hasher};
 use std::ops::Index;
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
@@ -43,7 +44,7 @@ pub struct Dag {
 }
 
 /// Public only because indexing a [`Dag`] gives one. It is not exported.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Node {
     pub(crate) op: Op,
     pub(crate) ty: Ty,
@@ -237,6 +238,16 @@ impl Exit {
     }
 }
 
+/// Lowering hashes every node, so the fields go in as few words as they can.
+impl Hash for Node {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let [a, b, c] = self.args.map(|arg| u64::from(arg.0));
+        state.write_u64(self.op as u64 | u64::from(self.ty.bits()) << 8 | a << 32);
+        state.write_u64(b | c << 32);
+        self.data.hash(state);
+    }
+}
+
 impl Node {
     pub(crate) fn new(op: Op, ty: Ty, operands: &[NodeId], data: Data) -> Node {
         let args = std::array::from_fn(|index| operands.get(index).copied().unwrap_or_default());
@@ -278,6 +289,7 @@ impl Node {
     }
 
     /// Whether it must run even if nothing uses its value.
+    #[inline]
     pub(crate) fn has_effect(&self) -> bool {
         match self.op.shape() {
             Shape::Load => self.access().is_some_and(|access| access.kind == AccessKind::Volatile),
@@ -297,6 +309,7 @@ impl Node {
     }
 
     /// Whether its value depends on its operands alone.
+    #[inline]
     pub(crate) fn is_pure(&self) -> bool {
         match self.op.shape() {
             Shape::Load => self.access().is_some_and(|access| access.kind == AccessKind::Invariant),
@@ -373,6 +386,7 @@ impl Dag {
     }
 
     /// The value of an integer constant, sign-extended.
+    #[inline]
     pub fn constant(&self, node: NodeId) -> Option<i64> {
         match self[node] {
             Node { op: Op::Const, data: Data::Int(value), .. } => Some(value),
@@ -411,6 +425,7 @@ impl Dag {
     }
 
     /// Every operand of `node`, with those of its site.
+    #[inline]
     pub(crate) fn inputs(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         let node = &self[node];
         let more = if node.has_site() { &self.sites[node.index()].values[..] } else { &[] };

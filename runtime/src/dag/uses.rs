@@ -14,6 +14,7 @@ pub(crate) fn count_uses(dag: &Dag, graph: &Graph) -> SecondaryMap<NodeId, u32> 
     // entry.
     let (mut latest, mut arguments) =
         (table::<NodeId, u32>(dag.nodes.len()), vec![(NodeId::default(), 0)]);
+    arguments.reserve(dag.blocks.len());
     for block in graph.order.iter().map(|&block| &dag.blocks[block]) {
         for edge in &block.edges {
             for (&param, &argument) in dag.blocks[edge.to].params.iter().zip(&edge.args) {

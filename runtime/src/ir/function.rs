@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
+use smallvec::smallvec;
 use tdc_tables::{ConventionId, Op, Ty};
 
 use super::attributes::Attributes;
@@ -17,7 +18,7 @@ use super::{Global, Module, Type};
 use crate::cpu::Cpu;
 use crate::dag::{Block, Dag, Data, Node, NodeId, Nodes};
 use crate::error::{Fault, Result};
-use crate::graph::{BlockId, ENTRY};
+use crate::graph::{BlockId, ENTRY, table};
 use crate::objects::{FramePointer, GlobalId, Objects, SlotId};
 
 pub(crate) fn read_function(
@@ -61,6 +62,9 @@ pub(crate) fn read_function(
         return Err(reader.fault(format!("the attribute `{attribute}` is not supported")));
     }
     reader.dag.nodes.reserve(text.len() / 24);
+    reader.dag.blocks.reserve(text.len() / 256);
+    reader.numbered.reserve(text.len() / 48);
+    reader.offsets.reserve(text.len() / 40);
     (reader.objects.is_naked, reader.objects.prefers_size) =
         (attributes.is_naked, attributes.prefers_size);
     let mut library = cpu.tables.libcalls.iter().map(|call| call.name);
@@ -279,7 +283,7 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn replace_forwards(&mut self) -> Result<()> {
-        let mut resolved = SecondaryMap::<NodeId, Option<NodeId>>::new();
+        let mut resolved = table::<NodeId, Option<NodeId>>(self.dag.nodes.len());
         for forward in self.dag.nodes.keys().filter(|&node| self.dag[node].op == Op::Forward) {
             // A cast that changes nothing makes one name stand for another.
             let chain = std::iter::successors(Some(forward), |node| {
@@ -328,11 +332,17 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn define(&mut self, name: Option<&'a str>, value: Nodes) -> Result<()> {
-        let old = std::mem::replace(self.local(name)?, Local::Defined(value.clone()));
+        let local = self.local(name)?;
+        let old = std::mem::take(local);
+        if let Local::Unknown = old {
+            *local = Local::Defined(value);
+            self.count(name);
+            return Ok(());
+        }
+        *local = Local::Defined(value.clone());
         self.count(name);
         let types = |nodes: &Nodes| nodes.iter().map(|&node| self.dag[node].ty).collect::<Vec<_>>();
         match old {
-            Local::Unknown => {}
             Local::Used(forwards) if types(&forwards) == types(&value) => {
                 self.forwards.extend(forwards.into_iter().zip(value))
             }
@@ -409,6 +419,13 @@ impl<'a> Reader<'_, 'a> {
         }
         let name = Some(bare(self.cursor.text));
         nodes = match self.local(name)? {
+            Local::Defined(nodes) if let &[node] = &nodes[..] => {
+                if self.module.layout().scalar(ty) == Some(self.dag[node].ty) {
+                    self.cursor.advance();
+                    return Ok(smallvec![node]);
+                }
+                smallvec![node]
+            }
             Local::Defined(nodes) | Local::Used(nodes) => Nodes::from_slice(nodes),
             Local::Block(_) => return Err(self.cursor.expected("a value")),
             Local::Unknown => {
@@ -458,9 +475,8 @@ impl<'a> Reader<'_, 'a> {
 }
 
 fn number(name: &str) -> Option<usize> {
-    name.bytes().try_fold(0usize, |number, digit| {
-        digit
-            .is_ascii_digit()
-            .then(|| number.saturating_mul(10).saturating_add(usize::from(digit - b'0')))
-    })
+    let add = |number: usize, digit: u8| {
+        digit.is_ascii_digit().then(|| number.min(usize::MAX / 16) * 10 + usize::from(digit - b'0'))
+    };
+    name.bytes().try_fold(0, add)
 }

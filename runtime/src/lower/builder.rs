@@ -50,6 +50,7 @@ impl<'a> Builder<'a> {
         let mut dag = Dag { prototype: old.prototype.clone(), ..Dag::default() };
         dag.nodes.reserve(old.nodes.len());
         dag.blocks.reserve(old.blocks.len());
+        dag.sites.reserve(old.sites.len());
         dag.blocks.push(Block::default());
         Builder {
             cpu,

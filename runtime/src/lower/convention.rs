@@ -40,21 +40,20 @@ impl<'a> Assigner<'a> {
 
     /// `None` if the rules have no place for one of the values.
     pub(super) fn assign(&mut self, values: &[Passed]) -> Option<SmallVec<[Placement; 4]>> {
-        let place = |value: &Passed| {
-            let mut placement = Placement {
+        let mut all = SmallVec::new();
+        for value in values {
+            all.push(Placement {
                 ty: self.cpu.parts(value.ty).0,
                 places: SmallVec::new(),
                 also: None,
                 needs_rounding: false,
                 element: value.ty,
                 depth: 0,
-            };
-            self.rules
-                .iter()
-                .any(|rule| self.apply(rule, value, &mut placement))
-                .then_some(placement)
-        };
-        values.iter().map(place).collect()
+            });
+            let placement = all.last_mut()?;
+            self.rules.iter().any(|rule| self.apply(rule, value, placement)).then_some(())?;
+        }
+        Some(all)
     }
 
     pub(super) fn is_free(&self, reg: Reg) -> bool {

@@ -16,6 +16,7 @@ impl Rebuild<'_> {
     /// Asks the users of each narrow load and parameter how they would like it extended.
     pub(super) fn count_votes(&mut self) {
         use Op::*;
+        self.votes.resize(self.old.nodes.len());
         for (id, node) in
             self.old.nodes.iter().filter(|&(id, node)| self.uses[id] > 0 || node.has_effect())
         {

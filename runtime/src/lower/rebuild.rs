@@ -170,6 +170,7 @@ impl<'a> Rebuild<'a> {
         parts
     }
 
+    #[inline]
     pub(super) fn single(&mut self, node: NodeId) -> NodeId {
         if self.old[node].floating && self.values[node].1 == 0 {
             self.parts(node)[0]
@@ -194,7 +195,7 @@ impl<'a> Rebuild<'a> {
     /// Passes the arguments of `edge`, and gives those that the new edge must carry.
     fn arguments(&mut self, edge: &Exit) -> Nodes {
         let mut arguments = Nodes::new();
-        let is_only_edge = self.graph.predecessors[edge.to].len() == 1;
+        let is_only_edge = self.graph.predecessors(edge.to).len() == 1;
         for (&param, &argument) in self.old.blocks[edge.to].params.iter().zip(&edge.args) {
             if self.uses[param] > 0 {
                 let mut parts = self.all_parts(&[argument]);
@@ -240,7 +241,7 @@ impl<'a> Rebuild<'a> {
     fn terminator(&mut self, block: BlockId, id: NodeId) -> bool {
         let (node, expanding) = (self.old[id], self.new.stage == Stage::Expand);
         match (node.op, live_edges(self.old, block)) {
-            (Op::Jump | Op::Branch, [edge]) if self.graph.predecessors[edge.to].len() == 1 => {
+            (Op::Jump | Op::Branch, [edge]) if self.graph.predecessors(edge.to).len() == 1 => {
                 self.arguments(edge);
                 return true;
             }

@@ -11,7 +11,7 @@ pub(crate) fn split_critical_edges(function: &mut Function) {
         let from = &function.blocks[edge.from()];
         let successor = &from.successors[edge.index()];
         if from.branches()
-            && (graph.predecessors[successor.to].len() > 1 || !successor.args.is_empty())
+            && (graph.predecessors(successor.to).len() > 1 || !successor.args.is_empty())
         {
             function.split(edge);
         }

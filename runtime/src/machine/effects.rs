@@ -121,6 +121,7 @@ impl Function {
 
     /// The one result of a group that computes it from virtual registers alone, and does nothing
     /// else.
+    #[inline]
     pub(crate) fn pure_result(&self, cpu: &Cpu, group: &[Inst]) -> Option<VReg> {
         let [inst] = group else { return None };
         let touches_memory =
@@ -147,8 +148,11 @@ fn units(cpu: &Cpu, reg: Reg) -> impl Iterator<Item = Resource> {
     cpu.tables[reg].units.iter().map(|&unit| Resource::Unit(unit))
 }
 
+#[inline(always)]
 fn unnamed(cpu: &Cpu, form: &Form, visit: &mut impl FnMut(Resource, Role)) {
-    for (registers, role) in [(form.uses, Role::Use), (form.defs, Role::Def)] {
-        registers.iter().flat_map(|&reg| units(cpu, reg)).for_each(|unit| visit(unit, role));
+    if !(form.uses.is_empty() && form.defs.is_empty()) {
+        for (registers, role) in [(form.uses, Role::Use), (form.defs, Role::Def)] {
+            registers.iter().for_each(|&reg| units(cpu, reg).for_each(|unit| visit(unit, role)));
+        }
     }
 }

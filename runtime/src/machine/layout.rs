@@ -3,24 +3,23 @@
 //! Blocks are joined into chains along the edges where falling through saves most. Chains keep the
 //! order of the flow graph, except that cold ones go last.
 
-use cranelift_entity::SecondaryMap;
 use tdc_tables::Kind;
 
 use super::{Flow, Function, Inst, Opcode, Operand};
 use crate::cpu::Cpu;
-use crate::graph::{BlockId, ENTRY};
+use crate::graph::{BlockId, ENTRY, table};
 
 /// What not taking a branch is worth, beside not running a jump.
 const NOT_TAKEN: f32 = 0.1;
 
 pub(crate) fn lay_out(function: &mut Function, flow: &Flow, cpu: &Cpu) {
     bypass_empty_blocks(function, flow);
-    let mut is_reached = SecondaryMap::<BlockId, bool>::new();
+    let mut is_reached = table::<BlockId, bool>(function.blocks.len());
     function.graph().order.into_iter().for_each(|block| is_reached[block] = true);
     let blocks: Vec<BlockId> =
         flow.graph.order.iter().copied().filter(|&block| is_reached[block]).collect();
 
-    let mut edges = Vec::new();
+    let mut edges = Vec::with_capacity(2 * blocks.len());
     for &from in blocks.iter().filter(|&&block| function.blocks[block].table.is_none()) {
         let (successors, chances) = (&function.blocks[from].successors, &flow.chances[from]);
         // After a branch, a jump is needed only if neither successor follows, and then for the
@@ -33,11 +32,14 @@ pub(crate) fn lay_out(function: &mut Function, flow: &Flow, cpu: &Cpu) {
             edges.push((flow.frequency[from] * (jumps + NOT_TAKEN * chance), from, successor.to));
         }
     }
-    edges.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let (mut next, mut has_previous) =
-        (SecondaryMap::<BlockId, Option<BlockId>>::new(), SecondaryMap::<BlockId, bool>::new());
+    // Positive floats are in the order of their bits.
+    edges.sort_by_key(|edge| !edge.0.to_bits());
+    let (mut next, mut has_previous) = (
+        table::<BlockId, Option<BlockId>>(function.blocks.len()),
+        table::<BlockId, bool>(function.blocks.len()),
+    );
     // For the first and last block of a chain, the other one.
-    let mut other_end = SecondaryMap::<BlockId, Option<BlockId>>::new();
+    let mut other_end = table::<BlockId, Option<BlockId>>(function.blocks.len());
     for (_, from, to) in edges {
         let (head, tail) = (other_end[from].unwrap_or(from), other_end[to].unwrap_or(to));
         if next[from].is_none() && !has_previous[to] && head != to {
@@ -66,7 +68,7 @@ pub(crate) fn lay_out(function: &mut Function, flow: &Flow, cpu: &Cpu) {
 
 /// Points edges past blocks that only go on, and drops branches that decide nothing.
 fn bypass_empty_blocks(function: &mut Function, flow: &Flow) {
-    let mut beyond = SecondaryMap::<BlockId, Option<BlockId>>::new();
+    let mut beyond = table::<BlockId, Option<BlockId>>(function.blocks.len());
     // The second round is for edges that go backwards.
     for &id in flow.graph.order.iter().rev().chain(&flow.graph.order) {
         function.blocks[id]

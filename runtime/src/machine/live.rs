@@ -2,6 +2,8 @@
 //!
 //! It errs on the side of life: a write that a branch may skip ends nothing.
 
+use std::ops::Range;
+
 use cranelift_entity::SecondaryMap;
 use tdc_tables::{ConventionId, Reg};
 
@@ -36,64 +38,70 @@ impl Transfer {
     }
 }
 
-/// What is live at the end of each block.
-pub(super) fn live_out(
-    function: &Function,
-    flow: &Flow,
-    cpu: &Cpu,
-    convention: ConventionId,
-) -> SecondaryMap<BlockId, Units> {
-    let kept = cpu.tables[convention].callee_saved.iter().chain(&cpu.tables.frame.return_address);
-    let units = kept.flat_map(|&reg| cpu.tables[reg].units);
-    let on_exit = Units(units.fold(0, |all, &unit| all | Units::bit(unit)));
-    let mut whole = table::<BlockId, Transfer>(function.blocks.len());
-    for &block in &flow.graph.order {
-        for step in transfers(function, cpu, &function.blocks[block].insts) {
-            whole[block].read |= step.read & !whole[block].written;
-            whole[block].written |= step.written;
-        }
-    }
-    let (mut live, mut work) = (table(function.blocks.len()), flow.graph.order.clone());
-    while let Some(block) = work.pop() {
-        if function.blocks[block].successors.is_empty() {
-            live[block] = on_exit;
-        }
-        let needed = whole[block].before(live[block]);
-        for &from in &flow.graph.predecessors[block] {
-            let Units(old) = &mut live[from];
-            work.extend((needed.0 & !*old != 0).then_some(from));
-            *old |= needed.0;
-        }
-    }
-    live
+pub(super) struct Liveness {
+    /// One for each instruction.
+    steps: Vec<Transfer>,
+    /// For each block, its steps and what is live at its end.
+    blocks: SecondaryMap<BlockId, (Range<usize>, Units)>,
 }
 
-/// What is live after each of `insts`.
-pub(super) fn live_after(
-    function: &Function,
-    cpu: &Cpu,
-    insts: &[Inst],
-    mut live: Units,
-) -> Vec<Units> {
-    let steps: Vec<_> = transfers(function, cpu, insts).collect();
-    let mut after = vec![live; insts.len()];
-    for (own, step) in after.iter_mut().zip(steps).rev() {
-        (*own, live) = (live, step.before(live));
+impl Liveness {
+    pub(super) fn new(
+        function: &Function,
+        flow: &Flow,
+        cpu: &Cpu,
+        convention: ConventionId,
+    ) -> Liveness {
+        let kept =
+            cpu.tables[convention].callee_saved.iter().chain(&cpu.tables.frame.return_address);
+        let units = kept.flat_map(|&reg| cpu.tables[reg].units);
+        let on_exit = Units(units.fold(0, |all, &unit| all | Units::bit(unit)));
+        let mut steps =
+            Vec::with_capacity(function.blocks.values().map(|own| own.insts.len()).sum());
+        let mut blocks = table::<BlockId, (Range<usize>, Units)>(function.blocks.len());
+        let mut whole = table::<BlockId, Transfer>(function.blocks.len());
+        for (id, block) in &function.blocks {
+            let (first, whole) = (steps.len(), &mut whole[id]);
+            for group in groups(&block.insts) {
+                let may_be_skipped = function.is_measured(cpu, group);
+                steps
+                    .extend(group.iter().map(|inst| transfer(function, cpu, inst, may_be_skipped)));
+            }
+            for step in &steps[first..] {
+                whole.read |= step.read & !whole.written;
+                whole.written |= step.written;
+            }
+            let live = if block.successors.is_empty() { on_exit } else { Units::default() };
+            blocks[id] = (first..steps.len(), live);
+        }
+        let mut work = flow.graph.order.clone();
+        while let Some(block) = work.pop() {
+            let needed = whole[block].before(blocks[block].1);
+            for &from in flow.graph.predecessors(block) {
+                let Units(old) = &mut blocks[from].1;
+                work.extend((needed.0 & !*old != 0).then_some(from));
+                *old |= needed.0;
+            }
+        }
+        Liveness { steps, blocks }
     }
-    after
+
+    /// Sets `after` to what is live after each instruction that the block had.
+    pub(super) fn after_each(&self, block: BlockId, after: &mut Vec<Units>) {
+        let (range, mut live) = self.blocks[block].clone();
+        after.resize(range.len(), live);
+        for (own, step) in after.iter_mut().zip(&self.steps[range]).rev() {
+            (*own, live) = (live, step.before(live));
+        }
+    }
 }
 
-fn transfers(function: &Function, cpu: &Cpu, insts: &[Inst]) -> impl Iterator<Item = Transfer> {
-    groups(insts).flat_map(move |group| {
-        let may_be_skipped = function.is_measured(cpu, group);
-        group.iter().map(move |inst| {
-            let mut own = Transfer::default();
-            function.effects(cpu, inst, |resource, role| match resource {
-                Resource::Unit(unit) if role.reads() => own.read |= Units::bit(unit),
-                Resource::Unit(unit) if !may_be_skipped => own.written |= Units::bit(unit),
-                _ => {}
-            });
-            own
-        })
-    })
+fn transfer(function: &Function, cpu: &Cpu, inst: &Inst, may_be_skipped: bool) -> Transfer {
+    let mut own = Transfer::default();
+    function.effects(cpu, inst, |resource, role| match resource {
+        Resource::Unit(unit) if role.reads() => own.read |= Units::bit(unit),
+        Resource::Unit(unit) if !may_be_skipped => own.written |= Units::bit(unit),
+        _ => {}
+    });
+    own
 }

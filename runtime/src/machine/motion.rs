@@ -19,8 +19,10 @@ const WORTH_FILLING_AN_EDGE: f32 = 0.3;
 /// Lifts instructions out of loops, and replaces one that repeats a dominating one.
 pub(crate) fn hoist(function: &mut Function, flow: &Flow, cpu: &Cpu) {
     let mut homes = SecondaryMap::<VReg, BlockId>::with_default(ENTRY);
-    let mut replacements = SecondaryMap::<VReg, Option<VReg>>::new();
+    homes.resize(function.pools.len());
+    let mut replacements = table::<VReg, Option<VReg>>(function.pools.len());
     let mut available = FxHashMap::<u64, (Inst, VReg)>::default();
+    available.reserve(function.pools.len() / 2);
     let mut hoisted = SecondaryMap::<BlockId, Vec<Inst>>::new();
     for &block in &flow.graph.order {
         function.blocks[block].params.iter().for_each(|&param| homes[param] = block);

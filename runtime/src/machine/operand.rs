@@ -117,6 +117,7 @@ impl Operand {
 }
 
 /// How many of `operands` the first takes up: one, or an alternative with all of its own.
+#[inline]
 pub(crate) fn operand_length(cpu: &Cpu, operands: &[Operand]) -> usize {
     let (mut length, mut missing) = (0, 1);
     while missing > 0 {

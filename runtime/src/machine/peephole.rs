@@ -10,8 +10,9 @@ use smallvec::SmallVec;
 use tdc_tables::{Kind, Occasion, Peephole, Reg, Role};
 
 use super::dependence::Footprint;
-use super::live::{Units, live_after, live_out};
+use super::live::{Liveness, Units};
 use super::recipe::register;
+use super::rule::Replacement;
 use super::{Flow, Function, Inst, Resource, groups};
 use crate::cpu::Cpu;
 use crate::graph::BlockId;
@@ -26,27 +27,22 @@ const MAX_REWRITES_AT_ONE_PLACE: usize = 4;
 pub(crate) fn join(function: &mut Function, objects: &Objects, flow: &Flow, cpu: &Cpu) {
     let rules = cpu.tables.peepholes;
     let live = (rules.iter().any(|rule| rule.drops_result || rule.takes_spare))
-        .then(|| live_out(function, flow, cpu, objects.convention));
+        .then(|| Liveness::new(function, flow, cpu, objects.convention));
     let spares = spares(function, objects, cpu);
+    let mut after = Vec::new();
     for block in function.blocks.keys() {
         // A spare register saves bytes and costs an instruction, which does not pay in a loop.
         let is_rare = objects.prefers_size || flow.frequency[block] <= 1.0;
-        let (live, spares) = (live.as_ref().map(|live| live[block]), &spares[..]);
-        rewrite_block(
-            function,
-            cpu,
-            block,
-            Occasion::Joining,
-            live,
-            if is_rare { spares } else { &[] },
-        );
+        live.iter().for_each(|live| live.after_each(block, &mut after));
+        let spares = if is_rare { &spares[..] } else { &[] };
+        rewrite_block(function, cpu, block, Occasion::Joining, &after, spares);
     }
 }
 
 pub(crate) fn shorten(function: &mut Function, cpu: &Cpu) {
     if cpu.tables.peepholes.iter().any(|rule| rule.occasion == Occasion::Shortening) {
         for block in function.blocks.keys() {
-            rewrite_block(function, cpu, block, Occasion::Shortening, None, &[]);
+            rewrite_block(function, cpu, block, Occasion::Shortening, &[], &[]);
         }
     }
 }
@@ -80,12 +76,12 @@ fn rewrite_block(
     cpu: &Cpu,
     block: BlockId,
     occasion: Occasion,
-    live_out: Option<Units>,
+    live_after: &[Units],
     spares: &[Reg],
 ) {
     let insts = std::mem::take(&mut function.blocks[block].insts);
-    let live = live_out.map_or(Vec::new(), |live| live_after(function, cpu, &insts, live));
-    let (mut out, mut live, mut settled) = (Vec::with_capacity(insts.len()), live.into_iter(), 0);
+    let (mut out, mut live, mut settled) =
+        (Vec::with_capacity(insts.len()), live_after.iter().copied(), 0);
     for group in groups(&insts) {
         let is_measured = function.is_measured(cpu, group);
         for (index, &inst) in group.iter().enumerate() {
@@ -119,11 +115,13 @@ fn apply(
 ) -> bool {
     let start = out.len().checked_sub(rule.matches.len());
     let Some(start) = start.filter(|&start| start >= place.settled) else { return false };
-    let mut later = rule.matches.iter().zip(&out[start..]).skip(1);
-    if !later.all(|(step, inst)| function.may_match(step, inst)) {
+    if (1..rule.matches.len()).any(|at| !function.may_match(&rule.matches[at], &out[start + at])) {
         return false;
-    } else if let Some(new) = replacement(function, cpu, rule, &out[start..], place) {
-        out.splice(start.., new);
+    } else if function.may_match(&rule.matches[0], &out[start])
+        && let Some(new) = replacement(function, cpu, rule, &out[start..], place)
+    {
+        out.truncate(start);
+        out.extend_from_slice(&new);
         return true;
     }
     let ([leading, _, ..], rest) = (rule.matches, start + 1) else {
@@ -135,8 +133,8 @@ fn apply(
         {
             continue;
         }
-        let old: SmallVec<[Inst; 4]> =
-            [&out[first..=first], &out[rest..]].into_iter().flatten().copied().collect();
+        let mut old = SmallVec::<[Inst; 4]>::from_slice(&out[start..]);
+        old[0] = out[first];
         let Some(new) = replacement(function, cpu, rule, &old, place) else { continue };
         let may_cross = |mover: &Inst| {
             groups(&out[first + 1..rest]).all(|group| commute(function, cpu, mover, group))
@@ -163,7 +161,7 @@ fn replacement(
     rule: &Peephole,
     old: &[Inst],
     place: &Place,
-) -> Option<Vec<Inst>> {
+) -> Option<Replacement> {
     let is_dead = |reg: Reg| place.live.is_some_and(|live| !live.overlaps(cpu, reg));
     let new = if rule.takes_spare {
         place.spares.iter().filter(|&&reg| is_dead(reg)).find_map(|&reg| {

@@ -23,11 +23,7 @@ struct Placer<'a> {
 }
 
 pub(crate) fn place_literals(function: &mut Function, cpu: &Cpu) -> Result<(), String> {
-    let is_literal = |operand: &Operand| match operand {
-        Operand::Alternative(id) => cpu.is_literal[id.index()],
-        _ => false,
-    };
-    if !function.operands.iter().any(is_literal) {
+    if !function.operands.iter().any(|operand| is_literal(cpu, operand)) {
         return Ok(());
     }
     let layout = std::mem::take(&mut function.layout);
@@ -53,6 +49,10 @@ pub(crate) fn place_literals(function: &mut Function, cpu: &Cpu) -> Result<(), S
     Ok(())
 }
 
+fn is_literal(cpu: &Cpu, operand: &Operand) -> bool {
+    matches!(operand, Operand::Alternative(id) if cpu.is_literal[id.index()])
+}
+
 impl Placer<'_> {
     fn jump_size(&self) -> i64 {
         let jumps = std::iter::successors(Some(self.cpu.jump), |&id| self.cpu.tables[id].longer);
@@ -61,6 +61,7 @@ impl Placer<'_> {
 
     fn block(&mut self, mut id: BlockId) -> Result<(), String> {
         let insts = std::mem::take(&mut self.function.blocks[id].insts);
+        self.function.blocks[id].insts.reserve(insts.len());
         self.function.layout.push(id);
         for group in groups(&insts) {
             if !self.has_room_for(group) {
@@ -82,8 +83,11 @@ impl Placer<'_> {
     /// reach.
     fn literals(&self, inst: &Inst) -> impl Iterator<Item = (usize, i64, i64)> {
         let tables = self.cpu.tables;
-        self.function.described(self.cpu, inst).enumerate().filter_map(
-            move |(at, (operand, spec))| match (operand, tables[spec.ty].kind) {
+        let has_any = self.function.operands(inst).iter().any(|own| is_literal(self.cpu, own));
+        let operands =
+            self.function.described(self.cpu, inst).take(if has_any { usize::MAX } else { 0 });
+        operands.enumerate().filter_map(move |(at, (operand, spec))| {
+            match (operand, tables[spec.ty].kind) {
                 (
                     Operand::Alternative(id),
                     OperandKind::Choice { purpose: Purpose::Literal(range), .. },
@@ -99,8 +103,8 @@ impl Placer<'_> {
                     ))
                 }
                 _ => None,
-            },
-        )
+            }
+        })
     }
 
     /// Whether the pool can still follow a jump that comes after `group`.

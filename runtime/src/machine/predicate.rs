@@ -22,7 +22,7 @@ pub(crate) fn predicate(function: &mut Function, flow: &Flow, cpu: &Cpu) -> bool
     flow.graph
         .order
         .iter()
-        .for_each(|&block| entries[block] = flow.graph.predecessors[block].len());
+        .for_each(|&block| entries[block] = flow.graph.predecessors(block).len());
     let mut changed = false;
     for &head in flow.graph.order.iter().filter(|_| cpu.has_predicates) {
         // The block whose branch now ends `head`.
@@ -125,7 +125,7 @@ fn under(function: &mut Function, cpu: &Cpu, inst: &Inst, condition: &[Operand])
         None => {
             let mut rules = cpu.peepholes(id, Occasion::Predicating);
             let made = rules.find_map(|rule| function.rewrite(cpu, rule, &[*inst], condition))?;
-            <[Inst; 1]>::try_from(made).ok()?[0]
+            <[Inst; 1]>::try_from(&made[..]).ok()?[0]
         }
     };
     // A register that may keep its value is read too.

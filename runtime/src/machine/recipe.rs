@@ -1,7 +1,9 @@
 //! Makes instructions on physical registers from the description's recipes and peepholes.
 
-use smallvec::SmallVec;
-use tdc_tables::{Emit, Expr, Job, OperandKind, OperandSpec, Purpose, Reg, Role};
+use smallvec::{SmallVec, smallvec};
+use tdc_tables::{
+    Emit, Expr, InstructionId, Job, OperandKind, OperandSpec, Purpose, Reg, RegisterList, Role,
+};
 
 use super::{Function, Inst, Opcode, Operand};
 use crate::cpu::Cpu;
@@ -10,11 +12,11 @@ use crate::cpu::Cpu;
 pub(crate) type Binding = SmallVec<[Operand; 3]>;
 
 pub(crate) fn register(reg: Reg) -> Binding {
-    [Operand::physical(reg, Role::Use)].into_iter().collect()
+    smallvec![Operand::physical(reg, Role::Use)]
 }
 
 pub(crate) fn number(value: i64) -> Binding {
-    [Operand::Imm(value)].into_iter().collect()
+    smallvec![Operand::Imm(value)]
 }
 
 pub(super) fn evaluate(cpu: &Cpu, expr: &Expr, bindings: &[impl AsRef<[Operand]>]) -> Option<i64> {
@@ -46,51 +48,76 @@ impl Function {
         bindings: &[Binding],
         out: &mut Vec<Inst>,
     ) -> bool {
-        let first = out.len();
-        let steps =
-            if let Emit::Sequence(steps) = emits { steps } else { std::slice::from_ref(emits) };
-        let fits = steps.iter().all(|step| {
-            let Emit::Instruction(id, arguments) = *step else { return false };
-            let list_role = if cpu.tables[id].may_load { Role::Def } else { Role::Use };
-            let mut operands = Operands {
-                cpu,
-                bindings,
-                list_role,
-                listed: SmallVec::new(),
-                implicit: Vec::new(),
-            };
-            let fits = operands.add_all(arguments, cpu.tables[id].form.operands).is_some();
-            if fits {
-                operands.listed.extend(operands.implicit);
-                out.push(self.inst(Opcode::Real(id), &operands.listed));
-            }
-            fits
-        });
-        if !fits {
-            out.truncate(first);
-        }
-        fits
+        let mut draft = Draft::new(cpu);
+        draft.write(emits, bindings).map(|()| out.extend(draft.commit(self))).is_some()
     }
 }
 
-struct Operands<'a> {
+/// Instructions that no function has yet, since most attempts come to nothing.
+pub(super) struct Draft<'a> {
     cpu: &'a Cpu,
-    bindings: &'a [Binding],
-    list_role: Role,
-    listed: SmallVec<[Operand; 8]>,
-    implicit: Vec<Operand>,
+    /// Each instruction, and where its operands start.
+    steps: SmallVec<[(InstructionId, usize); 4]>,
+    operands: SmallVec<[Operand; 16]>,
+    /// The members of the current instruction's lists, which follow its other operands.
+    members: Vec<Reg>,
 }
 
-impl Operands<'_> {
-    fn add_all(&mut self, arguments: &[Emit], specs: &[OperandSpec]) -> Option<()> {
+impl<'a> Draft<'a> {
+    pub(super) fn new(cpu: &'a Cpu) -> Draft<'a> {
+        Draft { cpu, steps: SmallVec::new(), operands: SmallVec::new(), members: Vec::new() }
+    }
+
+    /// `None` unless every operand fits.
+    pub(super) fn write(&mut self, emits: &Emit, bindings: &[impl AsRef<[Operand]>]) -> Option<()> {
+        let steps =
+            if let Emit::Sequence(steps) = emits { steps } else { std::slice::from_ref(emits) };
+        for step in steps {
+            let Emit::Instruction(id, arguments) = *step else { return None };
+            self.steps.push((id, self.operands.len()));
+            self.add_all(arguments, self.cpu.tables[id].form.operands, bindings)?;
+            let role = if self.cpu.tables[id].may_load { Role::Def } else { Role::Use };
+            for reg in std::mem::take(&mut self.members) {
+                self.operands.push(Operand::implicit(reg, role));
+            }
+        }
+        Some(())
+    }
+
+    /// Gives the last instruction those of `more` that it does not list.
+    pub(super) fn pass_on<'m>(&mut self, more: impl Iterator<Item = &'m Operand>) {
+        let Some(&(_, start)) = self.steps.last() else { return };
+        let own = start..self.operands.len();
+        for operand in more {
+            if !self.operands[own.clone()].contains(operand) {
+                self.operands.push(*operand);
+            }
+        }
+    }
+
+    pub(super) fn commit(&self, function: &mut Function) -> impl Iterator<Item = Inst> {
+        self.steps.iter().enumerate().map(|(index, &(id, start))| {
+            let end = self.steps.get(index + 1).map_or(self.operands.len(), |next| next.1);
+            function.inst(Opcode::Real(id), &self.operands[start..end])
+        })
+    }
+
+    fn add_all(
+        &mut self,
+        arguments: &[Emit],
+        specs: &[OperandSpec],
+        bindings: &[impl AsRef<[Operand]>],
+    ) -> Option<()> {
         arguments.iter().zip(specs).try_for_each(|(argument, spec)| match *argument {
             Emit::Alternative(id, arguments) => {
-                self.listed.push(Operand::Alternative(id));
-                self.add_all(arguments, self.cpu.tables[id].form.operands)
+                self.operands.push(Operand::Alternative(id));
+                self.add_all(arguments, self.cpu.tables[id].form.operands, bindings)
             }
-            Emit::Slot(slot) => self.add(&self.bindings[usize::from(slot)], spec),
-            Emit::Register(reg) => self.add(&register(reg), spec),
-            Emit::Value(expr) => self.add(&number(evaluate(self.cpu, &expr, self.bindings)?), spec),
+            Emit::Slot(slot) => self.add(bindings[usize::from(slot)].as_ref(), spec),
+            Emit::Register(reg) => self.add(&[Operand::physical(reg, Role::Use)], spec),
+            Emit::Value(expr) => {
+                self.add(&[Operand::Imm(evaluate(self.cpu, &expr, bindings)?)], spec)
+            }
             _ => None,
         })
     }
@@ -98,31 +125,33 @@ impl Operands<'_> {
     fn add(&mut self, given: &[Operand], spec: &OperandSpec) -> Option<()> {
         let cpu = self.cpu;
         match (cpu.tables[spec.ty].kind, *given.first()?) {
-            (OperandKind::RegisterList(list), first) => {
-                let set = match first {
-                    Operand::Registers(set) => set,
-                    Operand::Imm(set) => set as u64,
-                    _ => given.iter().try_fold(0, |set, operand| {
-                        let member = cpu.view(list.class, operand.register()?.phys()?)?;
-                        // A list is in the order of its encodings, which must be the order that was
-                        // asked for.
-                        Some(1 << cpu.tables[member].encoding)
-                            .filter(|&bit| bit > set)
-                            .map(|bit| set | bit)
-                    })?,
-                };
-                list.encode(cpu.tables, set)?;
-                let members = list.members(cpu.tables, set).map(|reg| cpu.tables[reg].storage);
-                self.implicit.extend(members.map(|reg| Operand::implicit(reg, self.list_role)));
-                self.listed.push(Operand::Registers(set));
-            }
+            (OperandKind::RegisterList(list), _) => return self.add_list(given, list),
             (_, Operand::Reg(_)) if given.len() > 1 => return None,
             (kind, first) if !fits(cpu, kind, first) => return None,
             (_, Operand::Reg(register)) => {
-                self.listed.push(Operand::physical(register.phys()?, spec.role))
+                self.operands.push(Operand::physical(register.phys()?, spec.role))
             }
-            _ => self.listed.extend_from_slice(given),
+            _ => given.iter().for_each(|&operand| self.operands.push(operand)),
         }
+        Some(())
+    }
+
+    #[cold]
+    fn add_list(&mut self, given: &[Operand], list: RegisterList) -> Option<()> {
+        let tables = self.cpu.tables;
+        let set = match given[0] {
+            Operand::Registers(set) => set,
+            Operand::Imm(set) => set as u64,
+            _ => given.iter().try_fold(0, |set, operand| {
+                let member = self.cpu.view(list.class, operand.register()?.phys()?)?;
+                // A list is in the order of its encodings, which must be the order that was asked
+                // for.
+                Some(1 << tables[member].encoding).filter(|&bit| bit > set).map(|bit| set | bit)
+            })?,
+        };
+        list.encode(tables, set)?;
+        self.members.extend(list.members(tables, set).map(|reg| tables[reg].storage));
+        self.operands.push(Operand::Registers(set));
         Some(())
     }
 }

@@ -11,11 +11,11 @@ use tdc_tables::{
 
 use super::{Function, Inst, Opcode, Operand};
 use crate::cpu::Cpu;
-use crate::graph::BlockId;
+use crate::graph::{BlockId, table};
 
 pub(crate) fn relax(function: &mut Function, cpu: &Cpu) -> Result<(), String> {
     let has_assembly = function.has_assembly();
-    let mut sizes = SecondaryMap::<BlockId, i64>::new();
+    let mut sizes = table::<BlockId, i64>(function.blocks.len());
     function.layout.iter().for_each(|&block| sizes[block] = function.block_size(cpu, block));
     let mut changed = true;
     while std::mem::take(&mut changed) {
@@ -99,7 +99,7 @@ impl Function {
 
     /// The offset of each block in the function.
     pub(crate) fn block_starts(&self, size: impl Fn(BlockId) -> i64) -> SecondaryMap<BlockId, i64> {
-        let mut starts = SecondaryMap::new();
+        let mut starts = table(self.blocks.len());
         self.layout.iter().fold(0, |start: i64, &block| {
             starts[block] =
                 (start as u64).next_multiple_of(self.blocks[block].alignment.max(1).into()) as i64;
@@ -110,7 +110,7 @@ impl Function {
 
     /// The same with the most padding, since exact padding may grow when code before it shrinks.
     fn loose_starts(&self, sizes: &SecondaryMap<BlockId, i64>) -> SecondaryMap<BlockId, i64> {
-        let mut starts = SecondaryMap::new();
+        let mut starts = table(self.blocks.len());
         self.layout.iter().fold(0, |start: i64, &block| {
             let alignment = self.blocks[block].alignment;
             starts[block] = start + if alignment > 1 { alignment.into() } else { 0 };

@@ -57,7 +57,7 @@ pub(crate) fn reuse_registers(function: &mut Function, flow: &Flow, cpu: &Cpu) {
         for edge in function.blocks[id]
             .successors
             .iter()
-            .filter(|edge| flow.graph.predecessors[edge.to].len() == 1)
+            .filter(|edge| flow.graph.predecessors(edge.to).len() == 1)
         {
             arriving[edge.to].clone_from(&known);
         }

@@ -23,6 +23,12 @@ pub(super) fn apply(op: Op, ty: Ty, from: Ty, operands: &[u128]) -> Option<u128>
     let (grows, shrinks) = (ty.bits() > from.bits(), ty.bits() < from.bits());
     let bits: u128 = match (op.shape(), op) {
         (Shape::Select, _) => operands[if operands[0] != 0 { 1 } else { 2 }],
+        (_, Op::SAddSat | Op::SSubSat) if from.bits() <= 64 => {
+            let ([a, b], half) = ([0, 1].map(|at| i128::from(signed[at])), 1 << (from.bits() - 1));
+            (if op == Op::SAddSat { a + b } else { a - b }).clamp(-half, half - 1) as u128
+        }
+        (_, Op::UAddSat) => operands[0].saturating_add(operands[1]).min(low_bits(ty.bits())),
+        (_, Op::USubSat) => operands[0].saturating_sub(operands[1]),
         (Shape::Int(_) | Shape::IntCompare, _) if from.bits() <= 64 => {
             op.fold(from, &signed)? as u128
         }

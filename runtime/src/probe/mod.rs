@@ -183,11 +183,7 @@ impl Prober<'_> {
                         Undrawn::OutOfReach => {
                             report.unprobed_patterns.push(self.tables[id].origin)
                         }
-                        Undrawn::NeverFires => {
-                            let why = "never fires: no constants were found that meet its \
-                                       conditions and fit its instructions";
-                            self.conclude(subject, Some(why.to_owned()), report)
-                        }
+                        Undrawn::Faulty(why) => self.conclude(subject, Some(why), report),
                     })
                     .ok(),
             };

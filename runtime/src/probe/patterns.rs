@@ -25,10 +25,10 @@ const TRIES: usize = 600;
 /// How far from a case's memory its symbols may be, so that every relocation reaches them.
 const MAX_SYMBOL_DISTANCE: u64 = 1024;
 
-/// Why a pattern has no cases.
+/// Why a pattern is not run.
 pub(super) enum Undrawn {
-    /// Its match was filled in many times, and its conditions never held.
-    NeverFires,
+    /// What is wrong with it already.
+    Faulty(String),
     OutOfReach,
 }
 
@@ -86,6 +86,8 @@ struct Goal {
     /// How often its conditions have been tried, and how often they held.
     tried: usize,
     held: usize,
+    /// Constants that it let through, and that an instruction refuses.
+    refused: Option<String>,
 }
 
 /// One case, while it is drawn.
@@ -151,10 +153,15 @@ impl Prober<'_> {
                 break;
             }
         }
-        match cases[..] {
-            [] if goal.tried >= TRIES && goal.held == 0 => Err(Undrawn::NeverFires),
-            [] => Err(Undrawn::OutOfReach),
-            _ => Ok(cases),
+        match goal.refused {
+            Some(why) => Err(Undrawn::Faulty(why)),
+            None if !cases.is_empty() => Ok(cases),
+            None if goal.tried >= TRIES && goal.held == 0 => Err(Undrawn::Faulty(
+                "never fires: no constants were found that meet its conditions and fit its \
+                 instructions"
+                    .to_owned(),
+            )),
+            None => Err(Undrawn::OutOfReach),
         }
     }
 
@@ -177,7 +184,7 @@ impl Prober<'_> {
         for Guard::NonZero(expr) | Guard::Fits(expr, _) in tables[id].guards {
             constants(expr, &mut numbers);
         }
-        Goal { id, route, numbers, tried: 0, held: 0 }
+        Goal { id, route, numbers, tried: 0, held: 0, refused: None }
     }
 
     pub(super) fn judge_pattern(&self, cases: &[Case], results: &[State]) -> Option<String> {

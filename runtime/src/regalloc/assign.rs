@@ -1,7 +1,6 @@
 //! Gives registers to pieces, longest first. A piece may evict lighter ones, which ends because
 //! weights never change. The pieces around single uses are infinitely heavy.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::Range;
 
@@ -11,7 +10,7 @@ use tdc_tables::Reg;
 
 use super::live::{Hint, Liveness, Point, Span};
 use super::split::{Scope, split};
-use super::units::Points;
+use super::units::{Points, Test};
 use crate::cpu::Cpu;
 use crate::machine::{Flow, VReg};
 use crate::objects::Objects;
@@ -51,9 +50,10 @@ impl Assignment {
     /// The index of the piece that holds `variable` at `point`.
     pub(super) fn piece_at(&self, variable: VReg, point: Point) -> Option<usize> {
         let range = self.pieces_of(variable);
-        let index = range.start
-            + self.pieces[range.clone()].partition_point(|piece| piece.span.to <= point);
-        (index < range.end && self.pieces[index].span.from <= point).then_some(index)
+        let pieces = &self.pieces[range.clone()];
+        let index = pieces.split_last()?.1.partition_point(|piece| piece.span.to <= point);
+        let Span { from, to } = pieces[index].span;
+        (from..to).contains(&point).then_some(range.start + index)
     }
 }
 
@@ -72,18 +72,21 @@ pub(super) fn assign(
         .filter(|&&reg| Some(reg) != saved_anyway);
     let saved_units = saved.flat_map(|&reg| cpu.tables[reg].units);
     saved_units.for_each(|&unit| is_unsaved[usize::from(unit)] = true);
+    let mut is_reserved = vec![false; cpu.tables.registers.registers.len()];
+    reserved.iter().for_each(|reg| is_reserved[reg.index()] = true);
     let mut state = Assigner {
         liveness,
         cpu,
-        reserved,
+        is_reserved,
         pieces: Vec::with_capacity(liveness.variables.len()),
-        queue: BinaryHeap::with_capacity(liveness.variables.len()),
+        queue: Queue(BinaryHeap::with_capacity(liveness.variables.len())),
         taken: liveness.fixed.clone(),
         owners: vec![BTreeMap::new(); is_unsaved.len()],
         unlisted: Vec::new(),
         is_unsaved,
         latest: vec![None; liveness.variables.len()],
         spans: Vec::new(),
+        tests: Vec::new(),
     };
     for (index, variable) in liveness.variables.iter().enumerate() {
         if let (Some(first), Some(last)) = (variable.spans.first(), variable.spans.last()) {
@@ -95,10 +98,14 @@ pub(super) fn assign(
             );
         }
     }
-    while let Some((_, Reverse(id))) = state.queue.pop() {
+    while let Some(id) = state.queue.pop() {
         let piece = &state.pieces[id];
         state.spans.clear();
-        state.spans.extend(liveness.variable(piece.variable).spans_in(piece.span));
+        state.tests.clear();
+        for span in liveness.variable(piece.variable).spans_in(piece.span) {
+            state.spans.push(span);
+            state.taken.add_tests(span, &mut state.tests);
+        }
         if let Some(reg) = state.free_register(piece).or_else(|| state.evict_for(id)) {
             state.occupy(id, reg);
             continue;
@@ -117,19 +124,33 @@ pub(super) fn assign(
     }
     let mut pieces = state.pieces;
     pieces.retain(|piece| piece.register.is_some());
-    pieces.sort_by_key(|piece| (piece.variable, piece.span));
+    pieces
+        .sort_by_key(|piece| u64::from(piece.variable.as_u32()) << 32 | u64::from(piece.span.from));
     let mut firsts = vec![0; liveness.variables.len() + 1];
     pieces.iter().for_each(|piece| firsts[piece.variable.index() + 1] += 1);
     (1..firsts.len()).for_each(|index| firsts[index] += firsts[index - 1]);
     Ok(Assignment { pieces, firsts, taken: state.taken, reserved: reserved.to_vec() })
 }
 
+/// Pieces, longest first and then oldest first. One number for both makes comparing quick.
+struct Queue(BinaryHeap<u64>);
+
+impl Queue {
+    fn push(&mut self, length: Point, piece: usize) {
+        self.0.push(u64::from(length) << 32 | u64::from(!(piece as u32)));
+    }
+
+    fn pop(&mut self) -> Option<usize> {
+        self.0.pop().map(|key| !(key as u32) as usize)
+    }
+}
+
 struct Assigner<'a> {
     liveness: &'a Liveness,
     cpu: &'a Cpu,
-    reserved: &'a [Reg],
+    is_reserved: Vec<bool>,
     pieces: Vec<Piece>,
-    queue: BinaryHeap<(Point, Reverse<usize>)>,
+    queue: Queue,
     taken: Points,
     /// For each unit: the end and the piece of each span that has it, by the span's start.
     owners: Vec<BTreeMap<Point, (Point, u32)>>,
@@ -139,8 +160,9 @@ struct Assigner<'a> {
     is_unsaved: Vec<bool>,
     /// The register that each variable got last.
     latest: Vec<Option<Reg>>,
-    /// The spans of the piece in hand.
+    /// The spans of the piece in hand, and how to look for them in a unit.
     spans: Vec<Span>,
+    tests: Vec<Test>,
 }
 
 impl Assigner<'_> {
@@ -157,7 +179,7 @@ impl Assigner<'_> {
         } else {
             benefit / (length as f32 + LENGTH_BIAS)
         };
-        self.queue.push((length, Reverse(self.pieces.len())));
+        self.queue.push(length, self.pieces.len());
         self.pieces.push(Piece {
             variable: id,
             span,
@@ -171,14 +193,11 @@ impl Assigner<'_> {
 
     fn candidates(&self, piece: &Piece) -> impl Iterator<Item = Reg> + Clone {
         let order = self.cpu.tables[self.liveness.variable(piece.variable).pool].order;
-        order.iter().copied().filter(|reg| !self.reserved.contains(reg))
+        order.iter().copied().filter(|reg| !self.is_reserved[reg.index()])
     }
 
     fn is_clear(&self, points: &Points, reg: Reg) -> bool {
-        self.cpu.tables[reg]
-            .units
-            .iter()
-            .all(|&unit| self.spans.iter().all(|&span| !points.meets(unit, span)))
+        self.cpu.tables[reg].units.iter().all(|&unit| !points.meets(unit, &self.tests))
     }
 
     fn free_register(&self, piece: &Piece) -> Option<Reg> {
@@ -201,24 +220,27 @@ impl Assigner<'_> {
         let needs_saving = |reg: Reg| {
             self.cpu.tables[reg].units.iter().any(|&unit| self.is_unsaved[usize::from(unit)])
         };
-        let is_free = |reg: &Reg| self.is_clear(&self.taken, *reg);
-        let hinted = hints
-            .iter()
-            .map(|entry| entry.1)
-            .filter(|&reg| self.candidates(piece).any(|other| other == reg));
-        let without_saving =
-            hinted.chain(self.candidates(piece)).filter(|&reg| !needs_saving(reg)).find(is_free);
+        let is_free = |reg: Reg| self.is_clear(&self.taken, reg);
+        let suits = |reg: Reg| is_free(reg) && !needs_saving(reg);
+        let is_candidate = |reg: Reg| self.candidates(piece).any(|other| other == reg);
+        if let Some(hint) = hints.iter().find(|hint| suits(hint.1) && is_candidate(hint.1)) {
+            return Some(hint.1);
+        }
+        let mut free = self.candidates(piece).filter(|&reg| is_free(reg));
+        let first = free.next()?;
+        if !needs_saving(first) {
+            return Some(first);
+        }
         let is_worth_saving = piece.scope == Scope::Use || piece.benefit > COST_OF_SAVING;
-        without_saving.or_else(|| {
-            self.candidates(piece).filter(|&reg| is_worth_saving && needs_saving(reg)).find(is_free)
-        })
+        free.find(|&reg| !needs_saving(reg)).or(is_worth_saving.then_some(first))
     }
 
     /// The pieces in the way, and the greatest of their weights, if that is below `limit`.
     fn rivals(&self, reg: Reg, limit: f32) -> Option<(f32, SmallVec<[u32; 8]>)> {
         let (mut heaviest, mut rivals) = (0.0f32, SmallVec::new());
-        for &unit in self.cpu.tables[reg].units {
-            for &span in self.spans.iter().filter(|&&span| self.taken.meets(unit, span)) {
+        let units = self.cpu.tables[reg].units.iter();
+        for &unit in units.filter(|&&unit| self.taken.meets(unit, &self.tests)) {
+            for span in &self.spans {
                 let before = self.owners[usize::from(unit)].range(..span.to).rev();
                 for (_, &(_, rival)) in before.take_while(|(_, owner)| owner.0 > span.from) {
                     heaviest = Some(heaviest.max(self.pieces[rival as usize].weight))
@@ -269,7 +291,7 @@ impl Assigner<'_> {
                     self.owners[usize::from(unit)].remove(&span.from);
                 }
             }
-            self.queue.push((length, Reverse(rival)));
+            self.queue.push(length, rival);
         }
         Some(reg)
     }

@@ -63,7 +63,8 @@ pub(super) fn coalesce(
             }));
         }
     }
-    links.sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
+    // Positive floats are in the order of their bits.
+    links.sort_by_key(|link| !link.frequency.to_bits());
     // For each variable, the spans that wait until the end for their place in its list.
     let (mut joined, mut waiting) = (Vec::new(), vec![BTreeSet::new(); liveness.variables.len()]);
     for link in links {

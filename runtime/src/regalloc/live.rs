@@ -52,7 +52,9 @@ pub(super) struct Variable {
 pub(super) struct Liveness {
     /// The first point of each block in the flow's order, and then the end of the code.
     pub(super) starts: Vec<Point>,
-    pub(super) places: SecondaryMap<BlockId, u32>,
+    /// The place in that order of each block, and of the block of each index.
+    places: SecondaryMap<BlockId, u32>,
+    places_by_index: Vec<u32>,
     /// By virtual register. One that was joined to another is empty.
     pub(super) variables: Vec<Variable>,
     pub(super) leaders: Vec<VReg>,
@@ -66,12 +68,17 @@ pub(super) struct Liveness {
 
 impl Liveness {
     pub(super) fn new(function: &Function, flow: &Flow, cpu: &Cpu) -> Liveness {
-        let (mut starts, mut places) = (vec![0], table(function.blocks.len()));
+        let (mut starts, mut places) = (Vec::new(), table(function.blocks.len()));
+        let mut places_by_index = Vec::with_capacity(function.operands.len() / 2);
         for (place, &block) in flow.graph.order.iter().enumerate() {
             places[block] = place as u32;
-            starts.push(starts[place] + 2 + 2 * function.blocks[block].insts.len() as Point);
+            starts.push(2 * places_by_index.len() as Point);
+            let count = 1 + function.blocks[block].insts.len();
+            places_by_index.extend(std::iter::repeat_n(place as u32, count));
         }
-        let end = starts[starts.len() - 1];
+        let end = 2 * places_by_index.len() as Point;
+        starts.push(end);
+        places_by_index.push(flow.graph.order.len() as u32);
         let variable = |&pool| Variable {
             pool,
             spans: SmallVec::new(),
@@ -83,6 +90,7 @@ impl Liveness {
         let mut liveness = Liveness {
             starts,
             places,
+            places_by_index,
             variables: function.pools.values().map(variable).collect(),
             leaders: function.pools.keys().collect(),
             fixed: Points::new(cpu.tables.registers.units, end),
@@ -104,7 +112,7 @@ impl Liveness {
     }
 
     pub(super) fn place_of(&self, point: Point) -> usize {
-        self.starts.partition_point(|&start| start <= point) - 1
+        self.places_by_index[point as usize / 2] as usize
     }
 
     pub(super) fn leader(&self, virt: VReg) -> VReg {
@@ -207,7 +215,7 @@ impl Liveness {
             work.iter().chain([&home]).for_each(|&place| live_in[place] = index);
             spans.extend_from_slice(&self.variables[index].spans);
             while let Some(place) = work.pop() {
-                for &predecessor in &flow.graph.predecessors[flow.graph.order[place]] {
+                for &predecessor in flow.graph.predecessors(flow.graph.order[place]) {
                     let place = self.places[predecessor] as usize;
                     if std::mem::replace(&mut live_out[place], index) != index {
                         passed.push(place as u32);

@@ -153,7 +153,9 @@ impl Planner<'_> {
         {
             let whole = liveness.block_span(block);
             if span.from <= whole.from && !is_param(block) {
-                self.flow.graph.predecessors[block]
+                self.flow
+                    .graph
+                    .predecessors(block)
                     .iter()
                     .for_each(|&from| self.on_edge([from, block], [variable; 2]));
             }

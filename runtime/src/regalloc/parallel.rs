@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use tdc_tables::{PoolId, Reg, Role};
 
 use super::assign::Assignment;
-use super::live::{Liveness, Point, Span};
+use super::live::{Liveness, Point};
 use crate::cpu::Cpu;
 use crate::machine::{Function, Inst, Opcode, Operand, VReg};
 use crate::objects::{Area, Objects, Slot, SlotId};
@@ -133,11 +133,10 @@ impl<'a> Sequencer<'a> {
         };
         let (tables, assignment) = (self.cpu.tables, self.assignment);
         let is_free = |&reg: &Reg| {
-            tables[reg].units.iter().all(|&unit| {
-                points
-                    .iter()
-                    .all(|&from| !assignment.taken.meets(unit, Span { from, to: from + 1 }))
-            })
+            tables[reg]
+                .units
+                .iter()
+                .all(|&unit| points.iter().all(|&from| !assignment.taken.contains(unit, from)))
         };
         let mut usable =
             tables[pool].order.iter().copied().filter(|&reg| {

@@ -74,7 +74,7 @@ pub(super) fn split(
 fn runs_straight(liveness: &Liveness, flow: &Flow, earlier: Span, later: Span) -> bool {
     let next_call = liveness.calls.get(liveness.calls.partition_point(|&call| call < earlier.from));
     let places = liveness.place_of(earlier.from)..=liveness.place_of(later.from);
-    let follows = |pair: &[_]| flow.graph.predecessors[pair[1]][..] == [pair[0]];
+    let follows = |pair: &[_]| flow.graph.predecessors(pair[1]) == [pair[0]];
     next_call.is_none_or(|&call| call >= later.from)
         && flow.graph.order[places].windows(2).all(follows)
 }

@@ -27,8 +27,7 @@ impl Selector<'_> {
         node: NodeId,
         wanted: Option<PoolId>,
     ) -> Result<Option<RegOperand>, String> {
-        let found =
-            Matcher::new(self.cpu, self.dag, &self.facts, &mut self.scratch, node).select(wanted);
+        let found = self.best(node, wanted);
         if let Some(trace) = &mut self.trace {
             let mut apart = Scratch::default();
             trace.push(
@@ -58,6 +57,17 @@ impl Selector<'_> {
         );
         (self.nesting, self.is_making_constant) = (self.nesting - 1, outer);
         result
+    }
+
+    fn best(&mut self, node: NodeId, wanted: Option<PoolId>) -> Option<Found> {
+        let mut matcher = Matcher::new(self.cpu, self.dag, &self.facts, &mut self.scratch, node);
+        match self.leaves[node] {
+            Some((pattern, earlier)) if earlier == wanted => matcher.reselect(pattern, wanted),
+            _ if !self.dag[node].args().is_empty() => matcher.select(wanted),
+            _ => matcher
+                .select(wanted)
+                .inspect(|own| self.leaves[node] = Some((own.pattern, wanted))),
+        }
     }
 
     /// Every load and store in a match, as one.
@@ -238,6 +248,7 @@ impl Selector<'_> {
         Ok(result.map(RegOperand::read))
     }
 
+    #[inline]
     fn pool(&self, spec: &OperandSpec) -> Result<PoolId, String> {
         let OperandKind::Register(class) = self.cpu.tables[spec.ty].kind else {
             unreachable!("the generator checks this")

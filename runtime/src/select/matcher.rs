@@ -113,6 +113,11 @@ impl<'a> Matcher<'a> {
         self.best(self.cpu.tables.selector, self.root, Folding::Whole, wanted)
     }
 
+    /// The same, where `pattern` is known to be the best.
+    pub(super) fn reselect(&mut self, pattern: PatternId, wanted: Option<PoolId>) -> Option<Found> {
+        self.attempt(pattern, self.root, Folding::Whole, wanted)
+    }
+
     fn candidates(&self, mut decision: DecisionId, node: NodeId) -> &'static [PatternId] {
         let at = |path: &[u8]| {
             path.iter().try_fold(&self.dag[node], |node, &index| {
@@ -166,6 +171,7 @@ impl<'a> Matcher<'a> {
         Found { pattern, base, score: 0 }
     }
 
+    #[inline(always)]
     pub(super) fn attempt(
         &mut self,
         id: PatternId,
@@ -227,6 +233,7 @@ impl<'a> Matcher<'a> {
             + tied.map(|(_, argument)| overwriting(argument)).sum::<i32>()
     }
 
+    #[inline(always)]
     fn class_merit(&self, operand: OperandId, wanted: Option<PoolId>) -> i32 {
         let OperandKind::Register(class) = self.cpu.tables[operand].kind else { return 0 };
         let clashes = self.cpu.tables[class]
@@ -274,12 +281,8 @@ impl<'a> Matcher<'a> {
                     }
                 }
                 for (index, operand) in operands.iter().enumerate() {
-                    gain += self.matches(
-                        operand,
-                        node.args().get(index).copied().unwrap_or(id),
-                        folding,
-                        found,
-                    )?;
+                    let input = node.args().get(index).copied().unwrap_or(id);
+                    gain += self.matches(operand, input, folding, found)?;
                 }
                 Some(gain)
             }
@@ -398,6 +401,7 @@ impl<'a> Matcher<'a> {
         }
     }
 
+    #[inline(always)]
     fn operand(
         &mut self,
         operand: OperandId,
@@ -443,6 +447,9 @@ impl<'a> Matcher<'a> {
 }
 
 fn case<K: Ord>(cases: &[(K, DecisionId)], key: K) -> Option<DecisionId> {
+    if cases.len() <= 8 {
+        return cases.iter().find(|case| case.0 == key).map(|case| case.1);
+    }
     cases.binary_search_by(|case| case.0.cmp(&key)).ok().map(|index| cases[index].1)
 }
 

@@ -15,7 +15,7 @@ use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
-use tdc_tables::{Op, PoolId, Role};
+use tdc_tables::{Op, PatternId, PoolId, Role};
 
 use crate::cpu::Cpu;
 use crate::dag::{Dag, Data, Manner, NodeId, count_uses};
@@ -57,6 +57,7 @@ pub(crate) fn select(
         facts,
         scratch: Scratch::default(),
         registers: table(dag.nodes.len()),
+        leaves: table(count),
         out: Vec::new(),
         held: Vec::new(),
         operands: Vec::new(),
@@ -66,7 +67,9 @@ pub(crate) fn select(
         earlier: 0..0,
         trace,
     };
-    selector.function.operands.reserve(2 * selector.dag.nodes.len());
+    selector.function.operands.reserve(4 * count);
+    selector.function.pools.reserve(count);
+    selector.function.blocks.reserve(3 * selector.dag.blocks.len() / 2);
     selector.function.blocks.extend((0..selector.dag.blocks.len()).map(|_| Block::default()));
     graph.order.iter().rev().try_for_each(|&block| selector.block(block))?;
     Ok(selector.function)
@@ -92,6 +95,8 @@ struct Selector<'a> {
     scratch: Scratch,
     /// The register of each node that some instruction uses.
     registers: SecondaryMap<NodeId, Option<VReg>>,
+    /// The pattern that last made each leaf, and for which registers. Constants recur.
+    leaves: SecondaryMap<NodeId, Option<(PatternId, Option<PoolId>)>>,
     /// The instructions of the node that is being selected.
     out: Vec<Inst>,
     /// Instructions that must directly precede one that is not yet complete.

@@ -315,8 +315,13 @@ impl Encoding {
 
     /// The bits, given the field of each operand.
     pub fn fill(&self, field_of: impl Fn(u8) -> u128) -> u128 {
-        let placed = |run: &Field| (field_of(run.operand) >> run.from & run.mask()) << run.to;
-        self.fields.iter().fold(self.fixed, |bits, run| bits | placed(run))
+        self.fields.iter().fold(self.fixed, |bits, run| bits | run.place(field_of(run.operand)))
+    }
+
+    /// The bits that one operand's field gives.
+    pub fn place(&self, operand: u8, field: u128) -> u128 {
+        let own = self.fields.iter().filter(|run| run.operand == operand);
+        own.fold(0, |bits, run| bits | run.place(field))
     }
 
     /// What `bits` hold of an operand's field.
@@ -333,6 +338,10 @@ impl Encoding {
 }
 
 impl Field {
+    fn place(&self, field: u128) -> u128 {
+        (field >> self.from & self.mask()) << self.to
+    }
+
     fn mask(&self) -> u128 {
         u128::MAX >> (128 - self.width)
     }

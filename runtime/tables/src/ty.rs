@@ -100,15 +100,14 @@ impl TypeSet {
     pub const VALUES: TypeSet = TypeSet(TypeSet::INTS.0 | TypeSet::FLOATS.0);
 
     pub fn of(ty: Ty) -> TypeSet {
-        TypeSet(
-            1 << match ty {
-                Ty::Void => 0,
-                Ty::Int(1) => 1,
-                Ty::Int(bits @ (8 | 16 | 32 | 64 | 128)) => bits.trailing_zeros() - 1,
-                Ty::Float(bits) => bits.trailing_zeros() + 3,
-                Ty::Int(_) => 11,
-            },
-        )
+        // Within each kind, the named widths double.
+        TypeSet(match ty {
+            Ty::Void => 1,
+            Ty::Int(bits) if bits & 0xf8 != 0 && bits.is_power_of_two() => bits >> 1,
+            Ty::Int(1) => 2,
+            Ty::Int(_) => 1 << 11,
+            Ty::Float(bits) => bits << 3,
+        })
     }
 
     pub fn contains(self, ty: Ty) -> bool {
@@ -116,7 +115,8 @@ impl TypeSet {
     }
 
     pub fn iter(self) -> impl Iterator<Item = Ty> + Clone {
-        TypeSet::NAMED.into_iter().filter(move |&ty| self.contains(ty))
+        let rests = std::iter::successors(Some(self.0), |rest| Some(rest & rest.wrapping_sub(1)));
+        rests.map_while(|rest| TypeSet::NAMED.get(rest.trailing_zeros() as usize).copied())
     }
 }
 

@@ -13,7 +13,7 @@ use tdc_tables::{Op, Ty};
 
 use crate::cpu::Cpu;
 use crate::dag::{Dag, Data, Node, NodeId, count_uses};
-use crate::graph::{BlockId, Dominators, Graph, LoopId, Loops};
+use crate::graph::{BlockId, Dominators, Graph, LoopId, Loops, table};
 use crate::select::folds_index;
 use linear::Linear;
 
@@ -34,7 +34,7 @@ pub(crate) fn reduce_strength(dag: &mut Dag, cpu: &Cpu) {
     let graph = dag.graph();
     let dominators = Dominators::new(&graph);
     let (loops, uses) = (Loops::new(&graph, &dominators), count_uses(dag, &graph));
-    let (mut homes, mut members) = (SecondaryMap::new(), SecondaryMap::<LoopId, Vec<_>>::new());
+    let (mut homes, mut members) = (table(dag.nodes.len()), SecondaryMap::<LoopId, Vec<_>>::new());
     let mut ways_out = SecondaryMap::<LoopId, usize>::new();
     for &block in &graph.order {
         let Some(id) = loops.innermost[block] else { continue };
@@ -55,7 +55,7 @@ pub(crate) fn reduce_strength(dag: &mut Dag, cpu: &Cpu) {
     for id in loops.all.keys() {
         let header = loops.all[id].header;
         let mut latches =
-            graph.predecessors[header].iter().filter(|&&from| loops.contains(id, from));
+            graph.predecessors(header).iter().filter(|&&from| loops.contains(id, from));
         if let (Some(&latch), None) = (latches.next(), latches.next()) {
             let is_invariant = |node| homes[node].is_none_or(|home| !loops.contains(id, home));
             let has_one_exit = ways_out[id] == 1;
@@ -284,7 +284,7 @@ impl Reducer<'_> {
         let step = self.evaluate(&Linear { scale: 0, ..counter.next.clone() }, form.variable);
         let stride = self.evaluate(&Linear { terms: SmallVec::new(), offset: 0, ..*form }, step);
         let next = self.floating(Op::Add, param, stride);
-        for &from in &self.graph.predecessors[self.header] {
+        for &from in self.graph.predecessors(self.header) {
             // A block with several edges to the header comes once for each.
             let count = self.dag.blocks[self.header].params.len();
             let lacks = |edge: &crate::dag::Exit| edge.to == self.header && edge.args.len() < count;

@@ -171,7 +171,7 @@ impl Draw<'_, '_> {
         }
         let written: Vec<Reg> = args.iter().filter_map(register).collect();
         args.extend(given);
-        is_valid(tables, &own.form, &args).then_some(())?;
+        self.accepts(&own.form, &args).then_some(())?;
         self.codes.extend(self.prober.sampler.in_context(Code::new(id, args))?);
         let step = self.codes.len();
         written
@@ -180,6 +180,24 @@ impl Draw<'_, '_> {
             .flat_map(|&reg| tables[reg].units)
             .for_each(|&unit| self.writers[usize::from(unit)] = step);
         Some(written.first().map(|&reg| Held(reg, step)))
+    }
+
+    /// Other registers might do where these do not, but the constants are the pattern's own. This
+    /// is not asked of an alternative, which may leave some to another that always wins.
+    fn accepts(&mut self, form: &Form, args: &[Arg]) -> bool {
+        let number = |index: u8| match args[usize::from(index)] {
+            Arg::Number(number) => Some(number),
+            _ => None,
+        };
+        if form.valid.iter().any(|condition| condition.evaluate(&number) == Some(0)) {
+            let given = form.operands.iter().zip(0..);
+            let given =
+                given.filter_map(|(spec, at)| Some(format!("${} = {}", spec.name, number(at)?)));
+            let given = given.collect::<Vec<_>>().join(", ");
+            self.goal.refused =
+                Some(format!("it gives `{}` {given}, which is not `Valid`", form.name));
+        }
+        is_valid(self.tables, form, args)
     }
 
     /// The steps of a matched operand come directly before its instruction, so those go last.
