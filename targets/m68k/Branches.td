@@ -86,6 +86,10 @@ def : Pat<(brcond testedL:$c, short:$to), (seq (TSTL $c), (BccS NE, $to))>;
 defvar Otherwise = (MOVEintoL $yes, (AnyRegister $no));
 def : Pat<(select cond:$cc, XR:$yes, XR:$no), (seq (BccS $cc, 4), Otherwise)>;
 def : Pat<(select testedL:$c, XR:$yes, XR:$no), (seq (TSTL $c), (BccS NE, 4), Otherwise)>;
+// A small constant is made in the move's place.
+defvar OrSmall = (otherwise (MOVEQ $v), $x);
+def : Pat<(select cond:$cc, DR:$x, simm8:$v), (seq (BccS $cc, 4), OrSmall)>;
+def : Pat<(select cond:$cc, simm8:$v, DR:$x), (seq (BccS (opposite $cc), 4), OrSmall)>;
 
 // A tail call's address is a symbol, or is in a register that no epilogue writes.
 def Volatile : RegisterClass<[i32], (add A0, A1)>;

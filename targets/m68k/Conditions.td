@@ -30,6 +30,9 @@ foreach size = [Byte, Word] in {
   def "Signed"#size.Letter : InRegister<DR, [(SExtInReg<i32, size.Width> $r)]>;
   def "UnsignedMemory"#size.Letter : InMemory<[size.Loads[1]], address>;
   def "SignedMemory"#size.Letter : InMemory<[size.Loads[2]], address>;
+  // A load that has other users too.
+  def : OperandPat<(i32 (size.Loads[1] ?):$r), (!cast<Alternative>("Unsigned"#size.Letter) $r)>;
+  def : OperandPat<(i32 (size.Loads[2] ?):$r), (!cast<Alternative>("Signed"#size.Letter) $r)>;
   defvar unsigned = !foreach(name, ["Unsigned", "UnsignedMemory"],
                                    !cast<Alternative>(name # size.Letter));
   defvar signed = !foreach(name, ["Signed", "SignedMemory"],
@@ -105,6 +108,7 @@ class SetIf {
 let Defs = []<Register>, Uses = [CCR], mayLoad = false in
   defm Scc : Changes<"s$cc\t", (ins any_cond:$cc)>, SetIf;
 def : Pat<(i32 cond:$cc), (ANDIL (Scc IMPLICIT_DEF, $cc), (ImmediateL 1))>;
+def : Pat<(sub 0, (i32 cond:$cc)), (EXTB (Scc IMPLICIT_DEF, $cc))>;
 
 // These leave the flags as a test of their result would.
 defvar Retest = (TSTL (DataRegister $r));

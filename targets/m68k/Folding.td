@@ -5,6 +5,7 @@ defvar Passing = (AnyRegister $t);
 def : Peephole<(seq (MOVEL $t, $src), (STOREL Passing, $at)), (STOREL $src, $at)>;
 defvar Source = (AnyRegister $s);
 def : Peephole<(seq (MOVEL $t, Source), (MOVEL $r, Passing)), (MOVEL $r, Source)>;
+def : Peephole<(seq (MOVEL $t, Source), (MOVEL $s, Passing)), (MOVEL $t, Source)>;
 def : Peephole<(seq (MOVEQ $t, 0), (STOREL Passing, $at)), (CLRmL $at)> {
   let Predicates = [Has68010];
 }
@@ -33,6 +34,11 @@ foreach at = [(AtZero $base, $offset), (Displaced $base, $offset)] in {
   def : Peephole<(seq get, (SUBQL $t, $t, $v), put), (SUBQLm $v, at)>;
   def : Peephole<(seq get, (ADDL $t, $t, (AnyRegister $r)), put), (ADDLm $r, at)>;
   def : Peephole<(seq get, (SUBL $t, $t, (AnyRegister $r)), put), (SUBLm $r, at)>;
+
+  // A count in memory that is tested as it goes down.
+  foreach cc = [EQ, NE] in
+    def : Peephole<(seq (MOVEQ $t, $v), (ADDL $t, $t, value), put, (BccS cc, $to)),
+                   (seq (SUBQLm (ineg $v), at), (BccS cc, $to))>;
 }
 
 defvar PassingFloat = (FloatRegister $t);

@@ -80,3 +80,7 @@ def : Peephole<(seq (LEA SP, (Displaced SP, -4)), (STOREL (AnyRegister $r), Top)
                (STOREL (AnyRegister $r), (PreDecrement SP))>;
 def : Peephole<(seq (MOVEL $r, (MemoryL Top)), (LEA SP, (Displaced SP, 4))),
                (MOVEL $r, (MemoryL (PostIncrement SP)))>;
+
+// A short way along an address register.
+def : Shorter<(LEA $a, (Displaced $a, $v)), (ADDQL $a, $a, $v)>;
+def : Shorter<(LEA $a, (Displaced $a, $v)), (SUBQL $a, $a, (ineg $v))>;

@@ -15,6 +15,14 @@ def : Peephole<(seq Copying, (SUBQL $r, $r, $v)), (LEA $r, (Displaced $s, (ineg 
 def : Peephole<Adding, (seq (MOVEQ $r, $v), (ADDL $r, $r, (AnyRegister $s))), [(setne $r, $s)]>;
 def : Borrowing<Adding, (seq (LEA $spare, (Displaced $s, $v)), (MOVEL $r, (AnyRegister $spare)))>;
 
+// A copy of only the low byte or word.
+let AltersFlags = true, When = [(setne $r, $s)] in {
+  def : Peephole<(seq Copying, (ANDIL $r, $r, (ImmediateL 0xff))),
+                 (seq (MOVEQ $r, 0), (MOVEintoB $r, $r, (DataRegister $s)))>;
+  def : Peephole<(seq Copying, (ANDIL $r, $r, (ImmediateL 0xffff))),
+                 (seq (MOVEQ $r, 0), (MOVEintoW $r, $r, (AnyRegister $s)))>;
+}
+
 defvar ToSpare = (MOVEQ $spare, $v);
 foreach op = [[ANDIL, ANDL], [ORIL, ORL], [MULS, MULS]] in {
   defvar withConstant = op[0];

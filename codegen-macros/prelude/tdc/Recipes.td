@@ -51,8 +51,8 @@ class Peephole<dag from, dag to, list<dag> when = []> : Conditional {
   bit AltersFlags = false;
 }
 
-// More instructions in fewer bytes, with the help of a dead register, `$spare`. It is used outside
-// loops, and everywhere in a function that is optimised for size.
+// More instructions in fewer bytes, with the help of a dead register, `$spare`. It is left out of
+// innermost loops, except beside a call or in a function that is optimised for size.
 class Borrowing<dag from, dag to, list<dag> when = []> : Peephole<from, to, when>;
 
 // A shorter encoding. These are tried last, so that other rules need to know only the general form.

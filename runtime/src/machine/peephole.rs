@@ -6,6 +6,7 @@
 
 use std::collections::BTreeSet;
 
+use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 use tdc_tables::{Kind, Occasion, Peephole, Reg, Role};
 
@@ -15,7 +16,7 @@ use super::recipe::register;
 use super::rule::Replacement;
 use super::{Flow, Function, Inst, Resource, groups};
 use crate::cpu::Cpu;
-use crate::graph::BlockId;
+use crate::graph::{BlockId, LoopId};
 use crate::objects::Objects;
 
 /// The most instructions between the first of a rule and the others.
@@ -29,10 +30,14 @@ pub(crate) fn join(function: &mut Function, objects: &Objects, flow: &Flow, cpu:
     let live = (rules.iter().any(|rule| rule.drops_result || rule.takes_spare))
         .then(|| Liveness::new(function, flow, cpu, objects.convention));
     let spares = spares(function, objects, cpu);
-    let mut after = Vec::new();
+    let (mut after, mut has_inner) = (Vec::new(), SecondaryMap::<LoopId, bool>::new());
+    flow.loops.all.values().filter_map(|own| own.parent).for_each(|outer| has_inner[outer] = true);
     for block in function.blocks.keys() {
-        // A spare register saves bytes and costs an instruction, which does not pay in a loop.
-        let is_rare = objects.prefers_size || flow.frequency[block] <= 1.0;
+        // A spare register saves bytes and costs an instruction, which does not pay in a tight loop.
+        let is_rare = objects.prefers_size
+            || flow.frequency[block] <= 1.0
+            || flow.loops.innermost[block].is_none_or(|own| has_inner[own])
+            || function.blocks[block].insts.iter().any(|inst| inst.kind(cpu) == Kind::Call);
         live.iter().for_each(|live| live.after_each(block, &mut after));
         let spares = if is_rare { &spares[..] } else { &[] };
         rewrite_block(function, cpu, block, Occasion::Joining, &after, spares);
