@@ -95,9 +95,11 @@ def : Pat<(fp_to_sint float:$x), (FTOLONG (FINTRZ $x))>;
 let Uses = [SP], Defs = [SP, FPSR], hasSideEffects = true in {
   def FPUSHD : FloatInst<(outs), (ins FPR:$dst), "fmove.d\t$dst,-(%sp)"> {
     let Inst = {0b1111001000100111, 0b011101, dst{2-0}, 0b0000000};
+    let mayStore = true;
   }
   def FPOPD : FloatInst<(outs FPR:$dst), (ins), "fmove.d\t(%sp)+,$dst"> {
     let Inst = {0b1111001000011111, 0b010101, dst{2-0}, 0b0000000};
+    let mayLoad = true;
   }
 }
 

@@ -1,72 +1,113 @@
 //! Writes an object file or an executable. Every part is reserved first, and then written in that
 //! order.
 
+use object::write::StringId;
 use object::write::elf::{
     FileHeader, ProgramHeader, Rel, SectionHeader, SectionIndex, Sym, SymbolIndex, Writer,
 };
 use object::{Endianness, elf};
+use rustc_hash::FxHashMap;
 
-use super::{File, Home, Section};
+use super::{File, Home};
+
+/// Where each part has been reserved.
+#[derive(Default)]
+struct Plan {
+    has_addends: bool,
+    groups: Vec<Group>,
+    sections: Vec<Placed>,
+    /// For each section, its relocations.
+    relocations: Vec<Option<Placed>>,
+    /// The symbols in the file's order, each with its name. The local ones come first.
+    symbols: Vec<(usize, Option<StringId>)>,
+    indices: Vec<SymbolIndex>,
+    symbol_table: SectionIndex,
+}
+
+#[derive(Clone, Copy)]
+struct Placed {
+    name: StringId,
+    index: SectionIndex,
+    offset: u64,
+}
+
+struct Group {
+    own: Placed,
+    signature: usize,
+    members: Vec<SectionIndex>,
+}
+
+impl Plan {
+    fn section_of(&self, home: Home) -> Option<SectionIndex> {
+        if let Home::Section(index) = home { Some(self.sections[index].index) } else { None }
+    }
+}
 
 impl File {
     pub(crate) fn write(&self, has_addends: bool) -> Result<Vec<u8>, String> {
-        self.try_write(has_addends).map_err(|why| format!("cannot make an ELF file: {why}"))
-    }
-
-    fn try_write(&self, has_addends: bool) -> object::write::Result<Vec<u8>> {
         let prefix = if has_addends { ".rela" } else { ".rel" };
         let relocation_names: Vec<_> =
             self.sections.iter().map(|section| format!("{prefix}{}", section.name)).collect();
-        let groups = self.groups();
-        let mut order: Vec<usize> = (0..self.symbols.len()).collect();
-        order.sort_by_key(|&index| self.symbols[index].binding != elf::STB_LOCAL);
+        let order = if self.big_endian { Endianness::Big } else { Endianness::Little };
+        let (mut bytes, mut plan) = (Vec::new(), Plan { has_addends, ..Plan::default() });
+        let mut out = Writer::new(order, self.is_64, &mut bytes);
+        self.reserve_sections(&mut out, &mut plan, &relocation_names);
+        self.reserve_tables(&mut out, &mut plan)
+            .and_then(|()| self.write_headers(&mut out, &plan))
+            .map_err(|why| format!("cannot make an ELF file: {why}"))?;
+        self.write_sections(&mut out, &plan);
+        self.write_tables(&mut out, &plan);
+        self.write_section_headers(&mut out, &plan);
+        Ok(bytes)
+    }
 
-        let mut bytes = Vec::new();
-        let mut out = Writer::new(
-            if self.big_endian { Endianness::Big } else { Endianness::Little },
-            self.is_64,
-            &mut bytes,
-        );
+    fn reserve_sections<'a>(
+        &'a self,
+        out: &mut Writer<'a>,
+        plan: &mut Plan,
+        relocation_names: &'a [String],
+    ) {
         out.reserve_file_header();
         out.reserve_program_headers(self.segments.len() as u32);
         out.reserve_null_section_index();
-        let mut header = |name| (out.add_section_name(name), out.reserve_section_index());
-        let group_names: Vec<_> = groups.iter().map(|_| header(b".group").0).collect();
-        let headers: Vec<_> = (self.sections.iter().zip(&relocation_names))
-            .map(|(section, name)| {
-                (
-                    header(section.name.as_bytes()),
-                    (!section.relocations.is_empty()).then(|| header(name.as_bytes())),
-                )
-            })
-            .collect();
-        let members = |sections: &[usize]| -> Vec<SectionIndex> {
-            sections
-                .iter()
-                .flat_map(|&index| [Some(headers[index].0), headers[index].1])
-                .flatten()
-                .map(|header| header.1)
-                .collect()
+        let mut add = |name: &'a str| Placed {
+            name: out.add_section_name(name.as_bytes()),
+            index: out.reserve_section_index(),
+            offset: 0,
         };
-        let group_offsets: Vec<_> =
-            groups.iter().map(|group| out.reserve_comdat(members(&group.1).len())).collect();
-        let offsets = self.reserve_contents(&mut out);
-
-        let home = |index: usize| {
-            if let Home::Section(section) = self.symbols[index].home {
-                Some(headers[section].0.1)
-            } else {
-                None
-            }
-        };
-        let (mut indices, mut names) = (vec![SymbolIndex(0); order.len()], Vec::new());
-        out.reserve_null_symbol_index();
-        for &index in &order {
-            let name = &self.symbols[index].name;
-            indices[index] = out.reserve_symbol_index(home(index));
-            names.push((!name.is_empty()).then(|| out.add_string(name.as_bytes())));
+        let groups: Vec<_> =
+            self.groups().into_iter().map(|group| (add(".group"), group)).collect();
+        for (section, name) in self.sections.iter().zip(relocation_names) {
+            plan.sections.push(add(&section.name));
+            plan.relocations.push((!section.relocations.is_empty()).then(|| add(name)));
         }
-        let symbol_table = out.reserve_symtab_section_index();
+        for (own, (signature, sections)) in groups {
+            let both = |&at: &usize| [plan.sections[at]].into_iter().chain(plan.relocations[at]);
+            let members: Vec<_> = sections.iter().flat_map(both).map(|own| own.index).collect();
+            let own = Placed { offset: out.reserve_comdat(members.len()), ..own };
+            plan.groups.push(Group { own, signature, members });
+        }
+        for (own, offset) in plan.sections.iter_mut().zip(self.reserve_contents(out)) {
+            own.offset = offset;
+        }
+    }
+
+    fn reserve_tables<'a>(
+        &'a self,
+        out: &mut Writer<'a>,
+        plan: &mut Plan,
+    ) -> object::write::Result<()> {
+        let mut order: Vec<usize> = (0..self.symbols.len()).collect();
+        order.sort_by_key(|&index| self.symbols[index].binding != elf::STB_LOCAL);
+        plan.indices = vec![SymbolIndex(0); order.len()];
+        out.reserve_null_symbol_index();
+        for index in order {
+            let own = &self.symbols[index];
+            plan.indices[index] = out.reserve_symbol_index(plan.section_of(own.home));
+            let name = (!own.name.is_empty()).then(|| out.add_string(own.name.as_bytes()));
+            plan.symbols.push((index, name));
+        }
+        plan.symbol_table = out.reserve_symtab_section_index();
         out.reserve_symtab();
         if out.symtab_shndx_needed() {
             out.reserve_symtab_shndx_section_index();
@@ -74,29 +115,34 @@ impl File {
         out.reserve_symtab_shndx();
         out.reserve_strtab_section_index();
         out.reserve_strtab()?;
-        let relocated = |section: &Section| {
-            (!section.relocations.is_empty())
-                .then(|| out.reserve_relocations(section.relocations.len(), has_addends))
-        };
-        let relocation_offsets: Vec<_> = self.sections.iter().map(relocated).collect();
+        for (section, own) in self.sections.iter().zip(&mut plan.relocations) {
+            if let Some(own) = own {
+                own.offset = out.reserve_relocations(section.relocations.len(), plan.has_addends);
+            }
+        }
         out.reserve_shstrtab_section_index();
         out.reserve_shstrtab()?;
         out.reserve_section_headers();
+        Ok(())
+    }
 
-        self.write_headers(&mut out, &offsets)?;
-        for group in &groups {
+    fn write_sections(&self, out: &mut Writer, plan: &Plan) {
+        for group in &plan.groups {
             out.write_comdat_header();
-            members(&group.1).into_iter().for_each(|member| out.write_comdat_entry(member));
+            group.members.iter().for_each(|&member| out.write_comdat_entry(member));
         }
-        for (section, &offset) in self.sections.iter().zip(&offsets) {
-            out.pad_until(offset);
+        for (section, own) in self.sections.iter().zip(&plan.sections) {
+            out.pad_until(own.offset);
             out.write(&section.bytes);
         }
+    }
+
+    fn write_tables(&self, out: &mut Writer, plan: &Plan) {
         out.write_null_symbol();
-        for (&index, name) in order.iter().zip(names) {
+        for &(index, name) in &plan.symbols {
             let symbol = &self.symbols[index];
             out.write_symbol(&Sym {
-                section: home(index).map(|section| section.0),
+                section: plan.section_of(symbol.home).map(|section| section.0),
                 st_name: out.string_offset(name),
                 st_info: elf::SymbolInfo::new(symbol.binding, symbol.kind),
                 st_other: elf::SymbolOther(0).with_visibility(symbol.visibility),
@@ -114,59 +160,44 @@ impl File {
         for section in self.sections.iter().filter(|section| !section.relocations.is_empty()) {
             out.write_align_relocation();
             for entry in &section.relocations {
-                let r_sym = entry.symbol.map_or(0, |symbol| indices[symbol].0);
-                let r_type = elf::RelocationType(entry.number);
+                let r_sym = entry.symbol.map_or(0, |symbol| plan.indices[symbol].0);
+                let (r_offset, r_type) = (entry.offset, elf::RelocationType(entry.number));
                 let r_addend = entry.addend.unwrap_or(0);
-                out.write_relocation(
-                    has_addends,
-                    &Rel { r_offset: entry.offset, r_sym, r_type, r_addend },
-                );
+                out.write_relocation(plan.has_addends, &Rel { r_offset, r_sym, r_type, r_addend });
             }
         }
         out.write_shstrtab();
+    }
 
+    fn write_section_headers(&self, out: &mut Writer, plan: &Plan) {
+        let table = plan.symbol_table;
         out.write_null_section_header();
-        for ((group, name), offset) in groups.iter().zip(group_names).zip(group_offsets) {
-            out.write_comdat_section_header(
-                name,
-                symbol_table,
-                indices[group.0],
-                offset,
-                members(&group.1).len(),
-            );
+        for Group { own, signature, members } in &plan.groups {
+            let signature = plan.indices[*signature];
+            out.write_comdat_section_header(own.name, table, signature, own.offset, members.len());
         }
-        let places: rustc_hash::FxHashMap<_, _> = self
-            .sections
-            .iter()
-            .zip(&headers)
-            .map(|(section, header)| ((&*section.name, section.group), header.0.1))
-            .collect();
-        for (index, (section, (own, relocations))) in self.sections.iter().zip(headers).enumerate()
-        {
+        let sections = || self.sections.iter().zip(&plan.sections);
+        let by_name: FxHashMap<_, _> =
+            sections().map(|(section, own)| ((&*section.name, section.group), own.index)).collect();
+        for ((section, own), relocations) in sections().zip(&plan.relocations) {
             let followed =
-                section.follows.as_ref().and_then(|name| places.get(&(&**name, section.group)));
+                section.follows.as_ref().and_then(|name| by_name.get(&(&**name, section.group)));
             let grouped = if section.group.is_some() { elf::SHF_GROUP.0 } else { 0 };
             out.write_section_header(&SectionHeader {
-                sh_name: out.section_name_offset(Some(own.0)),
+                sh_name: out.section_name_offset(Some(own.name)),
                 sh_type: section.kind,
                 sh_flags: elf::SectionFlags(section.flags.0 | grouped),
                 sh_addr: section.address,
-                sh_offset: offsets[index],
+                sh_offset: own.offset,
                 sh_size: section.size,
                 sh_link: followed.map_or(0, |index| index.0),
                 sh_info: 0,
                 sh_addralign: section.alignment,
                 sh_entsize: section.entry_size,
             });
-            if let Some(((name, _), offset)) = relocations.zip(relocation_offsets[index]) {
-                out.write_relocation_section_header(
-                    name,
-                    own.1,
-                    symbol_table,
-                    offset,
-                    section.relocations.len(),
-                    has_addends,
-                );
+            if let Some(Placed { name, offset, .. }) = *relocations {
+                let (count, addends) = (section.relocations.len(), plan.has_addends);
+                out.write_relocation_section_header(name, own.index, table, offset, count, addends);
             }
         }
         let locals = self.symbols.iter().filter(|symbol| symbol.binding == elf::STB_LOCAL).count();
@@ -174,7 +205,6 @@ impl File {
         out.write_symtab_shndx_section_header();
         out.write_strtab_section_header();
         out.write_shstrtab_section_header();
-        Ok(bytes)
     }
 
     /// The signature and the sections of each COMDAT group.
@@ -209,7 +239,7 @@ impl File {
         offsets
     }
 
-    fn write_headers(&self, out: &mut Writer, offsets: &[u64]) -> object::write::Result<()> {
+    fn write_headers(&self, out: &mut Writer, plan: &Plan) -> object::write::Result<()> {
         out.write_file_header(&FileHeader {
             os_abi: elf::ELFOSABI_NONE,
             abi_version: 0,
@@ -226,7 +256,7 @@ impl File {
             out.write_program_header(&ProgramHeader {
                 p_type: elf::PT_LOAD,
                 p_flags: segment.flags,
-                p_offset: offsets[segment.sections.start],
+                p_offset: plan.sections[segment.sections.start].offset,
                 p_vaddr: segment.address,
                 p_paddr: segment.address,
                 p_filesz: stored.map_or(0, |last| last.address + last.size - segment.address),

@@ -22,6 +22,7 @@ mod nodes;
 mod outline;
 mod protector;
 mod symbols;
+mod template;
 mod terminator;
 mod traits;
 mod types;

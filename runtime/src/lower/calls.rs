@@ -26,7 +26,11 @@ pub(super) struct Entry {
     pub(super) unnamed: Unnamed,
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
+    fn argument_assigner(&self, prototype: &Prototype) -> Assigner<'a> {
+        Assigner::new(self.cpu, self.cpu.tables[prototype.convention].arguments, prototype.variadic)
+    }
+
     /// The places of the results, or `None` if they go through a hidden pointer.
     fn result_places(&self, prototype: &Prototype) -> Option<Placements> {
         Assigner::new(self.cpu, self.cpu.tables[prototype.convention].results, prototype.variadic)
@@ -247,11 +251,7 @@ impl Builder<'_> {
         let (prototype, results) = (&site.prototype, self.result_places(&site.prototype));
         let buffer = results.is_none().then(|| self.temporary(self.memory_results(prototype).1).0);
         let parameters = self.with_hidden_pointer(prototype, buffer.is_some());
-        let mut assigner = Assigner::new(
-            self.cpu,
-            self.cpu.tables[prototype.convention].arguments,
-            prototype.variadic,
-        );
+        let mut assigner = self.argument_assigner(prototype);
         let placements = self.argument_places(&mut assigner, &parameters);
         let mut call = self.pass(
             &parameters,
@@ -289,11 +289,7 @@ impl Builder<'_> {
     /// Whether a call needs nothing of the frame, and leaves the caller nothing to do.
     pub(super) fn may_jump(&self, site: &Site, entry: &Entry) -> bool {
         let (prototype, objects) = (&site.prototype, &self.objects);
-        let mut assigner = Assigner::new(
-            self.cpu,
-            self.cpu.tables[prototype.convention].arguments,
-            prototype.variadic,
-        );
+        let mut assigner = self.argument_assigner(prototype);
         self.cpu.has_tail_calls
             && prototype.convention == objects.convention
             && !objects.resumes
@@ -309,11 +305,7 @@ impl Builder<'_> {
     pub(super) fn expand_tail_call(&mut self, callee: NodeId, site: &Site, entry: &Entry) {
         let (prototype, hidden) = (&site.prototype, self.result_places(&site.prototype).is_none());
         let parameters = self.with_hidden_pointer(prototype, hidden);
-        let mut assigner = Assigner::new(
-            self.cpu,
-            self.cpu.tables[prototype.convention].arguments,
-            prototype.variadic,
-        );
+        let mut assigner = self.argument_assigner(prototype);
         let mut placements = self.argument_places(&mut assigner, &parameters);
         let buffer = entry.struct_result.filter(|_| hidden);
         if assigner.stack > entry.stack
@@ -352,7 +344,7 @@ impl Builder<'_> {
         let convention = &self.cpu.tables[prototype.convention];
         let hidden = self.result_places(&prototype).is_none();
         let parameters = self.with_hidden_pointer(&prototype, hidden);
-        let mut assigner = Assigner::new(self.cpu, convention.arguments, prototype.variadic);
+        let mut assigner = self.argument_assigner(&prototype);
         let placements = self.argument_places(&mut assigner, &parameters);
         let registers = self.read_registers(&placements);
         entry.stack = assigner.stack;

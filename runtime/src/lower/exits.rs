@@ -1,22 +1,11 @@
-//! The ways out of a function other than a plain return: tail calls, exceptions, and the check of
-//! the stack protector.
+//! The ways out of a function other than a plain return: tail calls and exceptions.
 
 use tdc_tables::{Op, Ty};
 
 use super::builder::{Builder, Stage};
 use super::rebuild::Rebuild;
-use crate::dag::{Access, AccessKind, Data, Exit, Manner, NodeId, Nodes, Passed};
+use crate::dag::{Data, Exit, Manner, NodeId, Passed};
 use crate::graph::BlockId;
-
-#[derive(Default)]
-pub(super) struct Exits {
-    /// The exception and its selector, on the way to a landing pad.
-    pub(super) caught: Nodes,
-    /// Where a function goes whose guard has been overwritten.
-    smashed: Option<BlockId>,
-    /// The guard has been checked for the tail call that ends this block.
-    checked_in: Option<BlockId>,
-}
 
 impl Rebuild<'_> {
     /// Ends the block after a call that may throw, and goes on where it returns to.
@@ -25,7 +14,7 @@ impl Rebuild<'_> {
         let onward = self.new.invoke(Exit::new(landing, &[]));
         self.new.start(landing);
         let (registers, new) = (self.new.cpu.tables.frame.exception, &mut self.new);
-        self.exits.caught = registers
+        self.caught = registers
             .iter()
             .map(|&reg| new.push(Op::ReadReg, new.pointer, &[], Data::Reg(reg)))
             .collect();
@@ -40,7 +29,6 @@ impl Rebuild<'_> {
         match (site.manner, self.new.stage) {
             (Manner::MustBeTail, Stage::Expand) => {
                 self.check_guard();
-                self.exits.checked_in = Some(self.block);
                 return false;
             }
             (Manner::MustBeTail, _) => {}
@@ -87,42 +75,6 @@ impl Rebuild<'_> {
                 .all(|(own, its)| [Op::AnyExt, its.extension].contains(&own.extension));
         own.is_empty()
             || are_alike && old.sites[old[last].index()].values.iter().zip(0..).all(is_result)
-    }
-
-    /// The guard's place in the frame, the value that it should have, and how they are accessed.
-    fn guard(&mut self) -> Option<(NodeId, NodeId, Access)> {
-        let (slot, new) = (self.new.objects.guard, &mut self.new);
-        let slot = slot.filter(|_| new.stage == Stage::Expand)?;
-        let symbol = new.objects.named("__stack_chk_guard");
-        let access = Access { kind: AccessKind::Volatile, ..new.pointer_access() };
-        let address = new.leaf(new.cpu.addressing.external, symbol, 1);
-        Some((new.slot_address(slot, 0), new.load(address, 0, access), access))
-    }
-
-    pub(super) fn set_guard(&mut self) {
-        if let Some((place, value, access)) = self.guard() {
-            self.new.store(value, place, 0, access);
-        }
-    }
-
-    pub(super) fn check_guard(&mut self) {
-        if self.exits.checked_in != Some(self.block)
-            && let Some((place, value, access)) = self.guard()
-        {
-            let found = self.new.load(place, 0, access);
-            let differs = self.new.binary(Op::Ne, found, value);
-            let smashed = *self.exits.smashed.get_or_insert_with(|| self.new.new_block(&[]));
-            self.new.leave_if(differs, Exit::new(smashed, &[]));
-        }
-    }
-
-    pub(super) fn finish_guard(&mut self) {
-        if let Some(smashed) = self.exits.smashed {
-            self.new.start(smashed);
-            self.new.call_library("__stack_chk_fail", &[], &[], None);
-            self.new.push(Op::Unreachable, Ty::Void, &[], Data::None);
-            self.new.close([]);
-        }
     }
 }
 

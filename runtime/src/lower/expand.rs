@@ -27,7 +27,7 @@ impl Rebuild<'_> {
             }
             return results;
         } else if node.op == Op::Caught {
-            return smallvec![self.new.resize(self.exits.caught[node.index()], node.ty, Op::ZExt)];
+            return smallvec![self.new.resize(self.caught[node.index()], node.ty, Op::ZExt)];
         }
         let new = &mut self.new;
         smallvec![match (node.op, node.data, &*operands) {

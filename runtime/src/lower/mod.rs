@@ -26,6 +26,7 @@ mod merge_params;
 mod merge_stores;
 mod operations;
 mod parts;
+mod protector;
 mod raw_floats;
 mod rebuild;
 mod simplify;

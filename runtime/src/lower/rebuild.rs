@@ -8,7 +8,7 @@ use tdc_tables::{Op, Ty};
 
 use super::builder::{Builder, Stage};
 use super::calls::Entry;
-use super::exits::Exits;
+use super::protector::Guard;
 use crate::cpu::Cpu;
 use crate::dag::{Dag, Data, Exit, NodeId, Nodes, count_uses};
 use crate::graph::{BlockId, ENTRY, Graph, table};
@@ -32,7 +32,9 @@ pub(super) struct Rebuild<'a> {
     pub(super) votes: SecondaryMap<NodeId, Option<i32>>,
     pub(super) is_raw: SecondaryMap<NodeId, bool>,
     pub(super) entry: Entry,
-    pub(super) exits: Exits,
+    pub(super) guard: Guard,
+    /// The exception and its selector, on the way to a landing pad.
+    pub(super) caught: Nodes,
     /// The old block that is being copied.
     pub(super) block: BlockId,
     /// Labels of blocks that some indirect jump has been given.
@@ -66,7 +68,8 @@ impl<'a> Rebuild<'a> {
             votes: SecondaryMap::new(),
             is_raw: SecondaryMap::new(),
             entry: Entry::default(),
-            exits: Exits::default(),
+            guard: Guard::default(),
+            caught: Nodes::new(),
             block: ENTRY,
             placed_labels: Vec::new(),
             values: table(old.nodes.len()),

@@ -313,51 +313,58 @@ impl<'a> Matcher<'a> {
             }
             Match::Target(slot) => self.capture(found, slot, Capture::Target, 0),
             Match::Displace { base, offset, range } => {
-                let OperandKind::Immediate(range) = self.cpu.tables[range].kind else {
-                    return None;
-                };
-                let (start, distance, gain) = match (node.data, self.dag.with_constant(id, Op::Add))
-                {
-                    // The frame is laid out later, and then takes care of what does not fit.
-                    (Data::Slot(slot, distance), _) => {
-                        (Capture::Frame(slot), distance.into(), SAVED)
-                    }
-                    (_, Some((start, distance)))
-                        if range.fits(distance)
-                            && let (_, gain) = self.fold(id, folding)?
-                            && (gain >= 0 || !range.fits(0)) =>
-                    {
-                        (Capture::Value(start), distance, gain + SAVED)
-                    }
-                    _ => {
-                        (range.fits(0) && id != self.root).then_some((Capture::Value(id), 0, 0))?
-                    }
-                };
+                let (start, distance, gain) = self.displace(id, range, folding)?;
                 self.capture(found, base, start, 0);
                 self.capture(found, offset, Capture::Number(id, distance), gain)
             }
-            Match::Complex { pattern, slots, .. } => {
-                let first_new = self.scratch.pending.len();
-                let mut edit = Edit::new(self.dag, &mut self.scratch.pending);
-                let results = self.cpu.target.hook(pattern).run(&mut edit, id)?;
-                for (&slot, &result) in slots.iter().zip(&results) {
-                    self.capture(found, slot, Capture::Value(result), 0);
-                }
-                // A new operation takes the place of the old one, and saves nothing if that must
-                // stay too.
-                let is_kept = self.facts.uses[id] > 1 || folding != Folding::Whole;
-                let added =
-                    self.scratch.pending[first_new..].iter().filter(|new| !new.args().is_empty());
-                Some(
-                    SAVED
-                        - if is_kept && id != self.root {
-                            SAVED * (1 + added.count() as i32)
-                        } else {
-                            0
-                        },
-                )
-            }
+            Match::Complex { pattern, slots, .. } => self.hook(pattern, slots, id, folding, found),
         }
+    }
+
+    /// `id` as a base and an offset within `range`, and what that saves.
+    fn displace(
+        &self,
+        id: NodeId,
+        range: OperandId,
+        folding: Folding,
+    ) -> Option<(Capture, i64, i32)> {
+        let OperandKind::Immediate(range) = self.cpu.tables[range].kind else {
+            return None;
+        };
+        Some(match (self.dag[id].data, self.dag.with_constant(id, Op::Add)) {
+            // The frame is laid out later, and then takes care of what does not fit.
+            (Data::Slot(slot, distance), _) => (Capture::Frame(slot), distance.into(), SAVED),
+            (_, Some((start, distance)))
+                if range.fits(distance)
+                    && let (_, gain) = self.fold(id, folding)?
+                    && (gain >= 0 || !range.fits(0)) =>
+            {
+                (Capture::Value(start), distance, gain + SAVED)
+            }
+            _ => (range.fits(0) && id != self.root).then_some((Capture::Value(id), 0, 0))?,
+        })
+    }
+
+    fn hook(
+        &mut self,
+        pattern: ComplexId,
+        slots: &[u8],
+        id: NodeId,
+        folding: Folding,
+        found: Found,
+    ) -> Option<i32> {
+        let first_new = self.scratch.pending.len();
+        let mut edit = Edit::new(self.dag, &mut self.scratch.pending);
+        let results = self.cpu.target.hook(pattern).run(&mut edit, id)?;
+        for (&slot, &result) in slots.iter().zip(&results) {
+            self.capture(found, slot, Capture::Value(result), 0);
+        }
+        // A new operation takes the place of the old one, and saves nothing if that must
+        // stay too.
+        let is_kept = self.facts.uses[id] > 1 || folding != Folding::Whole;
+        let added = self.scratch.pending[first_new..].iter().filter(|new| !new.args().is_empty());
+        let lost = if is_kept && id != self.root { 1 + added.count() as i32 } else { 0 };
+        Some(SAVED * (1 - lost))
     }
 
     /// Whether `id`, if it is an access, moves a `memory`, which is `Void` for its whole value.

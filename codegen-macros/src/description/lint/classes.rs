@@ -28,14 +28,18 @@ impl Linter<'_, '_> {
             let Role::Tied(result) = spec.role else { continue };
             let result = &form.operands[usize::from(result)];
             let Some((own, wanted)) = class(spec).zip(class(result)) else { continue };
-            let is_shared = |reg: Reg| {
-                wanted.members.iter().any(|&other| tables[other].storage == tables[reg].storage)
+            let lacks = |class: &RegisterClass, reg: Reg| {
+                class.members.iter().all(|&other| tables[other].storage != tables[reg].storage)
             };
-            if let Some(&reg) = own.members.iter().find(|&&reg| !is_shared(reg)) {
-                let why = format!(
-                    "`${}` may be `{}`, but `${}`, to which it is tied, may not",
-                    spec.name, tables[reg].name, result.name
-                );
+            let sides = [(spec, own, result, wanted), (result, wanted, spec, own)];
+            let why = sides.into_iter().find_map(|(one, class, other, other_class)| {
+                let reg = *class.members.iter().find(|&&reg| lacks(other_class, reg))?;
+                let (one, name, other) = (one.name, tables[reg].name, other.name);
+                Some(format!(
+                    "`${one}` may be `{name}`, but `${other}`, to which it is tied, may not"
+                ))
+            });
+            if let Some(why) = why {
                 self.blame_form(Mistake::Form, form, why);
             }
         }

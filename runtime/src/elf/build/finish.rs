@@ -136,81 +136,99 @@ impl Builder {
     }
 
     fn resolve(&self, out: &mut Finisher, pending: &Pending) -> Result<(), String> {
-        let tables = self.tables;
-        let section = pending.at.section;
-        let address = self.address(pending.at);
-        let (sum, offset) = (self.evaluate(pending.value)?, address as usize);
-        let here = |id: SymbolId| {
-            self.position_of(id).filter(|at| at.section == section).map(|at| self.address(at))
-        };
-        if let How::Data { relocation: Some(id), .. } = pending.how
-            && offset + tables[id].size() > out.file.sections[section].bytes.len()
-        {
-            return Err("the section ends before the place that is relocated".to_owned());
-        }
-        let (relocation, mut addend) = match (pending.how, sum) {
+        let (tables, address) = (self.tables, self.address(pending.at));
+        let sum = self.evaluate(pending.value)?;
+        let place = &mut out.file.sections[pending.at.section].bytes[address as usize..];
+        match (pending.how, sum) {
+            (How::Data { relocation: Some(id), .. }, _) if tables[id].size() > place.len() => {
+                return Err("the section ends before the place that is relocated".to_owned());
+            }
             (How::Data { size, relocation: None }, Sum { plus: None, minus: None, number }) => {
-                out.file.sections[section].bytes[offset..offset + size]
-                    .copy_from_slice(&integer(tables, number, size)?);
+                place[..size].copy_from_slice(&integer(tables, number, size)?);
                 return Ok(());
             }
-            (How::Code(fixup), Sum { minus: None, number, .. }) => {
-                (&tables[fixup.relocation], number.wrapping_add(fixup.adjust))
+            _ => {}
+        }
+        let (relocation, addend) = self.relocation(out, pending, sum)?;
+        let Some((target, is_function)) = self.known_target(pending, sum, relocation) else {
+            return self.leave_to_linker(out, pending, relocation, sum.plus, addend);
+        };
+        let symbol = target.wrapping_add(addend);
+        let inputs = Inputs { symbol, place: address, is_function, ..Inputs::default() };
+        let place = &mut out.file.sections[pending.at.section].bytes[address as usize..];
+        apply(tables, relocation.number, place, inputs)
+    }
+
+    /// The symbol's offset, if it is in the same section as `pending`.
+    fn beside(&self, pending: &Pending, id: SymbolId) -> Option<i64> {
+        let own = self.position_of(id).filter(|at| at.section == pending.at.section);
+        own.map(|at| self.address(at))
+    }
+
+    /// What fills in the place, and the addend.
+    fn relocation(
+        &self,
+        out: &mut Finisher,
+        pending: &Pending,
+        Sum { minus, number, .. }: Sum,
+    ) -> Result<(&'static Relocation, i64), String> {
+        let (tables, origin) = (self.tables, minus.and_then(|id| self.beside(pending, id)));
+        match pending.how {
+            How::Code(fixup) if minus.is_none() => {
+                Ok((&tables[fixup.relocation], number.wrapping_add(fixup.adjust)))
             }
-            (How::Data { size, relocation }, Sum { minus, number, .. })
-                if minus.is_none_or(|id| here(id).is_some()) =>
-            {
-                let found = relocation
-                    .map(|id| &tables[id])
-                    .filter(|named| named.is_relative || minus.is_none());
-                let found = found.or_else(|| {
-                    relocation.is_none().then(|| data_relocation(tables, size, minus.is_some()))?
-                });
+            How::Data { size, relocation } if minus.is_none() || origin.is_some() => {
+                let found = match relocation {
+                    Some(id) => Some(&tables[id]).filter(|own| own.is_relative || minus.is_none()),
+                    None => data_relocation(tables, size, minus.is_some()),
+                };
                 let what = if minus.is_some() { "a distance" } else { "an address" };
                 let found = found.ok_or_else(|| {
                     format!("the description has no relocation for {what} of {size} bytes")
                 })?;
-                (found, number.wrapping_add(minus.and_then(here).map_or(0, |from| address - from)))
+                let moved = origin.map_or(0, |origin| self.address(pending.at) - origin);
+                Ok((found, number.wrapping_add(moved)))
             }
-            (_, Sum { minus, .. }) => {
+            _ => {
                 minus.map(|id| self.export(out, id)).transpose()?;
-                return Err(
-                    "only a label in this section can be subtracted, and only in data".to_owned()
-                );
+                Err("only a label in this section can be subtracted, and only in data".to_owned())
             }
-        };
-
-        let is_direct = !relocation.uses_got && !relocation.is_thread_local;
-        let is_distance = matches!(pending.how, How::Code(fixup) if fixup.is_distance);
-        // A word that is written as `symbol - .` needs no linker either.
-        let is_difference = matches!(pending.how, How::Code(fixup) if !fixup.is_distance)
-            && relocation.is_relative
-            && relocation.suffix == Some("");
-        let target = match sum.plus {
-            None if !relocation.is_relative => Some((0, false)),
-            Some(id) if is_difference || is_distance && self.is_local(id) => here(id).map(|at| {
-                (at | i64::from(self.is_marked(id)), self.symbols[id].kind == elf::STT_FUNC)
-            }),
-            _ => None,
-        };
-        if let Some((target, is_function)) = target.filter(|_| is_direct) {
-            let inputs = Inputs {
-                symbol: target.wrapping_add(addend),
-                place: address,
-                is_function,
-                ..Inputs::default()
-            };
-            return apply(
-                tables,
-                relocation.number,
-                &mut out.file.sections[section].bytes[offset..],
-                inputs,
-            );
         }
+    }
 
+    /// The symbol's value and whether it is a function, if no linker can change the result.
+    fn known_target(
+        &self,
+        pending: &Pending,
+        sum: Sum,
+        relocation: &Relocation,
+    ) -> Option<(i64, bool)> {
+        is_direct(relocation).then_some(())?;
+        let Some(id) = sum.plus else { return (!relocation.is_relative).then_some((0, false)) };
+        let is_settled = match pending.how {
+            How::Code(fixup) if fixup.is_distance => self.is_local(id),
+            // A word that is written as `symbol - .` needs no linker either.
+            How::Code(_) => relocation.is_relative && relocation.suffix == Some(""),
+            How::Data { .. } => false,
+        };
+        let address = self.beside(pending, id).filter(|_| is_settled)?;
+        Some((address | i64::from(self.is_marked(id)), self.symbols[id].kind == elf::STT_FUNC))
+    }
+
+    fn leave_to_linker(
+        &self,
+        out: &mut Finisher,
+        pending: &Pending,
+        relocation: &Relocation,
+        symbol: Option<SymbolId>,
+        mut addend: i64,
+    ) -> Result<(), String> {
+        let (tables, section) = (self.tables, pending.at.section);
+        let offset = self.address(pending.at) as u64;
         // An addend in an instruction has little room, and in a merged section it must stay apart.
-        let has_room = is_direct && (tables.elf.has_addends || relocation.suffix.is_some());
-        let symbol = match sum.plus.map(|id| (id, self.position_of(id))) {
+        let has_room =
+            is_direct(relocation) && (tables.elf.has_addends || relocation.suffix.is_some());
+        let symbol = match symbol.map(|id| (id, self.position_of(id))) {
             Some((id, Some(at)))
                 if has_room
                     && out.indices[id].is_none_or(|_| self.is_temporary(id))
@@ -227,7 +245,7 @@ impl Builder {
         }
         let own = &mut out.file.sections[section];
         if !tables.elf.has_addends {
-            store_addend(tables, relocation, &mut own.bytes[offset..], addend)?;
+            store_addend(tables, relocation, &mut own.bytes[offset as usize..], addend)?;
         } else if !out.file.is_64
             && i32::try_from(addend).is_err()
             && u32::try_from(addend).is_err()
@@ -235,25 +253,17 @@ impl Builder {
             return Err(format!("the offset {addend} does not fit a relocation"));
         }
         own.relocations.push(Entry {
-            offset: offset as u64,
+            offset,
             number: relocation.number,
             symbol,
             addend: Some(addend),
         });
         if let Some((partner, distance, stem)) = relocation.partner {
             let (name, symbol) = (format!("{stem}{}", out.pairs), Some(out.file.symbols.len()));
-            own.relocations.push(Entry {
-                offset: offset as u64 + u64::from(distance),
-                number: tables[partner].number,
-                symbol,
-                addend: Some(0),
-            });
-            out.file.symbols.push(Symbol {
-                name,
-                home: Home::Section(section),
-                value: offset as u64,
-                ..Symbol::default()
-            });
+            let (number, later) = (tables[partner].number, offset + u64::from(distance));
+            own.relocations.push(Entry { offset: later, number, symbol, addend: Some(0) });
+            let home = Home::Section(section);
+            out.file.symbols.push(Symbol { name, home, value: offset, ..Symbol::default() });
             out.pairs += 1;
         }
         Ok(())
@@ -275,6 +285,11 @@ impl Finisher {
             self.file.symbols.len() - 1
         })
     }
+}
+
+/// Whether it uses the symbol's own address.
+fn is_direct(relocation: &Relocation) -> bool {
+    !relocation.uses_got && !relocation.is_thread_local
 }
 
 /// A numeric label has a control character before the count of its definitions.
