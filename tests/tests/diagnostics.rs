@@ -83,3 +83,13 @@ fn a_build_script_shows_the_mistake() {
     assert!(!result.status.success() && !errors.contains("panicked"), "{errors}");
     assert!(expected.lines().all(|line| errors.contains(line)), "{errors}");
 }
+
+#[test]
+fn every_way_of_reaching_a_symbol_is_covered() {
+    // An indexed load needs the offset of a thread-local variable by itself.
+    let edited = Edited::new("../targets/aarch64/AArch64.td");
+    let text = edited.read("Constants.td");
+    edited.write("Constants.td", &text.replacen("def : Pat<(i64 tls_symbol:$s)", "// ", 1));
+    let error = edited.check().unwrap_err();
+    assert!(error.contains("tls_offset"), "{error}");
+}

@@ -3,6 +3,7 @@
 //! The functions come in the order in which programs need them.
 
 use super::Kind;
+use crate::addressing::{Addressing, Linking};
 use crate::asm::Printer;
 use crate::cpu::Cpu;
 use crate::ir::{Definition, Module, Outline};
@@ -18,15 +19,30 @@ struct Cases {
     kinds: Vec<Kind>,
 }
 
-pub(super) fn gaps(cpu: &Cpu) -> Vec<(Kind, String)> {
-    let mut cases = Cases { text: String::new(), kinds: Vec::new() };
-    cases.control(cpu);
-    cases.constants();
-    cases.thread_locals(cpu);
-    INTEGERS.into_iter().for_each(|ty| cases.integer(ty));
-    cases.frames(cpu);
-    FLOATS.into_iter().for_each(|ty| cases.float(ty));
-    cases.text += "@here = global [64 x i64] zeroinitializer\n@outside = external global i32\ndeclare void @callee(...)\n";
+pub(super) fn gaps(cpu: &mut Cpu) -> Vec<(Kind, String)> {
+    let mut all = Vec::new();
+    for linking in [Linking::Static, Linking::Executable, Linking::Library] {
+        cpu.addressing = Addressing::new(cpu, linking);
+        let mut cases = Cases { text: String::new(), kinds: Vec::new() };
+        if linking == Linking::Static {
+            cases.control(cpu);
+            cases.constants();
+            cases.symbols(cpu);
+            INTEGERS.into_iter().for_each(|ty| cases.integer(ty));
+            cases.frames(cpu);
+            FLOATS.into_iter().for_each(|ty| cases.float(ty));
+        } else if cpu.addressing.linking == linking {
+            cases.control(cpu);
+            cases.symbols(cpu);
+        }
+        all.extend(failures(cpu, cases));
+    }
+    all
+}
+
+fn failures(cpu: &Cpu, mut cases: Cases) -> Vec<(Kind, String)> {
+    cases.text += "@here = dso_local global [64 x i64] zeroinitializer\n";
+    cases.text += "@outside = external global i32\ndeclare void @callee(...)\n";
     cases.text +=
         "@own = dso_local thread_local global i32 0\n@shared = external thread_local global i32\n";
 
@@ -141,15 +157,6 @@ impl Cases {
     }
 
     fn constants(&mut self) {
-        for address in [
-            "@here",
-            "@outside",
-            "getelementptr (i8, ptr @here, i32 5)",
-            "getelementptr (i8, ptr @here, i32 -70000)",
-            "@callee",
-        ] {
-            self.add(Kind::Constant, "ptr", "i1", &format!("ret ptr {address}"));
-        }
         // Every mixture of pieces that are empty, full or neither, and every run of ones at an end.
         let pieces = [0u64, 0xffff, 0x8765, 0x1234];
         let mixtures = (0..256).map(|choice: usize| {
@@ -171,17 +178,33 @@ impl Cases {
         }
     }
 
-    /// Only a description with their relocations is expected to have them.
-    fn thread_locals(&mut self, cpu: &Cpu) {
-        for name in ["@own", "@shared"]
-            .into_iter()
-            .filter(|_| cpu.tables.relocations.iter().any(|own| own.is_thread_local))
+    /// An access may take an address apart, and then needs the parts in registers.
+    fn symbols(&mut self, cpu: &Cpu) {
+        let plain = [
+            "@here",
+            "@outside",
+            "getelementptr (i8, ptr @here, i32 5)",
+            "getelementptr (i8, ptr @here, i32 -70000)",
+            "@callee",
+        ];
+        // Only a description with their relocations is expected to have thread-local variables.
+        let has_threads = cpu.tables.relocations.iter().any(|own| own.is_thread_local);
+        for address in
+            plain.into_iter().chain(["@own", "@shared"].into_iter().filter(|_| has_threads))
         {
+            self.add(Kind::Constant, "ptr", "i1", &format!("ret ptr {address}"));
             self.add(
                 Kind::Constant,
-                "ptr",
+                "i32",
                 "i1",
-                &format!("%r = call ptr @llvm.threadlocal.address.p0(ptr {name})\nret ptr %r"),
+                &format!("%r = load i32, ptr {address}\nret i32 %r"),
+            );
+            let element = format!("%q = getelementptr i32, ptr {address}, i16 %a");
+            self.add(
+                Kind::Constant,
+                "void",
+                "i16",
+                &format!("{element}\nstore i32 0, ptr %q\nret void"),
             );
         }
     }

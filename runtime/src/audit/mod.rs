@@ -42,7 +42,7 @@ pub fn audit(tables: &'static Tables) -> Vec<Finding> {
     let configurations = configurations(tables);
     let cover = |&(processor, features): &(&'static Processor, u64)| {
         let found = match Cpu::new(target, processor, features) {
-            Ok(cpu) => coverage::gaps(&cpu).into_iter().chain(moves::gaps(&cpu)).collect(),
+            Ok(mut cpu) => coverage::gaps(&mut cpu).into_iter().chain(moves::gaps(&cpu)).collect(),
             Err(why) => vec![(Kind::Operation, why)],
         };
         found
