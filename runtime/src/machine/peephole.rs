@@ -34,12 +34,14 @@ pub(crate) fn join(function: &mut Function, objects: &Objects, flow: &Flow, cpu:
     flow.loops.all.values().filter_map(|own| own.parent).for_each(|outer| has_inner[outer] = true);
     for block in function.blocks.keys() {
         // A spare register saves bytes and costs an instruction, which does not pay in a tight loop.
-        let is_rare = objects.prefers_size
-            || flow.frequency[block] <= 1.0
-            || flow.loops.innermost[block].is_none_or(|own| has_inner[own])
-            || function.blocks[block].insts.iter().any(|inst| inst.kind(cpu) == Kind::Call);
+        let is_rare = || {
+            objects.prefers_size
+                || flow.frequency[block] <= 1.0
+                || flow.loops.innermost[block].is_none_or(|own| has_inner[own])
+                || function.blocks[block].insts.iter().any(|inst| inst.kind(cpu) == Kind::Call)
+        };
         live.iter().for_each(|live| live.after_each(block, &mut after));
-        let spares = if is_rare { &spares[..] } else { &[] };
+        let spares = if !spares.is_empty() && is_rare() { &spares[..] } else { &[] };
         rewrite_block(function, cpu, block, Occasion::Joining, &after, spares);
     }
 }

@@ -10,9 +10,6 @@ use crate::dag::AccessKind;
 
 pub(super) type Replacement = SmallVec<[Inst; 2]>;
 
-/// Rules with more names than this are few.
-const USUAL_NAMES: usize = 10;
-
 impl Function {
     /// A quick test of the opcode and the first alternative, which rules out most.
     pub(super) fn may_match(&self, step: &Emit, inst: &Inst) -> bool {
@@ -70,13 +67,8 @@ impl Function {
         given: &[Operand],
         draft: &mut Draft,
     ) -> Option<()> {
-        let (mut usual, mut many) = ([&[][..]; USUAL_NAMES], Vec::new());
-        let bindings = if usize::from(rule.slots) <= USUAL_NAMES {
-            &mut usual[..]
-        } else {
-            many.resize(rule.slots.into(), &[][..]);
-            &mut many
-        };
+        let bindings =
+            &mut SmallVec::<[&[Operand]; 10]>::from_elem(&[], rule.slots.max(1).into())[..];
         bindings[0] = given;
         let mut unlisted = SmallVec::<[&[Operand]; 4]>::new();
         for (step, inst) in rule.matches.iter().zip(old) {

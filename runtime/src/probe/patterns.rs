@@ -374,13 +374,15 @@ impl Draw<'_, '_> {
 }
 
 fn number(expr: &Expr, frame: &Frame) -> Option<i64> {
-    expr.evaluate(&|slot| {
-        if let Binding::Number(number, _) = frame[usize::from(slot)].0 {
-            Some(number)
-        } else {
-            None
-        }
-    })
+    expr.evaluate(&numbers(frame))
+}
+
+/// The number in each slot that holds one.
+fn numbers(frame: &Frame) -> impl Fn(u8) -> Option<i64> {
+    |slot| match frame[usize::from(slot)].0 {
+        Binding::Number(number, _) => Some(number),
+        _ => None,
+    }
 }
 
 fn constants(expr: &Expr, all: &mut Vec<i64>) {

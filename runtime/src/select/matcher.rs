@@ -195,12 +195,7 @@ impl<'a> Matcher<'a> {
                 .unwrap_or_else(|| &self.scratch.pending[id.index() - self.dag.nodes.len()])
         };
         let slot = |slot: u8| self.scratch.captures[base + usize::from(slot)].number(node);
-        pattern.guards.iter().all(|guard| match guard {
-            Guard::NonZero(expr) => expr.evaluate(&slot).is_some_and(|value| value != 0),
-            Guard::Fits(expr, operand) => self.cpu.tables[*operand]
-                .range()
-                .is_some_and(|range| expr.evaluate(&slot).is_some_and(|value| range.fits(value))),
-        })
+        pattern.guards.iter().all(|guard| guard.holds(self.cpu.tables, &slot))
     }
 
     /// Counts the copies that the result's class and a tied operand are likely to cost.

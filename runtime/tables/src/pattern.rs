@@ -4,7 +4,7 @@
 
 use crate::{
     AlternativeId, ComplexId, DecisionId, InstructionId, Op, OperandId, PatternId, Reg, Requires,
-    Ty, TypeSet,
+    Tables, Ty, TypeSet,
 };
 
 data! {
@@ -237,6 +237,18 @@ impl Match {
             Match::Operand { slot: own, operand, .. } => (own == slot).then_some(operand),
             Match::Node { operands, .. } => operands.iter().find_map(|one| one.operand_of(slot)),
             _ => None,
+        }
+    }
+}
+
+impl Guard {
+    /// A guard whose value is undefined does not hold.
+    pub fn holds(&self, tables: &Tables, slot: &impl Fn(u8) -> Option<i64>) -> bool {
+        match *self {
+            Guard::NonZero(expr) => expr.evaluate(slot).is_some_and(|value| value != 0),
+            Guard::Fits(expr, operand) => tables[operand]
+                .range()
+                .is_some_and(|range| expr.evaluate(slot).is_some_and(|value| range.fits(value))),
         }
     }
 }

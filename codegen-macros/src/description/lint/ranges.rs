@@ -60,17 +60,13 @@ fn never_holds(tables: &Tables, pattern: &Pattern, guard: &Guard) -> bool {
     }
     let choices = slots.iter().fold(1usize, |all, own| all.saturating_mul(own.2));
     let holds = |choice: usize| {
-        let value = expr.evaluate(&|slot| {
+        guard.holds(tables, &|slot| {
             let at = slots.iter().position(|own| own.0 == slot)?;
             let field = slots[..at].iter().fold(choice, |rest, own| rest / own.2) % slots[at].2;
             match slots[at].1 {
                 Immediate::Table { entries, .. } => Some(entries[field].0),
                 linear => linear.decode(field as u64),
             }
-        });
-        value.is_some_and(|value| match guard {
-            Guard::NonZero(_) => value != 0,
-            Guard::Fits(_, operand) => tables[*operand].range().is_some_and(|own| own.fits(value)),
         })
     };
     !slots.is_empty() && choices <= MAX_CHOICES && !(0..choices).any(holds)

@@ -2,7 +2,7 @@
 
 use tdc_tables::*;
 
-use super::{Binding, Draw, Frame, Input, Term, number};
+use super::{Binding, Draw, Frame, Input, Term, numbers};
 use crate::probe::state::low_bits;
 
 /// How often one case draws a pattern's values anew, for its conditions to hold.
@@ -38,11 +38,7 @@ impl Draw<'_, '_> {
             self.has_goal = had_goal;
             let mut frame: Frame = vec![Default::default(); pattern.slots.into()];
             let term = self.bind(&pattern.matches, ty, &mut frame)?;
-            let holds = pattern.guards.iter().all(|guard| match guard {
-                Guard::NonZero(expr) => number(expr, &frame).is_some_and(|truth| truth != 0),
-                Guard::Fits(expr, operand) => (number(expr, &frame).zip(tables[*operand].range()))
-                    .is_some_and(|(number, range)| range.fits(number)),
-            });
+            let holds = pattern.guards.iter().all(|guard| guard.holds(tables, &numbers(&frame)));
             self.goal.tried += usize::from(is_goal);
             self.goal.held += usize::from(is_goal && holds);
             if holds {
