@@ -23,6 +23,7 @@ pub(crate) fn mistakes(
             Kind::Constant => Mistake::Constant,
             Kind::FrameOffset => Mistake::FrameOffset,
             Kind::Loop => Mistake::Loop,
+            Kind::Unreadable => Mistake::Unreadable,
             Kind::Encoding => Mistake::Unencodable,
         };
         let def = records.def(record).or_else(|| records.defs_of("Target").next());

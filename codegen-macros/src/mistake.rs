@@ -32,6 +32,7 @@ kinds! {
     SameBits "D013" "correct the opcode; if the overlap is meant, use an `Alias` or derive from `SpecialCase`"
     SameSyntax "D014" "change the syntax, or keep the operands apart with their types or with `Valid`"
     NoSchedule "D015" "add `let Sched = ...` with one of the `SchedWrite`s"
+    Unreadable "D016" "keep `;` and the characters of `Comments` out of it, and part its words with spaces"
     Pattern "D020" "give each instruction its operands in the order of `ins`, using names that the match binds"
     IllTyped "D021" "use a register class that holds the operation's type"
     NeverFires "D022" "remove the pattern, or make it differ in its operands, its cost or its predicates"

@@ -31,6 +31,9 @@ pub struct Output {
     pub object: Vec<u8>,
     /// What `print_after` and `trace_selection` asked for.
     pub dumps: String,
+    /// What the source asks to be said about it, such as a call of a function with the `warning`
+    /// attribute.
+    pub warnings: Vec<Error>,
     /// With `time_passes`, each step's time, summed over all threads.
     pub times: Vec<(&'static str, Duration)>,
 }
@@ -250,7 +253,7 @@ impl Compiler<'_, '_> {
             let mut assembler = Assembler::new(self.usual.tables, self.options, self.triple)?;
             let assemble = |statement: &Statement, offset| assembler.compiled(statement, offset);
             self.printer.join(globals, &self.usual, assemble).map_err(locate)?;
-            output.object = assembler.finish().map_err(locate)?;
+            output = assembler.finish(self.source)?;
         } else if self.options.stop_after.is_some() {
             let statements = globals.flat_map(|global| global.2);
             statements.for_each(|statement| self.print(statement, &mut output.assembly));

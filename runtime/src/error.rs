@@ -8,10 +8,12 @@ pub struct Error {
     message: String,
     /// The line's number and text.
     line: Option<(usize, String)>,
+    /// Further mistakes in the same input.
+    others: Vec<Error>,
 }
 
 /// An error whose place is still a byte offset.
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Fault(Box<(usize, String)>);
 
 pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
@@ -34,22 +36,51 @@ impl Fault {
         self
     }
 
-    pub(crate) fn locate(self, source: &str) -> Error {
-        let (offset, message) = *self.0;
-        let before = &source[..source.floor_char_boundary(offset)];
-        let text =
-            source[before.rfind('\n').map_or(0, |at| at + 1)..].lines().next().unwrap_or_default();
-        let line = (
-            before.matches('\n').count() + 1,
-            text.trim().chars().take(EXCERPT_CHARACTERS).collect(),
-        );
-        Error { message, line: Some(line) }
+    /// Adds a line that says what the faulty text is part of.
+    pub(crate) fn within(&mut self, place: &str) {
+        self.0.1.extend(["\n", place]);
     }
+
+    pub(crate) fn locate(self, source: &str) -> Error {
+        Error::of_all(vec![self], source)
+    }
+}
+
+/// Gives each fault its line, in the order of the source.
+pub(crate) fn locate_each(mut faults: Vec<Fault>, source: &str) -> Vec<Error> {
+    faults.sort();
+    faults.dedup();
+    let mut errors = Vec::new();
+    let (mut number, mut counted) = (1, 0);
+    for Fault(fault) in faults {
+        let (offset, message) = *fault;
+        let offset = source.floor_char_boundary(offset);
+        number += source[counted..offset].matches('\n').count();
+        counted = offset;
+        let start = source[..offset].rfind('\n').map_or(0, |at| at + 1);
+        let text = source[start..].lines().next().unwrap_or_default();
+        let excerpt = text.trim().chars().take(EXCERPT_CHARACTERS).collect();
+        errors.push(Error { line: Some((number, excerpt)), ..Error::new(message) });
+    }
+    errors
 }
 
 impl Error {
     pub(crate) fn new(message: impl Into<String>) -> Error {
-        Error { message: message.into(), line: None }
+        Error { message: message.into(), line: None, others: Vec::new() }
+    }
+
+    /// There must be at least one fault.
+    pub(crate) fn of_all(faults: Vec<Fault>, source: &str) -> Error {
+        let mut others = locate_each(faults, source);
+        let first = others.remove(0);
+        Error { others, ..first }
+    }
+
+    /// Each mistake on its own. The assembler finds all that a source has.
+    pub fn each(&self) -> impl Iterator<Item = Error> {
+        let first = Error { line: self.line.clone(), ..Error::new(&self.message) };
+        [first].into_iter().chain(self.others.iter().cloned())
     }
 
     pub(crate) fn unknown<'a>(
@@ -72,7 +103,10 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.message)?;
-        self.line.iter().try_for_each(|(number, text)| write!(f, "\n {number} | {text}"))
+        if let Some((number, text)) = &self.line {
+            write!(f, "\n {number} | {text}")?;
+        }
+        self.others.iter().try_for_each(|other| write!(f, "\n{other}"))
     }
 }
 

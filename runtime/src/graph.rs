@@ -1,7 +1,7 @@
 //! Order, dominators and loops of a control-flow graph, for both the DAG and machine code.
 //!
 //! Only blocks that the entry reaches take part. A cycle with two ways in is not seen as a loop,
-//! which costs quality and never correctness.
+//! and nor is one that lies deeper than [`MAX_LOOP_DEPTH`]. That costs quality, never correctness.
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 
@@ -12,6 +12,9 @@ entity_impl!(BlockId, "b");
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct LoopId(u32);
 entity_impl!(LoopId, "loop");
+
+/// It bounds every walk from a block through the loops around it.
+const MAX_LOOP_DEPTH: u32 = 24;
 
 pub(crate) const ENTRY: BlockId = BlockId(0);
 
@@ -83,30 +86,28 @@ pub(crate) struct Dominators(SecondaryMap<BlockId, TreeNode>);
 impl Dominators {
     /// The iteration of Cooper, Harvey and Kennedy, on places in the order.
     pub(crate) fn new(graph: &Graph) -> Dominators {
-        const UNKNOWN: usize = usize::MAX;
         let order = &graph.order;
         let mut place = table::<BlockId, usize>(order.len());
         order.iter().enumerate().for_each(|(index, &block)| place[block] = index);
         let mut parents = vec![UNKNOWN; order.len()];
         parents[0] = 0;
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for (index, &block) in order.iter().enumerate().skip(1) {
-                let known = graph
+        // One round is enough unless a cycle has two ways in.
+        loop {
+            let changed = refine_parents(graph, &place, &mut parents);
+            let dominators = Dominators::from_parents(order, &parents);
+            let is_settled = |(index, &block): (usize, &BlockId)| {
+                graph
                     .predecessors(block)
                     .iter()
-                    .map(|&p| place[p])
-                    .filter(|&p| parents[p] != UNKNOWN);
-                let common = known.reduce(|mut a, mut b| {
-                    while a != b {
-                        if a > b { a = parents[a] } else { b = parents[b] }
-                    }
-                    a
-                });
-                let parent = common.expect("a block comes after one of its predecessors");
-                changed |= std::mem::replace(&mut parents[index], parent) != parent;
+                    .all(|&from| place[from] < index || dominators.dominates(block, from))
+            };
+            if !changed || order.iter().enumerate().all(is_settled) {
+                return dominators;
             }
         }
+    }
+
+    fn from_parents(order: &[BlockId], parents: &[usize]) -> Dominators {
         let mut sizes = vec![1; order.len()];
         (1..order.len()).rev().for_each(|index| sizes[parents[index]] += sizes[index]);
         let mut tree = table::<BlockId, TreeNode>(order.len());
@@ -149,6 +150,30 @@ impl Dominators {
     }
 }
 
+const UNKNOWN: usize = usize::MAX;
+
+/// Makes each block's parent the nearest that its predecessors have in common, and says whether
+/// any changed.
+fn refine_parents(
+    graph: &Graph,
+    place: &SecondaryMap<BlockId, usize>,
+    parents: &mut [usize],
+) -> bool {
+    let mut changed = false;
+    for (index, &block) in graph.order.iter().enumerate().skip(1) {
+        let sources = graph.predecessors(block).iter().map(|&from| place[from]);
+        let common = sources.filter(|&from| parents[from] != UNKNOWN).reduce(|mut a, mut b| {
+            while a != b {
+                if a > b { a = parents[a] } else { b = parents[b] }
+            }
+            a
+        });
+        let parent = common.expect("a block comes after one of its predecessors");
+        changed |= std::mem::replace(&mut parents[index], parent) != parent;
+    }
+    changed
+}
+
 pub(crate) struct Loop {
     pub(crate) header: BlockId,
     pub(crate) parent: Option<LoopId>,
@@ -164,6 +189,8 @@ pub(crate) struct Loops {
 impl Loops {
     pub(crate) fn new(graph: &Graph, dominators: &Dominators) -> Loops {
         let mut loops = Loops { all: PrimaryMap::new(), innermost: SecondaryMap::new() };
+        // For each loop, one around it: in the end, the outermost so far.
+        let mut outer = PrimaryMap::<LoopId, LoopId>::new();
         let mut work = Vec::new();
         for &header in graph.order.iter().rev() {
             work.extend(
@@ -176,15 +203,17 @@ impl Loops {
                 continue;
             }
             let id = loops.all.push(Loop { header, parent: None, depth: 1 });
+            outer.push(id);
             loops.innermost[header] = Some(id);
             while let Some(block) = work.pop() {
-                match loops.around(block).last() {
+                match loops.innermost[block].map(|own| outermost(&mut outer, own)) {
                     None => {
                         loops.innermost[block] = Some(id);
                         work.extend(graph.predecessors(block));
                     }
                     Some(inner) if inner != id => {
                         loops.all[inner].parent = Some(id);
+                        outer[inner] = id;
                         work.extend(graph.predecessors(loops.all[inner].header));
                     }
                     Some(_) => {}
@@ -194,7 +223,26 @@ impl Loops {
         for id in loops.all.keys().rev() {
             loops.all[id].depth += loops.all[id].parent.map_or(0, |parent| loops.all[parent].depth);
         }
+        if loops.all.values().any(|own| own.depth > MAX_LOOP_DEPTH) {
+            loops.flatten();
+        }
         loops
+    }
+
+    /// Makes each loop that is too deep part of the one around it.
+    fn flatten(&mut self) {
+        let old = std::mem::take(&mut self.all);
+        let mut new_ids = SecondaryMap::<LoopId, Option<LoopId>>::new();
+        for (id, own) in old.iter().filter(|(_, own)| own.depth <= MAX_LOOP_DEPTH) {
+            new_ids[id] = Some(self.all.push(Loop { ..*own }));
+        }
+        for (id, own) in old.iter().rev().filter(|(_, own)| own.depth > MAX_LOOP_DEPTH) {
+            new_ids[id] = own.parent.and_then(|parent| new_ids[parent]);
+        }
+        let references = self.all.values_mut().map(|own| &mut own.parent);
+        for reference in references.chain(self.innermost.values_mut()) {
+            *reference = reference.and_then(|id| new_ids[id]);
+        }
     }
 
     /// The loops that contain `block`, innermost first.
@@ -233,4 +281,12 @@ impl Loops {
         }
         order
     }
+}
+
+fn outermost(outer: &mut PrimaryMap<LoopId, LoopId>, mut id: LoopId) -> LoopId {
+    while outer[id] != id {
+        outer[id] = outer[outer[id]];
+        id = outer[id];
+    }
+    id
 }

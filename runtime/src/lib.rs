@@ -35,7 +35,7 @@ mod target;
 #[cfg(test)]
 mod tests;
 
-pub use assembler::{assemble, assemble_with_files};
+pub use assembler::{assemble, assemble_with_files, assemble_with_warnings};
 #[doc(hidden)]
 pub use code::samples::{Sample, samples};
 pub use compile::{Output, compile};

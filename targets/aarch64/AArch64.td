@@ -38,4 +38,5 @@ def AArch64 : Target {
   let FunctionAlignment = 4;
 }
 
-foreach name = [".arch", ".arch_extension", ".cpu", ".variant_pcs"] in def : IgnoredDirective<name>;
+// These only allow or forbid instructions. No text has another meaning under them.
+foreach name = [".arch", ".arch_extension", ".cpu"] in def : IgnoredDirective<name>;

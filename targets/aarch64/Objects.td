@@ -4,7 +4,7 @@ def : Elf<183> {
   let DataSymbol = "$d";
   let PageSize = 65536;
 }
-def : CodeMode<[0x1f, 0x20, 0x03, 0xd5], "$x">;
+let AlignsAfterData = true in def : CodeMode<[0x1f, 0x20, 0x03, 0xd5], "$x">;
 
 def R_AARCH64_ABS64 : AddressRelocation<257, 8>;
 def R_AARCH64_ABS32 : AddressRelocation<258, 4>;

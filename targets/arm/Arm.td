@@ -37,6 +37,7 @@ include "Helpers.td"
 include "Aliases.td"
 include "MemoryAliases.td"
 include "NarrowAliases.td"
+include "DividedSyntax.td"
 
 def Arm : Target {
   let Architectures = ["arm", "armv6", "armv6k", "armv6kz", "armv6t2", "armv7", "armv7a", "armv7l",
@@ -48,6 +49,7 @@ def Arm : Target {
   let OptionalCharacters = "#";
   let ImmediatePrefix = "#";
   let AssemblerFeatures = [HasV7, HasVFP3];
+  let DefaultAlignment = 4;
   let FunctionAlignment = 4;
 }
 

@@ -1,6 +1,6 @@
 // Directives that choose the architecture, the floating-point unit and the instruction set.
 
-def : Directive<".syntax unified">;
+def : Directive<".syntax unified", [Without<DividedSyntax>]>;
 def : Directive<".arch armv6", [Without<HasV6K>, Without<HasV6T2>]>;
 def : Directive<".arch armv6k", [HasV6K, Without<HasV6T2>]>;
 def : Directive<".arch armv6t2", [HasV6T2, Without<HasV7>]>;
@@ -48,11 +48,9 @@ defm : Accept<".code", ["32"], [IsArm]>;
 defm : Accept<".code", ["16"], [IsThumb]>;
 def : AcceptedDirective<".force_thumb", [IsThumb]>;
 let StartsFunction = true in def : AcceptedDirective<".thumb_func", [IsThumb]>;
-// GCC writes this around inline assembly in ARM mode. What follows is still read as unified.
-defm : Accept<".syntax", ["divided"]>;
+def : AcceptedDirective<".syntax divided", [DividedSyntax]>;
 
-// The assembler writes no tables for these. The compiler writes its own as data.
-foreach name = ["fnstart", "fnend", "cantunwind", "personality", "personalityindex", "save",
-                "vsave", "pad", "setfp", "movsp", "unwind_raw"] in
-  def : IgnoredDirective<"."#name>;
+let NamesFunction = true in def : DirectiveAlias<".thumb_set", ".set">;
+
+// It changes only which architecture the object's attributes claim.
 def : IgnoredDirective<".object_arch">;

@@ -9,7 +9,7 @@ def : Elf<40> {
 def : ElfFlags<0x05000000>;
 
 // Both kinds of padding are moves, which every version has.
-def : CodeMode<[0x00, 0x00, 0xa0, 0xe1], "$a", [IsArm]>;
+let AlignsOnEntry = true in def : CodeMode<[0x00, 0x00, 0xa0, 0xe1], "$a", [IsArm]>;
 let MarksFunctions = true in def : CodeMode<[0xc0, 0x46], "$t", [IsThumb]>;
 
 def : Attributes<".ARM.attributes", 0x70000003, "aeabi", ".eabi_attribute">;
@@ -35,3 +35,22 @@ defvar FloatArguments = 28;
 def : Attribute<FloatArguments, 1, [HardFloat]>;
 defvar DivideUse = 44;
 def : Attribute<DivideUse, 2, [HasThumbDivide]>;
+
+// The names by which start-up code and libraries state attributes.
+def : AttributeName<"Tag_CPU_arch", Architecture>;
+def : AttributeName<"Tag_CPU_arch_profile", Profile>;
+def : AttributeName<"Tag_ARM_ISA_use", ArmUse>;
+def : AttributeName<"Tag_THUMB_ISA_use", ThumbUse>;
+def : AttributeName<"Tag_FP_arch", FloatUnit>;
+def : AttributeName<"Tag_Advanced_SIMD_arch", 12>;
+def : AttributeName<"Tag_ABI_PCS_wchar_t", 18>;
+def : AttributeName<"Tag_ABI_FP_rounding", 19>;
+def : AttributeName<"Tag_ABI_FP_denormal", 20>;
+def : AttributeName<"Tag_ABI_FP_exceptions", 21>;
+def : AttributeName<"Tag_ABI_FP_number_model", 23>;
+foreach name = ["align", "align8"] in {
+  def : AttributeName<"Tag_ABI_"#name#"_needed", 24>;
+  def : AttributeName<"Tag_ABI_"#name#"_preserved", AlignmentPreserved>;
+}
+def : AttributeName<"Tag_ABI_enum_size", 26>;
+def : AttributeName<"Tag_ABI_VFP_args", FloatArguments>;

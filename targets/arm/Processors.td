@@ -16,6 +16,8 @@ def HasV7 : Named<"armv7-a", ["armv7", "armv7a", "armv7l", "thumbv7", "thumbv7a"
                   [HasV6K, HasV6T2]>;
 def IsThumb : Named<"thumb-mode", ["thumbv6t2", "thumbv7", "thumbv7a"]>;
 def IsArm : Without<IsThumb>;
+// For the assembler: Thumb's older syntax, in which arithmetic sets the flags without saying so.
+def DividedSyntax : Feature<"divided-syntax">;
 def HasThumbDivide : Feature<"hwdiv">;
 def HasArmDivide : Feature<"hwdiv-arm", [HasThumbDivide]>;
 let Alignment = 4 in def StrictAlign : Feature<"strict-align">;

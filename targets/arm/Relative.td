@@ -61,3 +61,32 @@ foreach isa = Isas in {
     let Relocation = !if(isa.T, R_ARM_THM_ALU_PREL_11_0, R_ARM_ALU_PC_G0);
   }
 }
+
+class Ahead<int width, int shift> : BranchTarget<width, shift, 8> { let Signed = false; }
+class Behind<int width, int shift> : BranchTarget<!add(width, 1), shift, 8> { let UpDown = true; }
+
+// `adrl` is two instructions, each of which adds or subtracts one byte of the distance. The forms
+// that go up come first, so those that go down get only distances whose direction bit is clear.
+class LongAddress<bit up, int bytes, int shift>
+    : Instruction<(outs GPR:$d),
+                  (ins !if(up, Ahead<!mul(bytes, 8), shift>, Behind<!mul(bytes, 8), shift>):$v,
+                       pred:$p),
+                  "adrl$p\t$d, $v">, SpecialCase {
+  bits<4> p;
+  bits<4> d;
+  bits<17> v;
+  bits<2> Operation = !if(up, 0b10, !if(!eq(bytes, 1), {v{8}, 1}, {v{16}, 1}));
+  bits<12> Head = {p, 0b0010, Operation, 0b00};
+  bits<8> Rotations = !if(shift, 0xbf, 0xc0);
+  bits<32> First = {Head, 0b1111, d, Rotations{3-0}, v{7-0}};
+  bits<32> Further = {Head, d, d, Rotations{7-4}, v{15-8}};
+  bits<32> Nothing = 0xe1a00000;
+  bits<32> Second = !if(!eq(bytes, 1), Nothing, Further);
+  bits<64> Inst = {Second, First};
+  let Predicates = [IsArm];
+  let Sched = WriteALU;
+  let isAsmParserOnly = true;
+}
+foreach up = [true, false] in def : LongAddress<up, 1, 0>;
+foreach shift = [0, 2] in
+  foreach up = [true, false] in def : LongAddress<up, 2, shift>;

@@ -35,6 +35,8 @@ def M68k : Target {
   let OperandSuffixes = [".b", ".w", ".l", ".s", ".B", ".W", ".L", ".S"];
   let FunctionAlignment = 2;
   let Comments = ["|"];
+  let LineComments = ["#", "*"];
+  let DirectivesNeedDot = false;
   let OptionalCharacters = ".";
   let ImmediatePrefix = "#";
   let WordSize = 2;

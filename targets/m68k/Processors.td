@@ -40,3 +40,13 @@ def : Cpu<"68010", [Has68010], 2>;
 def : Cpu<"68020", [Has68020], 1>;
 def : Cpu<"68030", [Has68030], 1>;
 def : Cpu<"68040", [Has68040, Has68882], 1>;
+
+// How assembly chooses the processor.
+multiclass Chosen<string number, list<Predicate> predicates> {
+  foreach directive = [".cpu", ".arch"] in def : AcceptedDirective<directive#" "#number, predicates>;
+}
+defm : Chosen<"68000", [Without<Has68010>]>;
+defm : Chosen<"68010", [Has68010, Without<Has68020>]>;
+defm : Chosen<"68020", [Has68020, Without<Has68030>]>;
+defm : Chosen<"68030", [Has68030, Without<Has68040>]>;
+defm : Chosen<"68040", [Has68040, Has68882]>;

@@ -181,3 +181,51 @@ fn a_new_crate_has_a_description_that_passes_the_check() {
     assert!(tdc(folder.path(), "new my-cpu", b"").2.contains("cannot create"));
     assert!(tdc(folder.path(), "new 6502", b"").2.contains("starts with a letter"));
 }
+
+/// Runs a shell command in which `tdc` is the program and `a.ll` holds [`IR`].
+fn shell(folder: &Path, command: &str) -> (Option<i32>, String) {
+    fs::write(folder.join("a.ll"), IR).unwrap();
+    let script = format!("tdc() {{ \"$0\" \"$@\"; }}; {command}");
+    let mut shell = Command::new("sh");
+    shell.current_dir(folder).args(["-c", &script, env!("CARGO_BIN_EXE_tdc")]);
+    let result = shell.output().unwrap();
+    (result.status.code(), String::from_utf8(result.stderr).unwrap())
+}
+
+#[test]
+fn a_failed_write_is_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    for command in [
+        "tdc -march=aarch64 a.ll -o /dev/full",
+        "tdc -march=aarch64 a.ll -o - >/dev/full",
+        "tdc -march=aarch64 a.ll -filetype=obj -o - >/dev/full",
+        "tdc --help >/dev/full",
+        "trap '' XFSZ; ulimit -f 0; tdc -march=aarch64 a.ll",
+    ] {
+        let (status, errors) = shell(folder.path(), command);
+        assert!(status == Some(1) && errors.contains("cannot write"), "{command}: {errors}");
+    }
+    for command in
+        ["tdc -march=vax a.ll 2>/dev/full", "tdc -march=m68k a.ll -time-passes 2>/dev/full"]
+    {
+        assert_eq!(shell(folder.path(), command).0, Some(1), "{command}");
+    }
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn links_and_open_files_are_written_through() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = "echo first >log; tdc -march=aarch64 a.ll -o /dev/stdout >>log
+        ln -s new.s link.s; tdc -march=aarch64 a.ll -o link.s; tdc -march=aarch64 a.ll -o link.s";
+    assert_eq!(shell(folder.path(), script), (Some(0), String::new()));
+    let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
+    assert!(folder.path().join("link.s").is_symlink() && read("new.s").contains("mul"));
+    assert_eq!(read("log"), format!("first\n{}", read("new.s")));
+}
+
+#[test]
+fn the_assembler_reports_every_line() {
+    let (ok, _, errors) = tdc(Path::new("."), "as -march=aarch64", b"frob\nnop\n.byte 256\n");
+    assert!(!ok && errors.contains("<stdin>:1: error") && errors.contains("<stdin>:3: error"));
+}

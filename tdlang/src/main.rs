@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::fmt::Display;
 use std::fs;
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -43,8 +43,14 @@ struct Options {
 }
 
 fn main() -> ExitCode {
-    let Err(error) = run(&Options::parse()) else { return ExitCode::SUCCESS };
-    eprintln!("{error}");
+    let result = match Options::try_parse() {
+        Ok(options) => run(&options),
+        Err(misuse) if misuse.use_stderr() => misuse.exit(),
+        Err(help) => write(Path::new("-"), help, false).map_err(Into::into),
+    };
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    // If this fails too, only the status is left to say so.
+    let _ = tdc_output::report(&format!("{error}\n"));
     ExitCode::FAILURE
 }
 
@@ -61,7 +67,9 @@ fn run(options: &Options) -> Result<(), Box<dyn Error>> {
     } else {
         loader.load(&options.input)?
     };
-    records.dumps().for_each(|dump| eprintln!("{dump}"));
+    for dump in records.dumps() {
+        tdc_output::report(&format!("{dump}\n"))?;
+    }
     let output = options.output.as_deref().unwrap_or(Path::new("-"));
     if let Some(path) = &options.dependencies {
         let included = records.sources().paths().into_iter().filter(|&path| path != options.input);
@@ -83,16 +91,9 @@ fn for_make(path: &Path) -> String {
 }
 
 fn write(path: &Path, text: impl Display, if_changed: bool) -> Result<(), String> {
-    let put = |sink: &mut dyn Write| {
-        let mut buffered = BufWriter::with_capacity(1 << 16, sink);
-        write!(buffered, "{text}").and_then(|()| buffered.flush())
-    };
-    let written = if path == Path::new("-") {
-        put(&mut io::stdout().lock())
-    } else if if_changed && fs::read(path).is_ok_and(|old| old == text.to_string().as_bytes()) {
-        Ok(())
-    } else {
-        fs::File::create(path).and_then(|mut file| put(&mut file))
-    };
-    written.map_err(|why| format!("error: cannot write `{}`: {why}", path.display()))
+    let is_file = path != Path::new("-");
+    if if_changed && is_file && fs::read(path).is_ok_and(|old| old == text.to_string().as_bytes()) {
+        return Ok(());
+    }
+    tdc_output::write(path, tdc_output::Kind::Data, |out| write!(out, "{text}"))
 }

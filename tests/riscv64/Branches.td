@@ -50,13 +50,8 @@ class Direct<dag results, string syntax> : Wide<0b11011, results, (ins far:$to),
 class Indirect<dag results, dag operands, string syntax, list<dag> pattern = []>
     : IType<0b11001, 0b000, results, operands, syntax, pattern>, SpecialCase;
 
-let isBranch = true, isBarrier = true, d = 0 in {
-  def J : Direct<(outs), "j\t$to">;
-  let v = 0 in def JR : Indirect<(outs), (ins GPR:$a), "jr\t$a", [(brind $a)]>;
-}
 let isReturn = true, Uses = [RA], d = 0, a = 1, v = 0 in
   def RET : Indirect<(outs), (ins), "ret", [(ret)]>;
-let Predicates = [Without<HasC>] in def : Pat<(br far:$to), (J $to)>;
 
 // `auipc` and `jalr`, which one relocation fills in.
 class Far<string name, bits<5> link, bits<5> through, list<dag> pattern = []>
@@ -67,6 +62,14 @@ class Far<string name, bits<5> link, bits<5> through, list<dag> pattern = []>
   let Relocation = R_RISCV_CALL_PLT;
   let Sched = WriteALU;
 }
+
+let isBranch = true, isBarrier = true in {
+  let Defs = [T6], AsmString = "jump\t$to, t6" in def JUMP : Far<"jump", 0, 31>;
+  let d = 0, Longer = JUMP in def J : Direct<(outs), "j\t$to">;
+  let d = 0, v = 0 in def JR : Indirect<(outs), (ins GPR:$a), "jr\t$a", [(brind $a)]>;
+}
+
+let Predicates = [Without<HasC>] in def : Pat<(br far:$to), (J $to)>;
 
 // What no epilogue writes.
 def Volatile : Integers<(sequence "T%u", 1, 5)>;

@@ -13,7 +13,11 @@ def : Directive<".option norelax">;
 def : Directive<".option pic">;
 def : AcceptedDirective<".option rvc", [HasC]>;
 def : Directive<".option norvc", [Without<HasC>]>;
-def : IgnoredDirective<".option">;
+// Leaving the code as it is, and going through the table, are right wherever they are not needed.
+foreach option = ["relax", "nopic"] in def : AcceptedDirective<".option "#option>;
+let SavesFeatures = true in def : AcceptedDirective<".option push">;
+let RestoresFeatures = true in def : AcceptedDirective<".option pop">;
+// It tells the linker which extensions are used, and changes no instruction.
 def : IgnoredDirective<".attribute">;
 
 def R_RISCV_32 : AddressRelocation<1, 4>;

@@ -6,7 +6,7 @@ use std::process::Command;
 use crate::encodings::reference;
 use crate::support::*;
 
-fn gnu(machine: &Machine, assembly: &str) -> Vec<u8> {
+pub fn gnu(machine: &Machine, assembly: &str) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     let (source, object) = (folder.path().join("a.s"), folder.path().join("a.o"));
     fs::write(&source, assembly).unwrap();
@@ -18,7 +18,7 @@ fn gnu(machine: &Machine, assembly: &str) -> Vec<u8> {
     fs::read(object).unwrap()
 }
 
-fn bytes(object: &[u8], name: &str) -> Vec<u8> {
+pub fn bytes(object: &[u8], name: &str) -> Vec<u8> {
     contents(object).into_iter().find(|section| section.name == name).unwrap().bytes
 }
 

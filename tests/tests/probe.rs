@@ -31,6 +31,7 @@ pub fn probe(
     let report = tdc_runtime::probe::probe(
         target,
         &machine.options(true),
+        &tdc_runtime::Memory::default(),
         is_wanted,
         &mut run,
         &mut |_, _| {},

@@ -10,6 +10,8 @@ class Alias<dag operands, string syntax, dag result, list<dag> when = []> : Cond
   dag Result = result;
   // Arithmetic on the operands, of which none may be 0. A register stands for its encoding.
   list<dag> When = when;
+  // It comes before the instructions' own syntax, for a dialect that gives that another meaning.
+  bit IsPreferred = false;
 }
 
 // An ending that any mnemonic may have, to ask for an encoding of this size.
@@ -26,6 +28,9 @@ class Directive<string text, list<Predicate> predicates = []> : Conditional {
   bit IsPrinted = true;
   // The next label is a function.
   bit StartsFunction = false;
+  // It puts the features on a stack, or takes them back from there.
+  bit SavesFeatures = false;
+  bit RestoresFeatures = false;
 }
 
 // One that only others write.
@@ -34,7 +39,16 @@ class AcceptedDirective<string text, list<Predicate> predicates = []>
   let IsPrinted = false;
 }
 
-// A directive that has no effect, whatever follows its name, unless the line is a `Directive`.
+// Another name for one of the assembler's own directives, as in `DirectiveAlias<".db", ".byte">`.
+class DirectiveAlias<string name, string meaning> {
+  string Name = name;
+  string Meaning = meaning;
+  // Its first operand is a symbol, which becomes a function.
+  bit NamesFunction = false;
+}
+
+// A directive that is skipped, whatever follows its name, unless the line is a `Directive`. It is
+// only for one that cannot change the program.
 class IgnoredDirective<string name> {
   string Name = name;
 }

@@ -113,7 +113,8 @@ class Instruction<dag results, dag operands, string syntax, list<dag> pattern = 
   bit isBranch = false;
   // A branch that is always taken.
   bit isBarrier = false;
-  // The same branch with more reach. Without one, a far conditional branch skips over a jump.
+  // The same branch with more reach. Its target may be a `Symbol`, and in a function that needs it,
+  // its `Defs` are kept free. Without one, a far conditional branch skips over a jump.
   Instruction Longer = ?;
 
   // Its results come too late to be forwarded.
@@ -123,6 +124,8 @@ class Instruction<dag results, dag operands, string syntax, list<dag> pattern = 
   // It must come before predicated instructions, and has their condition as its operand. For each
   // of them: whether that runs if the condition holds, or if it does not.
   list<bit> Announces = [];
+  // It is several instructions under one name, so the disassembler never shows it.
+  bit isAsmParserOnly = false;
 }
 
 // One way to write an operand, such as an addressing mode or a condition. A subclass or the def may

@@ -29,6 +29,9 @@ class CodeMode<list<int> padding, string symbol = "", list<Predicate> predicates
   let Predicates = predicates;
   // The address of a function in this mode has its lowest bit set.
   bit MarksFunctions = false;
+  // The assembler aligns its code after that of a mode with shorter padding, and after data.
+  bit AlignsOnEntry = false;
+  bit AlignsAfterData = false;
 }
 
 // How the linker fills in a place. `value` is arithmetic on these, and must fit `range`:
@@ -74,6 +77,12 @@ class Attributes<string section, int type, string vendor, string directive> {
   int Type = type;
   string Vendor = vendor;
   string Directive = directive;
+}
+
+// A name that the directive takes in place of a tag.
+class AttributeName<string name, int tag> {
+  string Name = name;
+  int Tag = tag;
 }
 
 // Of those with one tag, the last that applies is written. It is `Text`, if that is set.

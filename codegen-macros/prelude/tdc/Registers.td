@@ -22,7 +22,7 @@ class Register<string name, int encoding = 0> {
 class Operand;
 
 // Members are written `(add R0, OtherClass, (sequence "R%u", 1, 7))` or `(sub Class, R0)`.
-// The allocator prefers earlier ones.
+// A sequence may count down. The allocator prefers earlier members.
 def sequence;
 
 // The types of all classes are the legal types. A value lives in the first class of its type,

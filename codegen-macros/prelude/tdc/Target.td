@@ -28,8 +28,11 @@ class Target {
   string TypePrefix = "@";
   // Endings that the assembler would take off a symbol in an operand. Such a symbol gets `+0`.
   list<string> OperandSuffixes = [];
-  // What starts a comment, besides `/*`, and `#` at the start of a statement.
+  // What starts a comment besides `/*`: anywhere, and only at the start of a statement.
   list<string> Comments = ["//"];
+  list<string> LineComments = ["#"];
+  // Otherwise `dc.w 1` is the same as `.dc.w 1`.
+  bit DirectivesNeedDot = true;
   // Characters of the instructions' syntax that assembly may leave out.
   string OptionalCharacters = "";
   // What stands before a constant in inline assembly.
@@ -38,6 +41,8 @@ class Target {
   int WordSize = 4;
   // `.align` takes a number of bytes, and not its logarithm.
   bit AlignsInBytes = false;
+  // The bytes that `.align 0` and a bare `.align` ask for.
+  int DefaultAlignment = 1;
   // What the assembler allows unless it is given a processor.
   list<Feature> AssemblerFeatures = [];
   int FunctionAlignment = 1;

@@ -161,6 +161,7 @@ impl<'a> Description<'a> {
             announces: keep(announces),
             forwarding: self.forwarding(def)?.map(InstructionId),
             is_late: def.get("isLate")?,
+            is_assembler_only: def.get("isAsmParserOnly")?,
             forwards_by_distance: def.get("ForwardsByDistance")?,
             kind,
             may_load: def.get("mayLoad")?,
@@ -222,7 +223,7 @@ impl<'a> Description<'a> {
             bits: Encoding::NONE,
             ..meant
         };
-        Ok(Alias { form, result })
+        Ok(Alias { form, result, is_preferred: def.get("IsPreferred")? })
     }
 
     fn operand_list(

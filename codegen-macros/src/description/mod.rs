@@ -107,7 +107,12 @@ fn build<'a>(
         "ComplexPattern",
         "Intrinsic",
     ] {
-        d.indices.extend(records.defs_of(class).zip(0..));
+        if let Some(def) = records.defs_of(class).nth(u16::MAX.into()) {
+            return Err(vec![
+                def.error(format!("there may be at most {} defs of `{class}`", u16::MAX)),
+            ]);
+        }
+        d.indices.extend(records.defs_of(class).zip(0..u16::MAX));
     }
     d.read_features().map_err(|all| claimed(Mistake::Processor, all))?;
     let models = d.sound("SchedMachineModel", Description::model);

@@ -13,13 +13,29 @@ impl<'a> Description<'a> {
         let text = |def: Def, field| def.get(field).map(keep_str);
         let directives = self.each("Directive", |d, def| {
             Ok(Directive {
+                record: keep_str(def.name()),
                 text: text(def, "Text")?,
                 requires: d.requires(def)?,
                 is_printed: def.get("IsPrinted")?,
                 starts_function: def.get("StartsFunction")?,
+                stack: match (def.get("SavesFeatures")?, def.get("RestoresFeatures")?) {
+                    (false, false) => FeatureStack::Keep,
+                    (true, false) => FeatureStack::Save,
+                    (false, true) => FeatureStack::Restore,
+                    (true, true) => {
+                        return Err(def.error("a directive cannot both save and restore"));
+                    }
+                },
             })
         })?;
         let ignored = self.each("IgnoredDirective", |_, def| text(def, "Name"))?;
+        let aliases = self.each("DirectiveAlias", |_, def| {
+            Ok(DirectiveAlias {
+                name: text(def, "Name")?,
+                meaning: text(def, "Meaning")?,
+                names_function: def.get("NamesFunction")?,
+            })
+        })?;
         let suffixes =
             self.each("SizeSuffix", |_, def| Ok((text(def, "Text")?, def.get("Bytes")?)))?;
         let constraints = self.each("Constraint", Description::constraint)?;
@@ -35,6 +51,10 @@ impl<'a> Description<'a> {
                 type_prefix: text(target, "TypePrefix")?,
                 directives: keep(directives),
                 ignored_directives: keep(ignored),
+                directive_aliases: keep(aliases),
+                directives_need_dot: target.get("DirectivesNeedDot")?,
+                line_comments: strings(target, "LineComments")?,
+                default_alignment: alignment(target, "DefaultAlignment")?,
                 operand_suffixes: strings(target, "OperandSuffixes")?,
                 size_suffixes: keep(suffixes),
                 comments: strings(target, "Comments")?,
@@ -103,6 +123,8 @@ impl<'a> Description<'a> {
             symbol: keep_str(def.get("Symbol")?),
             padding: keep(padding),
             marks_functions: def.get("MarksFunctions")?,
+            aligns_on_entry: def.get("AlignsOnEntry")?,
+            aligns_after_data: def.get("AlignsAfterData")?,
             requires: self.requires(def)?,
         })
     }
@@ -116,6 +138,10 @@ impl<'a> Description<'a> {
                 requires: d.requires(def)?,
             })
         })?);
+        let names =
+            keep(self.each("AttributeName", |_, def| {
+                Ok((keep_str(def.get("Name")?), def.get("Tag")?))
+            })?);
         let sections = self.each("Attributes", |_, def| {
             Ok(Attributes {
                 section: keep_str(def.get("Section")?),
@@ -123,6 +149,7 @@ impl<'a> Description<'a> {
                 vendor: keep_str(def.get("Vendor")?),
                 directive: keep_str(def.get("Directive")?),
                 entries,
+                names,
             })
         });
         Ok(sections?.pop())

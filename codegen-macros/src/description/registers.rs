@@ -12,14 +12,18 @@ impl<'a> Description<'a> {
             let register = one(self.register(def, &mut units))?;
             self.registers.push(register);
         }
-        let declared = self.registers.clone();
-        for register in &mut self.registers {
-            let overlaps =
-                |other: &Register| other.units.iter().any(|unit| register.units.contains(unit));
-            register.reserved = declared.iter().any(|other| other.reserved && overlaps(other));
+        let mut is_reserved = vec![false; units.into()];
+        let mut widest = FxHashMap::default();
+        for register in &self.registers {
+            for &unit in register.units {
+                is_reserved[usize::from(unit)] |= register.reserved;
+            }
             // A register is defined after its sub-registers, so the last view is the widest.
-            let widest = declared.iter().rfind(|other| other.units == register.units);
-            register.storage = widest.map_or(register.storage, |other| other.storage);
+            widest.insert(register.units, register.storage);
+        }
+        for register in &mut self.registers {
+            register.reserved = register.units.iter().any(|&unit| is_reserved[usize::from(unit)]);
+            register.storage = widest[register.units];
         }
         let storage: Vec<Reg> = self.registers.iter().map(|register| register.storage).collect();
         for register in &mut self.registers {
@@ -115,7 +119,11 @@ impl<'a> Description<'a> {
             (Some("sequence"), [format, first, last]) => {
                 let format: &str = format.to().ok_or_else(malformed)?;
                 let (first, last) = first.to::<u16>().zip(last.to()).ok_or_else(malformed)?;
-                for number in first..=last {
+                let mut numbers: Vec<u16> = (first.min(last)..=first.max(last)).collect();
+                if first > last {
+                    numbers.reverse();
+                }
+                for number in numbers {
                     let name = format.replace("%u", &number.to_string());
                     let def = self.records.def(&name).filter(|def| def.is_a("Register"));
                     let def =

@@ -122,6 +122,12 @@ pub(crate) struct Probe {
     /// Probe only these instructions, and the patterns that name them
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub(crate) only: Vec<String>,
+    /// Where the programs' code goes, as in 0x4400:32K [default: 0x100000, or 0 on a 16-bit CPU]
+    #[arg(long, value_name = "ORIGIN[:SIZE]", value_parser = region)]
+    pub(crate) rom: Option<Region>,
+    /// Where their data go, which the command must load there [default: after the code]
+    #[arg(long, value_name = "ORIGIN[:SIZE]", value_parser = region)]
+    pub(crate) ram: Option<Region>,
     /// How long one program may run
     #[arg(long, value_name = "SECONDS", default_value_t = 20)]
     pub(crate) timeout: u64,
@@ -191,7 +197,7 @@ pub(crate) enum Command {
 }
 
 impl Arguments {
-    pub(crate) fn from_command_line() -> Arguments {
+    pub(crate) fn from_command_line() -> Result<Arguments, clap::Error> {
         let command = Arguments::command();
         let long_names: Vec<&str> = command
             .get_arguments()
@@ -213,7 +219,7 @@ impl Arguments {
             }
             _ => word,
         };
-        Arguments::parse_from(std::env::args_os().map(with_two_dashes))
+        Arguments::try_parse_from(std::env::args_os().map(with_two_dashes))
     }
 
     pub(crate) fn options(&self) -> Options {

@@ -28,10 +28,14 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Runs the compiler on the process's arguments.
 pub fn main(targets: &[&'static Target]) -> ExitCode {
-    let Err(message) = run(targets, &Arguments::from_command_line()) else {
-        return ExitCode::SUCCESS;
+    let result = match Arguments::from_command_line() {
+        Ok(arguments) => run(targets, &arguments),
+        Err(misuse) if misuse.use_stderr() => misuse.exit(),
+        Err(help) => files::write(Path::new("-"), help.to_string().as_bytes()),
     };
-    eprintln!("{message}");
+    let Err(message) = result else { return ExitCode::SUCCESS };
+    // If this fails too, only the status is left to say so.
+    let _ = tdc_output::report(&format!("{message}\n"));
     ExitCode::FAILURE
 }
 
@@ -62,7 +66,11 @@ fn run(targets: &[&'static Target], arguments: &Arguments) -> Result<(), String>
             let target = folders
                 .iter()
                 .fold(described(description), |target, folder| target.include(folder));
-            target.check(targets).map(drop).map_err(|error| error.to_string())
+            let tables = target.check(targets).map_err(|error| error.to_string())?;
+            let notes = tdc_runtime::audit::notes(tables);
+            tdc_output::report(
+                &notes.iter().map(|note| format!("note: {note}\n")).collect::<String>(),
+            )
         }
         Some(Command::Probe(arguments)) => {
             let target =
@@ -82,11 +90,23 @@ fn chosen(targets: &[&'static Target], common: &Common) -> Result<Vec<&'static T
         .map_or(Ok(targets.to_vec()), |path| Ok(vec![read_target(path, targets)?]))
 }
 
-fn located(input: &Path, error: &Error) -> String {
-    match error.line() {
-        Some(line) => format!("{}:{line}: error: {error}", files::display_name(input)),
-        None => format!("error: {error}"),
+/// Each message of `error`, after its place and its `severity`.
+fn located(input: &Path, severity: &str, error: &Error) -> String {
+    let mut lines = Vec::new();
+    for one in error.each() {
+        lines.push(match one.line() {
+            Some(line) => format!("{}:{line}: {severity}: {one}", files::display_name(input)),
+            None => format!("{severity}: {one}"),
+        });
     }
+    lines.join("\n")
+}
+
+fn warn(input: &Path, warnings: &[Error]) -> Result<(), String> {
+    for warning in warnings {
+        tdc_output::report(&(located(input, "warning", warning) + "\n"))?;
+    }
+    Ok(())
 }
 
 fn named_target(targets: &[&'static Target], name: &str) -> Result<&'static Target, String> {
@@ -106,8 +126,9 @@ fn named_target(targets: &[&'static Target], name: &str) -> Result<&'static Targ
 fn compile(targets: &[&'static Target], arguments: &Arguments) -> Result<(), String> {
     let (input, options) = (&arguments.input, arguments.options());
     let output = tdc_runtime::compile(targets, &files::read_text(input)?, &options)
-        .map_err(|error| located(input, &error))?;
-    eprint!("{}{}", output.dumps, time_report(&output.times));
+        .map_err(|error| located(input, "error", &error))?;
+    warn(input, &output.warnings)?;
+    tdc_output::report(&(output.dumps + &time_report(&output.times)))?;
     let (extension, bytes) = if output.object.is_empty() {
         ("s", output.assembly.as_bytes())
     } else {
@@ -129,13 +150,12 @@ fn assemble(
             paths.find(|path: &PathBuf| path.is_file()).ok_or(std::io::ErrorKind::NotFound)?,
         )
     };
-    let object = tdc_runtime::assemble_with_files(
-        targets,
-        &files::read_text(input)?,
-        &common.options(),
-        &included,
-    );
-    files::write(&common.output_path(input, "o")?, &object.map_err(|error| located(input, &error))?)
+    let source = files::read_text(input)?;
+    let output =
+        tdc_runtime::assemble_with_warnings(targets, &source, &common.options(), &included)
+            .map_err(|error| located(input, "error", &error))?;
+    warn(input, &output.warnings)?;
+    files::write(&common.output_path(input, "o")?, &output.object)
 }
 
 fn link(targets: &[&'static Target], arguments: &Link) -> Result<(), String> {

@@ -40,21 +40,26 @@ pub(crate) fn probe(target: &'static Target, arguments: &Probe) -> Result<(), St
                 .any(|word| arguments.only.iter().any(|name| name == word))
     };
     let (is_terminal, mut tenths) = (std::io::stderr().is_terminal(), 0);
+    let mut shown = Ok(());
     let mut progress = |done: usize, total: usize| {
         if is_terminal || std::mem::replace(&mut tenths, 10 * done / total) < tenths {
-            eprint!(
-                "probing: {done} of {total}{}",
-                if is_terminal && done < total { '\r' } else { '\n' }
-            );
+            let end = if is_terminal && done < total { '\r' } else { '\n' };
+            if shown.is_ok() {
+                shown = tdc_output::report(&format!("probing: {done} of {total}{end}"));
+            }
         }
     };
+    let mut memory = tdc_runtime::Memory::default();
+    (memory.rom, memory.ram) = (arguments.rom, arguments.ram);
     let report = tdc_runtime::probe::probe(
         target,
         &arguments.common.options(),
+        &memory,
         &is_wanted,
         &mut run,
         &mut progress,
     );
+    shown?;
     let mut report = report.map_err(|error| format!("error: {error}"))?;
     if let Some(command) = &arguments.assembler {
         let mut other = assembler(command, folder.path())?;

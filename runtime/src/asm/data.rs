@@ -137,12 +137,13 @@ impl Printer<'_, '_> {
                 None
             };
             let group = group.map(|group| spell(&Global::symbol_name(group))).transpose()?;
-            out.push(Statement::Section {
+            out.push(Statement::Section(Box::new(super::SectionHeader {
                 name: format!("{section}{suffix}"),
-                flags: "aw",
+                flags: "aw".into(),
                 kind: &section[1..],
                 group,
-            });
+                ..Default::default()
+            })));
             out.extend(align(self.tables.pointer.bytes()));
             out.push(self.pointer(self.expression(function)?));
         }

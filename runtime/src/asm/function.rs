@@ -40,9 +40,8 @@ impl Printer<'_, '_> {
             .any(|own| own.is_relative && own.suffix == Some("") && own.size() == 4);
         let has_rules =
             index.is_none() && (is_unwound || global.subprogram.is_some()) && has_distances;
-        let is_marked = is_unwound && index.is_some()
-            || global.personality.is_some()
-            || global.subprogram.is_some();
+        out.extend(self.has_index.then(|| Statement::Text("\t.fnstart\n".into())));
+        let is_marked = global.personality.is_some() || global.subprogram.is_some();
         out.extend(is_marked.then(|| Statement::Label(mark(id, "start"))));
         let has_pads = !names.objects.pads.is_empty() && insts().any(|inst| function.unwinds(inst));
         if has_rules {
@@ -68,13 +67,17 @@ impl Printer<'_, '_> {
         }
 
         if let Some(index) = index.filter(|_| is_unwound) {
-            self.index_entry(&mut out, index, function, id, has_pads, cpu)?;
+            out.push(self.index_entry(index, function, id, has_pads));
+        } else if self.has_index {
+            // An entry holds until the next, so without one the last function's would apply.
+            out.push(Statement::Text("\t.cantunwind\n".into()));
         } else if has_pads {
             out.push(self.section(id, super::exceptions::TABLE, false)?);
         }
         if has_pads {
             self.call_sites(&mut out, names, &notes.calls)?;
         }
+        out.extend(self.has_index.then(|| Statement::Text("\t.fnend\n".into())));
         self.tables_and_constants(&mut out, function, names)?;
         Ok(out)
     }

@@ -18,11 +18,11 @@ use crate::Options;
 use crate::addressing::Linking;
 use crate::cpu::Cpu;
 use crate::error::{Fault, Result};
-use crate::ir::{Global, Linkage, Module};
+use crate::ir::{Definition, Global, Linkage, Module};
 use crate::objects::GlobalId;
 
 pub(crate) use names::{Names, Spellings};
-pub(crate) use statement::{Address, Attribute, FrameRule, Statement};
+pub(crate) use statement::{Address, Attribute, FrameRule, SectionHeader, Statement};
 
 /// Writes the globals of one module, each on its own.
 pub(crate) struct Printer<'m, 'a> {
@@ -31,6 +31,8 @@ pub(crate) struct Printer<'m, 'a> {
     pub(crate) spellings: Spellings,
     options: &'m Options,
     writable_sections: FxHashSet<&'m [u8]>,
+    /// Some function has an entry in the unwind index.
+    has_index: bool,
 }
 
 /// A kind of section: its usual name, its flags and its type.
@@ -54,7 +56,20 @@ impl<'m, 'a> Printer<'m, 'a> {
     ) -> Result<Printer<'m, 'a>> {
         let variables = module.globals.values().filter(|global| !global.is_constant);
         let writable_sections = variables.filter_map(|global| global.section.as_deref()).collect();
-        Ok(Printer { module, tables, spellings: module.spellings()?, options, writable_sections })
+        let is_unwound = |global: &Global| {
+            matches!(global.definition, Definition::Function(_))
+                && (global.attributes.needs_unwind_table() || global.personality.is_some())
+        };
+        let has_index =
+            tables.elf.unwind_index.is_some() && module.globals.values().any(is_unwound);
+        Ok(Printer {
+            module,
+            tables,
+            spellings: module.spellings()?,
+            options,
+            writable_sections,
+            has_index,
+        })
     }
 
     /// Visits every statement of the file with an offset in the IR, given each global's statements
@@ -118,12 +133,14 @@ impl<'m, 'a> Printer<'m, 'a> {
             (_, Some(suffix)) => spell(&[usual.as_bytes(), b".", &suffix].concat())?,
             _ => usual.to_owned(),
         };
-        Ok(Statement::Section {
+        let group = group.map(|group| spell(&group)).transpose()?;
+        Ok(Statement::Section(Box::new(SectionHeader {
             name,
-            flags,
+            flags: flags.into(),
             kind,
-            group: group.map(|group| spell(&group)).transpose()?,
-        })
+            group,
+            ..SectionHeader::default()
+        })))
     }
 
     /// A symbol's binding, visibility and type.
@@ -165,7 +182,12 @@ impl<'m, 'a> Printer<'m, 'a> {
 
 /// A section of the whole module.
 fn shared_section(Section(name, flags, kind): Section) -> Statement {
-    Statement::Section { name: name.to_owned(), flags, kind, group: None }
+    Statement::Section(Box::new(SectionHeader {
+        name: name.into(),
+        flags: flags.into(),
+        kind,
+        ..SectionHeader::default()
+    }))
 }
 
 fn align(bytes: u32) -> Option<Statement> {

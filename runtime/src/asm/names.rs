@@ -63,7 +63,13 @@ impl Names<'_> {
     /// As an instruction's operand.
     pub(crate) fn address(&self, symbol: Symbol, offset: i32) -> impl Display {
         fmt::from_fn(move |f| {
-            self.symbol(symbol).fmt(f)?;
+            match symbol {
+                // An assembler may take it for the register.
+                Symbol::Global(id) if is_register(self.tables, &self.spellings[id]) => {
+                    write!(f, "\"{}\"", self.spellings[id])?
+                }
+                _ => self.symbol(symbol).fmt(f)?,
+            }
             let suffixes = self.tables.assembly.operand_suffixes;
             let has_suffix = |name: &str| suffixes.iter().any(|suffix| name.ends_with(suffix));
             let is_ambiguous =
@@ -79,6 +85,13 @@ impl Names<'_> {
     pub(super) fn label_statement(&self, block: BlockId) -> Statement {
         Statement::Label(self.label(block).to_string())
     }
+}
+
+fn is_register(tables: &Tables, name: &str) -> bool {
+    let mut all = tables.registers.registers.iter();
+    all.any(|own| {
+        own.other_names.iter().chain([&own.name]).any(|own| own.eq_ignore_ascii_case(name))
+    })
 }
 
 /// A label for a place of the function `id`.

@@ -17,12 +17,7 @@ pub(crate) enum Statement {
     Text(String),
     /// One of the description's.
     Directive(&'static str),
-    Section {
-        name: String,
-        flags: &'static str,
-        kind: &'static str,
-        group: Option<String>,
-    },
+    Section(Box<SectionHeader>),
     Align(u32),
     Label(String),
     Attribute(String, Attribute),
@@ -49,6 +44,43 @@ pub(crate) enum Statement {
     },
 }
 
+#[derive(Default)]
+pub(crate) struct SectionHeader {
+    pub(crate) name: String,
+    /// The letters of `.section`, but for `G`.
+    pub(crate) flags: String,
+    pub(crate) kind: &'static str,
+    /// The symbol that it is kept with.
+    pub(crate) follows: Option<String>,
+    pub(crate) group: Option<String>,
+    /// The group is no COMDAT.
+    pub(crate) keeps_duplicates: bool,
+    /// Tells it from other sections with the same name.
+    pub(crate) unique: Option<u32>,
+}
+
+impl SectionHeader {
+    fn print(&self, out: &mut String, prefix: &str) {
+        let SectionHeader { name, flags, kind, .. } = self;
+        let is_plain = self.group.is_none() && self.unique.is_none();
+        if is_plain && matches!((&**name, &**flags), (".text", "ax") | (".data", "aw")) {
+            return put!(out, "\t{name}\n");
+        }
+        let grouped = if self.group.is_some() { "G" } else { "" };
+        put!(out, "\t.section\t{name},\"{flags}{grouped}\",{prefix}{kind}");
+        for symbol in [&self.follows, &self.group].into_iter().flatten() {
+            put!(out, ",{symbol}");
+        }
+        if self.group.is_some() && !self.keeps_duplicates {
+            out.push_str(",comdat");
+        }
+        if let Some(number) = self.unique {
+            put!(out, ",unique,{number}");
+        }
+        out.push('\n');
+    }
+}
+
 /// Registers are given by their DWARF numbers.
 #[derive(Clone, Copy)]
 pub(crate) enum FrameRule {
@@ -56,6 +88,8 @@ pub(crate) enum FrameRule {
     Base(u16, i32),
     Saved(u16, i32),
     Restored(u16),
+    /// The return address has been signed, or is plain again.
+    ToggleSigned,
     End,
 }
 
@@ -67,6 +101,8 @@ pub(crate) enum Attribute {
     Protected,
     Function,
     Object,
+    /// A function whose address another gives at run time.
+    Indirect,
 }
 
 /// A number, and symbols that are added to it or, if marked, subtracted.
@@ -125,15 +161,7 @@ impl Statement {
         match self {
             Statement::Text(text) => out.push_str(text),
             Statement::Directive(text) => put!(out, "\t{text}\n"),
-            Statement::Section { name, group: None, .. } if name == ".text" || name == ".data" => {
-                put!(out, "\t{name}\n")
-            }
-            Statement::Section { name, flags, kind, group: None } => {
-                put!(out, "\t.section\t{name},\"{flags}\",{prefix}{kind}\n")
-            }
-            Statement::Section { name, flags, kind, group: Some(group) } => {
-                put!(out, "\t.section\t{name},\"{flags}G\",{prefix}{kind},{group},comdat\n")
-            }
+            Statement::Section(header) => header.print(out, prefix),
             Statement::Align(bytes) => put!(out, "\t.p2align\t{}\n", bytes.ilog2()),
             Statement::Label(name) => put!(out, "{name}:\n"),
             Statement::Attribute(name, Attribute::Global) => put!(out, "\t.globl\t{name}\n"),
@@ -145,6 +173,9 @@ impl Statement {
             }
             Statement::Attribute(name, Attribute::Object) => {
                 put!(out, "\t.type\t{name},{prefix}object\n")
+            }
+            Statement::Attribute(name, Attribute::Indirect) => {
+                put!(out, "\t.type\t{name},{prefix}gnu_indirect_function\n")
             }
             Statement::Size(name, size) => put!(out, "\t.size\t{name}, {size}\n"),
             Statement::Set(name, value) => put!(out, "\t.set\t{name}, {value}\n"),
@@ -166,6 +197,7 @@ impl Statement {
                 put!(out, "\t.cfi_offset\t{reg}, {offset}\n")
             }
             Statement::Frame(FrameRule::Restored(reg)) => put!(out, "\t.cfi_restore\t{reg}\n"),
+            Statement::Frame(FrameRule::ToggleSigned) => out.push_str("\t.cfi_negate_ra_state\n"),
             Statement::Frame(FrameRule::End) => out.push_str("\t.cfi_endproc\n"),
             Statement::Location(Location { file, line, column }) => {
                 put!(out, "\t.loc\t{file} {line} {column}\n")

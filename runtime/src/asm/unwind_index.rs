@@ -1,111 +1,69 @@
-//! A function's entries in the unwind index and its table. The prelude's `Unwinding.td` has the
-//! format.
+//! The directives that give a function its entry in the unwind index.
 
-use tdc_tables::{Reg, RelocationId, UnwindIndex, Unwinding, all_hold};
+use tdc_tables::{Reg, UnwindIndex, Unwinding};
 
-use super::names::mark;
-use super::{Printer, Section, Statement, TEXT};
-use crate::cpu::Cpu;
-use crate::error::{Fault, Result};
+use super::{Printer, Statement};
 use crate::machine::Function;
-use crate::machine::frame::save_size;
 use crate::objects::GlobalId;
+use crate::put;
 
 impl Printer<'_, '_> {
-    /// It ends in the table, where the call sites follow if the function `has_pads`.
+    /// If the function `has_pads`, this ends in the table, where the call sites must follow.
     pub(super) fn index_entry(
         &self,
-        out: &mut Vec<Statement>,
         index: &UnwindIndex,
         function: &Function,
         id: GlobalId,
         has_pads: bool,
-        cpu: &Cpu,
-    ) -> Result<()> {
-        let fault = || {
-            Fault::new(
-                self.module.globals[id].offset,
-                "no `UnwindStep` describes this function's frame",
-            )
+    ) -> Statement {
+        let (tables, unwinding) = (self.tables, &function.unwinding);
+        let prefix = tables.assembly.immediate_prefix;
+        let mut text = String::new();
+        let pad = |text: &mut String, bytes: i64| {
+            if bytes != 0 {
+                put!(text, "\t.pad\t{prefix}{bytes}\n");
+            }
         };
-        let relocated = |relocation: RelocationId, symbol: &str| {
-            Statement::Text(format!("\t.reloc\t., {}, {symbol}\n", self.tables[relocation].name))
-        };
-        let distance = |symbol: &str| [relocated(index.distance, symbol), Statement::Integer(4, 0)];
 
-        let Statement::Section { name: code, group, .. } = self.section(id, TEXT, true)? else {
-            unreachable!("it gives a section")
-        };
-        let name = match code.strip_prefix('"') {
-            Some(rest) => format!("\"{}{rest}", index.section),
-            None => format!("{}{}", index.section, if code == ".text" { "" } else { &code }),
-        };
-        let (flag, group) =
-            group.map_or(("", String::new()), |group| ("G", format!(",{group},comdat")));
-        let prefix = self.tables.assembly.type_prefix;
-        out.extend([
-            Statement::Text(format!(
-                "\t.section\t{name},\"ao{flag}\",{prefix}{},{code}{group}\n",
-                index.kind
-            )),
-            Statement::Align(4),
-        ]);
-        let personality = self.personality(id).filter(|_| has_pads);
-        out.extend(personality.is_none().then(|| relocated(index.mention, index.routine)));
-        out.extend(distance(&mark(id, "start")).into_iter().chain(distance(&mark(id, "steps"))));
-
-        out.extend([
-            self.section(id, Section(index.table_section, "a", "progbits"), false)?,
-            Statement::Align(4),
-            Statement::Label(mark(id, "steps")),
-        ]);
-        out.extend(personality.into_iter().flat_map(|own| distance(&self.spellings[own])));
-        let mut bytes = if personality.is_some() { vec![0] } else { vec![index.routine_code, 0] };
-        let count_at = bytes.len() - 1;
-        steps(&mut bytes, index, function, cpu).ok_or_else(fault)?;
-        bytes.resize(bytes.len().next_multiple_of(4), index.padding);
-        bytes[count_at] = u8::try_from(bytes.len() / 4 - 1).map_err(|_| fault())?;
-        out.extend(
-            bytes
-                .as_chunks()
-                .0
+        // A status register has no step, and is only skipped.
+        let has_step = |reg: &Reg| {
+            index
+                .steps
                 .iter()
-                .map(|&word| Statement::Integer(4, u32::from_be_bytes(word).into())),
-        );
-        // The usual routine reads a list of its own, which is empty.
-        out.extend(personality.is_none().then_some(Statement::Integer(4, 0)));
-        Ok(())
-    }
-}
-
-fn steps(bytes: &mut Vec<u8>, index: &UnwindIndex, function: &Function, cpu: &Cpu) -> Option<()> {
-    let mut step = |job: Unwinding, reg: Option<Reg>, number: i64| {
-        let slot = |_| Some(reg.map_or(number, |reg| cpu.tables[reg].encoding.into()));
-        if reg.is_some() || number != 0 {
-            let own = index.steps.iter().find(|own| {
-                own.job == job
-                    && reg.is_none_or(|reg| own.registers.contains(&reg))
-                    && all_hold(own.when, &slot)
-            })?;
-            bytes.extend(
-                own.bytes
-                    .iter()
-                    .map(|byte| Some(byte.evaluate(&slot)? as u8))
-                    .collect::<Option<Vec<_>>>()?,
-            );
+                .any(|step| step.job == Unwinding::Pop && step.registers.contains(reg))
+        };
+        let saved: Vec<_> = unwinding.saved.iter().filter(|entry| has_step(&entry.0)).collect();
+        let size = |reg: Reg| i64::from(tables.save_size(reg));
+        let is_word = |reg: Reg| size(reg) == i64::from(tables.pointer.bytes());
+        // A list of words may have gaps. Any other must be a range.
+        let lists = saved.chunk_by(|&&(low, at), &&(high, next)| {
+            let step = i32::from(tables[high].encoding) - i32::from(tables[low].encoding);
+            size(low) == size(high)
+                && at + size(low) == next
+                && (step == 1 || step > 1 && is_word(low))
+        });
+        // The offset of the stack pointer from its value on entry.
+        let mut at = 0;
+        for list in lists.rev() {
+            let (&(first, lowest), &(last, highest)) = (list[0], list[list.len() - 1]);
+            pad(&mut text, at - highest - size(last));
+            let names: Vec<_> = list.iter().map(|entry| tables[entry.0].name).collect();
+            let directive = if is_word(first) { ".save" } else { ".vsave" };
+            put!(text, "\t{directive}\t{{{}}}\n", names.join(", "));
+            at = lowest;
         }
-        Some(())
-    };
-    let unwinding = &function.unwinding;
-    let state = unwinding.states[usize::from(unwinding.body)];
-    if state.base != cpu.tables.frame.stack_pointer {
-        step(Unwinding::SetStack, Some(state.base), 0)?;
+
+        let body = unwinding.states[usize::from(unwinding.body)];
+        let stack_pointer = tables.frame.stack_pointer;
+        if body.base == stack_pointer {
+            pad(&mut text, at + body.offset);
+        } else {
+            let [frame, stack] = [body.base, stack_pointer].map(|reg| tables[reg].name);
+            put!(text, "\t.setfp\t{frame}, {stack}, {prefix}{}\n", -body.offset - at);
+        }
+        if let Some(personality) = self.personality(id).filter(|_| has_pads) {
+            put!(text, "\t.personality\t{}\n\t.handlerdata\n", self.spellings[personality]);
+        }
+        Statement::Text(text)
     }
-    let mut at = -state.offset;
-    for &(reg, offset) in &unwinding.saved {
-        step(Unwinding::Release, None, offset - at)?;
-        step(Unwinding::Pop, Some(reg), 0)?;
-        at = offset + i64::from(save_size(cpu, reg));
-    }
-    step(Unwinding::Release, None, -at)
 }

@@ -4,9 +4,10 @@ use object::elf;
 use tdc_tables::Op;
 
 use super::Assembler;
+use super::source::unquoted;
 use crate::asm::{Address, Attribute, Statement};
 use crate::elf::Section;
-use crate::elf::build::{SymbolId, Value};
+use crate::elf::build::{Identity, SymbolId, Value};
 
 impl Assembler<'_> {
     /// Errors are blamed on the offset `line`.
@@ -14,12 +15,22 @@ impl Assembler<'_> {
         self.out.line = line;
         match statement {
             Statement::Text(text) => {
+                self.expander.renew_budget();
                 return self.nested(text, |line, _| format!("in the assembly `{line:.80}`"));
             }
-            Statement::Directive(text) => return self.text(text).map_err(|(_, why)| why),
-            Statement::Section { name, flags, kind, group } => {
-                let group = group.as_ref().map(|name| self.spelt(name));
-                self.out.switch(Section::stated(unquoted(name), flags, Some(kind))?, group);
+            Statement::Directive(text) => {
+                return self.nested(text, |line, _| format!("in the description's `{line}`"));
+            }
+            Statement::Section(section) => {
+                let mut header =
+                    Section::stated(unquoted(&section.name), &section.flags, Some(section.kind))?;
+                header.keeps_duplicates = section.keeps_duplicates;
+                let identity = Identity {
+                    group: section.group.as_ref().map(|name| self.spelt(name)),
+                    follows: section.follows.as_ref().map(|name| self.spelt(name)),
+                    unique: section.unique,
+                };
+                self.out.switch_to(header, identity);
             }
             Statement::Align(bytes) => self.out.align((*bytes).into())?,
             Statement::Label(name) => {
@@ -36,6 +47,7 @@ impl Assembler<'_> {
                     Attribute::Protected => symbol.visibility = elf::STV_PROTECTED,
                     Attribute::Function => symbol.kind = elf::STT_FUNC,
                     Attribute::Object => symbol.kind = elf::STT_OBJECT,
+                    Attribute::Indirect => symbol.kind = elf::STT_GNU_IFUNC,
                 }
             }
             Statement::Size(name, size) => {
@@ -86,8 +98,4 @@ impl Assembler<'_> {
             self.out.operation(if *is_subtracted { Op::Sub } else { Op::Add }, sum, symbol)
         })
     }
-}
-
-fn unquoted(spelling: &str) -> &str {
-    spelling.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(spelling)
 }

@@ -22,20 +22,31 @@ impl Assembler<'_> {
         let (tables, dialect) = (self.tables, &self.tables.assembly);
         match name {
             ".byte" | ".dc.b" => self.integers(text, 1)?,
-            ".2byte" | ".short" | ".hword" | ".half" | ".dc.w" => self.integers(text, 2)?,
+            ".2byte" | ".short" | ".hword" | ".half" | ".dc" | ".dc.w" => self.integers(text, 2)?,
             ".4byte" | ".long" | ".int" | ".dc.l" => self.integers(text, 4)?,
             ".8byte" | ".quad" | ".xword" | ".dword" => self.integers(text, 8)?,
             ".word" => self.integers(text, dialect.word_size.into())?,
             ".dc.a" => self.integers(text, tables.pointer.bytes() as usize)?,
-            ".float" | ".single" | ".double" => self.each(text, |own, text| {
-                let float = text.float().ok_or_else(|| text.expected("a number"))?;
-                let (bits, size) = if name == ".double" {
-                    (float.to_bits(), 8)
-                } else {
-                    ((float as f32).to_bits().into(), 4)
+            ".octa" => self.each(text, |own, text| {
+                let digits = text.take_while(|byte| byte.is_ascii_alphanumeric());
+                let number = match digits.strip_prefix("0x").or(digits.strip_prefix("0X")) {
+                    Some(hex) => u128::from_str_radix(hex, 16),
+                    None => digits.parse(),
                 };
-                own.out.value(size, Value::Number(bits as i64), None)
+                let number = number.map_err(|_| "expected a number of up to 128 bits")?;
+                own.out.data(&tables.bytes(number, 16).collect::<Vec<_>>())
             })?,
+            ".float" | ".single" | ".dc.s" | ".double" | ".dc.d" => {
+                self.each(text, |own, text| {
+                    let float = text.float().ok_or_else(|| text.expected("a number"))?;
+                    let (bits, size) = if matches!(name, ".double" | ".dc.d") {
+                        (float.to_bits(), 8)
+                    } else {
+                        ((float as f32).to_bits().into(), 4)
+                    };
+                    own.out.value(size, Value::Number(bits as i64), None)
+                })?
+            }
             ".uleb128" | ".sleb128" => self.each(text, |own, text| {
                 let value = own.expression(text)?;
                 own.out.piece(Flexible::Leb128 { value, is_signed: name == ".sleb128" })
@@ -48,31 +59,33 @@ impl Assembler<'_> {
                 bytes.extend((name != ".ascii").then_some(0));
                 own.out.data(&bytes)
             })?,
+            ".string8" | ".string16" | ".string32" | ".string64" => {
+                let size = name[".string".len()..].parse::<usize>().unwrap_or(8) / 8;
+                self.each(text, |own, text| {
+                    let mut characters = text.string()?.into_iter().chain([0]);
+                    characters
+                        .try_for_each(|code| own.out.value(size, Value::Number(code.into()), None))
+                })?
+            }
             ".inst" | ".inst.n" | ".inst.w" => {
                 self.each(text, |own, text| own.raw_instruction(text, name))?
             }
             ".incbin" => self.binary_file(text)?,
-            ".zero" | ".space" | ".skip" => {
-                let count = self.expression(text)?;
-                let filler = self.filler(text, 1)?.unwrap_or(vec![0]);
-                self.out.piece(Flexible::Fill { count, filler })?;
-            }
-            ".fill" => {
-                let count = self.expression(text)?;
-                let size = if text.eat(",") { self.number(text)? } else { 1 };
-                let size = (1..=8)
-                    .contains(&size)
-                    .then_some(size as usize)
-                    .ok_or("the size must be from 1 to 8")?;
-                let filler = self.filler(text, size)?.unwrap_or(vec![0; size]);
-                self.out.piece(Flexible::Fill { count, filler })?;
-            }
+            ".zero" | ".space" | ".skip" | ".ds.b" | ".dcb.b" => self.block(text, 1)?,
+            ".ds" | ".ds.w" | ".dcb" | ".dcb.w" => self.block(text, 2)?,
+            ".ds.l" | ".ds.s" | ".dcb.l" => self.block(text, 4)?,
+            ".ds.d" => self.block(text, 8)?,
+            ".fill" => self.fill(text)?,
             ".org" => {
                 let to = self.expression(text)?;
                 let filler = self.filler(text, 1)?.map_or(0, |bytes| bytes[0]);
                 self.out.piece(Flexible::Advance { to, filler })?;
             }
             ".even" => self.out.align(2)?,
+            ".align" if matches!(text.rest(), "" | "0") => {
+                text.skip_rest();
+                self.out.align(dialect.default_alignment.into())?
+            }
             ".align" => self.align(text, dialect.aligns_in_bytes, 1)?,
             ".balign" | ".p2align" => self.align(text, name == ".balign", 1)?,
             ".balignw" | ".p2alignw" => self.align(text, name == ".balignw", 2)?,
@@ -98,6 +111,9 @@ impl Assembler<'_> {
 
     fn integers(&mut self, text: &mut Text, size: usize) -> Result<(), String> {
         self.each(text, |own, text| {
+            if size == 1 && text.peek() == Some(b'"') {
+                return own.out.data(&text.string()?);
+            }
             let mut value = own.expression(text)?;
             let mut all = own.tables.relocations.iter();
             let named = all.position(|one| {
@@ -112,6 +128,26 @@ impl Assembler<'_> {
         })
     }
 
+    /// `count, value`: so many elements of `size` bytes.
+    fn block(&mut self, text: &mut Text, size: usize) -> Result<(), String> {
+        let count = self.expression(text)?;
+        let filler = self.filler(text, size)?.unwrap_or(vec![0; size]);
+        self.out.piece(Flexible::Fill { count, filler })
+    }
+
+    /// `count, size, value`. In GNU's `.fill`, the value has at most four bytes, and zeros follow.
+    fn fill(&mut self, text: &mut Text) -> Result<(), String> {
+        let count = self.expression(text)?;
+        let size = if text.eat(",") { self.number(text)? } else { 1 };
+        if !(0..=8).contains(&size) {
+            return Err("the size must be from 0 to 8".to_owned());
+        }
+        let value = if text.eat(",") { self.number(text)? } else { 0 };
+        let mut filler: Vec<u8> = self.tables.bytes(value as u128, size.min(4) as usize).collect();
+        filler.resize(size as usize, 0);
+        self.out.piece(Flexible::Fill { count, filler })
+    }
+
     /// `, value`, which may be left out.
     fn filler(&mut self, text: &mut Text, size: usize) -> Result<Option<Vec<u8>>, String> {
         if !text.eat(",") || text.peek() == Some(b',') {
@@ -121,12 +157,9 @@ impl Assembler<'_> {
     }
 
     fn align(&mut self, text: &mut Text, is_in_bytes: bool, size: usize) -> Result<(), String> {
-        let amount = if text.is_at_end() { None } else { Some(self.number(text)?) };
-        let bytes = match amount {
-            None => self.tables.pointer.bytes().into(),
-            Some(bytes) if is_in_bytes => bytes,
-            Some(power) => tdc_tables::Op::Shl.fold(Ty::Int(64), &[1, power]).unwrap_or(-1),
-        };
+        let amount = if text.is_at_end() { 0 } else { self.number(text)? };
+        let power = tdc_tables::Op::Shl.fold(Ty::Int(64), &[1, amount]).unwrap_or(-1);
+        let bytes = if is_in_bytes { amount } else { power };
         let filler = self.filler(text, size)?.unwrap_or_default();
         let most = if text.eat(",") { self.number(text)? as u64 } else { 0 };
         self.out.piece(Flexible::Align {

@@ -1,6 +1,6 @@
 //! The words of a statement, and expressions with GNU's operators and precedence.
 
-use tdc_tables::Op;
+use tdc_tables::{Op, Reg};
 
 use super::Assembler;
 use super::source::quoted_length;
@@ -8,10 +8,10 @@ use crate::elf::build::{SymbolId, TEMPORARY, Value};
 
 const MAX_NESTING: usize = 100;
 
-/// Longer spellings come first.
-const OPERATORS: [(&str, u8, Op); 19] = [
-    ("<<", 4, Op::Shl),
-    (">>", 4, Op::Srl),
+/// Each with its precedence. Longer spellings come first.
+const OPERATORS: [(&str, u8, Op); 20] = [
+    ("<<", 5, Op::Shl),
+    (">>", 5, Op::Srl),
     ("&&", 1, Op::UMin),
     ("||", 0, Op::UMax),
     ("==", 2, Op::Eq),
@@ -21,14 +21,15 @@ const OPERATORS: [(&str, u8, Op); 19] = [
     (">=", 2, Op::Ge),
     ("<", 2, Op::Lt),
     (">", 2, Op::Gt),
-    ("+", 2, Op::Add),
-    ("-", 2, Op::Sub),
-    ("|", 3, Op::Or),
-    ("&", 3, Op::And),
-    ("^", 3, Op::Xor),
-    ("*", 4, Op::Mul),
-    ("/", 4, Op::SDiv),
-    ("%", 4, Op::SRem),
+    ("+", 3, Op::Add),
+    ("-", 3, Op::Sub),
+    ("|", 4, Op::Or),
+    ("!", 4, Op::Or),
+    ("&", 4, Op::And),
+    ("^", 4, Op::Xor),
+    ("*", 5, Op::Mul),
+    ("/", 5, Op::SDiv),
+    ("%", 5, Op::SRem),
 ];
 
 /// A place in a statement. Methods that read something skip the spaces before it.
@@ -76,6 +77,16 @@ impl<'a> Text<'a> {
         let found =
             self.rest().get(..mark.len()).is_some_and(|start| start.eq_ignore_ascii_case(mark));
         found && self.advance(mark.len()).len() == mark.len()
+    }
+
+    /// The same, unless a longer word starts with `word`.
+    pub(super) fn eat_word(&mut self, word: &str) -> bool {
+        let is_whole = !self.rest().as_bytes().get(word.len()).is_some_and(|&byte| is_word(byte));
+        is_whole && self.eat(word)
+    }
+
+    pub(super) fn skip_rest(&mut self) {
+        self.at = self.whole.len();
     }
 
     pub(super) fn take_while(&mut self, test: impl Fn(u8) -> bool) -> &'a str {
@@ -179,6 +190,19 @@ impl Assembler<'_> {
         self.out.constant(value)
     }
 
+    /// The register at the start of `text`, by its own name or one from `.req`.
+    pub(super) fn take_register(&mut self, text: &mut Text) -> Option<Reg> {
+        let syntax = self.syntax();
+        if let Some((reg, end)) = syntax.registers_at(*text).last() {
+            *text = end;
+            return Some(reg);
+        }
+        let mut end = *text;
+        let own = self.register_names.get(&end.take_while(is_word).to_ascii_lowercase())?;
+        *text = end;
+        Some(syntax.registers_at(Text::new(own)).last()?.0)
+    }
+
     /// An expression in an instruction, where it ends as soon as it cannot go on.
     pub(super) fn operand_value(&mut self, text: &mut Text) -> Option<Value> {
         self.binary(text, 0, 0, self.tables.assembly.operand_suffixes)
@@ -207,6 +231,10 @@ impl Assembler<'_> {
                 [left, right] =
                     [left, right].map(|side| self.out.operation(Op::Ne, side, Value::Number(0)));
             }
+            // `a ! b` is `a | ~b`.
+            if mark == "!" {
+                right = self.out.operation(Op::Xor, right, Value::Number(-1));
+            }
             (left, *text) = (self.out.operation(op, left, right), rest);
             // A comparison that holds is -1.
             if op.is_compare() {
@@ -221,7 +249,8 @@ impl Assembler<'_> {
         if first.is_ascii_digit() {
             return self.digits(text.take_while(|byte| byte.is_ascii_alphanumeric()));
         } else if first == b'"' || is_word(first) {
-            let name = text.name_or_digits()?;
+            // Other assemblers write the current place as `$`. It must not become a symbol.
+            let name = text.name_or_digits().filter(|&name| name != "$" || first == b'"')?;
             let stem = suffixes
                 .iter()
                 .find_map(|suffix| name.strip_suffix(suffix))

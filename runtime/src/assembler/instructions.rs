@@ -29,6 +29,11 @@ impl Assembler<'_> {
             }
             _ => {}
         }
+        let (mnemonic, operands) = line.split_at(line.find([' ', '\t']).unwrap_or(line.len()));
+        let line = &*match self.with_registers(operands) {
+            Cow::Borrowed(_) => Cow::from(line),
+            Cow::Owned(operands) => format!("{mnemonic}{operands}").into(),
+        };
         let readings = match self.leading.take() {
             Some(first) => self.readings(&format!("{first}\n{line}"))?,
             None => self.readings(line)?,
@@ -53,13 +58,15 @@ impl Assembler<'_> {
     }
 
     /// Every reading of `line`. Most lines of a compiler's output have come before.
-    fn matches(&mut self, line: &str) -> Result<Vec<Code>, String> {
+    pub(super) fn matches(&mut self, line: &str) -> Result<Vec<Code>, String> {
         let (features, syntax) = (self.out.features, self.syntax());
         if let Some((_, readings)) = self.seen.get(line).filter(|seen| seen.0 == features) {
             return Ok(readings.clone());
         }
         self.has_read_symbol = false;
-        let readings = Matcher::new(self, &syntax, line).readings();
+        let mut matcher = Matcher::new(self, &syntax, line);
+        let readings = matcher.readings();
+        matcher.note_suspects(&readings);
         if readings.is_empty() {
             return Err(Matcher::new(self, &syntax, line).complaint());
         } else if !self.has_read_symbol && !readings.iter().any(Code::has_values) {
@@ -68,20 +75,22 @@ impl Assembler<'_> {
         Ok(readings)
     }
 
+    /// `line` without the suffix by which its mnemonic asks for a size, and that size.
+    pub(super) fn without_size<'t>(&self, line: &'t str) -> (Cow<'t, str>, Option<u8>) {
+        let (mnemonic, operands) = line.split_at(line.find([' ', '\t']).unwrap_or(line.len()));
+        for &(suffix, size) in self.tables.assembly.size_suffixes {
+            let at = mnemonic.len().saturating_sub(suffix.len());
+            if mnemonic.get(at..).is_some_and(|end| end.eq_ignore_ascii_case(suffix)) {
+                return ([&mnemonic[..at], operands].concat().into(), Some(size));
+            }
+        }
+        (line.into(), None)
+    }
+
     /// Those that could be right, best first. All but the last wait on some value.
     fn readings(&mut self, line: &str) -> Result<Vec<Code>, String> {
         let tables = self.tables;
-        let (mnemonic, operands) = line.split_at(line.find([' ', '\t']).unwrap_or(line.len()));
-        let suffix = tables.assembly.size_suffixes.iter().find(|suffix| {
-            mnemonic
-                .len()
-                .checked_sub(suffix.0.len())
-                .and_then(|at| mnemonic.get(at..))
-                .is_some_and(|end| end.eq_ignore_ascii_case(suffix.0))
-        });
-        let line = suffix.map_or(Cow::from(line), |suffix| {
-            [&mnemonic[..mnemonic.len() - suffix.0.len()], operands].concat().into()
-        });
+        let (line, size) = self.without_size(line);
         let mut readings = self.matches(&line)?;
         if let Some(condition) = self.announced.pop_front() {
             readings.retain(|code| code.condition(tables) == Some(&condition));
@@ -98,7 +107,7 @@ impl Assembler<'_> {
         if readings.is_empty() {
             return Err("an instruction before this one must announce its condition".to_owned());
         }
-        if let Some(&(_, size)) = suffix {
+        if let Some(size) = size {
             readings.retain(|code| code.size(tables) == usize::from(size));
             readings
                 .first()
@@ -110,6 +119,7 @@ impl Assembler<'_> {
     }
 
     fn emit(&mut self, mut packet: Vec<Vec<Code>>) -> Result<(), String> {
+        self.out.align_after_data()?;
         let (tables, origin) = (self.tables, self.out.position());
         let order =
             arrange(tables, &packet.iter().map(|readings| &readings[0]).collect::<Vec<_>>())?;
@@ -143,7 +153,8 @@ impl Assembler<'_> {
     /// Writes the literals that wait in this section.
     pub(super) fn place_literals(&mut self) -> Result<(), String> {
         let section = self.out.current;
-        for literal in self.literals.extract_if(.., |literal| literal.section == section) {
+        let waiting = self.literals.extract_if(.., |literal| literal.section == section);
+        for literal in waiting.collect::<Vec<_>>() {
             self.out.align(
                 literal.size.min(self.tables.pointer.bytes() as usize).next_power_of_two() as u64,
             )?;

@@ -4,11 +4,17 @@ use rustc_hash::FxHashMap;
 
 use super::Assembler;
 use super::expression::{Text, is_word};
-use super::source::quoted_length;
+use super::source::{Statements, quoted_length, unquoted};
 
 const MAX_DEPTH: usize = 100;
 /// The most text that all expansions together may make.
 const MAX_BYTES: usize = 1 << 26;
+
+/// What may follow `.if` in a directive's name.
+const TESTS: [&str; 16] = [
+    "", "def", "ndef", "notdef", "b", "nb", "c", "nc", "eqs", "nes", "eq", "ne", "lt", "le", "gt",
+    "ge",
+];
 
 #[derive(Default)]
 pub(super) struct Expander {
@@ -56,6 +62,11 @@ impl Expander {
         !self.macros.is_empty() && self.macros.contains_key(&name.to_ascii_lowercase())
     }
 
+    /// The bound is for each piece of the compiler's text, of which there may be any number.
+    pub(super) fn renew_budget(&mut self) {
+        self.bytes = 0;
+    }
+
     pub(super) fn open_block(&self) -> Option<&'static str> {
         self.recording
             .as_ref()
@@ -86,19 +97,19 @@ impl Assembler<'_> {
         }
         let current = self.expander.conditions.last().copied();
         let is_skipped = current.is_some_and(|own| own != Condition::Holds);
-        let state = |holds: bool| if holds { Condition::Holds } else { Condition::NotYet };
-        let next = if name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(".if"))
-            && text.peek() != Some(b':')
+        let kind = name
+            .get(..3)
+            .filter(|start| start.eq_ignore_ascii_case(".if"))
+            .map(|_| name[3..].to_ascii_lowercase());
+        let next = if let Some(kind) =
+            kind.filter(|kind| TESTS.contains(&&**kind) && text.peek() != Some(b':'))
         {
-            Some(if is_skipped {
-                Condition::Over
-            } else {
-                state(self.test(&name[3..].to_ascii_lowercase(), text)?)
-            })
+            Some(if is_skipped { Condition::Over } else { self.outcome(&kind, text) })
         } else if is(".else") || is(".elseif") || is(".endif") {
             match self.expander.conditions.pop().ok_or_else(|| format!("`{name}` has no `.if`"))? {
                 _ if is(".endif") => None,
-                Condition::NotYet => Some(state(is(".else") || self.test("", text)?)),
+                Condition::NotYet if is(".else") => Some(Condition::Holds),
+                Condition::NotYet => Some(self.outcome("", text)),
                 _ => Some(Condition::Over),
             }
         } else {
@@ -106,6 +117,18 @@ impl Assembler<'_> {
         };
         self.expander.conditions.extend(next);
         Ok(true)
+    }
+
+    /// After a mistake in the test, no branch is read.
+    fn outcome(&mut self, kind: &str, text: Text) -> Condition {
+        match self.test(kind, text) {
+            Ok(true) => Condition::Holds,
+            Ok(false) => Condition::NotYet,
+            Err(why) => {
+                self.out.complain(why);
+                Condition::Over
+            }
+        }
     }
 
     /// `kind` is what follows `.if` in the directive's name.
@@ -118,13 +141,17 @@ impl Assembler<'_> {
                     text.rest().split_once(',').ok_or_else(|| text.expected("two texts"))?;
                 return Ok((left.trim() == right.trim()) == (kind == "c"));
             }
+            "eqs" | "nes" => {
+                let left = text.string()?;
+                text.expect(",")?;
+                (left == text.string()?) == (kind == "eqs")
+            }
             "" | "ne" => self.number(&mut text)? != 0,
             "eq" => self.number(&mut text)? == 0,
             "lt" => self.number(&mut text)? < 0,
             "le" => self.number(&mut text)? <= 0,
             "gt" => self.number(&mut text)? > 0,
-            "ge" => self.number(&mut text)? >= 0,
-            _ => return Err(format!("there is no directive `.if{kind}`")),
+            _ => self.number(&mut text)? >= 0,
         };
         text.finish().map(|()| holds)
     }
@@ -157,7 +184,8 @@ impl Assembler<'_> {
                     let (name, qualifier) = head.split_once(':').unwrap_or((head, ""));
                     own.required.extend((qualifier == "req").then_some(own.parameters.len()));
                     own.takes_rest = qualifier == "vararg";
-                    own.parameters.push((name.trim().to_owned(), default.trim().to_owned()));
+                    own.parameters
+                        .push((name.trim().to_owned(), unquoted(default.trim()).to_owned()));
                 }
                 Purpose::Define(name)
             }
@@ -168,7 +196,7 @@ impl Assembler<'_> {
                 Purpose::Each(if name == ".irpc" {
                     values.chars().map(String::from).collect()
                 } else {
-                    arguments(values).iter().map(|value| value.1.to_owned()).collect()
+                    arguments(values).iter().map(|value| unquoted(value.1).to_owned()).collect()
                 })
             }
         };
@@ -185,7 +213,16 @@ impl Assembler<'_> {
                 self.expander.macros.insert(name, own);
                 Ok(())
             }
-            Purpose::Repeat(count) => (0..count).try_for_each(|_| self.expand(&own, &[])),
+            Purpose::Repeat(count) => {
+                for _ in 0..count {
+                    if self.has_ended || self.expander.is_leaving {
+                        break;
+                    }
+                    self.expand(&own, &[])?;
+                }
+                Ok(())
+            }
+            Purpose::Each(values) if values.is_empty() => self.expand(&own, &[""]),
             Purpose::Each(values) => {
                 values.iter().try_for_each(|value| self.expand(&own, &[value]))
             }
@@ -200,7 +237,7 @@ impl Assembler<'_> {
                 Some((own.parameters.iter().position(|known| known.0 == name.trim())?, value))
             });
             match named {
-                Some((index, value)) => values[index] = value.trim(),
+                Some((index, value)) => values[index] = unquoted(value.trim()),
                 None if own.takes_rest && index + 1 == values.len() => {
                     values[index] = &given[offset..];
                     break;
@@ -209,12 +246,7 @@ impl Assembler<'_> {
                     return Err(format!("`{name}` takes {} arguments", values.len()));
                 }
                 None if argument.is_empty() => {}
-                None => {
-                    values[index] = argument
-                        .strip_prefix('"')
-                        .and_then(|inner| inner.strip_suffix('"'))
-                        .unwrap_or(argument)
-                }
+                None => values[index] = unquoted(argument),
             }
         }
         if let Some(&missing) = own.required.iter().find(|&&index| values[index].is_empty()) {
@@ -268,20 +300,22 @@ impl Assembler<'_> {
         // Each expansion costs something, so that empty ones are bounded too.
         self.expander.bytes += text.len() + 16;
         if self.expander.depth == MAX_DEPTH || self.expander.bytes > MAX_BYTES {
+            self.has_ended = true;
             return Err(format!(
                 "macros and includes may nest {MAX_DEPTH} deep, and make {MAX_BYTES} bytes of text"
             ));
         }
         self.expander.depth += 1;
-        self.text(text).map_err(|(offset, why)| {
-            let line = text[offset..].lines().next().unwrap_or_default();
+        for (offset, statement) in Statements::new(self.tables, text) {
+            let known = self.out.faults.len();
+            self.read(&statement);
             // The innermost places say enough.
-            if why.lines().count() > 3 {
-                why
-            } else {
-                format!("{why}\n{}", place(line, text[..offset].matches('\n').count() + 1))
+            let new = self.out.faults[known..].iter_mut();
+            for fault in new.filter(|fault| fault.message().lines().count() <= 3) {
+                let line = text[offset..].lines().next().unwrap_or_default();
+                fault.within(&place(line, text[..offset].matches('\n').count() + 1));
             }
-        })?;
+        }
         self.expander.depth -= 1;
         Ok(())
     }

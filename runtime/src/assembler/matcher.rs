@@ -14,6 +14,7 @@ use super::syntax::{Spelling, Syntax};
 use super::{Assembler, Literal};
 use crate::code::{Arg, Code, describe, is_valid, tie, view};
 use crate::elf::build::Value;
+use crate::error::Fault;
 
 /// The most things that an error says were expected.
 const MAX_EXPECTED: usize = 6;
@@ -32,6 +33,8 @@ pub(super) struct Matcher<'m, 'a> {
     /// For an operand type and a place, its readings among `operands`.
     known: Vec<(OperandId, usize, Range<usize>)>,
     operands: Vec<(usize, Arg)>,
+    /// The operands that a register could not be, each with that register's place.
+    misfits: Vec<(usize, OperandId)>,
     notes: Option<Notes>,
 }
 
@@ -56,6 +59,7 @@ impl<'m, 'a> Matcher<'m, 'a> {
             ignores_aliases: false,
             known: Vec::with_capacity(16),
             operands: Vec::with_capacity(16),
+            misfits: Vec::new(),
             notes: None,
         }
     }
@@ -89,6 +93,29 @@ impl<'m, 'a> Matcher<'m, 'a> {
             }
         }
         codes
+    }
+
+    /// A register outside an operand's class can be read as a symbol. Unless the source has such a
+    /// symbol, that is a mistake.
+    pub(super) fn note_suspects(self, readings: &[Code]) {
+        let out = &self.assembler.out;
+        for &(at, wanted) in &self.misfits {
+            let name = self.text(at).take_while(is_word);
+            let Some(id) = out.find(name) else { continue };
+            let is_symbol = |index: u32| out.operands[index as usize] == Value::Symbol(id);
+            if readings
+                .first()
+                .is_some_and(|code| code.args.iter().any(|arg| arg.any_value(&is_symbol)))
+            {
+                let (class, wanted) = (self.tables[wanted].name, describe(self.tables, wanted));
+                let why = format!(
+                    "`{name}` is not in the class `{class}`, which asks for {wanted}; if it is a \
+                     symbol, put it in quotes"
+                );
+                self.assembler.suspects.push((id, Fault::new(out.line, why)));
+                return;
+            }
+        }
     }
 
     /// Why the line has no reading.
@@ -284,12 +311,11 @@ impl<'m, 'a> Matcher<'m, 'a> {
         match ty.kind {
             OperandKind::Register(class) => {
                 for (reg, end) in self.syntax.registers_at(text) {
-                    found.extend(
-                        self.tables[class]
-                            .members
-                            .contains(&reg)
-                            .then_some((end.at, Arg::Register(reg))),
-                    );
+                    if self.tables[class].members.contains(&reg) {
+                        found.push((end.at, Arg::Register(reg)));
+                    } else {
+                        self.misfits.push((at, id));
+                    }
                 }
             }
             OperandKind::RegisterList(list) => self.list(list, &mut reached, &mut found),

@@ -7,11 +7,14 @@ mod compiled;
 mod data;
 mod directives;
 mod expression;
+mod index;
 mod instructions;
 mod macros;
 mod matcher;
+mod processor;
 mod sections;
 mod source;
+mod symbols;
 mod syntax;
 mod unwind;
 
@@ -22,13 +25,18 @@ use rustc_hash::FxHashMap;
 use tdc_tables::Tables;
 
 use crate::code::{Arg, Code, needs_announcing};
-use crate::elf::build::{Builder, Frame, SymbolId, Value};
-use crate::error::{Fault, Result};
+use crate::elf::build::{Builder, Definition, Frame, SymbolId, Value};
+use crate::error::{Fault, Result, locate_each};
 use crate::target::{choose_features, choose_triple};
-use crate::{Error, Options, Target};
+use crate::{Error, Options, Output, Target};
 use expression::Text;
 use source::Statements;
 use syntax::Syntax;
+
+/// After this many errors, the source is probably not assembly for this target at all.
+const MAX_ERRORS: usize = 1000;
+
+const SPLIT: &str = "part of it starts a comment or another statement";
 
 /// Gives the bytes of a file that `.include` or `.incbin` names.
 type Files<'a> = &'a dyn Fn(&str) -> io::Result<Vec<u8>>;
@@ -49,12 +57,26 @@ pub fn assemble_with_files(
     options: &Options,
     files: &dyn Fn(&str) -> io::Result<Vec<u8>>,
 ) -> Result<Vec<u8>, Error> {
-    let (tables, triple) = (Target::choose(targets, options)?.tables, choose_triple(options, None));
-    let mut assembler = Assembler::new(tables, options, &triple.unwrap_or_default())?;
+    Ok(assemble_with_warnings(targets, source, options, files)?.object)
+}
+
+/// The same, with what `.warning` and `.print` say beside the object.
+pub fn assemble_with_warnings(
+    targets: &[&'static Target],
+    source: &str,
+    options: &Options,
+    files: &dyn Fn(&str) -> io::Result<Vec<u8>>,
+) -> Result<Output, Error> {
+    let tables = Target::choose(targets, options)?.tables;
+    let triple = choose_triple(options, None).unwrap_or_default();
+    let mut assembler = Assembler::new(tables, options, &triple)?;
     assembler.files = files;
     let source = source.trim_start_matches('\u{feff}');
-    let finished = assembler.source(source).and_then(|()| assembler.finish());
-    finished.map_err(|fault| fault.locate(source))
+    for (offset, statement) in Statements::new(tables, source) {
+        assembler.out.line = offset;
+        assembler.read(&statement);
+    }
+    assembler.finish(source)
 }
 
 fn no_files(_: &str) -> io::Result<Vec<u8>> {
@@ -86,7 +108,16 @@ pub(crate) struct Assembler<'a> {
     /// The open frame, and its offsets from the stack pointer: those remembered, then the current
     /// one.
     frame: Option<(Frame, Vec<i32>)>,
+    /// The open entry of the unwind index.
+    entry: Option<index::Entry>,
+    /// The register that each name from `.req` stands for.
+    register_names: FxHashMap<String, String>,
+    /// Symbols that are named like a register and stand where one could, each with the error for
+    /// the case that the source never defines or declares it.
+    suspects: Vec<(SymbolId, Fault)>,
+    saved_features: Vec<u64>,
     expander: macros::Expander,
+    warnings: Vec<Fault>,
     has_ended: bool,
 }
 
@@ -128,24 +159,25 @@ impl Assembler<'_> {
             previous_section: None,
             pushed_sections: Vec::new(),
             frame: None,
+            entry: None,
+            register_names: FxHashMap::default(),
+            suspects: Vec::new(),
+            saved_features: Vec::new(),
             expander: macros::Expander::default(),
+            warnings: Vec::new(),
             has_ended: false,
         }
     }
 
-    fn source(&mut self, source: &str) -> Result<()> {
-        for (offset, statement) in Statements::new(self.tables, source) {
-            self.out.line = offset;
-            self.statement(&statement).map_err(|why| Fault::new(offset, why))?;
+    /// Reads one statement. After a mistake, the next can still be read.
+    fn read(&mut self, statement: &str) {
+        if let Err(why) = self.statement(statement) {
+            self.out.complain(why);
         }
-        Ok(())
-    }
-
-    /// Text from elsewhere, whose errors are blamed on the current line.
-    fn text(&mut self, text: &str) -> Result<(), (usize, String)> {
-        Statements::new(self.tables, text).try_for_each(|(offset, statement)| {
-            self.statement(&statement).map_err(|why| (offset, why))
-        })
+        if self.out.faults.len() >= MAX_ERRORS && !self.has_ended {
+            self.out.complain(format!("the rest is not read, after {MAX_ERRORS} errors"));
+            self.has_ended = true;
+        }
     }
 
     fn statement(&mut self, statement: &str) -> Result<(), String> {
@@ -165,15 +197,50 @@ impl Assembler<'_> {
             } else if text.eat(":") {
                 self.label(name)?;
             } else if text.eat("=") {
+                text.eat("=");
                 return self.assign(name, &mut text).and_then(|()| text.finish());
             } else if self.expander.has_macro(name) {
                 return self.call_macro(name, text.rest());
             } else if name.starts_with('.') {
-                return self.directive(&name.to_ascii_lowercase(), start.rest(), &mut text);
+                return self.dotted(&name.to_ascii_lowercase(), start.rest(), text);
+            } else if text.eat_word(".req") {
+                return self.name_register(name, text);
             } else {
-                return self.instruction(start.rest());
+                return self.undotted(name, start.rest(), text);
             }
         }
+    }
+
+    /// An instruction, or else a directive, if the target's need no dot.
+    fn undotted(&mut self, name: &str, whole: &str, mut text: Text) -> Result<(), String> {
+        let result = self.instruction(whole);
+        if result.is_err() && !self.tables.assembly.directives_need_dot {
+            let name = format!(".{}", name.to_ascii_lowercase());
+            if self.directive(&name, &format!(".{whole}"), &mut text)? {
+                return text.finish();
+            }
+        }
+        result
+    }
+
+    /// Why one of the description's directives would not be obeyed.
+    pub(crate) fn check_directive(&mut self, text: &str) -> Result<(), String> {
+        if Statements::new(self.tables, text).map(|statement| statement.1).ne([text.trim()]) {
+            return Err(SPLIT.to_owned());
+        } else if !text.trim().starts_with('.') {
+            return Err("a directive starts with a dot".to_owned());
+        }
+        self.saved_features.push(0);
+        self.statement(text)
+    }
+
+    /// Why the text of an instruction would not be read as one.
+    pub(crate) fn check_instruction(&mut self, text: &str) -> Result<(), String> {
+        let statements = Statements::new(self.tables, text).map(|statement| statement.1);
+        if statements.ne(text.lines().map(str::trim)) {
+            return Err(SPLIT.to_owned());
+        }
+        self.matches(&self.without_size(text).0).map(drop)
     }
 
     fn continues_register(&mut self, start: Text, after: Text) -> bool {
@@ -207,22 +274,33 @@ impl Assembler<'_> {
             .ok_or_else(|| "only instructions can be in a packet".to_owned())
     }
 
-    pub(crate) fn finish(mut self) -> Result<Vec<u8>> {
+    /// The object, or all the mistakes, with their lines in `source`.
+    pub(crate) fn finish(mut self, source: &str) -> Result<Output, Error> {
         let open = [
             (self.packet.is_some(), "a packet"),
             (self.leading.is_some(), "an instruction"),
             (!self.announced.is_empty(), "a block of conditional instructions"),
             (self.frame.is_some(), "`.cfi_startproc`"),
+            (self.entry.is_some(), "`.fnstart`"),
         ];
         if let Some(what) =
             open.iter().find(|open| open.0).map(|open| open.1).or(self.expander.open_block())
         {
-            return Err(Fault::new(self.out.line, format!("the source ends inside {what}")));
+            self.out.complain(format!("the source ends inside {what}"));
         }
         while let Some(literal) = self.literals.first() {
             self.out.current = literal.section;
-            self.place_literals().map_err(|why| Fault::new(self.out.line, why))?;
+            if let Err(why) = self.place_literals() {
+                self.out.complain(why);
+            }
         }
-        self.out.finish()
+        for (id, fault) in self.suspects {
+            let symbol = &self.out.symbols[id];
+            if matches!(symbol.definition, Definition::None) && symbol.binding.is_none() {
+                self.out.faults.push(fault);
+            }
+        }
+        let object = self.out.finish().map_err(|faults| Error::of_all(faults, source))?;
+        Ok(Output { object, warnings: locate_each(self.warnings, source), ..Output::default() })
     }
 }

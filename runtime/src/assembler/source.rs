@@ -9,6 +9,7 @@ pub(super) struct Statements<'a> {
     text: &'a str,
     at: usize,
     comments: &'static [&'static str],
+    line_comments: &'static [&'static str],
     brackets: Option<[&'static str; 2]>,
     /// Bytes at which something other than plain text may start.
     is_special: [bool; 256],
@@ -16,17 +17,18 @@ pub(super) struct Statements<'a> {
 
 impl<'a> Statements<'a> {
     pub(super) fn new(tables: &Tables, text: &'a str) -> Statements<'a> {
-        let comments = tables.assembly.comments;
+        let (comments, line_comments) = (tables.assembly.comments, tables.assembly.line_comments);
         let brackets = tables.packets.map(|own| [own.open, own.close]);
         let mut is_special = [false; 256];
         for mark in comments
             .iter()
             .chain(brackets.iter().flatten())
-            .chain(&["\n", "\r", ";", "\"", "'", "/", "#"])
+            .chain(line_comments)
+            .chain(&["\n", "\r", ";", "\"", "'", "/"])
         {
             mark.bytes().take(1).for_each(|first| is_special[usize::from(first)] = true);
         }
-        Statements { text, at: 0, comments, brackets, is_special }
+        Statements { text, at: 0, comments, line_comments, brackets, is_special }
     }
 
     fn end_of_line(&self) -> usize {
@@ -40,9 +42,10 @@ impl<'a> Iterator for Statements<'a> {
 
     fn next(&mut self) -> Option<Self::Item> {
         let bytes = self.text.as_bytes();
-        self.at += bytes[self.at..]
-            .iter()
-            .position(|byte| !byte.is_ascii_whitespace() && *byte != b';')?;
+        // A semicolon ends a statement, unless it starts a comment.
+        let separates = !self.comments.contains(&";");
+        let is_blank = |byte: &u8| byte.is_ascii_whitespace() || separates && *byte == b';';
+        self.at += bytes[self.at..].iter().position(|byte| !is_blank(byte))?;
         // `joined` is what came before a comment within the statement.
         let (offset, mut start, mut joined) = (self.at, self.at, String::new());
         let end = loop {
@@ -54,8 +57,13 @@ impl<'a> Iterator for Statements<'a> {
             let (here, rest) = (self.at, &bytes[self.at..]);
             let starts = |mark: &&str| !mark.is_empty() && rest.starts_with(mark.as_bytes());
             match rest {
-                [] | [b'\n' | b'\r' | b';', ..] => break here,
-                _ if rest[0] == b'#' && here == offset || self.comments.iter().any(starts) => {
+                [] | [b'\n' | b'\r', ..] => break here,
+                [b';', ..] if separates => break here,
+                // In a versioned name, this starts no comment.
+                [b'@', ..] if bytes[offset..].starts_with(b".symver") => self.at += 1,
+                _ if here == offset && self.line_comments.iter().any(starts)
+                    || self.comments.iter().any(starts) =>
+                {
                     self.at = self.end_of_line();
                     break here;
                 }
@@ -100,4 +108,9 @@ pub(super) fn quoted_length(bytes: &[u8]) -> usize {
             _ => at += 1,
         }
     }
+}
+
+/// `text` without the quotes around it, if it has them.
+pub(super) fn unquoted(text: &str) -> &str {
+    text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(text)
 }

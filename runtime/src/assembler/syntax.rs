@@ -58,13 +58,15 @@ impl Syntax {
         let mut all: Vec<_> = (0..tables.instructions.len() as u16)
             .map(|index| Spelling::Own(InstructionId(index)))
             .collect();
+        let mut preferred = Vec::new();
         for alias in tables.aliases {
             match alias.result {
                 Emit::Alternative(id, _) => syntax.aliases[id.index()].push(alias),
+                _ if alias.is_preferred => preferred.push(Spelling::Alias(alias)),
                 _ => all.push(Spelling::Alias(alias)),
             }
         }
-        for (rank, spelling) in all.into_iter().enumerate() {
+        for (rank, spelling) in preferred.into_iter().chain(all).enumerate() {
             let key = syntax.key(tables, spelling.form(tables));
             syntax.longest_key = syntax.longest_key.max(key.len());
             syntax.spellings.entry(key).or_default().push((rank, spelling));
@@ -95,7 +97,7 @@ impl Syntax {
         Vec::new()
     }
 
-    fn is_register(&self, word: &str) -> bool {
+    pub(super) fn is_register(&self, word: &str) -> bool {
         self.registers_at(Text::new(word)).any(|(_, end)| end.is_at_end())
     }
 

@@ -1,12 +1,12 @@
 //! The `.cfi_` directives, which say how to unwind each function.
 
-use gimli::write::CallFrameInstruction as Step;
+use gimli::write::{CallFrameInstruction as Step, Expression};
 use gimli::{DwEhPe, Register};
 
 use super::Assembler;
 use super::expression::Text;
 use crate::asm::FrameRule;
-use crate::elf::build::{Frame, SymbolId};
+use crate::elf::build::{Frame, FrameSections, SymbolId};
 
 impl Assembler<'_> {
     pub(super) fn frame_rule(&mut self, rule: FrameRule) -> Result<(), String> {
@@ -16,6 +16,7 @@ impl Assembler<'_> {
             FrameRule::Base(reg, offset) => Step::Cfa(Register(reg), offset),
             FrameRule::Saved(reg, offset) => Step::Offset(Register(reg), offset),
             FrameRule::Restored(reg) => Step::Restore(Register(reg)),
+            FrameRule::ToggleSigned => Step::NegateRaState,
         };
         let here = self.out.here();
         self.frame
@@ -29,8 +30,7 @@ impl Assembler<'_> {
 
     pub(super) fn unwind_directive(&mut self, name: &str, text: &mut Text) -> Result<(), String> {
         if name == "sections" {
-            text.take_while(|_| true);
-            return Ok(());
+            return self.frame_sections(text);
         }
         let here = self.out.here();
         let (mut frame, mut offsets) = match (self.frame.take(), name) {
@@ -44,26 +44,88 @@ impl Assembler<'_> {
                     is_signal: false,
                     personality: None,
                     lsda: None,
+                    return_column: None,
                     line,
                 };
                 self.frame = Some((frame, vec![Frame::first_offset(self.tables)]));
                 return Ok(());
             }
-            (Some(_), "startproc") => return Err("the last frame has no `.cfi_endproc`".to_owned()),
+            (open @ Some(_), "startproc") => {
+                self.frame = open;
+                return Err("the last frame has no `.cfi_endproc`".to_owned());
+            }
             (open, _) => open.ok_or("this has no `.cfi_startproc` before it")?,
         };
-        match name {
-            "endproc" => {
-                self.out.frames.push(Frame { end: here, ..frame });
-                return Ok(());
-            }
-            "signal_frame" => frame.is_signal = true,
-            "personality" => frame.personality = self.pointer(text)?,
-            "lsda" => frame.lsda = self.pointer(text)?,
-            _ => frame.steps.push((here, self.step(name, text, &mut offsets)?)),
+        if name == "endproc" {
+            self.out.frames.push(Frame { end: here, ..frame });
+            return Ok(());
         }
+        let mut obey = || {
+            match name {
+                "signal_frame" => frame.is_signal = true,
+                "personality" => frame.personality = self.pointer(text)?,
+                "lsda" => frame.lsda = self.pointer(text)?,
+                "return_column" => frame.return_column = Some(self.column(text)?),
+                "escape" => frame.steps.push((here, self.escaped_step(text)?)),
+                "restore" | "undefined" | "same_value" => loop {
+                    frame.steps.push((here, self.step(name, text, &mut offsets)?));
+                    if text.is_at_end() {
+                        break;
+                    }
+                },
+                _ => frame.steps.push((here, self.step(name, text, &mut offsets)?)),
+            }
+            Ok(())
+        };
+        let result = obey();
         self.frame = Some((frame, offsets));
+        result
+    }
+
+    fn frame_sections(&mut self, text: &mut Text) -> Result<(), String> {
+        self.out.frame_sections = FrameSections { exceptions: false, debug: false };
+        while !text.is_at_end() {
+            match text.name()? {
+                ".eh_frame" => self.out.frame_sections.exceptions = true,
+                ".debug_frame" => self.out.frame_sections.debug = true,
+                other => return Err(format!("frames cannot be described in `{other}`")),
+            }
+            text.eat(",");
+        }
         Ok(())
+    }
+
+    /// A step that is given as bytes. Compilers write those that have no directive of their own.
+    fn escaped_step(&mut self, text: &mut Text) -> Result<Step, String> {
+        let mut bytes = Vec::new();
+        while bytes.is_empty() || text.eat(",") {
+            bytes.push(u8::try_from(self.number(text)?).map_err(|_| "expected a byte")?);
+        }
+        let expression = |rest: &[u8]| Expression::raw(rest.to_vec());
+        let has_length =
+            |length: u8, rest: &[u8]| length < 0x80 && usize::from(length) == rest.len();
+        match (gimli::DwCfa(bytes[0]), &bytes[1..]) {
+            (gimli::DW_CFA_def_cfa_expression, &[length, ref rest @ ..])
+                if has_length(length, rest) =>
+            {
+                Ok(Step::CfaExpression(expression(rest)))
+            }
+            (gimli::DW_CFA_expression, &[reg @ ..0x80, length, ref rest @ ..])
+                if has_length(length, rest) =>
+            {
+                Ok(Step::Expression(Register(reg.into()), expression(rest)))
+            }
+            (gimli::DW_CFA_val_expression, &[reg @ ..0x80, length, ref rest @ ..])
+                if has_length(length, rest) =>
+            {
+                Ok(Step::ValExpression(Register(reg.into()), expression(rest)))
+            }
+            (gimli::DW_CFA_GNU_args_size, &[size @ ..0x80]) => Ok(Step::ArgsSize(size.into())),
+            _ => {
+                Err("`.cfi_escape` may give one expression, or the size of the arguments"
+                    .to_owned())
+            }
+        }
     }
 
     fn step(
@@ -106,11 +168,8 @@ impl Assembler<'_> {
 
     /// A register, by name or by number.
     fn column(&mut self, text: &mut Text) -> Result<Register, String> {
-        let number = match self.syntax().registers_at(*text).last() {
-            Some((reg, end)) => {
-                *text = end;
-                self.tables[reg].dwarf_number
-            }
+        let number = match self.take_register(text) {
+            Some(reg) => self.tables[reg].dwarf_number,
             None => u16::try_from(self.number(text)?)
                 .map_err(|_| "this is not the number of a register")?,
         };

@@ -14,7 +14,7 @@ use crate::put;
 /// The least operands, the greatest, and random ones.
 const ROUNDS: usize = 4;
 /// With many alternatives in several operands, later ones mostly repeat the same opcodes.
-const MAX_VARIANTS: usize = 24;
+pub(super) const MAX_VARIANTS: usize = 24;
 
 struct Checker {
     tables: &'static Tables,
@@ -86,20 +86,18 @@ fn difference(ours: &[Arg], theirs: &[Arg]) -> Option<[AlternativeId; 2]> {
     })
 }
 
+pub(super) fn example_text(tables: &Tables, code: &Code) -> String {
+    let mut text = String::new();
+    print(&mut text, tables, &tables[code.id].form, &code.args, &|out, arg| match arg {
+        Arg::Number(distance) => put!(out, ".{distance:+}"),
+        _ => out.push_str("symbol"),
+    });
+    text.replace('\t', " ")
+}
+
 impl Checker {
     fn text(&self, code: &Code) -> String {
-        let mut text = String::new();
-        print(
-            &mut text,
-            self.tables,
-            &self.tables[code.id].form,
-            &code.args,
-            &|out, arg| match arg {
-                Arg::Number(distance) => put!(out, ".{distance:+}"),
-                _ => out.push_str("symbol"),
-            },
-        );
-        text.replace('\t', " ")
+        example_text(self.tables, code)
     }
 
     fn bytes(&self, code: &Code, site: Site) -> Option<Vec<u8>> {

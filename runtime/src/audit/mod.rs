@@ -6,6 +6,7 @@
 mod ambiguity;
 mod coverage;
 mod moves;
+mod reading;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -26,6 +27,7 @@ pub enum Kind {
     FrameOffset,
     Loop,
     Encoding,
+    Unreadable,
 }
 
 #[derive(Debug)]
@@ -52,9 +54,30 @@ pub fn audit(tables: &'static Tables) -> Vec<Finding> {
     };
     let gaps = || configurations.par_iter().flat_map(cover).collect::<Vec<_>>();
     let (mut all, gaps) = rayon::join(|| ambiguity::clashes(tables, &configurations), gaps);
+    all.extend(reading::unreadable(tables, &configurations));
     let mut seen = FxHashSet::default();
     all.extend(gaps.into_iter().filter(|gap| seen.insert(gap.message.clone())));
     all
+}
+
+/// Limits of a sound description that a program may run into.
+pub fn notes(tables: &'static Tables) -> Vec<String> {
+    /// Functions that are larger than this are rare.
+    const AMPLE: i64 = (1 << 20) - 8;
+    let target: &'static Target = Box::leak(Box::new(Target::without_hooks(tables)));
+    let mut notes = Vec::new();
+    for (processor, features) in configurations(tables) {
+        let Ok(cpu) = Cpu::new(target, processor, features) else { continue };
+        let longest = cpu.longer_forms(cpu.jump).last().unwrap_or(cpu.jump);
+        let reach = tables.reach(longest);
+        if reach < AMPLE.min(tables.pointer.mask() as i64 / 2 - 8) {
+            let name = tables[longest].form.name;
+            notes.push(format!("`{name}` reaches {reach} bytes, so a larger function may be refused; a jump with more reach can be its `Longer`"));
+        }
+    }
+    notes.sort();
+    notes.dedup();
+    notes
 }
 
 /// The hooks that none of `built_in` has with the right signature.

@@ -262,12 +262,29 @@ impl Encoder<'_> {
                 relocation,
                 value,
                 adjust: distance.map_or(0, |own| {
-                    self.site.address + offset as i64 - unit.origin - own.range.bias()
+                    let origin = unit.origin + own.range.bias();
+                    self.site.address + offset as i64 - origin + own_origin(self.tables, relocation)
                 }),
                 is_distance: distance.is_some_and(|own| own.rounding == 1),
             });
         }
         Some(())
+    }
+}
+
+/// How far past its place a relocation counts from. Some ABIs put a branch's origin in the
+/// relocation's arithmetic, and then it must stay out of the addend.
+fn own_origin(tables: &Tables, id: RelocationId) -> i64 {
+    const PLACE: i64 = 0x4000;
+    const STEP: i64 = 0x10;
+    let relocation = &tables[id];
+    let value = |symbol: i64| {
+        relocation.value.evaluate(&|slot| Some([symbol, PLACE, 0, 0, 0][usize::from(slot)]))
+    };
+    let bias = tables[relocation.range].range().map_or(0, |range| range.bias());
+    match (value(PLACE), value(PLACE + STEP)) {
+        (Some(here), Some(further)) if further.wrapping_sub(here) == STEP => bias - here,
+        _ => 0,
     }
 }
 

@@ -88,9 +88,14 @@ impl Code {
 
 impl Arg {
     fn has_values(&self) -> bool {
+        self.any_value(&|_| true)
+    }
+
+    pub(crate) fn any_value(&self, test: &impl Fn(u32) -> bool) -> bool {
         match self {
-            Arg::Alternative(_, args) => args.iter().any(Arg::has_values),
-            arg => matches!(arg, Arg::Value(_)),
+            Arg::Alternative(_, args) => args.iter().any(|arg| arg.any_value(test)),
+            Arg::Value(index) => test(*index),
+            _ => false,
         }
     }
 

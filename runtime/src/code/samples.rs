@@ -176,9 +176,9 @@ impl Sampler {
 
     pub(crate) fn instructions(&self) -> impl Iterator<Item = InstructionId> + use<> {
         let (tables, features) = (self.tables, self.features);
-        (0..tables.instructions.len() as u16)
-            .map(InstructionId)
-            .filter(move |&id| tables[id].form.requires.holds(features))
+        (0..tables.instructions.len() as u16).map(InstructionId).filter(move |&id| {
+            tables[id].form.requires.holds(features) && !tables[id].is_assembler_only
+        })
     }
 
     /// The instruction with whatever it needs around it.

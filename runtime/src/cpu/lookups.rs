@@ -106,3 +106,34 @@ pub(crate) fn kept_sign_extended(tables: &Tables, features: u64) -> TypeSet {
         });
     free.flatten().collect()
 }
+
+/// A stand-in is one that callers expect to be kept, since the prologue can then save it and no
+/// argument is in it.
+pub(super) fn scratch(tables: &Tables, reserved: &[Reg]) -> Vec<Reg> {
+    let frame = &tables.frame;
+    let mut chosen = frame.scratch.to_vec();
+    for index in 0..chosen.len() {
+        if !reserved.contains(&chosen[index]) {
+            continue;
+        }
+        let Some(pool) = narrowest_pools(&tables.registers)[chosen[index].index()] else {
+            continue;
+        };
+        let is_kept = |reg: &Reg| {
+            tables
+                .conventions
+                .iter()
+                .any(|own| own.keywords.contains(&"ccc") && own.callee_saved.contains(reg))
+        };
+        let is_taken = |reg: &Reg| {
+            reserved.contains(reg)
+                || chosen.contains(reg)
+                || *reg == frame.frame_pointer
+                || Some(*reg) == frame.return_address
+        };
+        if let Some(&other) = tables[pool].order.iter().find(|reg| is_kept(reg) && !is_taken(reg)) {
+            chosen[index] = other;
+        }
+    }
+    chosen
+}

@@ -19,6 +19,8 @@ pub(crate) struct Cpu {
     pub(crate) alignment: u32,
     /// Storage registers that features keep from the allocator.
     pub(crate) reserved: Vec<Reg>,
+    /// The frame's scratch registers, with another in place of any that is reserved.
+    pub(crate) scratch: Vec<Reg>,
     legal: FxHashSet<Signature>,
     /// The pool of each legal type, narrowest first.
     homes: Vec<(Ty, PoolId)>,
@@ -87,7 +89,8 @@ impl Cpu {
         let enabled = (tables.features.iter().enumerate())
             .filter_map(|(bit, feature)| (features >> bit & 1 == 1).then_some(feature));
         let alignments = enabled.clone().map(|feature| feature.alignment);
-        let reserved = enabled.flat_map(|feature| feature.reserves);
+        let reserved: Vec<Reg> =
+            enabled.flat_map(|feature| feature.reserves).map(|&reg| tables[reg].storage).collect();
         let legal = tables.legal.iter().filter(|own| own.requires.holds(features));
         let legal = legal.map(|own| own.signature).filter(|signature| {
             [signature.ty, signature.from].into_iter().all(|ty| !ty.is_float() || holds(ty))
@@ -112,7 +115,8 @@ impl Cpu {
             processor,
             features,
             alignment: alignments.fold(processor.alignment, u32::max),
-            reserved: reserved.map(|&reg| tables[reg].storage).collect(),
+            scratch: scratch(tables, &reserved),
+            reserved,
             legal: legal.collect(),
             held: homes.iter().map(|home| home.0).collect(),
             homes,
@@ -169,6 +173,28 @@ impl Cpu {
             .recipes
             .iter()
             .filter(move |recipe| recipe.job == job && self.has(recipe.requires))
+    }
+
+    /// A branch, and then each form of it with more reach.
+    pub(crate) fn longer_forms(
+        &self,
+        branch: InstructionId,
+    ) -> impl Iterator<Item = InstructionId> {
+        std::iter::successors(Some(branch), |&id| {
+            self.tables[id].longer.filter(|&next| self.has(self.tables[next].form.requires))
+        })
+    }
+
+    pub(crate) fn overlap(&self, a: Reg, b: Reg) -> bool {
+        self.tables[a].units.iter().any(|unit| self.tables[b].units.contains(unit))
+    }
+
+    /// The registers that the allocator may hand out, among those that `id` writes without naming them.
+    pub(crate) fn temporaries(&self, id: InstructionId) -> impl Iterator<Item = Reg> {
+        let is_allocatable = |reg: &Reg| {
+            self.tables[*reg].units.iter().any(|&unit| self.is_allocatable[usize::from(unit)])
+        };
+        self.tables[id].form.defs.iter().copied().filter(is_allocatable)
     }
 
     pub(crate) fn is_legal(&self, op: Op, ty: Ty, from: Ty) -> bool {

@@ -9,7 +9,7 @@ use object::elf;
 use tdc_tables::Tables;
 
 /// The most bytes that the sections of a file may hold.
-pub(crate) const MAX_FILE_BYTES: u64 = 1 << 31;
+pub(crate) const MAX_FILE_BYTES: u64 = 1 << 30;
 
 #[derive(Default)]
 pub(crate) struct File {
@@ -35,10 +35,12 @@ pub(crate) struct Section {
     pub(crate) size: u64,
     /// Empty if it takes no room in the file.
     pub(crate) bytes: Vec<u8>,
-    /// The symbol that names its COMDAT group.
+    /// The symbol that names its group.
     pub(crate) group: Option<usize>,
-    /// The name of the section in whose order the linker keeps it.
-    pub(crate) follows: Option<String>,
+    /// The group is no COMDAT, so the linker keeps others with the same name too.
+    pub(crate) keeps_duplicates: bool,
+    /// The section in whose order the linker keeps it.
+    pub(crate) follows: Option<usize>,
     pub(crate) relocations: Vec<Entry>,
 }
 

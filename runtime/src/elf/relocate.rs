@@ -1,6 +1,6 @@
 //! Applies the description's relocations, and keeps addends in places.
 
-use tdc_tables::{OperandId, Relocation, Tables, all_hold};
+use tdc_tables::{Immediate, OperandId, Relocation, Tables, all_hold};
 
 use crate::code::describe;
 
@@ -12,6 +12,39 @@ pub(crate) struct Inputs {
     pub(crate) got: i64,
     pub(crate) got_base: i64,
     pub(crate) is_function: bool,
+}
+
+/// Which part of an address a relocation fills in.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Half {
+    /// The high bits, which depend on the low bits of the addend. Its place holds either the high
+    /// bits of the addend, or a whole one that is small.
+    High {
+        stores_high: bool,
+    },
+    Low,
+    Other,
+}
+
+impl Half {
+    pub(crate) fn of(tables: &Tables, own: &Relocation) -> Half {
+        let far = 1 << (tables.pointer.bits().min(32) - 2);
+        let value =
+            |symbol: i64| own.value.evaluate(&|slot| Some(if slot == 0 { symbol } else { 0 }));
+        let stores_high =
+            matches!(tables[own.addend].range(), Some(Immediate::Linear { shift: 8.., .. }));
+        // A high half that rounds goes with a signed low half.
+        let rounds = value(far - 1) == value(far) && value(far) == value(far + 1);
+        if own.is_relative || own.uses_got || own.is_thread_local {
+            Half::Other
+        } else if (stores_high || rounds) && value(0) != value(far) {
+            Half::High { stores_high }
+        } else if value(0) == value(far) && value(0) != value(16) {
+            Half::Low
+        } else {
+            Half::Other
+        }
+    }
 }
 
 /// The records with this number that suit the bits at the start of `place`.

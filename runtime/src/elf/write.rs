@@ -6,7 +6,6 @@ use object::write::elf::{
     FileHeader, ProgramHeader, Rel, SectionHeader, SectionIndex, Sym, SymbolIndex, Writer,
 };
 use object::{Endianness, elf};
-use rustc_hash::FxHashMap;
 
 use super::{File, Home};
 
@@ -35,6 +34,7 @@ struct Group {
     own: Placed,
     signature: usize,
     members: Vec<SectionIndex>,
+    keeps_duplicates: bool,
 }
 
 impl Plan {
@@ -85,7 +85,8 @@ impl File {
             let both = |&at: &usize| [plan.sections[at]].into_iter().chain(plan.relocations[at]);
             let members: Vec<_> = sections.iter().flat_map(both).map(|own| own.index).collect();
             let own = Placed { offset: out.reserve_comdat(members.len()), ..own };
-            plan.groups.push(Group { own, signature, members });
+            let keeps_duplicates = self.sections[sections[0]].keeps_duplicates;
+            plan.groups.push(Group { own, signature, members, keeps_duplicates });
         }
         for (own, offset) in plan.sections.iter_mut().zip(self.reserve_contents(out)) {
             own.offset = offset;
@@ -128,7 +129,12 @@ impl File {
 
     fn write_sections(&self, out: &mut Writer, plan: &Plan) {
         for group in &plan.groups {
-            out.write_comdat_header();
+            if group.keeps_duplicates {
+                out.write_align(4);
+                out.write(&[0; 4]);
+            } else {
+                out.write_comdat_header();
+            }
             group.members.iter().for_each(|&member| out.write_comdat_entry(member));
         }
         for (section, own) in self.sections.iter().zip(&plan.sections) {
@@ -172,16 +178,13 @@ impl File {
     fn write_section_headers(&self, out: &mut Writer, plan: &Plan) {
         let table = plan.symbol_table;
         out.write_null_section_header();
-        for Group { own, signature, members } in &plan.groups {
+        for Group { own, signature, members, .. } in &plan.groups {
             let signature = plan.indices[*signature];
             out.write_comdat_section_header(own.name, table, signature, own.offset, members.len());
         }
-        let sections = || self.sections.iter().zip(&plan.sections);
-        let by_name: FxHashMap<_, _> =
-            sections().map(|(section, own)| ((&*section.name, section.group), own.index)).collect();
-        for ((section, own), relocations) in sections().zip(&plan.relocations) {
-            let followed =
-                section.follows.as_ref().and_then(|name| by_name.get(&(&**name, section.group)));
+        let sections = self.sections.iter().zip(&plan.sections);
+        for ((section, own), relocations) in sections.zip(&plan.relocations) {
+            let followed = section.follows.map(|index| plan.sections[index].index);
             let grouped = if section.group.is_some() { elf::SHF_GROUP.0 } else { 0 };
             out.write_section_header(&SectionHeader {
                 sh_name: out.section_name_offset(Some(own.name)),
@@ -240,8 +243,13 @@ impl File {
     }
 
     fn write_headers(&self, out: &mut Writer, plan: &Plan) -> object::write::Result<()> {
+        let is_extension = |symbol: &super::Symbol| {
+            symbol.binding == elf::STB_GNU_UNIQUE || symbol.kind == elf::STT_GNU_IFUNC
+        };
+        let needs_gnu = self.symbols.iter().any(is_extension)
+            || self.sections.iter().any(|section| section.has(elf::SHF_GNU_RETAIN));
         out.write_file_header(&FileHeader {
-            os_abi: elf::ELFOSABI_NONE,
+            os_abi: if needs_gnu { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE },
             abi_version: 0,
             e_type: if self.entry.is_some() { elf::ET_EXEC } else { elf::ET_REL },
             e_machine: elf::Machine(self.machine),

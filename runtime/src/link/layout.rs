@@ -79,7 +79,8 @@ impl<'a> Linker<'a> {
             let next = order.len();
             order.entry(item.name).or_insert(next);
         }
-        items.extend(memory.ram.map(|_| own(IMAGE, Class::Rom, 0)));
+        let has_image = memory.ram.is_some() && !memory.loads_in_place;
+        items.extend(has_image.then(|| own(IMAGE, Class::Rom, 0)));
         items.sort_by_key(|item| {
             (item.class, order.get(item.name).copied().unwrap_or(usize::MAX), item.priority)
         });
@@ -110,7 +111,7 @@ impl<'a> Linker<'a> {
         let ram_end = self.assign(untouched.clone(), zeroed_end);
         let start = |sections: &Range<usize>| self.out.sections[sections.start].address;
         let (data_start, zeroed_start) = (start(&data), start(&zeroed));
-        let image = memory.ram.map(|_| (rom.end - 1, data.clone()));
+        let image = has_image.then(|| (rom.end - 1, data.clone()));
         let mut load = data_start;
         if let Some((index, _)) = image {
             self.out.sections[index].size = data_end - data_start;

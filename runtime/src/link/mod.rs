@@ -10,7 +10,7 @@ use object::elf;
 use rustc_hash::FxHashMap;
 use tdc_tables::Tables;
 
-use crate::elf::relocate::{Inputs, apply, stored_addend};
+use crate::elf::relocate::{Half, Inputs, apply, matching, stored_addend};
 use crate::elf::{Entry, File, Section};
 use crate::target::target_of_file;
 use crate::{Error, Options, Target};
@@ -43,6 +43,8 @@ pub struct Memory {
     pub ram: Option<Region>,
     /// Write the bytes of the ROM, and not an ELF executable.
     pub is_flat: bool,
+    /// The loader puts the variables in RAM itself, so ROM holds no image of them.
+    pub(crate) loads_in_place: bool,
 }
 
 /// An object's index, and the index of a section or symbol in it.
@@ -104,8 +106,8 @@ impl<'a> Linker<'a> {
         let image = self.lay_out(memory)?;
         self.report_undefined()?;
         for (member, section) in self.kept_sections() {
-            for entry in &section.relocations {
-                self.relocate(member, entry).map_err(|why| {
+            for (index, entry) in section.relocations.iter().enumerate() {
+                self.relocate(member, index).map_err(|why| {
                     let symbol = entry
                         .symbol
                         .map_or("an address", |index| self.inputs[member.0].1.symbol_name(index));
@@ -169,14 +171,43 @@ impl<'a> Linker<'a> {
         entry.addend.or_else(stored).unwrap_or(0)
     }
 
-    fn relocate(&mut self, member: Member, entry: &Entry) -> Result<(), String> {
+    /// The whole addend of a relocation. Where addends are kept in places, one that fills in the high
+    /// half of an address may have room for only that half of its addend. The rest is then with the
+    /// next relocation for the low half of the same symbol.
+    fn whole_addend(&self, section: &Section, index: usize) -> Result<i64, String> {
+        let entry = &section.relocations[index];
+        let half = |entry: &Entry| {
+            let place = section.bytes.get(entry.offset as usize..)?;
+            Some(Half::of(self.tables, matching(self.tables, entry.number, place).next()?))
+        };
+        let own = self.addend(section, entry);
+        let Some(Half::High { stores_high }) = half(entry).filter(|_| entry.addend.is_none())
+        else {
+            return Ok(own);
+        };
+        let is_partner =
+            |other: &&Entry| other.symbol == entry.symbol && half(other) == Some(Half::Low);
+        let low = section.relocations[index..].iter().find(is_partner);
+        match low.map(|low| self.addend(section, low)) {
+        Some(low) if stores_high => Ok(own.wrapping_add(low)),
+        Some(low) if low == own => Ok(own),
+        Some(_) => Err("this holds only the high half of its addend; give the relocation an `Addend` with a shift".to_owned()),
+        None => Err("no relocation for the low half follows this one".to_owned()),
+    }
+    }
+
+    fn relocate(&mut self, member: Member, index: usize) -> Result<(), String> {
+        let (tables, section) = (self.tables, &self.inputs[member.0].1.sections[member.1]);
+        let entry = &section.relocations[index];
         // On every machine, 0 is the relocation that does nothing.
         if entry.number == 0 {
             return Ok(());
         }
-        let (tables, section) = (self.tables, &self.inputs[member.0].1.sections[member.1]);
-        let addend = self.addend(section, entry);
+        let addend = self.whole_addend(section, index)?;
         let definition = entry.symbol.map(|index| self.definition((member.0, index)));
+        if definition.is_some_and(|own| self.symbol(own).kind == elf::STT_GNU_IFUNC) {
+            return Err("an indirect function needs the system's linker".to_owned());
+        }
         let address = definition.map_or(Some(0), |definition| self.address(definition));
         let (output, start) = self.sections[&member];
         let mut inputs = Inputs {

@@ -68,6 +68,10 @@ pub(crate) struct Function {
     pub(crate) layout: Vec<BlockId>,
     /// The frame's scratch registers were kept free.
     pub(crate) reserves_scratch: bool,
+    /// Registers that were kept free for its longest jumps.
+    pub(crate) jump_temporaries: Vec<Reg>,
+    /// Every register that the allocator had to leave alone.
+    pub(crate) reserved: Vec<Reg>,
     /// The caller's registers that the prologue saves, and that the body may therefore overwrite.
     pub(crate) saved: Vec<Reg>,
     pub(crate) unwinding: frame::Unwinding,

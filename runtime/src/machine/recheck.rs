@@ -85,15 +85,12 @@ impl Check<'_> {
         all
     }
 
-    /// Flags, which are in no class, are dead at the end of a block.
+    /// Flags, which are in no class, are dead at the end of a block. So is every physical register
+    /// until the frame is built, which lets two unread writes of a status register swap.
     fn outlives_block(&self, resource: Resource) -> bool {
         let (tables, Resource::Unit(unit)) = (self.cpu.tables, resource) else { return true };
-        tables
-            .registers
-            .classes
-            .iter()
-            .flat_map(|class| class.members)
-            .any(|&reg| tables[reg].units.contains(&unit))
+        let mut members = tables.registers.classes.iter().flat_map(|class| class.members);
+        !self.before.layout.is_empty() && members.any(|&reg| tables[reg].units.contains(&unit))
     }
 
     /// Runs one packet.

@@ -37,7 +37,20 @@ impl Function {
         bindings: &[Binding],
         out: &mut Vec<Inst>,
     ) -> bool {
-        cpu.recipes(job).any(|recipe| self.instantiate(cpu, &recipe.emits, bindings, out))
+        if cpu.recipes(job).any(|recipe| self.instantiate(cpu, &recipe.emits, bindings, out)) {
+            return true;
+        }
+        // An addition in place serves for any source, once that has been copied.
+        let (Job::AddOffset, [to, from, offset]) = (job, bindings) else { return false };
+        let length = out.len();
+        let is_done = to != from
+            && self.follow_recipe(cpu, Job::Copy, &bindings[..2], out)
+            && (*offset == number(0)
+                || self.follow_recipe(cpu, job, &[to.clone(), to.clone(), offset.clone()], out));
+        if !is_done {
+            out.truncate(length);
+        }
+        is_done
     }
 
     /// Appends the instructions of `emits`, or nothing unless all their operands fit.
@@ -76,9 +89,23 @@ impl<'a> Draft<'a> {
             let Emit::Instruction(id, arguments) = *step else { return None };
             self.steps.push((id, self.operands.len()));
             self.add_all(arguments, self.cpu.tables[id].form.operands, bindings)?;
+            self.check_ties()?;
             let role = if self.cpu.tables[id].may_load { Role::Def } else { Role::Use };
             for reg in std::mem::take(&mut self.members) {
                 self.operands.push(Operand::implicit(reg, role));
+            }
+        }
+        Some(())
+    }
+
+    /// `None` unless each tied operand of the last instruction is in its result's register.
+    fn check_ties(&self) -> Option<()> {
+        let own = &self.operands[self.steps.last()?.1..];
+        for register in own.iter().filter_map(|operand| operand.register()) {
+            if let Role::Tied(result) = register.role
+                && own[usize::from(result)].register()?.phys() != register.phys()
+            {
+                return None;
             }
         }
         Some(())
@@ -173,7 +200,7 @@ pub(super) fn fits(cpu: &Cpu, kind: OperandKind, operand: Operand) -> bool {
         }
         (OperandKind::Register(_), Operand::Slot(_))
         | (OperandKind::Choice { purpose: Purpose::Literal(_), .. }, Operand::Block(_))
-        | (OperandKind::Symbol { .. }, Operand::Symbol(..))
+        | (OperandKind::Symbol { .. }, Operand::Symbol(..) | Operand::Block(_))
         | (OperandKind::Target(_), Operand::Taken | Operand::Block(_)) => true,
         _ => false,
     }

@@ -3,11 +3,8 @@
 //! Every branch starts in its shortest form and only ever grows, so the iteration ends.
 
 use cranelift_entity::SecondaryMap;
-use tdc_tables::{
-    InstructionId, Kind,
-    Occasion::{Branching, Shortening},
-    OperandKind,
-};
+use tdc_tables::Occasion::{Branching, Shortening};
+use tdc_tables::{Distance, InstructionId, Kind, Reg};
 
 use super::{Function, Inst, Opcode, Operand};
 use crate::cpu::Cpu;
@@ -77,15 +74,38 @@ fn shorten_branches(function: &mut Function, cpu: &Cpu, sizes: &SecondaryMap<Blo
     }
 }
 
-fn longer(cpu: &Cpu, id: InstructionId) -> Option<InstructionId> {
-    cpu.tables[id].longer.filter(|&longer| cpu.has(cpu.tables[longer].form.requires))
-}
-
-fn longest(cpu: &Cpu, id: InstructionId) -> InstructionId {
-    std::iter::successors(Some(id), |&id| longer(cpu, id)).last().unwrap_or(id)
+/// The registers that a function must keep free, if it may be large enough for a jump that needs
+/// them.
+pub(crate) fn jump_temporaries(function: &Function, cpu: &Cpu) -> Vec<Reg> {
+    /// What one instruction may have become after allocation, with spills and reloads.
+    const BYTES_PER_INSTRUCTION: i64 = 24;
+    let count: usize = function.blocks.values().map(|block| block.insts.len()).sum();
+    let mut needed = Vec::new();
+    for id in cpu.longer_forms(cpu.jump) {
+        needed.extend(cpu.temporaries(id));
+        if cpu.tables.reach(id) >= count as i64 * BYTES_PER_INSTRUCTION {
+            break;
+        }
+    }
+    needed
 }
 
 impl Function {
+    /// A branch, and then each form of it with more reach whose temporaries are free.
+    fn longer_forms<'a>(
+        &'a self,
+        cpu: &'a Cpu,
+        branch: InstructionId,
+    ) -> impl Iterator<Item = InstructionId> + 'a {
+        cpu.longer_forms(branch).take_while(move |&id| {
+            id == branch || cpu.temporaries(id).all(|reg| self.jump_temporaries.contains(&reg))
+        })
+    }
+
+    fn longest(&self, cpu: &Cpu, branch: InstructionId) -> InstructionId {
+        self.longer_forms(cpu, branch).last().unwrap_or(branch)
+    }
+
     pub(crate) fn has_assembly(&self) -> bool {
         self.blocks
             .values()
@@ -121,7 +141,8 @@ impl Function {
 
     /// The most that `inst` can grow to.
     pub(super) fn greatest_size(&self, cpu: &Cpu, inst: &Inst) -> i64 {
-        let bytes = |id: InstructionId| i64::from(cpu.tables[longest(cpu, id)].form.bits.width / 8);
+        let bytes =
+            |id: InstructionId| i64::from(cpu.tables[self.longest(cpu, id)].form.bits.width / 8);
         let has_target = inst.kind(cpu) != Kind::Plain
             && self.operands(inst).iter().any(|operand| matches!(operand, Operand::Block(_)));
         match inst.real().filter(|_| has_target) {
@@ -143,8 +164,8 @@ impl Function {
         // A branch counts from the start of its packet, which is not known yet.
         let slack = cpu.tables.packets.map_or(0, |packets| i64::from(packets.max_bytes));
         self.described(cpu, inst).find_map(|(operand, spec)| {
-            let (Operand::Block(target), OperandKind::Target(range)) =
-                (operand, cpu.tables[spec.ty].kind)
+            let (Operand::Block(target), Some(Distance { range, .. })) =
+                (operand, cpu.tables[spec.ty].distance)
             else {
                 return None;
             };
@@ -160,7 +181,7 @@ impl Function {
         mut branch: Inst,
         target: BlockId,
     ) -> Result<Vec<Inst>, String> {
-        if let Some(longer) = branch.real().and_then(|id| longer(cpu, id)) {
+        if let Some(longer) = branch.real().and_then(|id| self.longer_forms(cpu, id).nth(1)) {
             branch.opcode = Opcode::Real(longer);
             return Ok(vec![branch]);
         } else if branch.kind(cpu) != Kind::Branch || !self.invert(cpu, &mut branch) {
@@ -176,7 +197,7 @@ impl Function {
         }
         let jump = Inst {
             is_glued: true,
-            ..self.inst(Opcode::Real(longest(cpu, cpu.jump)), &[Operand::Block(target)])
+            ..self.inst(Opcode::Real(self.longest(cpu, cpu.jump)), &[Operand::Block(target)])
         };
         self.set_target(&branch, Operand::Imm(self.size(cpu, &branch) + self.size(cpu, &jump)));
         Ok(vec![branch, jump])

@@ -330,7 +330,7 @@ impl Prober<'_> {
             .iter()
             .zip(&mut cases[1..])
             .for_each(|(&slot, case)| case.before.slots[slot] = pair[1].before.slots[slot]);
-        let mut program = Program::new(self.tables, &self.layout);
+        let mut program = Program::new(self.tables, &self.layout, self.memory);
         program.add(cases);
         let (results, cases) = (self.execute(&program)?.0.concat(), &program.groups[0]);
         let guilty = (1..results.len()).find(|&at| {

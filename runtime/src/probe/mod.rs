@@ -86,6 +86,7 @@ struct Prober<'a> {
     accepted: FxHashMap<(ComplexId, Ty), Rc<[Accepted]>>,
     target: &'static Target,
     options: &'a Options,
+    memory: &'a crate::Memory,
     run: Runner<'a>,
 }
 
@@ -93,6 +94,7 @@ struct Prober<'a> {
 pub fn probe(
     target: &'static Target,
     options: &Options,
+    memory: &crate::Memory,
     is_wanted: &dyn Fn(&str) -> bool,
     run: Runner,
     progress: &mut dyn FnMut(usize, usize),
@@ -131,6 +133,7 @@ pub fn probe(
         sampler,
         target,
         options,
+        memory,
         run,
     };
     prober.check_harness().map_err(Error::new)?;
@@ -146,7 +149,7 @@ pub fn probe(
 impl Prober<'_> {
     /// A state must come back as it went in, or nothing else can be trusted.
     fn check_harness(&mut self) -> Result<(), String> {
-        let mut program = Program::new(self.tables, &self.layout);
+        let mut program = Program::new(self.tables, &self.layout, self.memory);
         let before = self.random_state(false);
         program.add(vec![Case::new(Vec::new(), before.clone())]);
         let (results, ending) = self.execute(&program)?;
@@ -170,7 +173,8 @@ impl Prober<'_> {
         waiting: &mut VecDeque<(Subject, usize)>,
         report: &mut Report,
     ) -> Result<(), String> {
-        let (mut program, mut subjects) = (Program::new(self.tables, &self.layout), Vec::new());
+        let (mut program, mut subjects) =
+            (Program::new(self.tables, &self.layout, self.memory), Vec::new());
         while let Some((subject, attempt)) = waiting.pop_front_if(|_| program.has_room()) {
             let cases = match subject {
                 Subject::Instruction(id) => self

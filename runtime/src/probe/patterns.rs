@@ -296,11 +296,16 @@ impl Draw<'_, '_> {
             let encoded = encode(self.tables, code, Site::default(), &|_| Known::Elsewhere);
             encoded.is_ok_and(|Encoded { mut bytes, fixups }| {
                 fixups.iter().all(|fixup| {
-                    let symbol = symbols[fixup.value as usize] as i64;
-                    let inputs = Inputs { symbol, place: self.middle as i64, ..Inputs::default() };
+                    let symbol = symbols[fixup.value as usize] as i64 + fixup.adjust;
                     let (number, at) =
                         (self.tables[fixup.relocation].number, fixup.offset as usize);
-                    relocate::apply(self.tables, number, &mut bytes[at..], inputs).is_ok()
+                    // The code lies somewhere between these.
+                    let start = super::program::rom(self.tables, self.prober.memory);
+                    let end = start.size.map_or(self.middle, |size| start.origin + size);
+                    [start.origin, end].into_iter().all(|place| {
+                        let inputs = Inputs { symbol, place: place as i64, ..Inputs::default() };
+                        relocate::apply(self.tables, number, &mut bytes[at..], inputs).is_ok()
+                    })
                 })
             })
         })

@@ -20,25 +20,40 @@ pub(super) struct Program {
     pub(super) groups: Vec<Vec<Case>>,
     count: usize,
     capacity: usize,
-    origin: u64,
     code_size: u64,
+    /// The address of the first state.
+    data: u64,
     state_size: usize,
     window: usize,
 }
 
 impl Program {
-    pub(super) fn new(tables: &Tables, layout: &Layout) -> Program {
-        let space = tables.pointer.mask().min(1 << 30) as usize;
-        let capacity = (space / 4 * 3 / (layout.size + CODE_PER_CASE)).min(MAX_CASES);
-        let code_size = ((capacity + layout.slots.len()) * CODE_PER_CASE)
-            .next_multiple_of(tables.elf.page_size.max(16) as usize) as u64;
-        let origin = if space > 1 << 16 { 0x10_0000 } else { 0 };
+    pub(super) fn new(tables: &Tables, layout: &Layout, memory: &Memory) -> Program {
+        let rom = rom(tables, memory);
+        let room = |region: Region| {
+            let rest = tables.pointer.mask().saturating_sub(region.origin) / 4 * 3;
+            region.size.unwrap_or(rest).min(1 << 30) as usize
+        };
+        let (fixed, page) =
+            (layout.slots.len() * CODE_PER_CASE, tables.elf.page_size.max(16) as usize);
+        let capacity = match memory.ram {
+            Some(ram) => {
+                (room(rom).saturating_sub(fixed) / CODE_PER_CASE).min(room(ram) / layout.size)
+            }
+            None => room(rom).saturating_sub(fixed + page) / (layout.size + CODE_PER_CASE),
+        };
+        let capacity = capacity.clamp(1, MAX_CASES);
+        let mut code_size = fixed + capacity * CODE_PER_CASE;
+        if memory.ram.is_none() {
+            code_size =
+                (rom.origin as usize + code_size).next_multiple_of(page) - rom.origin as usize;
+        }
         Program {
             groups: Vec::new(),
             count: 0,
             capacity,
-            origin,
-            code_size,
+            code_size: code_size as u64,
+            data: memory.ram.map_or(rom.origin + code_size as u64, |ram| ram.origin),
             state_size: layout.size,
             window: layout.window,
         }
@@ -60,10 +75,13 @@ impl Program {
 
     /// The address of the middle of the window, for a case of the next group.
     pub(super) fn middle(&self, case: usize) -> u64 {
-        self.origin
-            + self.code_size
-            + ((self.count + case) * self.state_size + self.window + WINDOW / 2) as u64
+        self.data + ((self.count + case) * self.state_size + self.window + WINDOW / 2) as u64
     }
+}
+
+/// Where the code goes.
+pub(super) fn rom(tables: &Tables, memory: &Memory) -> Region {
+    memory.rom.unwrap_or(Region::new(if tables.pointer.bits() > 16 { 0x10_0000 } else { 0 }, None))
 }
 
 impl Prober<'_> {
@@ -82,7 +100,9 @@ impl Prober<'_> {
                 .for_each(|case| self.layout.write(&case.before, &mut bytes));
             Ok(bytes.split_off(GAP.min(bytes.len())))
         };
-        let memory = Memory { rom: Some(Region::new(program.origin, None)), ..Memory::default() };
+        let rom = Some(rom(self.tables, self.memory));
+        let memory =
+            Memory { rom, ram: self.memory.ram, loads_in_place: true, ..Memory::default() };
         let built =
             assemble_with_files(&[self.target], &self.source(program)?, self.options, &states)
                 .and_then(|object| {
@@ -131,7 +151,7 @@ impl Prober<'_> {
             put!(out, "{}\n", recipe.set_stack.replace("$start", &format!("stack{index}")));
             for case in cases {
                 put!(out, "{load}\n");
-                self.put_code(&mut out, case, program.origin + program.code_size)?;
+                self.put_code(&mut out, case, program.data)?;
                 put!(out, "{store}\n{advance}\n");
             }
             let size = cases.len() * layout.size;

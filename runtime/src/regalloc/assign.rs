@@ -20,6 +20,9 @@ const COST_OF_SAVING: f32 = 1.6;
 /// Keeps very short pieces from outweighing everything.
 const LENGTH_BIAS: f32 = 50.0;
 
+/// A piece is split rather than take a register from more spans than this.
+const MAX_RIVALS: usize = 256;
+
 /// The part of a variable within `span`.
 pub(super) struct Piece {
     pub(super) variable: VReg,
@@ -39,7 +42,8 @@ pub(super) struct Assignment {
     firsts: Vec<u32>,
     /// Where each unit is taken, by a piece or a fixed register.
     pub(super) taken: Points,
-    pub(super) reserved: Vec<Reg>,
+    /// For each register, whether it overlaps one that is reserved.
+    pub(super) is_reserved: Vec<bool>,
 }
 
 impl Assignment {
@@ -72,8 +76,9 @@ pub(super) fn assign(
         .filter(|&&reg| Some(reg) != saved_anyway);
     let saved_units = saved.flat_map(|&reg| cpu.tables[reg].units);
     saved_units.for_each(|&unit| is_unsaved[usize::from(unit)] = true);
-    let mut is_reserved = vec![false; cpu.tables.registers.registers.len()];
-    reserved.iter().for_each(|reg| is_reserved[reg.index()] = true);
+    let registers = (0..cpu.tables.registers.registers.len() as u16).map(Reg);
+    let is_reserved =
+        registers.map(|reg| reserved.iter().any(|&own| cpu.overlap(own, reg))).collect();
     let mut state = Assigner {
         liveness,
         cpu,
@@ -129,7 +134,7 @@ pub(super) fn assign(
     let mut firsts = vec![0; liveness.variables.len() + 1];
     pieces.iter().for_each(|piece| firsts[piece.variable.index() + 1] += 1);
     (1..firsts.len()).for_each(|index| firsts[index] += firsts[index - 1]);
-    Ok(Assignment { pieces, firsts, taken: state.taken, reserved: reserved.to_vec() })
+    Ok(Assignment { pieces, firsts, taken: state.taken, is_reserved: state.is_reserved })
 }
 
 /// Pieces, longest first and then oldest first. One number for both makes comparing quick.
@@ -236,7 +241,7 @@ impl Assigner<'_> {
     }
 
     /// The pieces in the way, and the greatest of their weights, if that is below `limit`.
-    fn rivals(&self, reg: Reg, limit: f32) -> Option<(f32, SmallVec<[u32; 8]>)> {
+    fn rivals(&self, id: usize, reg: Reg, limit: f32) -> Option<(f32, SmallVec<[u32; 8]>)> {
         let (mut heaviest, mut rivals) = (0.0f32, SmallVec::new());
         let units = self.cpu.tables[reg].units.iter();
         for &unit in units.filter(|&&unit| self.taken.meets(unit, &self.tests)) {
@@ -246,6 +251,9 @@ impl Assigner<'_> {
                     heaviest = Some(heaviest.max(self.pieces[rival as usize].weight))
                         .filter(|&weight| weight < limit)?;
                     rivals.push(rival);
+                    if rivals.len() > MAX_RIVALS && self.pieces[id].scope != Scope::Use {
+                        return None;
+                    }
                 }
             }
         }
@@ -271,7 +279,7 @@ impl Assigner<'_> {
             .filter(|&reg| self.is_clear(&self.liveness.fixed, reg))
         {
             if let Some((weight, rivals)) =
-                self.rivals(reg, limit).filter(|found| !found.1.is_empty())
+                self.rivals(id, reg, limit).filter(|found| !found.1.is_empty())
             {
                 (limit, best) = (weight, Some((reg, rivals)));
             }

@@ -4,7 +4,7 @@
 //! register that holds the value that the instruction meant to read.
 
 use cranelift_entity::SecondaryMap;
-use tdc_tables::{Reg, Role, Tables};
+use tdc_tables::{Reg, Role};
 
 use crate::cpu::Cpu;
 use crate::graph::{BlockId, ENTRY};
@@ -103,8 +103,17 @@ impl State {
         for register in function.registers(inst) {
             registers.push((register, register.phys().ok_or("an operand has no register")?));
         }
+        let is_allocated =
+            |entry: &&(RegOperand, Reg)| entry.0.virt().is_some() || inst.is_inserted;
+        for &(_, reg) in registers.iter().filter(is_allocated) {
+            if function.reserved.iter().any(|&own| cpu.overlap(own, reg)) {
+                return Err(format!("`{}` is reserved", tables[reg].name));
+            }
+        }
         let is_frame_state = |register: RegOperand, reg: Reg| {
-            tables[reg].reserved || reg == tables.frame.frame_pointer && register.virt().is_none()
+            tables[reg].reserved
+                || cpu.reserved.contains(&reg)
+                || reg == tables.frame.frame_pointer && register.virt().is_none()
         };
         for &(register, reg) in registers.iter().filter(|&&(register, reg)| {
             register.role.reads() && !inst.is_inserted && !is_frame_state(register, reg)
@@ -125,9 +134,10 @@ impl State {
                     tables[reg].name,
                     register.virt().map_or("its value".to_owned(), |virt| virt.to_string())
                 ));
-            } else if registers.iter().any(|&(other, written)| {
-                other.role == Role::EarlyDef && overlap(tables, reg, written)
-            }) {
+            } else if registers
+                .iter()
+                .any(|&(other, written)| other.role == Role::EarlyDef && cpu.overlap(reg, written))
+            {
                 return Err(format!("`{}` is written before it is read", tables[reg].name));
             }
         }
@@ -175,8 +185,4 @@ impl State {
 
 fn meant(register: RegOperand, reg: Reg) -> Value {
     register.virt().map_or(Value::Fixed(reg), Value::Virtual)
-}
-
-fn overlap(tables: &Tables, a: Reg, b: Reg) -> bool {
-    tables[a].units.iter().any(|unit| tables[b].units.contains(unit))
 }

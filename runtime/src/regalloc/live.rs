@@ -12,6 +12,10 @@ use crate::cpu::Cpu;
 use crate::graph::{BlockId, table};
 use crate::machine::{Flow, Function, Inst, Opcode, Resource, VReg, groups};
 
+/// How many blocks the search for exact lives may visit in one function.
+const LEAST_BUDGET: usize = 1 << 18;
+const BUDGET_PER_INSTRUCTION: usize = 16;
+
 pub(super) type Point = u32;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -200,8 +204,28 @@ impl Liveness {
         }
     }
 
+    /// For each place, the last from which control can come back to it or to an earlier one.
+    fn last_returns(&self, flow: &Flow) -> Vec<usize> {
+        let mut last = Vec::with_capacity(flow.graph.order.len());
+        for (place, &block) in flow.graph.order.iter().enumerate() {
+            let sources =
+                flow.graph.predecessors(block).iter().map(|&from| self.places[from] as usize);
+            last.push(sources.fold(place.max(last.last().copied().unwrap_or(0)), usize::max));
+        }
+        for place in (0..last.len()).rev() {
+            last[place] = last[last[place]];
+        }
+        last
+    }
+
     /// Walks back from each block that uses a register to the one that defines it.
+    ///
+    /// With many registers live across many blocks, that is quadratic. Once the walks have used up
+    /// their budget, a register is instead taken to be live from its definition to the last place that
+    /// can reach a use. That costs some needless moves, and is never wrong.
     fn extend_over_blocks(&mut self, flow: &Flow) {
+        let mut budget = LEAST_BUDGET + BUDGET_PER_INSTRUCTION * self.places_by_index.len();
+        let mut last_returns = Vec::new();
         let mut live_in = vec![usize::MAX; self.starts.len()];
         let mut live_out = vec![usize::MAX; self.starts.len()];
         let (mut work, mut spans, mut passed) = (Vec::new(), Vec::new(), Vec::new());
@@ -211,6 +235,16 @@ impl Liveness {
                 continue;
             }
             let home = self.place_of(defined.from);
+            let last_use = self.place_of(used[used.len() - 1].from);
+            if budget == 0 && last_use > home + BUDGET_PER_INSTRUCTION {
+                if last_returns.is_empty() {
+                    last_returns = self.last_returns(flow);
+                }
+                let to = self.starts[last_returns[last_use] + 1];
+                self.variables[index].spans =
+                    [Span { from: defined.from, to }].into_iter().collect();
+                continue;
+            }
             work.extend(used.iter().map(|span| self.place_of(span.from)));
             work.iter().chain([&home]).for_each(|&place| live_in[place] = index);
             spans.extend_from_slice(&self.variables[index].spans);
@@ -226,6 +260,7 @@ impl Liveness {
                     }
                 }
             }
+            budget = budget.saturating_sub(passed.len());
             // Most of a long stretch is often live, and then reading it off is quicker than
             // sorting.
             let last = passed.iter().copied().max().unwrap_or(0);

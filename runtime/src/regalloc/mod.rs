@@ -20,7 +20,9 @@ mod units;
 use tdc_tables::Role;
 
 use crate::cpu::Cpu;
-use crate::machine::{Flow, Function, Inst, Opcode, Operand, RegOperand, VReg, frame, groups};
+use crate::machine::{
+    Flow, Function, Inst, Opcode, Operand, RegOperand, VReg, frame, groups, relax,
+};
 use crate::objects::Objects;
 pub(crate) use check::check;
 
@@ -35,12 +37,13 @@ pub(crate) fn allocate(
     // After a second return, a value must still be in its slot, so no other may share that.
     coalesce::coalesce(&mut liveness, function, flow, cpu, !objects.resumes);
     let frame = &cpu.tables.frame;
-    let needs_reserving = frame.scratch.iter().any(|&reg| !cpu.tables[reg].reserved);
-    let mut reserved = cpu.reserved.clone();
-    reserved.extend(objects.uses_frame_pointer().then_some(frame.frame_pointer));
+    let needs_reserving = cpu.scratch.iter().any(|&reg| !cpu.tables[reg].reserved);
+    function.jump_temporaries = relax::jump_temporaries(function, cpu);
+    function.reserved = [&cpu.reserved[..], &function.jump_temporaries].concat();
+    function.reserved.extend(objects.uses_frame_pointer().then_some(frame.frame_pointer));
     let slots = objects.slots.clone();
     loop {
-        let assignment = assign::assign(&liveness, flow, cpu, objects, &reserved)?;
+        let assignment = assign::assign(&liveness, flow, cpu, objects, &function.reserved)?;
         let inserted = moves::plan(&liveness, &assignment, function, objects, flow, cpu);
         // Only now is it known how large the frame is.
         if function.reserves_scratch
@@ -51,7 +54,7 @@ pub(crate) fn allocate(
             return Ok(());
         }
         (function.reserves_scratch, objects.slots) = (true, slots.clone());
-        reserved.extend(frame.scratch);
+        function.reserved.extend(&cpu.scratch);
     }
 }
 

@@ -140,7 +140,7 @@ impl<'a> Sequencer<'a> {
         };
         let mut usable =
             tables[pool].order.iter().copied().filter(|&reg| {
-                !assignment.reserved.contains(&reg) && Location::Register(reg) != to
+                !assignment.is_reserved[reg.index()] && Location::Register(reg) != to
             });
         let free = usable.clone().find(is_free);
         let middle =

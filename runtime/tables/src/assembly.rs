@@ -8,15 +8,21 @@ data! {
         pub type_prefix: &'static str,
         pub directives: &'static [Directive],
         pub ignored_directives: &'static [&'static str],
+        pub directive_aliases: &'static [DirectiveAlias],
+        pub directives_need_dot: bool,
         /// Endings that the assembler takes off a symbol in an operand.
         pub operand_suffixes: &'static [&'static str],
         /// Endings of a mnemonic that ask for an encoding of some size.
         pub size_suffixes: &'static [(&'static str, u8)],
         pub comments: &'static [&'static str],
+        /// What starts a comment only at the start of a statement.
+        pub line_comments: &'static [&'static str],
         /// Characters of the syntax that may be left out.
         pub optional: &'static str,
         pub word_size: u8,
         pub aligns_in_bytes: bool,
+        /// The bytes that `.align 0` and a bare `.align` ask for.
+        pub default_alignment: u32,
         /// What the assembler allows unless it is given a processor.
         pub features: u64,
         pub function_alignment: u32,
@@ -43,16 +49,35 @@ data! {
 
     /// A line that tells the assembler about the processor.
     pub struct Directive {
+        pub record: &'static str,
         pub text: &'static str,
         pub requires: Requires,
         pub is_printed: bool,
         pub starts_function: bool,
+        pub stack: FeatureStack,
+    }
+
+    /// What a directive does with the assembler's stack of feature sets.
+    pub enum FeatureStack {
+        Keep,
+        Save,
+        Restore,
+    }
+
+    /// Another name for one of the assembler's own directives.
+    pub struct DirectiveAlias {
+        pub name: &'static str,
+        pub meaning: &'static str,
+        /// Its first operand is a symbol, which becomes a function.
+        pub names_function: bool,
     }
 
     /// Another way to write an instruction or an alternative. Slot N is operand N of `form`.
     pub struct Alias {
         pub form: Form,
         pub result: Emit,
+        /// It comes before the instructions' own syntax among readings of one size.
+        pub is_preferred: bool,
     }
 
     /// A node of the tree that narrows instructions down by their first [`DECODED_BYTES`].

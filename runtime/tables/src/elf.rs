@@ -1,6 +1,6 @@
 //! What object files say about the machine, and how their relocations are applied.
 
-use crate::{Encoding, Expr, OperandId, Reg, RelocationId, Requires};
+use crate::{Encoding, Expr, OperandId, Reg, RelocationId, Requires, all_hold};
 
 data! {
     pub struct Elf {
@@ -56,6 +56,9 @@ data! {
         pub padding: &'static [u8],
         /// The address of a function has its lowest bit set.
         pub marks_functions: bool,
+        /// Its code is aligned after that of a mode with shorter instructions, and after data.
+        pub aligns_on_entry: bool,
+        pub aligns_after_data: bool,
         pub requires: Requires,
     }
 
@@ -65,6 +68,8 @@ data! {
         pub vendor: &'static str,
         pub directive: &'static str,
         pub entries: &'static [Attribute],
+        /// What the directive takes in place of a tag's number.
+        pub names: &'static [(&'static str, u32)],
     }
 
     pub struct Attribute {
@@ -104,5 +109,16 @@ impl Relocation {
 
     pub fn size(&self) -> usize {
         self.place.size()
+    }
+}
+
+impl UnwindStep {
+    /// Its bytes, if it suits the operand.
+    pub fn encode(&self, operand: i64) -> Option<Vec<u8>> {
+        let slot = |_| Some(operand);
+        if !all_hold(self.when, &slot) {
+            return None;
+        }
+        self.bytes.iter().map(|byte| Some(byte.evaluate(&slot)? as u8)).collect()
     }
 }

@@ -49,6 +49,8 @@ data! {
         pub is_late: bool,
         /// The field of its forwarded operand is how many instructions back the value is written.
         pub forwards_by_distance: bool,
+        /// It is several instructions under one name, which only the assembler knows.
+        pub is_assembler_only: bool,
     }
 
     pub enum Kind {
@@ -231,6 +233,7 @@ impl Instruction {
             forwarding: None,
             is_late: false,
             forwards_by_distance: false,
+            is_assembler_only: false,
         }
     }
 }

@@ -132,6 +132,19 @@ impl Tables {
         if self.big_endian { spare - below } else { below }
     }
 
+    /// The greatest distance of a branch. One whose target is an address reaches everything.
+    pub fn reach(&self, branch: InstructionId) -> i64 {
+        let mut distances =
+            self[branch].form.operands.iter().filter_map(|spec| self[spec.ty].distance);
+        distances.next().map_or(i64::MAX, |distance| distance.range.bounds().1)
+    }
+
+    /// The bytes that preserve a storage register for a caller.
+    pub fn save_size(&self, reg: Reg) -> u32 {
+        let pool = self.registers.pools.iter().find(|pool| pool.order.contains(&reg));
+        pool.map_or(self.pointer.bytes(), |pool| pool.save_size)
+    }
+
     /// Up to sixteen bytes as a number, in the target's order.
     pub fn read(&self, bytes: &[u8]) -> u128 {
         let shift_in = |bits: u128, &byte: &u8| bits << 8 | u128::from(byte);

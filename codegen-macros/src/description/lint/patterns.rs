@@ -71,16 +71,16 @@ impl Linter<'_, '_> {
                     .for_each(|id| self.distance(id, jump_reach));
             }
         }
-        for own in tables.instructions.iter().filter(|own| own.longer.is_some()) {
-            let longer = own.longer.map(|id| &tables[id]);
+        for (own, id) in tables.instructions.iter().zip(0..) {
+            let Some(longer) = own.longer else { continue };
             let kinds = |one: &Instruction| (one.kind, one.form.operands.len());
-            if longer.is_some_and(|longer| {
-                kinds(longer) != kinds(own) || longer.form.bits.width <= own.form.bits.width
-            }) {
+            if kinds(&tables[longer]) != kinds(own)
+                || tables.reach(longer) <= tables.reach(InstructionId(id))
+            {
                 self.blame_form(
                     Mistake::BranchDistance,
                     &own.form,
-                    "`Longer` must be a longer branch with the same operands".to_owned(),
+                    "`Longer` must be a branch with more reach and the same operands".to_owned(),
                 );
             }
         }
@@ -148,10 +148,7 @@ impl Linter<'_, '_> {
         let tables = self.tables;
         let forms = std::iter::successors(Some(id), |&id| tables[id].longer)
             .take(tables.instructions.len());
-        let ranges = forms
-            .flat_map(|id| tables[id].form.operands)
-            .filter_map(|spec| tables[spec.ty].distance);
-        ranges.map(|distance| distance.range.bounds().1).max().unwrap_or(0)
+        forms.map(|id| tables.reach(id)).max().unwrap_or(0)
     }
 
     fn distance(&mut self, id: InstructionId, jump_reach: i64) {

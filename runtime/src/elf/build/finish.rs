@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use tdc_tables::{Relocation, Tables};
 
 use super::value::Sum;
-use super::{Builder, Definition, How, Pending, SymbolId, TEMPORARY};
+use super::{Builder, Definition, How, Pending, SymbolId, TEMPORARY, Value};
 use crate::elf::relocate::{Inputs, apply, store_addend};
 use crate::elf::{Entry, File, Home, Symbol};
 use crate::error::{Fault, Result};
@@ -21,7 +21,38 @@ struct Finisher {
 }
 
 impl Builder {
-    pub(crate) fn finish(mut self) -> Result<Vec<u8>> {
+    /// The object, or every mistake.
+    pub(crate) fn finish(mut self) -> Result<Vec<u8>, Vec<Fault>> {
+        match self.file() {
+            Ok(_) if !self.faults.is_empty() => {}
+            Ok(file) => match file.write(self.tables.elf.has_addends) {
+                Ok(bytes) => return Ok(bytes),
+                Err(why) => self.complain(why),
+            },
+            Err(fatal) => self.faults.push(fatal),
+        }
+        Err(self.faults)
+    }
+
+    /// A defined symbol gains its versioned name, and a reference has it in place of its own.
+    fn name_versions(&mut self) {
+        for (id, name) in std::mem::take(&mut self.versions) {
+            let symbol = &mut self.symbols[id];
+            if matches!(symbol.definition, Definition::None) {
+                symbol.name = name.replace("@@@", "@");
+            } else if name.contains("@@@") {
+                symbol.name = name.replace("@@@", "@@");
+            } else {
+                let definition = Definition::Equal(Value::Symbol(id));
+                let alias = super::Symbol { name, definition, ..*symbol };
+                self.symbols.push(alias);
+            }
+        }
+    }
+
+    fn file(&mut self) -> Result<File> {
+        self.join_subsections();
+        self.name_versions();
         self.lay_out()?;
         self.write_frames()?;
         self.write_lines().map_err(|why| Fault::new(self.line, why))?;
@@ -32,18 +63,27 @@ impl Builder {
             section_symbols: vec![None; self.sections.len()],
             pairs: 0,
         };
+        for index in 0..self.sections.len() {
+            let followed = self.followed(index).map_err(|why| Fault::new(self.line, why))?;
+            self.sections[index].header.follows = followed;
+        }
+        let mut faults = Vec::new();
         out.file
             .sections
             .extend(self.sections.iter_mut().map(|section| std::mem::take(&mut section.header)));
         for (id, symbol) in &self.symbols {
             let is_named = !symbol.name.is_empty() && !symbol.name.starts_with(TEMPORARY);
-            if !self.is_local(id) || is_named && !matches!(symbol.definition, Definition::None) {
-                self.export(&mut out, id).map_err(|why| Fault::new(symbol.line, why))?;
+            let is_wanted =
+                !self.is_local(id) || is_named && !matches!(symbol.definition, Definition::None);
+            if is_wanted && let Err(why) = self.export(&mut out, id) {
+                faults.push(Fault::new(symbol.line, why));
             }
         }
         for (index, section) in self.sections.iter().enumerate() {
             for pending in &section.pending {
-                self.resolve(&mut out, pending).map_err(|why| Fault::new(pending.line, why))?;
+                if let Err(why) = self.resolve(&mut out, pending) {
+                    faults.push(Fault::new(pending.line, why));
+                }
             }
             out.file.sections[index].relocations.sort_by_key(|entry| entry.offset);
         }
@@ -51,7 +91,7 @@ impl Builder {
             .sections
             .iter()
             .enumerate()
-            .filter_map(|(index, section)| Some((index, section.group?)))
+            .filter_map(|(index, section)| Some((index, section.identity.group?)))
         {
             let symbols = &mut out.file.symbols;
             // A signature that is no symbol otherwise is only a name.
@@ -66,7 +106,8 @@ impl Builder {
                 }));
         }
         out.file.sections.extend(self.attribute_section());
-        out.file.write(self.tables.elf.has_addends).map_err(|why| Fault::new(self.line, why))
+        self.faults.append(&mut faults);
+        Ok(out.file)
     }
 
     /// The symbol's index in the file.
@@ -84,10 +125,13 @@ impl Builder {
         }
         let (home, value) = match source.map(|source| (source, self.symbols[source].definition)) {
             None => (Home::Absolute, offset),
-            Some((source, Definition::At(at, _))) => (
-                Home::Section(at.section),
-                self.address(at).wrapping_add(offset) | i64::from(self.is_marked(source)),
-            ),
+            Some((source, Definition::At(at, marks))) => {
+                let is_marked = self.is_marked(source) || marks && symbol.kind == elf::STT_FUNC;
+                (
+                    Home::Section(at.section),
+                    self.address(at).wrapping_add(offset) | i64::from(is_marked),
+                )
+            }
             Some((source, _)) if source != id && self.is_local(id) => {
                 return self.export(out, source);
             }
@@ -138,6 +182,21 @@ impl Builder {
     fn resolve(&self, out: &mut Finisher, pending: &Pending) -> Result<(), String> {
         let (tables, address) = (self.tables, self.address(pending.at));
         let sum = self.evaluate(pending.value)?;
+        // A small CPU has relocations only for the low bytes of a wide address, such as DWARF's offsets.
+        let narrow = tables.pointer.bytes() as usize;
+        if let How::Data { size, relocation: None } = pending.how
+            && size > narrow
+            && sum.plus.is_some()
+            && sum.minus.is_none()
+            && data_relocation(tables, size, false).is_none()
+        {
+            let mut at = pending.at;
+            at.offset += if tables.big_endian { (size - narrow) as u64 } else { 0 };
+            return self.resolve(
+                out,
+                &Pending { at, how: How::Data { size: narrow, relocation: None }, ..*pending },
+            );
+        }
         let place = &mut out.file.sections[pending.at.section].bytes[address as usize..];
         match (pending.how, sum) {
             (How::Data { relocation: Some(id), .. }, _) if tables[id].size() > place.len() => {
@@ -211,7 +270,7 @@ impl Builder {
             How::Code(_) => relocation.is_relative && relocation.suffix == Some(""),
             How::Data { .. } => false,
         };
-        let address = self.beside(pending, id).filter(|_| is_settled)?;
+        let address = self.beside(pending, id).filter(|_| is_settled && !self.is_indirect(id))?;
         Some((address | i64::from(self.is_marked(id)), self.symbols[id].kind == elf::STT_FUNC))
     }
 
@@ -233,6 +292,7 @@ impl Builder {
                 if has_room
                     && out.indices[id].is_none_or(|_| self.is_temporary(id))
                     && !self.is_marked(id)
+                    && !self.is_indirect(id)
                     && !out.file.sections[at.section].has(elf::SHF_MERGE) =>
             {
                 addend = addend.wrapping_add(self.address(at));

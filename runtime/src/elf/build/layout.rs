@@ -113,8 +113,13 @@ impl Builder {
 
     /// `total` counts the bytes of the file so far.
     fn fill_in(&mut self, section: usize, total: &mut u64) -> Result<()> {
+        let mut misfits = Vec::new();
         let own = &self.sections[section];
         let (mut bytes, mut pending, mut copied) = (Vec::new(), Vec::new(), 0);
+        let size = own.header.size + own.pieces.last().map_or(0, |last| last.total);
+        if !own.header.is_zeroed() && *total + size <= MAX_FILE_BYTES {
+            bytes.reserve_exact(size as usize);
+        }
         for (index, piece) in own.pieces.iter().enumerate() {
             let fault = |why: String| Fault::new(piece.line, why);
             self.size(section, index).map_err(fault)?;
@@ -137,8 +142,13 @@ impl Builder {
             let size = piece.size as usize;
             match &piece.kind {
                 Flexible::Align { filler, .. } | Flexible::Fill { filler, .. } => {
-                    bytes.resize(bytes.len() + size % filler.len().max(1), 0);
-                    bytes.extend(filler.repeat(size / filler.len().max(1)));
+                    let start = bytes.len() + size % filler.len().max(1);
+                    bytes.resize(bytes.len() + size, 0);
+                    if filler.iter().any(|&byte| byte != 0) {
+                        for place in bytes[start..].chunks_mut(filler.len()) {
+                            place.copy_from_slice(filler);
+                        }
+                    }
                 }
                 Flexible::Advance { filler, .. } => bytes.resize(bytes.len() + size, *filler),
                 Flexible::Leb128 { value, is_signed } => {
@@ -149,9 +159,16 @@ impl Builder {
                     // The longest reading has the most reach, so its complaint is the one to show.
                     let encoded = same.find_map(|code| self.instruction(section, index, code).ok());
                     let longest = &readings[readings.len() - 1];
-                    let encoded = encoded
+                    let encoded = match encoded
                         .map_or_else(|| self.instruction(section, index, longest), Ok)
-                        .map_err(fault)?;
+                    {
+                        Ok(encoded) => encoded,
+                        Err(why) => {
+                            misfits.push(fault(why));
+                            bytes.resize(bytes.len() + size, 0);
+                            continue;
+                        }
+                    };
                     pending.extend(encoded.fixups.iter().map(|&fixup| Pending {
                         at: Position {
                             offset: piece.offset + u64::from(fixup.offset),
@@ -165,12 +182,16 @@ impl Builder {
                 }
             }
         }
+        if !own.header.is_zeroed() && *total + size > MAX_FILE_BYTES {
+            return Err(Fault::new(self.line, too_large()));
+        }
         let own = &mut self.sections[section];
         bytes.extend_from_slice(&own.header.bytes[copied..]);
         *total += bytes.len() as u64;
         own.header.size += own.pieces.last().map_or(0, |last| last.total);
         own.header.bytes = bytes;
         own.pending.append(&mut pending);
+        self.faults.append(&mut misfits);
         Ok(())
     }
 }

@@ -12,8 +12,7 @@ use crate::objects::Location;
 #[derive(Default)]
 pub(super) struct Lines {
     files: BTreeMap<u32, Vec<u8>>,
-    /// By section.
-    rows: BTreeMap<usize, Vec<(SymbolId, Location)>>,
+    rows: Vec<(SymbolId, Location)>,
 }
 
 impl Builder {
@@ -28,8 +27,8 @@ impl Builder {
     /// Says where in the source the code from here on is from.
     pub(crate) fn locate(&mut self, location: Location) -> Result<(), String> {
         self.lines.files.get(&location.file).ok_or("no `.file` has this number")?;
-        let (here, section) = (self.here(), self.position().section);
-        self.lines.rows.entry(section).or_default().push((here, location));
+        let here = self.here();
+        self.lines.rows.push((here, location));
         Ok(())
     }
 
@@ -62,8 +61,16 @@ impl Builder {
                 (number, program.add_file(text(name), folder, None))
             })
             .collect();
-        for (section, rows) in rows {
+        let mut by_section = BTreeMap::<_, Vec<_>>::new();
+        for row in rows {
+            by_section
+                .entry(self.position_of(row.0).map_or(0, |at| at.section))
+                .or_default()
+                .push(row);
+        }
+        for (section, mut rows) in by_section {
             let place = |id: SymbolId| self.position_of(id).map_or(0, |at| self.address(at) as u64);
+            rows.sort_by_key(|row| place(row.0));
             let start = place(rows[0].0);
             program.begin_sequence(Some(address(rows[0].0)));
             for (id, location) in rows {
@@ -78,7 +85,7 @@ impl Builder {
         program
             .write(&mut out, encoding, &mut Default::default(), &mut Default::default())
             .map_err(|why| why.to_string())?;
-        self.switch(Section::usual(".debug_line"), None);
+        self.switch(Section::usual(".debug_line"));
         if self.header().size > 0 {
             return Err("the source has both `.loc` and a `.debug_line` of its own".to_owned());
         }

@@ -8,6 +8,7 @@ mod finish;
 mod frames;
 mod layout;
 mod lines;
+mod sections;
 mod value;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
@@ -17,8 +18,10 @@ use tdc_tables::{CodeMode, RelocationId, Tables};
 
 use super::MAX_FILE_BYTES;
 use crate::code::{self, Code, Fixup};
+use crate::error::Fault;
 pub(crate) use finish::integer;
-pub(crate) use frames::Frame;
+pub(crate) use frames::{Frame, FrameSections};
+pub(crate) use sections::Identity;
 pub(crate) use value::Value;
 
 /// Symbols with this prefix stay out of the file.
@@ -33,15 +36,20 @@ pub(crate) struct Builder {
     pub(crate) features: u64,
     /// The offset in the source that errors are blamed on.
     pub(crate) line: usize,
+    /// The mistakes so far. With any, there is no object.
+    pub(crate) faults: Vec<Fault>,
     pub(crate) symbols: PrimaryMap<SymbolId, Symbol>,
     names: FxHashMap<String, SymbolId>,
     operations: Vec<value::Operation>,
     /// What each `Arg::Value` stands for.
     pub(crate) operands: Vec<Value>,
     sections: Vec<Section>,
-    section_ids: FxHashMap<(String, Option<SymbolId>), usize>,
+    section_ids: FxHashMap<sections::Key, usize>,
     pub(crate) current: Option<usize>,
     pub(crate) frames: Vec<Frame>,
+    pub(crate) frame_sections: FrameSections,
+    /// Each symbol that `.symver` names, with its versioned name.
+    pub(crate) versions: Vec<(SymbolId, String)>,
     lines: lines::Lines,
     /// Build attributes that the source states.
     pub(crate) attributes: Vec<(u32, attributes::Stated)>,
@@ -83,10 +91,13 @@ pub(crate) struct Position {
 struct Section {
     /// Until layout, its size and bytes leave the pieces out.
     header: super::Section,
-    group: Option<SymbolId>,
+    identity: Identity,
+    /// The index of the whole section, and this subsection's number.
+    part_of: (usize, i64),
     pieces: Vec<Piece>,
     pending: Vec<Pending>,
     mapping: &'static str,
+    ends_in_data: bool,
 }
 
 struct Piece {
@@ -147,6 +158,7 @@ impl Builder {
             tables,
             features,
             line: 0,
+            faults: Vec::new(),
             symbols: PrimaryMap::new(),
             names: FxHashMap::default(),
             operations: Vec::new(),
@@ -155,10 +167,17 @@ impl Builder {
             section_ids: FxHashMap::default(),
             current: None,
             frames: Vec::new(),
+            frame_sections: FrameSections { exceptions: true, debug: false },
+            versions: Vec::new(),
             lines: lines::Lines::default(),
             attributes: Vec::new(),
             is_laid_out: false,
         }
+    }
+
+    /// Notes a mistake on the current line.
+    pub(crate) fn complain(&mut self, why: String) {
+        self.faults.push(Fault::new(self.line, why));
     }
 
     pub(crate) fn mode(&self) -> Option<&'static CodeMode> {
@@ -225,31 +244,13 @@ impl Builder {
         self.define(id, Definition::Equal(value))
     }
 
-    /// Goes on in a section. Its header counts only the first time, which the result says this is.
-    pub(crate) fn switch(&mut self, header: super::Section, group: Option<SymbolId>) -> bool {
-        let next = self.sections.len();
-        let index = *self.section_ids.entry((header.name.clone(), group)).or_insert(next);
-        if index == next {
-            let header = super::Section { alignment: 1, ..header };
-            self.sections.push(Section {
-                header,
-                group,
-                pieces: Vec::new(),
-                pending: Vec::new(),
-                mapping: "",
-            });
-        }
-        self.current = Some(index);
-        index == next
-    }
-
     pub(crate) fn header(&mut self) -> &super::Section {
         &self.section().header
     }
 
     fn section(&mut self) -> &mut Section {
         if self.current.is_none() {
-            self.switch(super::Section::usual(".text"), None);
+            self.switch(super::Section::usual(".text"));
         }
         &mut self.sections[self.current.unwrap_or(0)]
     }
@@ -268,6 +269,7 @@ impl Builder {
             self.tables.elf.data_symbol
         };
         let section = self.section();
+        section.ends_in_data = !is_code;
         if section.header.has(elf::SHF_EXECINSTR)
             && std::mem::replace(&mut section.mapping, name) != name
             && !name.is_empty()
@@ -341,6 +343,20 @@ impl Builder {
         self.piece(Flexible::Align { bytes, filler: Vec::new(), most: u64::MAX })
     }
 
+    /// Comes before an instruction from the source.
+    pub(crate) fn align_after_data(&mut self) -> Result<(), String> {
+        match self.mode() {
+            Some(mode)
+                if mode.aligns_after_data
+                    && self.section().ends_in_data
+                    && self.header().has(elf::SHF_EXECINSTR) =>
+            {
+                self.align(mode.padding.len().next_power_of_two() as u64)
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub(crate) fn zeros(&mut self, count: u64) -> Result<(), String> {
         self.piece(Flexible::Fill { count: Value::Number(count as i64), filler: vec![0] })
     }
@@ -400,77 +416,4 @@ pub(crate) fn unescaped(name: &str) -> std::borrow::Cow<'_, str> {
 
 fn too_large() -> String {
     format!("an object file can hold at most {MAX_FILE_BYTES} bytes")
-}
-
-impl super::Section {
-    /// The header that goes with a name, unless the source says otherwise.
-    pub(crate) fn usual(name: &str) -> super::Section {
-        let [alloc, write, execute, tls] =
-            [elf::SHF_ALLOC, elf::SHF_WRITE, elf::SHF_EXECINSTR, elf::SHF_TLS].map(|flag| flag.0);
-        let kinds = [
-            (&[".text", ".init", ".fini"][..], elf::SHT_PROGBITS, alloc | execute),
-            (&[".rodata", ".eh_frame"], elf::SHT_PROGBITS, alloc),
-            (&[".data", ".sdata"], elf::SHT_PROGBITS, alloc | write),
-            (&[".bss", ".sbss", ".noinit"], elf::SHT_NOBITS, alloc | write),
-            (&[".tdata"], elf::SHT_PROGBITS, alloc | write | tls),
-            (&[".tbss"], elf::SHT_NOBITS, alloc | write | tls),
-            (&[".init_array"], elf::SHT_INIT_ARRAY, alloc | write),
-            (&[".fini_array"], elf::SHT_FINI_ARRAY, alloc | write),
-        ];
-        let known = kinds
-            .iter()
-            .find(|kind| kind.0.iter().any(|stem| super::is_under(name.as_bytes(), stem)));
-        let (kind, flags) = known.map_or((elf::SHT_PROGBITS, 0), |known| (known.1, known.2));
-        super::Section {
-            name: name.to_owned(),
-            kind,
-            flags: elf::SectionFlags(flags),
-            ..Default::default()
-        }
-    }
-
-    /// The same with the letters and the type of a `.section` directive.
-    pub(crate) fn stated(
-        name: &str,
-        letters: &str,
-        kind: Option<&str>,
-    ) -> Result<super::Section, String> {
-        let mut header = super::Section::usual(&unescaped(name));
-        for letter in letters.chars() {
-            header.flags.0 |= match letter {
-                'a' => elf::SHF_ALLOC.0,
-                'w' => elf::SHF_WRITE.0,
-                'x' => elf::SHF_EXECINSTR.0,
-                'M' => elf::SHF_MERGE.0,
-                'S' => elf::SHF_STRINGS.0,
-                'T' => elf::SHF_TLS.0,
-                'R' => elf::SHF_GNU_RETAIN.0,
-                'e' => elf::SHF_EXCLUDE.0,
-                'o' => elf::SHF_LINK_ORDER.0,
-                'G' => 0,
-                _ => {
-                    return Err(format!(
-                        "`{letter}` is not a section flag; they are a, w, x, M, S, T, R, e, o and G"
-                    ));
-                }
-            };
-        }
-        header.kind = match kind {
-            None => header.kind,
-            Some("progbits") => elf::SHT_PROGBITS,
-            Some("nobits") => elf::SHT_NOBITS,
-            Some("note") => elf::SHT_NOTE,
-            Some("init_array") => elf::SHT_INIT_ARRAY,
-            Some("fini_array") => elf::SHT_FINI_ARRAY,
-            Some("preinit_array") => elf::SHT_PREINIT_ARRAY,
-            Some(other)
-                if let Some(Ok(number)) =
-                    other.strip_prefix("0x").map(|digits| u32::from_str_radix(digits, 16)) =>
-            {
-                elf::SectionType(number)
-            }
-            Some(other) => return Err(format!("`{other}` is not a type of section")),
-        };
-        Ok(header)
-    }
 }

@@ -80,15 +80,16 @@ impl Builder {
                 let Definition::Equal(value) = self.symbols[id].definition else {
                     return Ok(itself);
                 };
-                // Another module may replace a weak alias, but not what that stands for.
                 let sum = self.sum(value, depth + 1, steps)?;
-                return Ok(
-                    if sum.plus.is_some() && self.symbols[id].binding == Some(elf::STB_WEAK) {
-                        itself
-                    } else {
-                        sum
-                    },
-                );
+                // Another module may replace a weak alias, but not what that stands for. An alias may
+                // also be a kind of function that its source is not.
+                let own = &self.symbols[id];
+                let differs = |source: SymbolId| {
+                    own.binding == Some(elf::STB_WEAK)
+                        || matches!(own.kind, elf::STT_FUNC | elf::STT_GNU_IFUNC)
+                            && own.kind != self.symbols[source].kind
+                };
+                return Ok(if sum.plus.is_some_and(differs) { itself } else { sum });
             }
             Value::Operation(index) => self.operations[index],
         };
@@ -143,8 +144,13 @@ impl Builder {
 
     /// Whether the symbol's address has its lowest bit set.
     pub(super) fn is_marked(&self, id: SymbolId) -> bool {
-        self.symbols[id].kind == elf::STT_FUNC
+        matches!(self.symbols[id].kind, elf::STT_FUNC | elf::STT_GNU_IFUNC)
             && matches!(self.symbols[id].definition, Definition::At(_, true))
+    }
+
+    /// Whether the symbol's value is a function that gives the real address at run time.
+    pub(super) fn is_indirect(&self, id: SymbolId) -> bool {
+        self.symbols[id].kind == elf::STT_GNU_IFUNC
     }
 
     pub(super) fn is_local(&self, id: SymbolId) -> bool {
@@ -158,6 +164,7 @@ impl Builder {
             Ok(Sum { plus: Some(id), minus: None, number })
                 if let Some(at) = self.position_of(id).filter(|at| at.section == section)
                     && self.symbols[id].binding != Some(elf::STB_WEAK)
+                    && !self.is_indirect(id)
                     // Only a relocation can change the instruction set.
                     && (self.symbols[id].kind != elf::STT_FUNC
                         || self.is_marked(id) == marks_functions) =>

@@ -35,7 +35,7 @@ impl Writer<'_> {
         }
         let is_free =
             |reg: &&Reg| self.function.reserves_scratch || self.cpu.tables[**reg].reserved;
-        let Some(&scratch) = self.cpu.tables.frame.scratch.get(*taken).filter(is_free) else {
+        let Some(&scratch) = self.cpu.scratch.get(*taken).filter(is_free) else {
             let offset = address.1;
             return Err(format!(
                 "the frame offset {offset} is out of reach, and no scratch register is free"
@@ -52,7 +52,7 @@ impl Writer<'_> {
     /// The same address from the first scratch register, if what that holds is still known.
     fn beside_held(&mut self, (base, offset): Address) -> Option<Address> {
         let Held { address, after } = self.held.take()?;
-        let (cpu, scratch) = (self.cpu, self.cpu.tables.frame.scratch[0]);
+        let (cpu, scratch) = (self.cpu, self.cpu.scratch[0]);
         let is_needed =
             |unit| [scratch, address.0].iter().any(|&reg| cpu.tables[reg].units.contains(&unit));
         let spoils = |inst: &Inst| {

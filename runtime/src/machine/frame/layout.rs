@@ -32,7 +32,7 @@ pub(crate) fn may_need_scratch(function: &Function, objects: &Objects, cpu: &Cpu
     let saved = cpu.tables[objects.convention]
         .callee_saved
         .iter()
-        .map(|&reg| u64::from(save_size(cpu, reg)));
+        .map(|&reg| u64::from(cpu.tables.save_size(reg)));
     let slots =
         objects.slots.values().map(|slot| u64::from(slot.size) + u64::from(slot.alignment - 1));
     let incoming = objects
@@ -54,11 +54,6 @@ fn argument_room(objects: &Objects, cpu: &Cpu) -> u32 {
         if let Area::Incoming(offset @ ..0) = slot.area { offset.unsigned_abs() } else { 0 }
     });
     depths.max().unwrap_or(0).next_multiple_of(cpu.tables.frame.alignment)
-}
-
-pub(crate) fn save_size(cpu: &Cpu, reg: Reg) -> u32 {
-    let pool = cpu.tables.registers.pools.iter().find(|pool| pool.order.contains(&reg));
-    pool.map_or(cpu.tables.pointer.bytes(), |pool| pool.save_size)
 }
 
 /// How the saved registers get onto the stack.
@@ -119,7 +114,7 @@ impl Layout {
         let mut needed =
             if objects.is_naked { Vec::new() } else { registers_to_save(function, objects, cpu) };
         let size = |registers: &[Reg]| {
-            registers.iter().map(|&reg| u64::from(save_size(cpu, reg))).sum::<u64>()
+            registers.iter().map(|&reg| u64::from(cpu.tables.save_size(reg))).sum::<u64>()
         };
         let padding = |bytes: u64| (bytes + pushed).next_multiple_of(alignment) - bytes - pushed;
         let needs_alignment = objects.makes_calls
@@ -187,7 +182,8 @@ fn registers_to_save(function: &Function, objects: &Objects, cpu: &Cpu) -> Vec<R
         cpu.tables[reg].units.iter().any(|&unit| written[usize::from(unit)])
             || objects.uses_frame_pointer()
                 && (reg == frame.frame_pointer || Some(reg) == frame.return_address)
-            || function.reserves_scratch && frame.scratch.contains(&reg)
+            || function.reserves_scratch && cpu.scratch.iter().any(|&own| cpu.overlap(own, reg))
+            || function.jump_temporaries.iter().any(|&own| cpu.overlap(own, reg))
     };
     cpu.tables[objects.convention].callee_saved.iter().copied().filter(is_needed).collect()
 }

@@ -16,7 +16,7 @@ use crate::graph::ENTRY;
 use crate::objects::{DYNAMIC, OUTGOING, Objects, SlotId};
 
 use layout::Layout;
-pub(crate) use layout::{may_need_scratch, save_size};
+pub(crate) use layout::may_need_scratch;
 pub(crate) use states::{State, Unwinding};
 
 pub(crate) fn build_frame(

@@ -2,7 +2,7 @@
 
 use tdc_tables::{Job, Reg};
 
-use super::layout::{Layout, Saving, save_size};
+use super::layout::{Layout, Saving};
 use super::{State, Writer};
 use crate::dag::{Address, Base};
 use crate::machine::recipe::{Binding, number, register};
@@ -124,7 +124,7 @@ impl Writer<'_> {
             let bytes: i64 = now
                 .iter()
                 .filter_map(|operand| operand.register()?.phys())
-                .map(|reg| i64::from(save_size(self.cpu, reg)))
+                .map(|reg| i64::from(self.cpu.tables.save_size(reg)))
                 .sum();
             self.stack_moved(if job == Job::Push { -bytes } else { bytes });
             rest = later;
@@ -149,7 +149,7 @@ impl Writer<'_> {
             .filter(|entry| self.layout.saving != Saving::Entered || entry.1 < anchor);
         let saved: Vec<_> = own.map(|&(reg, offset)| (reg, offset - anchor)).collect();
         let mut runs: Vec<_> = saved
-            .chunk_by(|a, b| save_size(cpu, a.0) == save_size(cpu, b.0))
+            .chunk_by(|a, b| cpu.tables.save_size(a.0) == cpu.tables.save_size(b.0))
             .map(<[_]>::to_vec)
             .collect();
         if downwards {
@@ -171,7 +171,7 @@ impl Writer<'_> {
                 self.note_access(
                     first,
                     Address { base: Base::SavedRegisters, offset },
-                    save_size(cpu, reg),
+                    cpu.tables.save_size(reg),
                 );
             }
         }
