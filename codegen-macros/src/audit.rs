@@ -1,6 +1,6 @@
 //! Checks that need the runtime: it compiles, encodes and decodes with the tables.
 
-use tdc_runtime::audit::{Finding, Kind, audit, missing_hooks};
+use tdc_check::audit::{Finding, Kind, audit, missing_hooks};
 use tdc_tables::Tables;
 use tdlang::{Diagnostic, Records};
 
@@ -10,7 +10,7 @@ use crate::mistake::Mistake;
 pub(crate) fn mistakes(
     tables: &'static Tables,
     records: &Records,
-    built_in: Option<&[&tdc_runtime::Target]>,
+    built_in: Option<&[&tdc_check::Target]>,
 ) -> Vec<Diagnostic> {
     let hooks = built_in.map(|targets| missing_hooks(tables, targets)).unwrap_or_default();
     let located = |Finding { kind, record, message }| {

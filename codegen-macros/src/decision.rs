@@ -107,7 +107,7 @@ impl Description<'_> {
                 Some((&index, rest)) => self.ops_at(operands.get(usize::from(index))?, rest, false),
             },
             Match::Named { shape, .. } => self.ops_at(shape, path, computes),
-            Match::Intrinsic { .. } => leaf(Op::Intrinsic),
+            Match::Intrinsic { .. } => leaf(Op::Described),
             Match::Constant { .. } => leaf(Op::Const),
             Match::Operand { operand, .. } => match self.operands[operand.index()].kind {
                 OperandKind::Immediate(Immediate::Table { float_bits: 1.., .. }) => {

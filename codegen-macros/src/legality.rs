@@ -55,12 +55,18 @@ impl Description<'_> {
                         Shape::Load | Shape::Exchange if takes(&[self.pointer, ty, ty]) => {
                             add(op, ty, moved(ty))
                         }
+                        Shape::Carry if takes(&[ty, ty, self.boolean]) => add(op, ty, ty),
                         Shape::Effect(0) => add(op, ty, ty),
                         _ => {}
                     }
                     for from in TypeSet::VALUES.iter() {
                         match op.shape() {
-                            Shape::IntCompare | Shape::FloatCompare if takes(&[from; 2]) => {
+                            Shape::CarryOut if takes(&[from, from, self.boolean]) => {
+                                add(op, Ty::Void, from)
+                            }
+                            Shape::IntCompare | Shape::FloatCompare | Shape::Overflow
+                                if takes(&[from; 2]) =>
+                            {
                                 add(op, Ty::Void, from)
                             }
                             Shape::Convert if takes(&[from]) => add(op, ty, from),

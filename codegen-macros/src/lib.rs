@@ -90,7 +90,7 @@ impl Target {
 
     /// Makes every check that [`build`](Target::build) makes, and gives the tables. Hooks must be
     /// those of the `built_in` targets.
-    pub fn check(&self, built_in: &[&tdc_runtime::Target]) -> Result<&'static Tables, Error> {
+    pub fn check(&self, built_in: &[&tdc_check::Target]) -> Result<&'static Tables, Error> {
         self.checked(&self.load()?, Some(built_in))
     }
 
@@ -117,7 +117,7 @@ impl Target {
     fn checked(
         &self,
         records: &Records,
-        built_in: Option<&[&tdc_runtime::Target]>,
+        built_in: Option<&[&tdc_check::Target]>,
     ) -> Result<&'static Tables, Error> {
         let (tables, mut mistakes) = description::read(&self.name, records);
         let tables = tables.map(description::keep_one);

@@ -27,7 +27,9 @@ include "Idioms.td"
 include "Aliases.td"
 include "Frame.td"
 include "CallingConv.td"
-include "Extensions.td"
+include "Protection.td"
+include "InlineAssembly.td"
+include "Intrinsics.td"
 include "Probe.td"
 
 def AArch64 : Target {
@@ -36,6 +38,20 @@ def AArch64 : Target {
   let BooleanType = i32;
   let OptionalCharacters = "#";
   let FunctionAlignment = 4;
+  let ThreadRegisterNames = ["tpidr_el0"];
+  let CodeModels = ["small"];
+  // Registers of SVE and SME.
+  let HarmlessClobbers = ["z*", "p*", "ffr", "fpcr"];
+  // Later instructions, which code need not use, and advice on tuning.
+  let HarmlessFeatures = [
+    "v8*", "v9*", "aes", "altnzcv", "am*", "bf16", "brbe", "bti", "cc*", "chk", "clrbhb", "cmpbr",
+    "complxnum", "cpa", "crc", "crypto", "cssc", "d128", "dit", "dotprod", "ecv", "el*", "ete",
+    "f16*", "f32mm", "f64mm", "f8*", "faminmax", "fgt", "flagm", "fmv", "fp16fml", "fp8*", "fpac",
+    "fprcvt", "fptoint", "fullfp16", "gcs", "hbc", "hcx", "i8mm", "jsconv", "lor", "ls*", "lut",
+    "mops", "mpam", "mte", "nmi", "nv", "outline-atomics", "pan*", "pauth", "perfmon", "predres",
+    "rand", "ras*", "rcpc*", "rdm", "rme", "sb", "sel2", "sha*", "sm4", "sme*", "spe*", "ssbs",
+    "ssve*", "sve*", "the", "tlb*", "trace*", "trbe", "uaops", "vh", "wfxt", "xs", "fuse-*",
+    "slow-*", "zcm*", "zcz*", "use-*", "no-bti-at-return-twice"];
 }
 
 // These only allow or forbid instructions. No text has another meaning under them.

@@ -37,6 +37,7 @@ class MultiplyAdd<Width w, RegisterClass factors, string name, bits<3> kind, SDN
   bits<5> m;
   bits<5> a;
   let Inst = {w.sf, 0b0011011, kind, m, !eq(op, sub), a, n, d};
+  let Predicates = !if(w.sf, [Without<AvoidsMultiplyAdd>], []<Predicate>);
   let Sched = WriteMul;
 }
 

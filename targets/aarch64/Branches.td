@@ -85,8 +85,8 @@ foreach w = Widths in {
 def : Pat<(brcond GPR32:$n, medium:$to), (CBNZW $n, $to)>;
 def : Pat<(brcond (and GPR32:$n, 1), near:$to), (TBNZW $n, 0, $to)>;
 
-// What no epilogue writes.
-def Volatile : RegisterClass<[i64], (add (sequence "X%u", 9, 15), X17)>;
+// No epilogue writes it, and a jump through it may arrive where only calls are allowed to.
+def Volatile : RegisterClass<[i64], (add X17)>;
 let Sched = WriteBranch, isReturn = true, Uses = [X30] in {
   def TAIL : A64<(outs), (ins callee:$to), "b\t$to", [(tail_call $to)]>, SpecialCase {
     bits<26> to;

@@ -2,8 +2,15 @@
 
 def HasNeon : Feature<"neon", [HasFP]>;
 let Alignment = 16 in def StrictAlign : Feature<"strict-align">;
+// Android keeps X18 for itself.
 foreach n = !range(1, 16) # !range(17, 29) in
-  let Reserves = [!cast<Register>("X"#n)] in def : Feature<"reserve-x"#n>;
+  def : Feature<"reserve-x"#n> {
+    let Reserves = [!cast<Register>("X"#n)];
+    let TripleParts = !if(!eq(n, 18), ["android"], []<string>);
+  }
+
+// On an early Cortex-A53, a 64-bit multiply-add that follows a load or a store may be wrong.
+let IsRequest = true in def AvoidsMultiplyAdd : Feature<"fix-cortex-a53-835769">;
 
 def WriteALU : SchedWrite;
 def WriteShift : SchedWrite;

@@ -16,6 +16,7 @@ def SMC : Exception<0b000, 3>;
 def BRK : Exception<0b001, 0>;
 def HLT : Exception<0b010, 0>;
 def : Pat<(trap), (BRK 1)>;
+def : Pat<(debugtrap), (BRK 0xf000)>;
 
 def UDF : System<(outs), (ins uimm16:$v), "udf\t#$v"> {
   bits<16> v;

@@ -48,6 +48,16 @@ def Arm : Target {
   let Comments = ["@", "//"];
   let OptionalCharacters = "#";
   let ImmediatePrefix = "#";
+  let SymbolPrefix = "";
+  let HarmlessClobbers = ["d*", "q*"];
+  // Instructions that code need not use, and advice on tuning.
+  let HarmlessFeatures = [
+    "armv6j", "armv7ve", "armv8-a", "armv8.*", "armv9*", "v4t", "v5t*", "v6*", "v7*", "v8*", "v9*",
+    "thumb2", "aclass", "acquire-release", "aes", "bf16", "crc", "crypto", "d32", "db", "dotprod",
+    "dsp", "fp-armv8*", "fp16*", "fp64", "fpregs*", "fullfp16", "i8mm", "mp", "perfmon", "ras", "sb",
+    "sha2", "trustzone", "virtualization", "vfp*", "read-tp-tpidruro", "atomics-32",
+    "aapcs-frame-chain", "no-neg-immediates", "slow*"];
+  let RefusedFeatures = ["v6m", "v8m*", "v8.1m*", "armv8.1-m*"];
   let AssemblerFeatures = [HasV7, HasVFP3];
   let DefaultAlignment = 4;
   let FunctionAlignment = 4;

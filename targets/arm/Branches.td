@@ -106,10 +106,10 @@ let Sched = WriteBranch in {
 
   let isCall = true, Defs = [LR], Uses = [SP] in {
     let cc = 14, Relocation = R_ARM_CALL in
-      def BL : ArmBranch<(ins arm_callee:$to), "bl\t$to", true, [(call $to)]>;
+      def BL : ArmBranch<(ins arm_callee:$to), "bl\t$to", true>;
     // It is relocated as a jump, since no `blx` has a condition.
     def BLcc : ArmBranch<(ins cond:$cc, arm_callee:$to), "bl$cc\t$to", true>;
-    def t2BL : ThumbBranch<(ins thumb_callee:$to, pred:$p), "bl$p\t$to", true, [(call $to)]>;
+    def t2BL : ThumbBranch<(ins thumb_callee:$to, pred:$p), "bl$p\t$to", true>;
     def BLX : ArmExchange<(ins GPR:$m), "blx$p\t$m", true, [(call $m)]>;
     def tBLX : ThumbExchange<(ins GPR:$m), "blx$p\t$m", true, [(call $m)]>;
     def BLXi : Wide<A32, (outs), (ins callee_in_thumb:$to), "blx\t$to"> {
@@ -128,9 +128,9 @@ let Sched = WriteBranch in {
 def Volatile : RegisterClass<[i32], (add R12, (sequence "R%u", 0, 3))>;
 let Sched = WriteBranch, isReturn = true, Uses = [LR] in {
   let cc = 14 in
-  def TAIL : ArmBranch<(ins arm_callee:$to), "b\t$to", false, [(tail_call $to)]>, SpecialCase;
+  def TAIL : ArmBranch<(ins arm_callee:$to), "b\t$to", false>, SpecialCase;
   def t2TAIL
-      : ThumbBranch<(ins thumb_callee:$to), "b.w\t$to", false, [(tail_call $to)]>, SpecialCase;
+      : ThumbBranch<(ins thumb_callee:$to), "b.w\t$to", false>, SpecialCase;
   def TAILR : ArmExchange<(ins Volatile:$m), "bx$p\t$m", false, [(tail_call $m)]>, SpecialCase;
   def tTAILR : ThumbExchange<(ins Volatile:$m), "bx$p\t$m", false, [(tail_call $m)]>, SpecialCase;
 
@@ -139,6 +139,13 @@ let Sched = WriteBranch, isReturn = true, Uses = [LR] in {
     bits<8> v;
     let Word = {0b111000100101111011110000, v};
   }
+}
+
+let Predicates = [Without<LongCalls>] in {
+  def : Pat<(call arm_callee:$to), (BL $to)>;
+  def : Pat<(call thumb_callee:$to), (t2BL $to)>;
+  def : Pat<(tail_call arm_callee:$to), (TAIL $to)>;
+  def : Pat<(tail_call thumb_callee:$to), (t2TAIL $to)>;
 }
 
 // After the first, each instruction has a bit of the mask. A 1 ends them.

@@ -25,17 +25,17 @@ class Aapcs<list<string> keywords, bit usesFloats> : CallingConv {
 
 defvar Usual = ["ccc", "fastcc", "coldcc"];
 let Predicates = [HardFloat] in def HardAapcs : Aapcs<Usual, true>;
-let Predicates = [HasVFP2] in def VfpAapcs : Aapcs<["arm_aapcs_vfpcc"], true>;
+let Predicates = [HasSingles] in def VfpAapcs : Aapcs<["arm_aapcs_vfpcc"], true>;
 def BaseAapcs : Aapcs<Usual # ["arm_aapcscc"], false>;
 
-// A handler preserves every register but the FPU's status. LR is `past` bytes beyond where it
-// returns to.
+// A handler preserves every register. LR is `past` bytes beyond where it returns to.
 multiclass Handler<list<string> kinds, int past> {
   foreach isa = Isas in
     foreach floats = [true, false] in
       def : Aapcs<!foreach(kind, kinds, "interrupt"#kind), false> {
-        let Predicates = isa.Needs # !if(floats, [HasVFP2], []<Predicate>);
-        let CalleeSaved = (add !if(floats, (add DPR), (add)), (sequence "R%u", 0, 12), LR);
+        let Predicates = isa.Needs # !if(floats, [HasSingles], []<Predicate>);
+        let CalleeSaved = (add !if(floats, (add FPSCR, DPR), (add)), (sequence "R%u", 0, 12), LR);
+        let EntryAlignment = 4;
         let Return = (In<isa, "SUBSpc">.I past);
       }
 }

@@ -41,7 +41,7 @@ class Vfp<Isa isa, Precision result, Precision source, dag results, dag operands
   bits<5> Vn = !if(source.IsDouble, n, {n{0}, n{4-1}});
   bits<5> Vm = !if(source.IsDouble, m, {m{0}, m{4-1}});
   let Thumb = {0b1110, Arm};
-  let Also = [HasVFP2];
+  let Also = [!if(!or(result.IsDouble, source.IsDouble), HasVFP2, HasSingles)];
   let Sched = WriteFloat;
 }
 
@@ -74,6 +74,7 @@ class FloatAccess<Isa isa, Precision f, dag results, dag operands, bit loads,
   bits<8> words;
   let Arm = {0b1101, up, Vd{4}, 0, loads, base, Vd{3-0}, 0b101, f.IsDouble, words};
   let Sched = !if(loads, WriteLoad, WriteStore);
+  let Also = [HasSingles];
 }
 
 class FloatAt<Isa isa, Precision f, dag results, dag operands, bit loads, dag pattern>

@@ -8,6 +8,7 @@ class TwoWords<Isa isa, Precision f, bit toCore, dag floats, string names, list<
   bits<4> low;
   bits<4> high;
   let Arm = {0b1100010, toCore, high, low, 0b101, f.IsDouble, 0b00, Vm{4}, 1, Vm{3-0}};
+  let Also = [HasSingles];
   let Valid = !if(toCore, [(setne $low, $high)], []<dag>) #
               !if(f.IsDouble, []<dag>, [(seteq $next, (add $m, 1))]);
 }
@@ -36,6 +37,7 @@ class FloatMultiple<Isa isa, Precision f, dag base, string syntax, bit loads, bi
   let d = regs{12-8};
   let Arm = {0b110, !eq(up, 0), up, Vd{4}, updates, loads, n{3-0}, Vd{3-0}, 0b101, f.IsDouble,
              words};
+  let Also = [HasSingles];
   let mayLoad = loads;
   let mayStore = !not(loads);
   let Sched = !if(loads, WriteLoad, WriteStore);

@@ -14,6 +14,9 @@ foreach isa = Isas in {
   def : Copy<(In<isa, "MOV">.I $dst, $src)>;
   foreach f = [F32, F64] in def : Copy<(In<isa, "VMOV"#f.Suffix>.I $dst, $src)>;
 
+  defvar single = In<isa, "VMOVS">.I;
+  def : Copy<(seq (single (PART $dst, 0), (PART $src, 0)), (single (PART $dst, 1), (PART $src, 1)))>;
+
   // A constant is added a byte at a time, if it does not fit. A negative amount never fits.
   defvar number = AlternativeIn<isa, "Number">.A;
   foreach way = [(node "ADD", (node $offset)), (node "SUB", (ineg $offset))] in {
@@ -42,8 +45,14 @@ foreach isa = Isas in {
     def : Push<(In<isa, stem#"PUSH">.I $regs)>;
     def : Pop<(In<isa, stem#"POP">.I $regs)>;
   }
-  def : Push<(In<isa, "STR">.I $regs, (AlternativeIn<isa, "PreIndex">.A SP, -4))>;
-  def : Pop<(In<isa, "LDR">.I $regs, (AlternativeIn<isa, "PostIndex">.A SP, 4))>;
+  defvar pushing = (AlternativeIn<isa, "PreIndex">.A SP, -4);
+  defvar popping = (AlternativeIn<isa, "PostIndex">.A SP, 4);
+  def : Push<(In<isa, "STR">.I $regs, pushing)>;
+  def : Pop<(In<isa, "LDR">.I $regs, popping)>;
+  let Only = FPSCR in {
+    def : Push<(seq (In<isa, "VMRScontrol">.I R12, (ControlFPSCR)), (In<isa, "STR">.I R12, pushing))>;
+    def : Pop<(seq (In<isa, "LDR">.I R12, popping), (In<isa, "VMSR">.I (ControlFPSCR), R12))>;
+  }
 }
 
 // The stack pointer from the frame pointer, in an epilogue, which then restores LR.

@@ -1,11 +1,10 @@
-// The constraints of inline assembly.
+// The constraints and modifiers of inline assembly.
 
 def : RegisterConstraint<"r", GPR>;
 let Predicates = [IsThumb] in def : RegisterConstraint<"l", Low>;
 def : RegisterConstraint<"l", GPR>;
 foreach letter = ["w", "t"] in
   foreach registers = [SPR, DPR] in def : RegisterConstraint<letter, registers>;
-def : OperandModifier<"P", DPR>;
 
 foreach letter = ["m", "o", "Q", "Uv"] in def : MemoryConstraint<letter, GPRsp, "[$base]">;
 foreach isa = Isas in
@@ -13,3 +12,19 @@ foreach isa = Isas in
 def : ImmediateConstraint<"J", UpDownImm<12>>;
 def : ImmediateConstraint<"M", UImm<5>>;
 def : ImmediateConstraint<"j", uimm16>;
+// The complement, and the negation, of what `I` allows.
+foreach isa = Isas in let Predicates = isa.Needs in {
+  defvar allowed = !if(isa.T, ThumbConstant, ArmConstant);
+  def : ImmediateConstraint<"K", TabulatedImm<12, (i32 (not allowed))>>;
+  def : ImmediateConstraint<"L", TabulatedImm<12, (i32 (ineg allowed))>>;
+}
+
+def : OperandModifier<"P", DPR>;
+def : PairModifier<"H", "second">;
+def : PairModifier<"Q", "low">;
+def : PairModifier<"R", "high">;
+def : ValueModifier<"B", (i32 (not $v))>;
+def : ValueModifier<"L", (and $v, 0xffff)>;
+
+// What `-pg` calls. It finds its caller's return address on the stack, and pops that.
+def : AssemblyIntrinsic<"arm.gnu.eabi.mcount", "push {$0}\n\tbl __gnu_mcount_nc", "r,~{r12},~{lr}">;

@@ -11,14 +11,15 @@ def u32 : PatFrag<(ops node:$x), (and $x, 0xffffffff)>;
 
 // A byte, rotated right by twice the four bits above it.
 defvar Byte = (and $field, 255);
-def modified : TabulatedImm<12, (u32 (srl (mul Byte, 0x100000001), (shl (srl $field, 8), 1)))>;
+defvar ArmConstant = (u32 (srl (mul Byte, 0x100000001), (shl (srl $field, 8), 1)));
+def modified : TabulatedImm<12, ArmConstant>;
 
 // A byte that is repeated in one of four ways, or one with its top bit set that is rotated.
 defvar Repeat = (select (and $field, 512), (select (and $field, 256), 0x01010101, 0x01000100),
                                            (select (and $field, 256), 0x00010001, 1));
-def t2modified : TabulatedImm<12, (select (srl $field, 10),
-                                          (shl (or Byte, 128), (sub 32, (srl $field, 7))),
-                                          (mul Byte, Repeat))>;
+defvar ThumbConstant = (select (srl $field, 10), (shl (or Byte, 128), (sub 32, (srl $field, 7))),
+                               (mul Byte, Repeat));
+def t2modified : TabulatedImm<12, ThumbConstant>;
 
 class Shift<string name, bits<2> type, SDNode op, Operand range> {
   string Name = name;

@@ -22,8 +22,10 @@ def HasThumbDivide : Feature<"hwdiv">;
 def HasArmDivide : Feature<"hwdiv-arm", [HasThumbDivide]>;
 let Alignment = 4 in def StrictAlign : Feature<"strict-align">;
 
+// A floating-point unit. It moves doubles too, but computes only with singles.
+def HasSingles : Feature<"vfp2sp">;
 // Only the first sixteen double registers are used, whatever the unit has.
-def HasVFP2 : Feature<"vfp2">;
+def HasVFP2 : Feature<"vfp2", [HasSingles]>;
 // Constants in `vmov`.
 def HasVFP3 : Feature<"vfp3d16", [HasVFP2]>;
 // Fused multiplication.
@@ -32,7 +34,15 @@ def HasVFP3D32 : Feature<"vfp3", [HasVFP3]>;
 def : Feature<"vfp4", [HasVFP4, HasVFP3D32]>;
 def : Feature<"neon", [HasVFP3D32]>;
 // Floats are passed in its registers.
-def HardFloat : Named<"hard-float", ["eabihf", "gnueabihf", "musleabihf"], [HasVFP2]>;
+let IsOfAbi = true in
+def HardFloat : Named<"hard-float", ["eabihf", "gnueabihf", "gnueabihft64", "musleabihf", "uclibceabihf"],
+                      [HasSingles]>;
+// Such a triple also means a unit with doubles, unless a function says otherwise.
+def : Named<"usual-fpu", HardFloat.TripleParts, [HasVFP2]>;
+let Excludes = [HasSingles], IsRequest = true in def : Feature<"soft-float">;
+
+// A call goes through a register, and so reaches any address.
+let IsRequest = true in def LongCalls : Feature<"long-calls">;
 
 foreach kind = ["ALU", "Mul", "Div", "Load", "Store", "Branch", "Float", "FloatDiv"] in
   def "Write"#kind : SchedWrite;

@@ -32,7 +32,7 @@ def Stack : RegisterClass<[i32], (add SP)>;
 // What most narrow encodings can name.
 def Low : RegisterClass<[i32], (sequence "R%u", 0, 7)>;
 
-let Predicates = [HasVFP2], Alignment = 4 in {
+let Predicates = [HasSingles], Alignment = 4, Status = FPSCR in {
   def SPR : RegisterClass<[f32], (sequence "S%u", 0, 31)>;
   def DPR : RegisterClass<[f64], (sequence "D%u", 0, 15)>;
 }

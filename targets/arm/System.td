@@ -202,3 +202,5 @@ let hasSideEffects = true in {
 
 def : Pat<(trap), (UDF 254)>;
 def : Pat<(trap), (tUDF 254)>;
+def : Pat<(debugtrap), (BKPT 0)>;
+def : Pat<(debugtrap), (tBKPT 0)>;

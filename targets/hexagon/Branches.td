@@ -4,8 +4,8 @@ def near : BranchTarget<15, 2>;
 def far : BranchTarget<22, 2>;
 let Distance = far in def callee : Symbol;
 
-class Direct<string name, bit links, Operand target, SDNode op>
-    : Word<(outs), (ins target:$to), name#" $to", [(op $to)]> {
+class Direct<string name, bit links, Operand target, list<dag> pattern = []>
+    : Word<(outs), (ins target:$to), name#" $to", pattern> {
   bits<22> to;
   let Upper = {0b010110, links, to{21-13}};
   let Lower = {to{12-0}, 0};
@@ -31,12 +31,12 @@ def : Pat<(brcond cond:$c, near:$to), (JUMPif $c, $to)>;
 def : Pat<(brcond GPR:$c, near:$to), (JUMPif (nonzero $c), $to)>;
 
 let isBranch = true, isBarrier = true in {
-  def JUMP : Direct<"jump", false, far, br>;
+  def JUMP : Direct<"jump", false, far, [(br $to)]>;
   def JUMPR : Indirect<0b01010010100, (ins GPR:$s), "jumpr $s", (brind $s)>;
 }
 
 let isCall = true, Defs = [R31] in {
-  def CALL : Direct<"call", true, callee, call>;
+  def CALL : Direct<"call", true, callee>;
   def CALLR : Indirect<0b01010000101, (ins GPR:$s), "callr $s", (call $s)>;
 }
 
@@ -46,6 +46,13 @@ let isReturn = true, Uses = [R31], s = 31 in
 // What no epilogue writes.
 def Volatile : RegisterClass<[i32], (sequence "R%u", 6, 15)>;
 let isReturn = true, Uses = [R31] in {
-  def TAIL : Direct<"jump", false, callee, tail_call>, SpecialCase;
+  def TAIL : Direct<"jump", false, callee>, SpecialCase;
   def TAILR : Indirect<0b01010010100, (ins Volatile:$s), "jumpr $s", (tail_call $s)>, SpecialCase;
+}
+
+// With this, a call goes through a register, and so reaches any address.
+let IsRequest = true in def LongCalls : Feature<"long-calls">;
+let Predicates = [Without<LongCalls>] in {
+  def : Pat<(call callee:$to), (CALL $to)>;
+  def : Pat<(tail_call callee:$to), (TAIL $to)>;
 }

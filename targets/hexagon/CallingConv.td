@@ -5,7 +5,7 @@ def SavedWords : VaSaveArea<Words, i32>;
 
 def Musl : CallingConv {
   let Arguments = [
-    CCIfByVal<CCAssignToStack<1, 8, 8>>,
+    CCIfByVal<CCAssignToStack<1, 4096, 8>>,
     CCIfType<[i32, f32], CCAssignToReg<Words>>,
     CCIfType<[i64, f64], CCAssignToReg<[D0, D1, D2]>>,
     CCAssignToStack<4, 8>,

@@ -29,4 +29,8 @@ def Hexagon : Target {
                    "f64:64:64-v32:32:32-v64:64:64";
   let BooleanType = i32;
   let FunctionAlignment = 4;
+  // Versions of the architecture, and instructions and sections that code need not use.
+  let HarmlessFeatures = ["v5*", "v6*", "v7*", "v8*", "audio", "cabac", "compound", "duplex", "mem*",
+                          "nvj", "nvs", "packets", "small-data"];
+  let HarmlessClobbers = ["usr", "lc*", "sa*", "m0", "m1"];
 }

@@ -17,6 +17,8 @@ let Sched = WriteMul in {
   def MPYUhigh : Binary<"mpyu", 0b11101101010, 0b001, GPR, [mulhu]>;
   def MPY : Binary<"mpy", 0b11100101000, 0b000, GPR, [], Pair>;
   def MPYU : Binary<"mpyu", 0b11100101010, 0b000, GPR, [], Pair>;
+  // The product without carries, which the optimiser makes of a loop for a checksum.
+  def PMPYW : Binary<"pmpyw", 0b11100101010, 0b111, GPR, [], Pair>;
   def MPYIadd : Accumulating<0b11101111000, 0, GPR, Factors, "+= mpyi($s,$t)",
                              [(add $old, (mul $s, $t))]>;
   def MPYIsub : Accumulating<0b11101111100, 0, GPR, Factors, "-= mpyi($s,$t)",
@@ -25,6 +27,8 @@ let Sched = WriteMul in {
   def MPYIiadd : ByConstant<true, (ins GPR:$old), "+= ", (add $old, (mul $s, $v))>;
 }
 
+def pmpyw : Intrinsic<"hexagon.M4.pmpyw">;
+def : Pat<(i64 (pmpyw GPR:$s, GPR:$t)), (PMPYW $s, $t)>;
 def : Pat<(i64 (mul (sext GPR:$s), (sext GPR:$t))), (MPY $s, $t)>;
 
 // The ways for a word to be a factor of a wide product, and the register that holds it.

@@ -23,3 +23,5 @@ let SaveSize = 4 in def PR : RegisterClass<[], (sequence "P%u", 0, 3)>;
 
 def low : PatFrag<(ops node:$x), (PART $x, 0)>;
 def high : PatFrag<(ops node:$x), (PART $x, 1)>;
+
+let Reserves = [R19] in def : Feature<"reserved-r19">;

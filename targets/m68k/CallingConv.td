@@ -13,16 +13,17 @@ def Linux : CallingConv {
   // A6 is last, so that as the frame pointer it is next to the return address.
   let CalleeSaved = (add (sequence "FP%u", 2, 7), (sequence "D%u", 2, 7), (sequence "A%u", 2, 6));
   let ReturnsStructAddress = true;
+  let StructResults = [i8, i16, i32, i64, f32, f64];
   let VaList = [VaNextStackArgument<0, i32>];
 }
 
-// A handler preserves every register but the FPU's status.
+// A handler preserves every register.
 foreach floats = [true, false] in
   def : CallingConv {
     let Keywords = ["interrupt", "m68k_intrcc", "cc101"];
     let Predicates = !if(floats, [HasFPU], []<Predicate>);
     let Arguments = [];
     let Results = [];
-    let CalleeSaved = (add !if(floats, (add FPR), (add)), DR, (sequence "A%u", 0, 6));
+    let CalleeSaved = (add !if(floats, (add FPSR, FPR), (add)), DR, (sequence "A%u", 0, 6));
     let Return = (RTE);
   }

@@ -61,6 +61,10 @@ foreach mode = [AtZero, Displaced, Far] in {
   def : Reload<(FMOVE $reg, (FromDouble slot))>;
   def : Save<(FSTOREX $reg, slot)>;
   def : Restore<(FMOVE $reg, (FromExtended slot))>;
+  let Only = FPSR in {
+    def : Save<(FMOVEfromControlm (FloatStatus), slot)>;
+    def : Restore<(FMOVEtoControl (FloatStatus), (MemoryL slot))>;
+  }
   def : SaveMultiple<(MOVEMstoreL $regs, slot)>;
   def : RestoreMultiple<(MOVEMloadL $regs, slot)>;
   def : SaveMultiple<(FMOVEMstore $regs, slot)>;

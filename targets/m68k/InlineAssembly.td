@@ -11,3 +11,5 @@ def : ImmediateConstraint<"J", simm16>;
 def : ImmediateConstraint<"L", Imm<3, false, 0, -8>>;
 def : ImmediateConstraint<"N", Imm<3, false, 0, 24>>;
 def : ImmediateConstraint<"P", Imm<3, false, 0, 8>>;
+
+def : PairModifier<"R", "second">;

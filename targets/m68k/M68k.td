@@ -40,6 +40,8 @@ def M68k : Target {
   let OptionalCharacters = ".";
   let ImmediatePrefix = "#";
   let WordSize = 2;
+  let HarmlessFeatures = ["isa-68000"];
+  let CodeModels = ["small", "medium", "large"];
   let AlignsInBytes = true;
   let AssemblerFeatures = [Has68040, Has68882];
 }

@@ -22,6 +22,11 @@ def AR : RegisterClass<[i32], (add (sequence "A%u", 0, 6), SP)>;
 def Listed : RegisterClass<[i32], (add DR, AR)>;
 
 // They hold extended precision, all of which a caller may rely on. A load makes a NaN quiet.
-let Predicates = [HasFPU], SaveSize = 12, AltersFloats = true in
+let Predicates = [HasFPU], SaveSize = 12, AltersFloats = true, Status = FPSR in
   def FPR : RegisterClass<[f32, f64], (sequence "FP%u", 0, 7)>;
 defvar FloatRegisters = !foreach(n, !range(8), !cast<Register>("FP"#n));
+
+foreach n = 0...7 in
+  let Reserves = [!cast<Register>("D"#n)] in def : Feature<"reserve-d"#n>;
+foreach n = 0...6 in
+  let Reserves = [!cast<Register>("A"#n)] in def : Feature<"reserve-a"#n>;

@@ -45,6 +45,14 @@ let Relocation = R_68K_16 in def SymbolW : ShortImmediate<symbol>;
 let Relocation = R_68K_32 in def SymbolL : LongImmediate<symbol>;
 let Relocation = R_68K_TLS_LE32 in def ThreadOffset : LongImmediate<tls_symbol, "#$v@TLSLE">;
 
+// For position-independent code: distances from the operand's own place to a symbol and to its entry
+// in the offset table, and from that table to the entries of a thread-local variable.
+let Relocation = R_68K_PC32 in def ToSymbol : LongImmediate<symbol, "#$v-.-2", []>;
+let Relocation = R_68K_GOT32 in def ToEntry : LongImmediate<symbol, "#$v@GOTPC", []>;
+let Relocation = R_68K_TLS_IE32 in def ToThreadEntry : LongImmediate<symbol, "#$v@TLSIE", []>;
+let Relocation = R_68K_TLS_GD32 in def ToThreadIndex : LongImmediate<symbol, "#$v@TLSGD", []>;
+def distance : OneOf<[ToSymbol, ToEntry, ToThreadEntry, ToThreadIndex]>;
+
 // A byte cannot be in an address register, so `held` differs.
 multiclass Values<Alternative held, Alternative memory, list<Alternative> constants> {
   def source#NAME : OneOf<[held, memory] # constants>;

@@ -3,6 +3,7 @@
 def : Frame {
   let StackPointer = SP;
   let FramePointer = S0;
+  let FramePointerBias = 16;
   let ReturnAddress = RA;
   let AllocatesAtOnce = true;
   let Alignment = 16;
@@ -27,3 +28,9 @@ foreach pair = [[SD, LD], [FSD, FLD], [FSW, FLW]] in {
   def : Spill<(pair[0] $reg, (Offset $base, $offset))>;
   def : Reload<(pair[1] $reg, (Offset $base, $offset))>;
 }
+
+let Only = FCSR in {
+  def : Save<(seq (CSRRS T6, (Csr 3), ZERO), (SD T6, (Offset $base, $offset)))>;
+  def : Restore<(seq (LD T6, (Offset $base, $offset)), (CSRRW ZERO, (Csr 3), T6))>;
+}
+def : Nothing<(ADDI ZERO, ZERO, 0)>;

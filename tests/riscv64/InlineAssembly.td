@@ -6,3 +6,4 @@ foreach letter = ["m", "o", "A"] in def : MemoryConstraint<letter, GPR, "0($base
 def : ImmediateConstraint<"I", simm12>;
 def : ImmediateConstraint<"K", uimm5>;
 def : OperandModifier<"z", GPR>;
+def : ConstantSuffix<"i", "i">;

@@ -2,8 +2,9 @@
 
 def : Elf<243>;
 def : ElfFlags<1, [HasC]>;
-def : ElfFlags<2, [HasF, Without<HasD>]>;
-def : ElfFlags<4, [HasD]>;
+def : ElfFlags<2, [SingleAbi]>;
+def : ElfFlags<2, WidestAbi # [HasF, Without<HasD>]>;
+def : ElfFlags<4, WidestAbi # [HasD]>;
 def : CodeMode<[0x01, 0x00], "", [HasC]>;
 def : CodeMode<[0x13, 0x00, 0x00, 0x00], "", [Without<HasC>]>;
 

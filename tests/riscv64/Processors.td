@@ -6,6 +6,16 @@ def HasF : Feature<"f">;
 def HasD : Feature<"d", [HasF]>;
 def HasC : Feature<"c">;
 
+// Which floats are passed in float registers. Unless the module names an ABI, all that they hold are.
+class Abi<string name, list<Feature> needs> : Feature<"abi-"#name, needs> {
+  let AbiNames = [name];
+}
+
+def SoftAbi : Abi<"lp64", []>;
+def SingleAbi : Abi<"lp64f", [HasF]>;
+def DoubleAbi : Abi<"lp64d", [HasD]>;
+defvar WidestAbi = [Without<SoftAbi>, Without<SingleAbi>];
+
 foreach kind = ["ALU", "Mul", "Div", "Load", "Float", "FloatDiv"] in def Write#kind : SchedWrite;
 
 def InOrder : SchedMachineModel;

@@ -20,7 +20,10 @@ foreach n = 0...31 in {
     let AltNames = ["f"#n];
     let DwarfNumber = !add(32, n);
   }
+  if n then
+    let Reserves = [!cast<Register>(!toupper(IntegerNames[n]))] in def : Feature<"reserve-x"#n>;
 }
+let Reserved = true in def FCSR : Register<"fcsr">;
 
 // An `i32` is always sign-extended in its register, as the instructions that end in `w` leave it.
 class Integers<dag members> : RegisterClass<[i32, i64], members>;
@@ -35,7 +38,7 @@ def Zero : Integers<(add ZERO)>;
 def Stack : Integers<(add SP)>;
 
 defvar Floats = (add (sequence "FA%u", 0, 7), (sequence "FT%u", 0, 11), (sequence "FS%u", 0, 11));
-let Predicates = [HasF] in def FPR32 : RegisterClass<[f32], Floats>;
+let Predicates = [HasF], Status = FCSR in def FPR32 : RegisterClass<[f32], Floats>;
 let Predicates = [HasD] in {
   def FPR64 : RegisterClass<[f64], Floats>;
   def FPRC : RegisterClass<[f64], (add (sequence "FA%u", 0, 5), FS0, FS1)>;

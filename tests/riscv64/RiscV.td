@@ -27,4 +27,14 @@ def RiscV : Target {
   let BooleanType = i32;
   let Comments = ["#"];
   let FunctionAlignment = 2;
+  let CacheFunction = "__riscv_flush_icache";
+  let ThreadRegisterNames = ["tp"];
+  let CodeModels = ["small"];
+  // The state of the vector unit, and fields of `fcsr`.
+  let HarmlessClobbers = ["v*", "fflags", "frm", "sf_vcix_state"];
+  // Extensions that code need not use, and advice on tuning.
+  let HarmlessFeatures = ["64bit", "i", "b", "h", "q", "v", "z*", "s*", "x*", "rv*", "relax",
+                          "unaligned-*"];
+  // These keep floats in the integer registers.
+  let RefusedFeatures = ["zfinx", "zdinx", "zhinx*"];
 }

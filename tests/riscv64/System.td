@@ -19,7 +19,7 @@ def accesses : OneOf<!instances<Accesses>()>;
 
 let hasSideEffects = true in {
   def ECALL : Fixed<"ecall", 0x00000073>;
-  def EBREAK : Fixed<"ebreak", 0x00100073>;
+  def EBREAK : Fixed<"ebreak", 0x00100073, [(debugtrap)]>;
   def UNIMP : Fixed<"unimp", 0xc0001073, [(trap)]>, SpecialCase;
   def WFI : Fixed<"wfi", 0x10500073>;
   let isReturn = true in {

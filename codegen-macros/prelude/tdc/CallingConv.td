@@ -115,6 +115,11 @@ class CallingConv : Conditional {
   dag CalleeSaved;
   // A function with an `sret` parameter returns that pointer.
   bit ReturnsStructAddress = false;
+  // A small struct that C compilers hold as one of these types is returned as that, although the IR
+  // gives it an `sret` parameter. It is a float if that is its only member, and else an integer.
+  list<ValueType> StructResults = [];
+  // What the stack pointer is aligned to on entry, if that is less than the frame's `Alignment`.
+  int EntryAlignment = ?;
   // Instructions to return with, written as in a `Recipe`, in place of the pattern for `ret`.
   dag Return = ?;
   list<VaField> VaList = [];

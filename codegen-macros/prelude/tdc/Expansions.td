@@ -24,6 +24,18 @@ def : Expand<(abs $a), (select (setlt $a, 0), (ineg $a), $a), [select]>;
 def : Expand<(srem $a, $b), (sub $a, (mul (sdiv $a, $b), $b)), [sdiv, mul]>;
 def : Expand<(urem $a, $b), (sub $a, (mul (udiv $a, $b), $b)), [udiv, mul]>;
 
+// Overflow. A signed sum overflows if its sign is that of neither operand.
+def : Expand<(uaddo $a, $b), (setult (add $a, $b), $a)>;
+def : Expand<(usubo $a, $b), (setult $a, $b)>;
+def : Expand<(saddo $a, $b), (setlt (and (xor (add $a, $b), $a), (xor (add $a, $b), $b)), 0)>;
+def : Expand<(ssubo $a, $b), (setlt (and (xor (sub $a, $b), $a), (xor $a, $b)), 0)>;
+def : Expand<(umulo $a, $b), (setne (mul (double_int (zext $a)), (double_int (zext $b))),
+                                    (double_int (zext (mul $a, $b))))>;
+def : Expand<(smulo $a, $b), (setne (mul (double_int (sext $a)), (double_int (sext $b))),
+                                    (double_int (sext (mul $a, $b))))>;
+def : Expand<(umulo $a, $b), (setne (mulhu $a, $b), 0), [mulhu]>;
+def : Expand<(smulo $a, $b), (setne (mulhs $a, $b), (sra (mul $a, $b), TopBit)), [mulhs]>;
+
 // Saturation.
 def : Expand<(uaddsat $a, $b), (select (setult (add $a, $b), $a), -1, (add $a, $b))>;
 def : Expand<(usubsat $a, $b), (select (setult $a, $b), 0, (sub $a, $b))>;

@@ -1,7 +1,8 @@
 // The constraints and modifiers of inline assembly.
 //
-// `i`, `n`, `s`, `X`, `g`, `{register}` and ties need no declaration, and nor do the modifiers `c`
-// and `n`. Without a def for it, `r` is the first class of the value's type.
+// `i`, `n`, `s`, `p`, `X`, `g`, `{register}` and ties need no declaration, and nor do the modifiers
+// `a`, `c`, `l` and `n`. Without a def for it, `r` is the first class of the value's type. A value
+// that is too wide for its class gets neighbouring registers, of which the first is even.
 
 // Of those with one letter, the first that suits the operand is used.
 class Constraint<string letter> : Conditional {
@@ -26,8 +27,35 @@ class MemoryConstraint<string letter, RegisterClass base, string syntax> : Const
   string Syntax = syntax;
 }
 
-// `${0:w}` writes a register, or a constant that a register always has, as a member of `shown`.
-class OperandModifier<string letter, RegisterClass shown> {
+// A result that says whether a condition holds, as C's `=@ccne` asks. `text` follows the template,
+// and puts 0 or 1 in `$0`.
+class FlagConstraint<string condition, RegisterClass registers, string text>
+    : Constraint<"@cc"#condition> {
+  RegisterClass Registers = registers;
+  string Text = text;
+}
+
+// The `w` of `${0:w}`, which says how to write an operand.
+class Modifier<string letter> {
   string Letter = letter;
+}
+
+// Writes a register, or a constant that a register always has, as a member of `shown`.
+class OperandModifier<string letter, RegisterClass shown> : Modifier<letter> {
   RegisterClass Shown = shown;
+}
+
+// Writes one register of a pair: the "second", or that with the "low" or the "high" bits.
+class PairModifier<string letter, string part> : Modifier<letter> {
+  string Part = part;
+}
+
+// Writes the result of arithmetic on the constant `$v`, without a prefix.
+class ValueModifier<string letter, dag value> : Modifier<letter> {
+  dag Value = value;
+}
+
+// Writes `text` for a constant, and nothing for a register.
+class ConstantSuffix<string letter, string text> : Modifier<letter> {
+  string Text = text;
 }

@@ -60,6 +60,13 @@ foreach test = ["oeq", "one", "olt", "ole", "ogt", "oge", "ord",
                 "ueq", "une", "ult", "ule", "ugt", "uge", "uno"] in
   def "setf"#test : SDNode;
 
+// Whether the sum, difference or product of two unsigned or signed integers overflows.
+foreach name = ["uaddo", "usubo", "saddo", "ssubo", "umulo", "smulo"] in def name : SDNode;
+
+// The upper words of wide arithmetic. Each takes two words and the carry or borrow from below,
+// which is 0 or 1, and gives the word of the result or what is carried on.
+foreach name = ["add_carry", "sub_borrow", "carry_out", "borrow_out"] in def name : SDNode;
+
 // `(select $condition, $ifTrue, $ifFalse)`.
 def select : SDNode;
 
@@ -97,6 +104,9 @@ foreach vt = [i8, i16, i32] in
 foreach name = ["br", "brcond", "brind", "call", "ret", "trap"] in
   def name : SDNode;
 
+// A breakpoint, after which the program can go on. Without a pattern, it is a `trap`.
+def debugtrap : SDNode;
+
 // `(tail_call $address)` follows the epilogue, so its instruction sets `isReturn`, and a register
 // that it takes must be one that the epilogue leaves alone.
 def tail_call : SDNode;
@@ -109,4 +119,11 @@ class Intrinsic<string name> {
   dag Expansion = ?;
   // `$a` and `$b` are instead neighbouring lanes of all its arguments.
   bit IsPairwise = false;
+}
+
+// One that stands for inline assembly, in LLVM's notation. If there is one named `strip.return`, it
+// takes the signature off a return address. If a profiler's hook is one, it gets that address.
+class AssemblyIntrinsic<string name, string template, string constraints> : Intrinsic<name> {
+  string Template = template;
+  string Constraints = constraints;
 }

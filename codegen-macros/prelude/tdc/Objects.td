@@ -71,6 +71,14 @@ class AddressRelocation<int number, int bytes, string suffix = "">
 class DistanceRelocation<int number, int bytes>
     : DataRelocation<number, SImm<!mul(bytes, 8)>, (sub $s, $p)>;
 
+// Bits of an entry in `.note.gnu.property`, which are set if the module says that all its code
+// protects its "branch-targets", its "return-addresses" or the "control-stack".
+class Property<string protects, int type, int mask> {
+  string Protects = protects;
+  int Type = type;
+  int Bits = mask;
+}
+
 // A section of build attributes. `directive` sets one, as in `.attribute 4, 16`.
 class Attributes<string section, int type, string vendor, string directive> {
   string Section = section;

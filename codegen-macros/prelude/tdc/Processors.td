@@ -16,6 +16,15 @@ class Feature<string name, list<Feature> implies = []> : Predicate {
   list<Register> Reserves = [];
   // A triple that has one of these between its dashes turns it on.
   list<string> TripleParts = [];
+  // So does a module that names one of these ABIs. Once any feature has a name, others are errors.
+  list<string> AbiNames = [];
+  // Turning it on turns these off.
+  list<Feature> Excludes = [];
+  // It says how values are passed. If the triple turns it on, a function cannot turn it off.
+  bit IsOfAbi = false;
+  // It asks something of the code, so a function keeps it under `-mcpu`. One that reserves a
+  // register or needs alignment always is.
+  bit IsRequest = false;
 }
 
 class Without<Feature feature> : Predicate {

@@ -6,6 +6,8 @@
 class Recipe<string job, dag instructions> : Conditional {
   string Job = job;
   dag Result = instructions;
+  // With this, it is for no other register, and need not name that one.
+  Register Only = ?;
 }
 
 // `$dst = $src`.
@@ -35,6 +37,17 @@ class Pop<dag instructions> : Recipe<"pop", instructions>;
 // and lowers the stack pointer by `$size` more. `Leave` undoes it all.
 class Enter<dag instructions> : Recipe<"enter", instructions>;
 class Leave<dag instructions> : Recipe<"leave", instructions>;
+
+// Signs the return address before the prologue, and checks it after the epilogue.
+class SignReturn<dag instructions> : Recipe<"sign-return", instructions>;
+class CheckReturn<dag instructions> : Recipe<"check-return", instructions>;
+
+// Marks a place that an indirect call may reach, and one that an indirect jump may.
+class CallTarget<dag instructions> : Recipe<"call-target", instructions>;
+class JumpTarget<dag instructions> : Recipe<"jump-target", instructions>;
+
+// Does nothing, and leaves room for a patch.
+class Nothing<dag instructions> : Recipe<"nothing", instructions>;
 
 // Replaces neighbouring instructions by others, if the new operands fit. A name that comes twice is
 // the same operand. Two accesses to memory are never joined if one is volatile. A result that

@@ -37,4 +37,7 @@ class RegisterClass<list<ValueType> types, dag members> : Operand, Conditional {
   bit AltersFloats = false;
   // A float that is less aligned than this is loaded and stored as an integer.
   int Alignment = 1;
+  // A register that instructions on these may change without saying so, such as the FPU's status.
+  // A function that uses them saves it, if its convention lists it.
+  Register Status = ?;
 }

@@ -24,6 +24,22 @@ class Target {
   // The type of a comparison's result, which is 0 or 1.
   ValueType BooleanType;
 
+  // What the IR may ask for without any change to the code. A name may end in `*`. A feature that
+  // is turned on must be described, or else be harmless and not refused.
+  list<string> HarmlessFeatures = ["*"];
+  list<string> RefusedFeatures = ["reserve*", "long-calls", "execute-only", "harden-*"];
+  // The parts of a triple after the architecture, without their version numbers.
+  list<string> Systems = ["unknown", "none", "elf", "linux", "freebsd", "netbsd", "rtems", "nuttx",
+                          "gnu", "musl", "uclibc", "android", "eabi", "gnueabi", "gnueabit",
+                          "musleabi", "uclibceabi", "androideabi"];
+  list<string> CodeModels = ["tiny", "small", "medium"];
+  // What inline assembly may say it overwrites, besides the registers that are described.
+  list<string> HarmlessClobbers = [];
+  // What compiler flags call the thread pointer, for a stack guard that is kept beside it.
+  list<string> ThreadRegisterNames = [];
+  // The function that makes newly written code safe to run. It gets a start, an end and a 0.
+  string CacheFunction = "__clear_cache";
+
   // What stands before `function` and `progbits` in directives.
   string TypePrefix = "@";
   // Endings that the assembler would take off a symbol in an operand. Such a symbol gets `+0`.
@@ -35,8 +51,9 @@ class Target {
   bit DirectivesNeedDot = true;
   // Characters of the instructions' syntax that assembly may leave out.
   string OptionalCharacters = "";
-  // What stands before a constant in inline assembly.
+  // What stands before a constant in inline assembly, and before a symbol.
   string ImmediatePrefix = "";
+  string SymbolPrefix = ImmediatePrefix;
   // The bytes of a `.word`.
   int WordSize = 4;
   // `.align` takes a number of bytes, and not its logarithm.
@@ -52,8 +69,10 @@ class Target {
 // objects, the spilled values and the arguments of its calls.
 class Frame {
   Register StackPointer;
-  // Set aside only in functions that need one, where it points at its own saved value.
+  // Set aside only in functions that need one, where it points at its own saved value, or else so
+  // many bytes above that. The return address is just above the saved value.
   Register FramePointer;
+  int FramePointerBias = 0;
   // A function has one if it makes calls, whatever the IR's `frame-pointer` attribute asks.
   bit RecordsInCallers = false;
   // A frame within `Reach` takes one change of the stack pointer. Otherwise the saved registers

@@ -51,6 +51,11 @@ impl<'a> Description<'a> {
                 saved.into_iter().map(|reg| self.registers[reg.index()].storage).collect(),
             ),
             returns_struct_address: def.get("ReturnsStructAddress")?,
+            struct_results: type_set(def, "StructResults")?,
+            entry_alignment: def
+                .get::<Option<u32>>("EntryAlignment")?
+                .map(|_| alignment(def, "EntryAlignment"))
+                .transpose()?,
             returns: returns.transpose()?,
             save_areas: keep(save_areas.collect::<Checked<_>>()?),
             va_list,
@@ -140,6 +145,7 @@ impl<'a> Description<'a> {
             return_address: def
                 .get::<Option<Def>>("ReturnAddress")?
                 .map(|register| self.storage(register)),
+            frame_pointer_bias: def.get("FramePointerBias")?,
             records_in_callers: def.get("RecordsInCallers")?,
             allocates_at_once: def.get("AllocatesAtOnce")?,
             alignment: alignment(def, "Alignment")?,

@@ -8,16 +8,30 @@ use super::*;
 impl<'a> Description<'a> {
     pub(super) fn read_features(&mut self) -> Stage<()> {
         for def in self.records.defs_of("Feature") {
-            let own = 1u64.checked_shl(self.index(def).into());
-            let own = one(own.ok_or_else(|| def.error("there may be at most 64 features")))?;
-            let bits = own | one(self.feature_bits(def, "Implies"))?;
-            let reserves = one(list(def, "Reserves", |register| Ok(Reg(self.index(register)))))?;
-            let name = keep_str(one(def.get("Name"))?);
-            let alignment = one(alignment(def, "Alignment"))?;
-            let triple_parts = one(strings(def, "TripleParts"))?;
-            self.features.push(Feature { name, bits, alignment, reserves, triple_parts });
+            let feature = one(self.feature(def))?;
+            self.features.push(feature);
         }
         Ok(())
+    }
+
+    fn feature(&self, def: Def<'a>) -> Checked<Feature> {
+        let bit = |feature: Def| {
+            1u64.checked_shl(self.index(feature).into())
+                .ok_or_else(|| feature.error("there may be at most 64 features"))
+        };
+        let reserves = list(def, "Reserves", |register| Ok(Reg(self.index(register))))?;
+        let alignment = alignment(def, "Alignment")?;
+        Ok(Feature {
+            name: keep_str(def.get("Name")?),
+            bits: bit(def)? | self.feature_bits(def, "Implies")?,
+            alignment,
+            reserves,
+            triple_parts: strings(def, "TripleParts")?,
+            abi_names: strings(def, "AbiNames")?,
+            excludes: list(def, "Excludes", bit)?.iter().fold(0, |all, bit| all | bit),
+            is_of_abi: def.get("IsOfAbi")?,
+            is_request: def.get("IsRequest")? || !reserves.is_empty() || alignment > 1,
+        })
     }
 
     pub(super) fn feature_bits(&self, def: Def, field: &str) -> Checked<u64> {
@@ -132,4 +146,15 @@ impl<'a> Description<'a> {
             timings: keep(timings.collect::<Checked<_>>()?),
         })
     }
+}
+
+pub(super) fn accepted(target: Def) -> Checked<Accepted> {
+    Ok(Accepted {
+        features: strings(target, "HarmlessFeatures")?,
+        refused_features: strings(target, "RefusedFeatures")?,
+        systems: strings(target, "Systems")?,
+        code_models: strings(target, "CodeModels")?,
+        clobbers: strings(target, "HarmlessClobbers")?,
+        thread_registers: strings(target, "ThreadRegisterNames")?,
+    })
 }

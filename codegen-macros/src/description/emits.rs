@@ -129,7 +129,7 @@ impl<'d, 'a> Emitter<'d, 'a> {
             return Ok(Emit::Let(self.names.bind(name.name, Holds::Value)?, step));
         } else if let ([source], true) = (&tree.children[..], tree.is("COPY") && takes_register) {
             return self.emit(source, wanted);
-        } else if takes_register && let Some(emit) = self.register_operator(tree, wanted)? {
+        } else if (takes_register || self.mode == Mode::Allocated && tree.is("PART")) && let Some(emit) = self.register_operator(tree, wanted)? {
             return Ok(emit);
         } else if let ([condition], true) = (&tree.children[..], tree.is("opposite")) {
             let Emit::Slot(slot) = self.emit(condition, wanted)? else { return Err(misfit()) };

@@ -72,7 +72,10 @@ impl<'a> Description<'a> {
                 Shape::Select | Shape::Exchange => {
                     shared(TypeSet::VALUES, tree.children.get(1..).unwrap_or_default())?
                 }
-                Shape::IntCompare | Shape::FloatCompare => TypeSet::of(self.boolean),
+                Shape::Carry => shared(TypeSet::INTS, tree.children.get(..2).unwrap_or_default())?,
+                Shape::IntCompare | Shape::FloatCompare | Shape::Overflow | Shape::CarryOut => {
+                    TypeSet::of(self.boolean)
+                }
                 Shape::Store | Shape::Effect(_) => TypeSet::of(Ty::Void),
                 Shape::Convert | Shape::Join => conversion(op).0,
                 _ => TypeSet::VALUES,
@@ -189,7 +192,12 @@ impl<'a> Description<'a> {
             Checked::Ok(kind & self.types(&tree.children[0])? & self.types(&tree.children[1])?)
         };
         let wanted = match op.shape() {
-            Shape::IntCompare => [compared(TypeSet::INTS)?; 3],
+            Shape::Carry => [types, types, boolean],
+            Shape::CarryOut => {
+                let words = compared(TypeSet::INTS)?;
+                [words, words, boolean]
+            }
+            Shape::IntCompare | Shape::Overflow => [compared(TypeSet::INTS)?; 3],
             Shape::FloatCompare => [compared(TypeSet::FLOATS)?; 3],
             Shape::Convert | Shape::Join => [conversion(op).1; 3],
             Shape::Select => [boolean, types, types],

@@ -141,6 +141,8 @@ fn build<'a>(
         big_endian,
         pointer: d.pointer,
         boolean: d.boolean,
+        accepted: one(cpu::accepted(target))?,
+        cache_function: keep_str(one(target.get("CacheFunction"))?),
         assembly: d.assembly(target)?,
         elf: d.elf()?,
         probe: d.probe(),

@@ -39,9 +39,8 @@ impl<'a> Description<'a> {
         let suffixes =
             self.each("SizeSuffix", |_, def| Ok((text(def, "Text")?, def.get("Bytes")?)))?;
         let constraints = self.each("Constraint", Description::constraint)?;
-        let modifiers = self.each("OperandModifier", |d, def| {
-            Ok((text(def, "Letter")?, d.class_id(def.get("Shown")?)))
-        })?;
+        let modifiers =
+            self.each("Modifier", |d, def| Ok((text(def, "Letter")?, d.modifier(def)?)))?;
         let read = || {
             let word_size = target.get("WordSize")?;
             if ![1, 2, 4, 8].contains(&word_size) {
@@ -66,15 +65,35 @@ impl<'a> Description<'a> {
                 constraints: keep(constraints),
                 modifiers: keep(modifiers),
                 immediate_prefix: text(target, "ImmediatePrefix")?,
+                symbol_prefix: text(target, "SymbolPrefix")?,
             })
         };
         one(read())
+    }
+
+    fn modifier(&self, def: Def<'a>) -> Checked<Modifier> {
+        Ok(if def.is_a("OperandModifier") {
+            Modifier::View(self.class_id(def.get("Shown")?))
+        } else if def.is_a("ValueModifier") {
+            Modifier::Value(self.expr(&Names::fixed(def, &["v"]), &Tree::field(def, "Value")?)?)
+        } else if def.is_a("ConstantSuffix") {
+            Modifier::IfConstant(keep_str(def.get("Text")?))
+        } else {
+            match def.get("Part")? {
+                "second" => Modifier::Second,
+                "low" => Modifier::Low,
+                "high" => Modifier::High,
+                other => return Err(def.error(format!("a pair has no part `{other}`"))),
+            }
+        })
     }
 
     fn constraint(&self, def: Def<'a>) -> Checked<Constraint> {
         let class = |field| def.get(field).map(|class| self.class_id(class));
         let wants = if def.is_a("RegisterConstraint") {
             Wanted::Register { class: class("Registers")?, shown: class("Shown")? }
+        } else if def.is_a("FlagConstraint") {
+            Wanted::Flag { class: class("Registers")?, text: keep_str(def.get("Text")?) }
         } else if def.is_a("MemoryConstraint") {
             let parts = keep_str(def.get("Syntax")?).split_once("$base");
             let (before, after) = parts.ok_or_else(|| def.error("the syntax must show `$base`"))?;
@@ -99,6 +118,7 @@ impl<'a> Description<'a> {
             data_symbol: "",
             attributes: self.attributes()?,
             return_column: None,
+            properties: keep(self.each("Property", |_, def| property(def))?),
             unwind_index: self.unwind_index()?,
         };
         let stated = self.each("Elf", |_, def| {
@@ -200,4 +220,14 @@ impl<'a> Description<'a> {
             suffix: if is_data { Some(keep_str(def.get("Suffix")?)) } else { None },
         })
     }
+}
+
+fn property(def: Def) -> Checked<Property> {
+    let protection = match def.get("Protects")? {
+        "branch-targets" => Protects::BranchTargets,
+        "return-addresses" => Protects::ReturnAddresses,
+        "control-stack" => Protects::ControlStack,
+        other => return Err(def.error(format!("there is no protection of `{other}`"))),
+    };
+    Ok(Property { protection, kind: def.get("Type")?, bits: def.get("Bits")? })
 }

@@ -98,6 +98,7 @@ impl<'a> Description<'a> {
             members: keep(members),
             pool: None,
             alters_floats: def.get("AltersFloats")?,
+            status: def.get::<Option<Def>>("Status")?.map(|register| self.storage(register)),
             alignment: alignment(def, "Alignment")?,
             requires: self.requires(def)?,
         })

@@ -64,6 +64,11 @@ impl<'a> Description<'a> {
             name: keep_str(def.get("Name")?),
             expansion: expansion.transpose()?,
             is_pairwise: def.get("IsPairwise")?,
+            assembly: if def.is_a("AssemblyIntrinsic") {
+                Some((keep_str(def.get("Template")?), keep_str(def.get("Constraints")?)))
+            } else {
+                None
+            },
         })
     }
 
@@ -81,11 +86,17 @@ impl<'a> Description<'a> {
             "pop" => Job::Pop,
             "enter" => Job::Enter,
             "leave" => Job::Leave,
+            "sign-return" => Job::SignReturn,
+            "check-return" => Job::CheckReturn,
+            "call-target" => Job::CallTarget,
+            "jump-target" => Job::JumpTarget,
+            "nothing" => Job::Nothing,
             other => return Err(def.error(format!("there is no job `{other}`"))),
         };
         let mut emitter = Emitter::new(self, Names::fixed(def, job.parameters()), Mode::Allocated)?;
         let emits = emitter.emit(&Tree::field(def, "Result")?, None)?;
-        Ok(Recipe { job, emits, requires: emitter.requires })
+        let only = def.get::<Option<Def>>("Only")?.map(|register| self.storage(register));
+Ok(Recipe { job, only, emits, requires: emitter.requires })
     }
 
     pub(super) fn peephole(&self, def: Def<'a>) -> Checked<Peephole> {

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashSet;
 use tdc_tables::{Libcall, Op, Tables, Ty};
 
-use crate::put;
+use tdc_mc::put;
 
 const FLOAT: &str = include_str!("float.ll");
 const MEMORY: &str = include_str!("memory.ll");

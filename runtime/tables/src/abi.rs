@@ -14,6 +14,10 @@ data! {
         pub callee_saved: &'static [Reg],
         /// A function gives back the address of its struct result.
         pub returns_struct_address: bool,
+        /// A struct result that could be held as one of these is returned as that.
+        pub struct_results: TypeSet,
+        /// What the stack pointer is aligned to on entry, if that is less than usual.
+        pub entry_alignment: Option<u32>,
         /// What it returns with, if that is not the pattern for `ret`.
         pub returns: Option<Emit>,
         pub save_areas: &'static [SaveArea],
@@ -91,6 +95,8 @@ data! {
     pub struct Frame {
         pub stack_pointer: Reg,
         pub frame_pointer: Reg,
+        /// How far above its own saved value the frame pointer points.
+        pub frame_pointer_bias: u32,
         /// The register that a call writes. Without one, a call pushes the return address.
         pub return_address: Option<Reg>,
         /// A function sets up the frame pointer if it makes calls, whatever the IR asks.

@@ -27,10 +27,11 @@ data! {
         pub features: u64,
         pub function_alignment: u32,
         pub constraints: &'static [Constraint],
-        /// Letters that show a register of inline assembly as the member of another class.
-        pub modifiers: &'static [(&'static str, ClassId)],
-        /// What stands before a constant of inline assembly.
+        /// The letters that say how to show an operand of inline assembly.
+        pub modifiers: &'static [(&'static str, Modifier)],
+        /// What stands before a constant of inline assembly, and before a symbol.
         pub immediate_prefix: &'static str,
+        pub symbol_prefix: &'static str,
     }
 
     /// What a letter asks of an operand of inline assembly.
@@ -45,6 +46,21 @@ data! {
         Immediate(OperandId),
         /// An address in a register, and the text before and after that.
         Memory { base: ClassId, before: &'static str, after: &'static str },
+        /// A condition, which these instructions put in the register `$0`.
+        Flag { class: ClassId, text: &'static str },
+    }
+
+    pub enum Modifier {
+        /// A register as the member of another class.
+        View(ClassId),
+        /// One register of a pair: the second, or that with the low or the high bits.
+        Second,
+        Low,
+        High,
+        /// Arithmetic on a constant, which is slot 0.
+        Value(Expr),
+        /// This text for a constant, and none for a register.
+        IfConstant(&'static str),
     }
 
     /// A line that tells the assembler about the processor.

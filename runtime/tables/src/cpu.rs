@@ -18,6 +18,14 @@ data! {
         pub reserves: &'static [Reg],
         /// A triple with one of these parts turns it on.
         pub triple_parts: &'static [&'static str],
+        /// So does a module that names one of these ABIs.
+        pub abi_names: &'static [&'static str],
+        /// Turning it on turns these off.
+        pub excludes: u64,
+        /// It is part of the ABI, so a function cannot turn it off.
+        pub is_of_abi: bool,
+        /// It asks for something of the code, so it holds whichever processor the user names.
+        pub is_request: bool,
     }
 
     pub struct Processor {

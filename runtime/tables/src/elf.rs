@@ -14,6 +14,7 @@ data! {
         pub data_symbol: &'static str,
         pub attributes: Option<Attributes>,
         pub return_column: Option<u16>,
+        pub properties: &'static [Property],
         pub unwind_index: Option<UnwindIndex>,
     }
 
@@ -47,6 +48,19 @@ data! {
         Release,
         Pop,
         SetStack,
+    }
+
+    /// A bit of `.note.gnu.property` that says that all code has some protection.
+    pub struct Property {
+        pub protection: Protects,
+        pub kind: u32,
+        pub bits: u32,
+    }
+
+    pub enum Protects {
+        BranchTargets,
+        ReturnAddresses,
+        ControlStack,
     }
 
     /// An instruction set.

@@ -40,23 +40,22 @@ mod abi;
 mod assembly;
 mod cpu;
 mod elf;
+mod features;
 mod instruction;
-mod op;
 mod pattern;
 mod probe;
 mod register;
-mod ty;
 
 pub use abi::*;
 pub use assembly::*;
 pub use cpu::*;
 pub use elf::*;
+pub use features::*;
 pub use instruction::*;
-pub use op::*;
 pub use pattern::*;
 pub use probe::*;
 pub use register::*;
-pub use ty::*;
+pub use tdc_ir::{Op, Reg, Shape, Ty, TypeSet};
 
 data! {
     pub struct Tables {
@@ -69,6 +68,9 @@ data! {
         pub pointer: Ty,
         /// The type of a comparison's result, which is 0 or 1.
         pub boolean: Ty,
+        pub accepted: Accepted,
+        /// What makes newly written code safe to run.
+        pub cache_function: &'static str,
         pub assembly: Assembly,
         pub elf: Elf,
         pub probe: Option<Probe>,
@@ -104,7 +106,6 @@ data! {
 }
 
 ids! {
-    Reg: registers.registers => Register;
     ClassId: registers.classes => RegisterClass;
     PoolId: registers.pools => Pool;
     OperandId: operands => OperandType;
@@ -116,6 +117,14 @@ ids! {
     DecisionId: decisions => Decision;
     ModelId: models => Model;
     ConventionId: conventions => Convention;
+}
+
+impl std::ops::Index<Reg> for Tables {
+    type Output = Register;
+
+    fn index(&self, id: Reg) -> &Register {
+        &self.registers.registers[id.index()]
+    }
 }
 
 impl Tables {

@@ -146,6 +146,8 @@ data! {
         pub expansion: Option<Expr>,
         /// Slots 0 and 1 are instead neighbouring lanes of all its arguments.
         pub is_pairwise: bool,
+        /// The template and the constraints of inline assembly that it stands for.
+        pub assembly: Option<(&'static str, &'static str)>,
     }
 
     pub struct Libcall {
@@ -162,6 +164,8 @@ data! {
     /// used.
     pub struct Recipe {
         pub job: Job,
+        /// The one register that it is for, if it is not for any that fits.
+        pub only: Option<Reg>,
         pub emits: Emit,
         pub requires: Requires,
     }
@@ -179,6 +183,11 @@ data! {
         Pop,
         Enter,
         Leave,
+        SignReturn,
+        CheckReturn,
+        CallTarget,
+        JumpTarget,
+        Nothing,
     }
 
     /// Replaces neighbouring instructions after register allocation, if the new operands fit.
@@ -225,7 +234,7 @@ impl Job {
             Job::SaveMultiple | Job::RestoreMultiple => &["regs", "base", "offset"],
             Job::Push | Job::Pop => &["regs"],
             Job::Enter => &["size"],
-            Job::Leave => &[],
+            _ => &[],
         }
     }
 }
@@ -296,7 +305,17 @@ impl Emit {
         }
     }
 
-    /// What it gives to an instruction or alternative.
+    pub fn names_register(&self, reg: Reg) -> bool {
+    match *self {
+        Emit::Register(own) => own == reg,
+        Emit::Instruction(_, parts) | Emit::Alternative(_, parts) | Emit::Sequence(parts) => {
+            parts.iter().any(|part| part.names_register(reg))
+        }
+        _ => false,
+    }
+}
+
+/// What it gives to an instruction or alternative.
     pub fn arguments(&self) -> &'static [Emit] {
         match *self {
             Emit::Instruction(_, arguments) | Emit::Alternative(_, arguments) => arguments,

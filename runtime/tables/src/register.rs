@@ -42,6 +42,8 @@ data! {
         pub alters_floats: bool,
         /// What a load or store of one needs, even where the processor needs less.
         pub alignment: u32,
+        /// A register that any instruction on its members may change.
+        pub status: Option<Reg>,
         pub requires: Requires,
     }
 

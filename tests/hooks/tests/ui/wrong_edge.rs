@@ -1,11 +1,13 @@
 //! An edge cannot be made up from two blocks, say to split one that does not exist.
 #![allow(dead_code)]
 
+extern crate self as tdc_ir;
+
 mod graph {
     pub type BlockId = u32;
 }
 
-#[path = "../../../../runtime/src/machine/edge.rs"]
+#[path = "../../../../runtime/backend/src/machine/edge.rs"]
 mod edge;
 
 fn main() {

@@ -1,0 +1,318 @@
+//! Gives registers to pieces, longest first. A piece may evict lighter ones, which ends because
+//! weights never change. The pieces around single uses are infinitely heavy.
+
+use std::collections::{BTreeMap, BinaryHeap};
+use std::ops::Range;
+
+use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
+use tdc_tables::Reg;
+
+use super::live::{Hint, Liveness, Point, Span};
+use super::split::{Scope, split};
+use super::units::{Points, Test};
+use crate::cpu::Cpu;
+use crate::machine::{Flow, VReg};
+use crate::objects::Objects;
+
+/// What saving and restoring a register costs, in runs of an instruction for each call.
+const COST_OF_SAVING: f32 = 1.6;
+/// Keeps very short pieces from outweighing everything.
+const LENGTH_BIAS: f32 = 50.0;
+
+/// A piece is split rather than take a register from more spans than this.
+const MAX_RIVALS: usize = 256;
+
+/// The part of a variable within `span`.
+pub(super) struct Piece {
+    pub(super) variable: VReg,
+    pub(super) span: Span,
+    pub(super) uses: Range<usize>,
+    pub(super) scope: Scope,
+    pub(super) register: Option<Reg>,
+    /// What leaving it in memory would cost.
+    benefit: f32,
+    weight: f32,
+}
+
+pub(super) struct Assignment {
+    /// Those that have a register, sorted by variable and then by position.
+    pub(super) pieces: Vec<Piece>,
+    /// Where the pieces of each variable start, and then the end.
+    firsts: Vec<u32>,
+    /// Where each unit is taken, by a piece or a fixed register.
+    pub(super) taken: Points,
+    /// For each register, whether it overlaps one that is reserved.
+    pub(super) is_reserved: Vec<bool>,
+}
+
+impl Assignment {
+    pub(super) fn pieces_of(&self, variable: VReg) -> Range<usize> {
+        self.firsts[variable.index()] as usize..self.firsts[variable.index() + 1] as usize
+    }
+
+    /// The index of the piece that holds `variable` at `point`.
+    pub(super) fn piece_at(&self, variable: VReg, point: Point) -> Option<usize> {
+        let range = self.pieces_of(variable);
+        let pieces = &self.pieces[range.clone()];
+        let index = pieces.split_last()?.1.partition_point(|piece| piece.span.to <= point);
+        let Span { from, to } = pieces[index].span;
+        (from..to).contains(&point).then_some(range.start + index)
+    }
+}
+
+pub(super) fn assign(
+    liveness: &Liveness,
+    flow: &Flow,
+    cpu: &Cpu,
+    objects: &Objects,
+    reserved: &[Reg],
+) -> Result<Assignment, String> {
+    let mut is_unsaved = vec![false; cpu.tables.registers.units.into()];
+    let saved_anyway = cpu.tables.frame.return_address.filter(|_| objects.needs.makes_calls);
+    let saved = cpu.tables[objects.convention]
+        .callee_saved
+        .iter()
+        .filter(|&&reg| Some(reg) != saved_anyway);
+    let saved_units = saved.flat_map(|&reg| cpu.tables[reg].units);
+    saved_units.for_each(|&unit| is_unsaved[usize::from(unit)] = true);
+    let registers = (0..cpu.tables.registers.registers.len() as u16).map(Reg);
+    let is_reserved =
+        registers.map(|reg| reserved.iter().any(|&own| cpu.overlap(own, reg))).collect();
+    let mut state = Assigner {
+        liveness,
+        cpu,
+        is_reserved,
+        pieces: Vec::with_capacity(liveness.variables.len()),
+        queue: Queue(BinaryHeap::with_capacity(liveness.variables.len())),
+        taken: liveness.fixed.clone(),
+        owners: vec![BTreeMap::new(); is_unsaved.len()],
+        unlisted: Vec::new(),
+        is_unsaved,
+        latest: vec![None; liveness.variables.len()],
+        spans: Vec::new(),
+        tests: Vec::new(),
+    };
+    for (index, variable) in liveness.variables.iter().enumerate() {
+        if let (Some(first), Some(last)) = (variable.spans.first(), variable.spans.last()) {
+            state.add(
+                VReg::new(index),
+                Span { from: first.from, to: last.to },
+                0..variable.uses.len(),
+                Scope::Whole,
+            );
+        }
+    }
+    while let Some(id) = state.queue.pop() {
+        let piece = &state.pieces[id];
+        state.spans.clear();
+        state.tests.clear();
+        for span in liveness.variable(piece.variable).spans_in(piece.span) {
+            state.spans.push(span);
+            state.taken.add_tests(span, &mut state.tests);
+        }
+        if let Some(reg) = state.free_register(piece).or_else(|| state.evict_for(id)) {
+            state.occupy(id, reg);
+            continue;
+        }
+        let piece = &state.pieces[id];
+        if piece.scope == Scope::Use {
+            return Err(format!(
+                "an instruction needs more registers of `{}` than there are",
+                cpu.tables[liveness.variable(piece.variable).pool].name
+            ));
+        }
+        let variable = piece.variable;
+        split(piece, liveness, flow)
+            .into_iter()
+            .for_each(|(span, uses, scope)| state.add(variable, span, uses, scope));
+    }
+    let mut pieces = state.pieces;
+    pieces.retain(|piece| piece.register.is_some());
+    pieces
+        .sort_by_key(|piece| u64::from(piece.variable.as_u32()) << 32 | u64::from(piece.span.from));
+    let mut firsts = vec![0; liveness.variables.len() + 1];
+    pieces.iter().for_each(|piece| firsts[piece.variable.index() + 1] += 1);
+    (1..firsts.len()).for_each(|index| firsts[index] += firsts[index - 1]);
+    Ok(Assignment { pieces, firsts, taken: state.taken, is_reserved: state.is_reserved })
+}
+
+/// Pieces, longest first and then oldest first. One number for both makes comparing quick.
+struct Queue(BinaryHeap<u64>);
+
+impl Queue {
+    fn push(&mut self, length: Point, piece: usize) {
+        self.0.push(u64::from(length) << 32 | u64::from(!(piece as u32)));
+    }
+
+    fn pop(&mut self) -> Option<usize> {
+        self.0.pop().map(|key| !(key as u32) as usize)
+    }
+}
+
+struct Assigner<'a> {
+    liveness: &'a Liveness,
+    cpu: &'a Cpu,
+    is_reserved: Vec<bool>,
+    pieces: Vec<Piece>,
+    queue: Queue,
+    taken: Points,
+    /// For each unit: the end and the piece of each span that has it, by the span's start.
+    owners: Vec<BTreeMap<Point, (Point, u32)>>,
+    /// Pieces with a register that `owners` lacks so far. Most functions never evict.
+    unlisted: Vec<u32>,
+    /// Units that would have to be saved, and that nothing uses yet.
+    is_unsaved: Vec<bool>,
+    /// The register that each variable got last.
+    latest: Vec<Option<Reg>>,
+    /// The spans of the piece in hand, and how to look for them in a unit.
+    spans: Vec<Span>,
+    tests: Vec<Test>,
+}
+
+impl Assigner<'_> {
+    fn add(&mut self, id: VReg, span: Span, uses: Range<usize>, scope: Scope) {
+        let variable = self.liveness.variable(id);
+        let length: Point = variable.spans_in(span).map(|span| span.to - span.from).sum();
+        let needed = variable.uses[uses.clone()]
+            .iter()
+            .filter(|each| !(each.writes && variable.remake.is_some()));
+        let benefit = needed.map(|each| each.frequency).sum::<f32>()
+            * if variable.remake.is_some() { 0.5 } else { 1.0 };
+        let weight = if scope == Scope::Use {
+            f32::INFINITY
+        } else {
+            benefit / (length as f32 + LENGTH_BIAS)
+        };
+        self.queue.push(length, self.pieces.len());
+        self.pieces.push(Piece {
+            variable: id,
+            span,
+            uses,
+            scope,
+            register: None,
+            benefit,
+            weight,
+        });
+    }
+
+    fn candidates(&self, piece: &Piece) -> impl Iterator<Item = Reg> + Clone {
+        let order = self.cpu.tables[self.liveness.variable(piece.variable).pool].order;
+        order.iter().copied().filter(|reg| !self.is_reserved[reg.index()])
+    }
+
+    fn is_clear(&self, points: &Points, reg: Reg) -> bool {
+        self.cpu.tables[reg].units.iter().all(|&unit| !points.meets(unit, &self.tests))
+    }
+
+    fn free_register(&self, piece: &Piece) -> Option<Reg> {
+        let mut hints = SmallVec::<[(f32, Reg); 8]>::from_iter(
+            self.latest[piece.variable.index()].map(|reg| (0.0, reg)),
+        );
+        for &(frequency, hint) in &self.liveness.variable(piece.variable).hints {
+            let reg = match hint {
+                Hint::Fixed(reg) => Some(reg),
+                Hint::Virtual(other) => self.latest[self.liveness.leader(other).index()],
+                Hint::PartOf(whole, index) => self.latest[self.liveness.leader(whole).index()]
+                    .map(|reg| self.cpu.tables[reg].parts[usize::from(index)]),
+            };
+            match hints.iter_mut().find(|entry| Some(entry.1) == reg) {
+                Some(entry) => entry.0 += frequency,
+                None => hints.extend(reg.map(|reg| (frequency, reg))),
+            }
+        }
+        hints.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let needs_saving = |reg: Reg| {
+            self.cpu.tables[reg].units.iter().any(|&unit| self.is_unsaved[usize::from(unit)])
+        };
+        let is_free = |reg: Reg| self.is_clear(&self.taken, reg);
+        let suits = |reg: Reg| is_free(reg) && !needs_saving(reg);
+        let is_candidate = |reg: Reg| self.candidates(piece).any(|other| other == reg);
+        if let Some(hint) = hints.iter().find(|hint| suits(hint.1) && is_candidate(hint.1)) {
+            return Some(hint.1);
+        }
+        let mut free = self.candidates(piece).filter(|&reg| is_free(reg));
+        let first = free.next()?;
+        if !needs_saving(first) {
+            return Some(first);
+        }
+        let is_worth_saving = piece.scope == Scope::Use || piece.benefit > COST_OF_SAVING;
+        free.find(|&reg| !needs_saving(reg)).or(is_worth_saving.then_some(first))
+    }
+
+    /// The pieces in the way, and the greatest of their weights, if that is below `limit`.
+    fn rivals(&self, id: usize, reg: Reg, limit: f32) -> Option<(f32, SmallVec<[u32; 8]>)> {
+        let (mut heaviest, mut rivals) = (0.0f32, SmallVec::new());
+        let units = self.cpu.tables[reg].units.iter();
+        for &unit in units.filter(|&&unit| self.taken.meets(unit, &self.tests)) {
+            for span in &self.spans {
+                let before = self.owners[usize::from(unit)].range(..span.to).rev();
+                for (_, &(_, rival)) in before.take_while(|(_, owner)| owner.0 > span.from) {
+                    heaviest = Some(heaviest.max(self.pieces[rival as usize].weight))
+                        .filter(|&weight| weight < limit)?;
+                    rivals.push(rival);
+                    if rivals.len() > MAX_RIVALS && self.pieces[id].scope != Scope::Use {
+                        return None;
+                    }
+                }
+            }
+        }
+        Some((heaviest, rivals))
+    }
+
+    fn list_owners(&mut self) {
+        for id in self.unlisted.drain(..) {
+            let piece = &self.pieces[id as usize];
+            for span in self.liveness.variable(piece.variable).spans_in(piece.span) {
+                for &unit in piece.register.iter().flat_map(|&reg| self.cpu.tables[reg].units) {
+                    self.owners[usize::from(unit)].insert(span.from, (span.to, id));
+                }
+            }
+        }
+    }
+
+    fn evict_for(&mut self, id: usize) -> Option<Reg> {
+        self.list_owners();
+        let (mut limit, mut best) = (self.pieces[id].weight, None);
+        for reg in self
+            .candidates(&self.pieces[id])
+            .filter(|&reg| self.is_clear(&self.liveness.fixed, reg))
+        {
+            if let Some((weight, rivals)) =
+                self.rivals(id, reg, limit).filter(|found| !found.1.is_empty())
+            {
+                (limit, best) = (weight, Some((reg, rivals)));
+            }
+        }
+        let (reg, rivals) = best?;
+        for rival in rivals.into_iter().map(|rival| rival as usize) {
+            let Some(held) = self.pieces[rival].register.take() else { continue };
+            let mut length = 0;
+            for span in self
+                .liveness
+                .variable(self.pieces[rival].variable)
+                .spans_in(self.pieces[rival].span)
+            {
+                length += span.to - span.from;
+                for &unit in self.cpu.tables[held].units {
+                    self.taken.remove(unit, span);
+                    self.owners[usize::from(unit)].remove(&span.from);
+                }
+            }
+            self.queue.push(length, rival);
+        }
+        Some(reg)
+    }
+
+    fn occupy(&mut self, id: usize, reg: Reg) {
+        for &unit in self.cpu.tables[reg].units {
+            self.is_unsaved[usize::from(unit)] = false;
+            for &span in &self.spans {
+                self.taken.insert(unit, span);
+            }
+        }
+        self.unlisted.push(id as u32);
+        self.pieces[id].register = Some(reg);
+        self.latest[self.pieces[id].variable.index()] = Some(reg);
+    }
+}

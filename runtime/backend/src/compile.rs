@@ -1,0 +1,276 @@
+//! Compiles a module: each global on any thread, and then all into one file.
+
+use std::cmp::Reverse;
+use std::collections::hash_map::Entry;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tdc_ir::{Body, Definition, Error, Fault, GlobalId, Linking, Module, Source, locate_each};
+use tdc_mc::assembler::{Assembled, Assembler};
+use tdc_mc::statement::Statement;
+use tdc_tables::Request;
+
+use crate::cpu::Cpu;
+use crate::emit::Printer;
+use crate::pipeline::{Product, check_pass_names, compile_function, pass_names};
+use crate::{FileType, Options, Target, requests};
+
+/// Starting a thread for less IR than this costs more than it saves.
+const BYTES_PER_THREAD: usize = 32 << 10;
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Output {
+    /// Empty for an object file. With `stop_after`, it is the dump.
+    pub assembly: String,
+    /// Empty for assembly.
+    pub object: Vec<u8>,
+    /// What `print_before`, `print_after` and `trace_selection` asked for.
+    pub dumps: String,
+    /// What the source asks to be said about it, such as a call of a function with the `warning`
+    /// attribute.
+    pub warnings: Vec<Error>,
+    /// With `time_passes`, each step's time, summed over all threads.
+    pub times: Vec<(&'static str, Duration)>,
+}
+
+impl Output {
+    /// What an assembler has made of `text`, or of statements that come from it.
+    #[doc(hidden)]
+    pub fn assembled(
+        result: Result<Assembled, Vec<tdc_mc::fault::Fault>>,
+        text: &str,
+    ) -> Result<Output, Error> {
+        let convert = |faults: Vec<tdc_mc::fault::Fault>| {
+            faults.into_iter().map(|fault| Fault::new(fault.offset, fault.message)).collect()
+        };
+        let Assembled { object, warnings } =
+            result.map_err(|faults| Error::of_all(convert(faults), text))?;
+        Ok(Output { object, warnings: locate_each(convert(warnings), text), ..Output::default() })
+    }
+}
+
+/// `text` is what the origins in `source` are offsets into. It is empty if there is none.
+pub fn compile(
+    target: &'static Target,
+    triple: &str,
+    source: &dyn Source,
+    text: &str,
+    options: &Options,
+) -> Result<Output, Error> {
+    check_pass_names(options)?;
+    let (module, tables) = (source.module(), target.tables);
+    let locate = |fault: Fault| fault.locate(text);
+    let mut request = options.request(tables, triple);
+    request.abi = module.settings.abi.as_deref().filter(|_| !request.is_foreign);
+    requests::check_module(module, tables, request.is_foreign).map_err(locate)?;
+    let linking = requests::linking(module, tables, options);
+    let compiler = Compiler {
+        source,
+        text, request, options,
+        usual: Cpu::chosen(target, request, linking).map_err(Error::new)?,
+        processors: Processors::new(module, target, request, linking).map_err(locate)?,
+        printer: Printer::new(source, tables, linking, options).map_err(locate)?,
+    };
+    let mut products = compiler.globals().map_err(locate)?;
+    let start = Instant::now();
+    let mut output = compiler.write(&products)?;
+    let write_time = start.elapsed();
+    let warnings = products.iter_mut().flat_map(|(_, product)| product.warnings.drain(..));
+    output.warnings.extend(locate_each(warnings.collect(), text));
+    output.dumps = products.iter().map(|(_, product)| &*product.dumps).collect();
+    if options.time_passes {
+        for (index, name) in pass_names().chain(["print"]).enumerate() {
+            let times = products.iter().filter_map(|(_, product)| product.times.as_ref());
+            output.times.push((name, times.map(|own| own[index]).sum()));
+        }
+        output.times.push(("write", write_time));
+    }
+    Ok(output)
+}
+
+/// The processor of each function. Most modules have only one or two different ones.
+struct Processors {
+    all: Vec<Cpu>,
+    indices: FxHashMap<GlobalId, usize>,
+}
+
+impl Processors {
+    fn new(
+        module: &Module,
+        target: &'static Target,
+        usual: Request,
+        linking: Linking,
+    ) -> Result<Processors, Fault> {
+        let (mut all, mut indices) = (Vec::new(), FxHashMap::default());
+        let mut known = FxHashMap::default();
+        for (id, global) in &module.globals {
+            if global.definition != Definition::Function {
+                continue;
+            }
+            let (processor, features) =
+                (global.attributes.processor.as_deref(), &*global.attributes.features);
+            let index = match known.entry((processor, features)) {
+                Entry::Occupied(entry) => *entry.get(),
+                Entry::Vacant(entry) => {
+                    let fault = |why: String| Fault::new(global.origin, why);
+                    let cpu =
+                        Cpu::chosen(target, Request { processor, features, ..usual }, linking)
+                            .map_err(fault)?;
+                    requests::check_linking(&cpu, linking).map_err(fault)?;
+                    all.push(cpu);
+                    *entry.insert(all.len() - 1)
+                }
+            };
+            indices.insert(id, index);
+        }
+        Ok(Processors { all, indices })
+    }
+
+    fn of(&self, id: GlobalId) -> Option<&Cpu> {
+        self.indices.get(&id).map(|&index| &self.all[index])
+    }
+}
+
+/// What all threads share.
+struct Compiler<'a> {
+    source: &'a dyn Source,
+    text: &'a str,
+    request: Request<'a>,
+    options: &'a Options,
+    printer: Printer<'a>,
+    processors: Processors,
+    /// The processor for what is outside any function.
+    usual: Cpu,
+}
+
+impl Compiler<'_> {
+    fn encodes(&self) -> bool {
+        self.options.file_type == FileType::Object && self.options.stop_after.is_none()
+    }
+
+    fn print(&self, statement: &Statement, out: &mut String) {
+        statement.print(out, self.usual.tables.assembly.type_prefix)
+    }
+
+    fn threads(&self, ids: &[GlobalId]) -> usize {
+        let weight: usize = ids.iter().map(|&id| self.source.weight(id)).sum();
+        let useful = weight.div_ceil(BYTES_PER_THREAD);
+        match self.options.threads {
+            0 if useful > 1 => thread::available_parallelism().map_or(1, usize::from).min(useful),
+            asked => asked,
+        }
+    }
+
+    /// Compiles the module's own globals, and then those on demand that they call.
+    fn globals(&self) -> Result<Vec<(GlobalId, Product)>, Fault> {
+        let globals = &self.printer.module.globals;
+        let mut ids: Vec<_> = globals.keys().filter(|&id| !globals[id].is_on_demand).collect();
+        // A long function that started last would leave the other threads idle.
+        ids.sort_by_key(|&id| Reverse(self.source.weight(id)));
+        let mut results = self.in_parallel(&ids);
+        // The first error in the text is the one reported, whichever thread found which.
+        results.sort_unstable_by_key(|(id, _)| *id);
+        let mut products = Vec::with_capacity(results.len());
+        for (id, result) in results {
+            products.push((id, result?));
+        }
+        let mut wanted: Vec<_> =
+            products.iter().flat_map(|(_, product)| &product.demands).copied().collect();
+        let mut done = FxHashSet::default();
+        while let Some(id) = wanted.pop() {
+            if done.insert(id) {
+                let product = self.global(id)?;
+                wanted.extend(&product.demands);
+                products.push((id, product));
+            }
+        }
+        Ok(products)
+    }
+
+    fn in_parallel(&self, ids: &[GlobalId]) -> Vec<(GlobalId, Result<Product, Fault>)> {
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let own = std::iter::from_fn(|| ids.get(next.fetch_add(1, Ordering::Relaxed)));
+            own.map(|&id| (id, self.global(id))).collect::<Vec<_>>()
+        };
+        thread::scope(|scope| {
+            // If the system has no more threads, fewer will do.
+            let start = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
+            let others: Vec<_> = (1..self.threads(ids)).map_while(start).collect();
+            let mut results = work();
+            for other in others {
+                results.extend(other.join().unwrap_or_else(|why| std::panic::resume_unwind(why)));
+            }
+            results
+        })
+    }
+
+    fn global(&self, id: GlobalId) -> Result<Product, Fault> {
+        let (printer, options) = (&self.printer, self.options);
+        let global = &printer.module.globals[id];
+        if global.address_space != 0 {
+            let why = format!("the target has no address space {}", global.address_space);
+            return Err(Fault::new(global.origin, why));
+        }
+        let only = |statements| Product { statements, ..Product::default() };
+        let start = options.time_passes.then(Instant::now);
+        let mut product = match global.definition {
+            own if own != Definition::Function && options.stop_after.is_some() => {
+                Product::default()
+            }
+            Definition::Elsewhere => only(printer.attributes(id, false).collect()),
+            _ => match self.source.body(id)? {
+                Body::Variable(data) => only(printer.variable(id, data)?),
+                Body::Address(target) => only(printer.alias(id, &target)),
+                Body::Function(function) => {
+                    let cpu = self.processors.of(id).unwrap_or(&self.usual);
+                    compile_function(printer, id, function, cpu, start).map_err(|failure| {
+                        let message = format!("in `@{}`: {}", global.name, failure.message);
+                        Fault::new(failure.origin.unwrap_or(global.origin), message)
+                    })?
+                }
+            },
+        };
+        if !self.encodes() {
+            let mut text = String::new();
+            for statement in &product.statements {
+                self.print(statement, &mut text);
+            }
+            product.statements = vec![Statement::Text(text)];
+        }
+        Ok(product)
+    }
+
+    /// Joins the products into the object or the assembly.
+    fn write(&self, products: &[(GlobalId, Product)]) -> Result<Output, Error> {
+        let locate = |fault: Fault| fault.locate(self.text);
+        let globals = products
+            .iter()
+            .map(|(id, product)| (*id, self.processors.of(*id), &product.statements[..]));
+        if self.encodes() {
+            let tables = self.usual.tables;
+            let request = Request { unless_named: tables.assembly.features, ..self.request };
+let (_, features) = tables.choose(request).map_err(Error::new)?;
+            let mut assembler = Assembler::with_features(tables, features);
+            let assemble = |statement: &Statement, offset| assembler.compiled(statement, offset);
+            self.printer.join(globals, &self.usual, assemble).map_err(locate)?;
+            return Output::assembled(assembler.finish(), self.text);
+        }
+        let mut output = Output::default();
+        if self.options.stop_after.is_some() {
+            for statement in globals.flat_map(|global| global.2) {
+                self.print(statement, &mut output.assembly);
+            }
+        } else {
+            let append = |statement: &Statement, _| {
+                self.print(statement, &mut output.assembly);
+                Ok(())
+            };
+            self.printer.join(globals, &self.usual, append).map_err(locate)?;
+        }
+        Ok(output)
+    }
+}

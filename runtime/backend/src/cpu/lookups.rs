@@ -1,0 +1,147 @@
+//! Facts that passes ask for often, worked out once from the tables.
+
+use tdc_tables::*;
+
+/// The first pool of each type, narrowest type first.
+pub(super) fn homes<'a>(classes: impl Iterator<Item = &'a RegisterClass>) -> Vec<(Ty, PoolId)> {
+    let mut homes: Vec<_> =
+        classes.flat_map(|class| class.types.iter().zip(class.pool.into_iter().cycle())).collect();
+    homes.sort_by_key(|home| home.0);
+    homes.dedup_by_key(|home| home.0);
+    homes
+}
+
+pub(super) fn views(tables: &Tables) -> Vec<Option<Reg>> {
+    let info = &tables.registers;
+    let mut views = vec![None; info.classes.len() * info.registers.len()];
+    for (class, row) in info.classes.iter().zip(views.chunks_mut(info.registers.len())) {
+        for &member in class.members {
+            row[tables[member].storage.index()] = Some(member);
+        }
+    }
+    views
+}
+
+/// For each unit, whether one of `registers` has it.
+pub(super) fn units_of<'a>(tables: &Tables, registers: impl Iterator<Item = &'a Reg>) -> Vec<bool> {
+    let mut has = vec![false; tables.registers.units.into()];
+    for &unit in registers.flat_map(|&reg| tables[reg].units) {
+        has[usize::from(unit)] = true;
+    }
+    has
+}
+
+pub(super) fn peepholes_by_last(tables: &Tables, features: u64) -> Vec<Vec<&'static Peephole>> {
+    let mut peepholes = vec![Vec::new(); tables.instructions.len()];
+    for rule in tables.peepholes.iter().filter(|rule| rule.requires.holds(features)) {
+        if let Some(Emit::Instruction(last, _)) = rule.matches.last() {
+            peepholes[last.index()].push(rule);
+        }
+    }
+    peepholes
+}
+
+pub(super) fn literals(tables: &Tables) -> Vec<bool> {
+    let mut is_literal = vec![false; tables.alternatives.len()];
+    for operand in tables.operands {
+        if let OperandKind::Choice { alternatives, purpose: Purpose::Literal(_), .. } = operand.kind
+        {
+            alternatives.iter().for_each(|id| is_literal[id.index()] = true);
+        }
+    }
+    is_literal
+}
+
+/// Whether it loads from one address and stores to another.
+pub(super) fn moves_memory(tables: &Tables, instruction: &Instruction) -> bool {
+    let is_choice =
+        |spec: &&OperandSpec| matches!(tables[spec.ty].kind, OperandKind::Choice { .. });
+    let choices = instruction.form.operands.iter().filter(is_choice);
+    instruction.may_load && instruction.may_store && choices.count() > 1
+}
+
+pub(super) fn steps_address(tables: &Tables, rule: &Peephole) -> bool {
+    let Emit::Instruction(_, operands) = rule.emits else { return false };
+    let modes = operands.iter().filter_map(Emit::alternative);
+    modes.flat_map(|id| tables[id].form.operands).any(|spec| spec.role == Role::Update)
+}
+
+pub(super) fn pairs_loads(tables: &Tables, rule: &Peephole) -> bool {
+    let loads = |step: &Emit| matches!(*step, Emit::Instruction(id, _) if tables[id].may_load);
+    rule.matches.len() > 1 && rule.matches.iter().all(loads)
+}
+
+pub(super) fn narrowest_pools(info: &RegisterInfo) -> Vec<Option<PoolId>> {
+    let mut narrowest = vec![None::<PoolId>; info.registers.len()];
+    for (index, pool) in (0..).zip(info.pools) {
+        for reg in pool.order {
+            let known = &mut narrowest[reg.index()];
+            if known.is_none_or(|id| info.pools[id.index()].order.len() > pool.order.len()) {
+                *known = Some(PoolId(index));
+            }
+        }
+    }
+    narrowest
+}
+
+pub(super) fn clobbered_units(tables: &Tables, convention: &Convention) -> Vec<u16> {
+    let frame = &tables.frame;
+    let saved = convention.callee_saved.iter().filter(|&&reg| Some(reg) != frame.return_address);
+    let constants =
+        tables.registers.registers.iter().filter(|register| register.constant.is_some());
+    let kept = saved.chain([&frame.stack_pointer]).map(|&reg| &tables[reg]).chain(constants);
+    let kept: Vec<u16> = kept.flat_map(|register| register.units).copied().collect();
+    (0..tables.registers.units).filter(|unit| !kept.contains(unit)).collect()
+}
+
+/// The types that a pattern sign-extends without any instruction.
+pub fn kept_sign_extended(tables: &Tables, features: u64) -> TypeSet {
+    let free =
+        tables.patterns.iter().filter_map(|pattern| match (pattern.matches, pattern.emits) {
+            (
+                Match::Node { op: Op::SExt, operands: [Match::Any { types, .. }], .. },
+                Emit::Slot(_),
+            ) if pattern.requires.holds(features) => Some(types.iter()),
+            _ => None,
+        });
+    free.flatten().collect()
+}
+
+/// Scratch registers that are all stand-ins, unless a recipe needs one of the usual ones.
+pub(super) fn kept_scratch(tables: &Tables, reserved: &[Reg]) -> Option<Vec<Reg>> {
+    let usual = tables.frame.scratch;
+    let mut recipes = tables.recipes.iter().filter(|recipe| recipe.only.is_none());
+    let is_named = recipes.any(|recipe| usual.iter().any(|&reg| recipe.emits.names_register(reg)));
+    (!is_named).then(|| scratch(tables, &[reserved, usual].concat()))
+}
+
+/// A stand-in is one that callers expect to be kept, since the prologue can then save it and no
+/// argument is in it.
+pub(super) fn scratch(tables: &Tables, reserved: &[Reg]) -> Vec<Reg> {
+    let frame = &tables.frame;
+    let mut chosen = frame.scratch.to_vec();
+    for index in 0..chosen.len() {
+        if !reserved.contains(&chosen[index]) {
+            continue;
+        }
+        let Some(pool) = narrowest_pools(&tables.registers)[chosen[index].index()] else {
+            continue;
+        };
+        let is_kept = |reg: &Reg| {
+            tables
+                .conventions
+                .iter()
+                .any(|own| own.keywords.contains(&"ccc") && own.callee_saved.contains(reg))
+        };
+        let is_taken = |reg: &Reg| {
+            reserved.contains(reg)
+                || chosen.contains(reg)
+                || *reg == frame.frame_pointer
+                || Some(*reg) == frame.return_address
+        };
+        if let Some(&other) = tables[pool].order.iter().find(|reg| is_kept(reg) && !is_taken(reg)) {
+            chosen[index] = other;
+        }
+    }
+    chosen
+}

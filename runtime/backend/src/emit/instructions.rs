@@ -1,0 +1,154 @@
+//! Machine instructions as `Code`, and a block of them as text.
+
+use smallvec::SmallVec;
+use tdc_ir::graph::BlockId;
+use tdc_mc::code::{Arg, Code, print, print_packet};
+use tdc_mc::put;
+use tdc_mc::statement::Address;
+use tdc_tables::{Form, OperandKind};
+
+use super::notes::Notes;
+use crate::cpu::Cpu;
+use crate::finish::measure::assembly_text;
+use crate::machine::{Function, Inst, Opcode, Operand, packets};
+use crate::names::Names;
+
+pub(super) struct Writer<'a> {
+    pub(super) function: &'a Function,
+    pub(super) names: &'a Names<'a>,
+    pub(super) cpu: &'a Cpu,
+}
+
+/// Symbols and blocks, which an `Arg::Value` indexes.
+pub(super) type Values = Vec<Operand>;
+
+impl Writer<'_> {
+    /// A branch within a group gets a label, which stays right if the assembler picks other
+    /// encodings.
+    pub(super) fn text(&self, block: BlockId, notes: &mut Notes) -> String {
+        let (Writer { function, names, cpu }, insts) = (self, &self.function.blocks[block].insts);
+        notes.start_block(block);
+        let mut out = String::with_capacity(24 * insts.len());
+        let (mut targets, mut at) = (Vec::new(), 0);
+        let is_measured = function.is_measured(cpu, insts);
+        for inst in insts.iter().filter(|_| is_measured) {
+            targets.extend(function.inner_distance(cpu, inst).map(|distance| at + distance));
+            at += function.size(cpu, inst);
+        }
+        targets.sort_unstable();
+        let put_label = |out: &mut String, at: i64| {
+            if targets.binary_search(&at).is_ok() {
+                put!(out, "{}_{at}:\n", names.label(block));
+            }
+        };
+        let put_notes = |out: &mut String, notes: &mut Notes| {
+            notes.waiting.drain(..).for_each(|note| note.print(out, ""))
+        };
+        let mut values = Values::new();
+        at = 0;
+        for packet in packets(insts) {
+            notes.before(packet);
+            put_notes(&mut out, notes);
+            notes.after(packet);
+            put_label(&mut out, at);
+            if let Some(text) = assembly_text(function, &packet[0], names, cpu) {
+                put!(out, "\t{text}\n");
+            }
+            values.clear();
+            let data = self.data(&packet[0], &mut values);
+            let codes = self.codes(packet, &mut values);
+            let place = |out: &mut String, arg: &Arg| match *arg {
+                Arg::Value(index) => match values[index as usize] {
+                    Operand::Symbol(symbol, offset) => {
+                        put!(out, "{}", names.address(symbol, offset))
+                    }
+                    other => put!(out, "{}", self.address(other)),
+                },
+                _ => {
+                    put!(out, "{}_{}", names.label(block), at + arg.number(cpu.tables).unwrap_or(0))
+                }
+            };
+            if let Some(Arg::Alternative(id, args)) = data {
+                out.push('\t');
+                print(&mut out, cpu.tables, &cpu.tables[id].form, &args, &place);
+                out.push('\n');
+            }
+            print_packet(&mut out, cpu.tables, &codes, &place);
+            at += packet
+                .iter()
+                .filter(|_| is_measured)
+                .map(|inst| function.size(cpu, inst))
+                .sum::<i64>();
+        }
+        put_label(&mut out, at);
+        put_notes(&mut out, notes);
+        out
+    }
+
+    pub(super) fn address(&self, operand: Operand) -> Address {
+        match operand {
+            Operand::Symbol(symbol, offset) => {
+                Address::of(self.names.symbol(symbol), offset.into())
+            }
+            Operand::Block(block) => Address::of(self.names.label(block), 0),
+            _ => unreachable!("only symbols and blocks are values"),
+        }
+    }
+
+    /// The entry of a literal pool, if `inst` is one.
+    pub(super) fn data(&self, inst: &Inst, values: &mut Values) -> Option<Arg> {
+        let (Opcode::Data, [Operand::Alternative(id), operands @ ..]) =
+            (inst.opcode, self.function.operands(inst))
+        else {
+            return None;
+        };
+        Some(Arg::Alternative(
+            *id,
+            self.args(&self.cpu.tables[*id].form, &mut operands.iter(), values),
+        ))
+    }
+
+    pub(super) fn codes(&self, packet: &[Inst], values: &mut Values) -> SmallVec<[Code; 4]> {
+        packet.iter().filter_map(|inst| self.code(inst, values)).collect()
+    }
+
+    pub(super) fn code(&self, inst: &Inst, values: &mut Values) -> Option<Code> {
+        let (id, mut operands) = (inst.real()?, self.function.operands(inst).iter());
+        Some(Code::new(id, self.args(&self.cpu.tables[id].form, &mut operands, values)))
+    }
+
+    fn args(
+        &self,
+        form: &Form,
+        operands: &mut std::slice::Iter<Operand>,
+        values: &mut Values,
+    ) -> Vec<Arg> {
+        let tables = self.cpu.tables;
+        let arg =
+            |spec: &tdc_tables::OperandSpec| match (tables[spec.ty].kind, operands.next().copied())
+            {
+                (OperandKind::Register(class), Some(Operand::Reg(register))) => {
+                    let view = register.phys().and_then(|reg| self.cpu.view(class, reg));
+                    Arg::Register(view.expect("an operand is in a register of its class"))
+                }
+                (_, Some(Operand::Registers(set))) => Arg::Registers(set),
+                (_, Some(Operand::Imm(number))) => Arg::Number(number),
+                (_, Some(Operand::Alternative(id))) => {
+                    let form = &tables[id].form;
+                    let is_bare = form.operands.is_empty();
+                    Arg::Alternative(
+                        id,
+                        if is_bare { Vec::new() } else { self.args(form, operands, values) },
+                    )
+                }
+                (_, Some(value @ (Operand::Symbol(..) | Operand::Block(_)))) => {
+                    values.push(value);
+                    Arg::Value(values.len() as u32 - 1)
+                }
+                (_, other) => unreachable!("{other:?} is left in `{}`", form.name),
+            };
+        let mut args = Vec::with_capacity(form.operands.len());
+        form.operands.iter().map(arg).for_each(|arg| args.push(arg));
+        args
+    }
+}

@@ -1,0 +1,123 @@
+//! What stands between a function's instructions: rules for unwinding, places in the source, and
+//! labels around the calls that have landing pads.
+
+use tdc_ir::graph::{BlockId, ENTRY};
+use tdc_mc::statement::{FrameRule, Location, Statement};
+use tdc_tables::Kind;
+
+use crate::machine::{Function, Inst, Operand};
+use crate::names::{Names, mark};
+
+pub(super) struct Notes<'a> {
+    function: &'a Function,
+    names: &'a Names<'a>,
+    /// The frame's state, if rules are written.
+    state: Option<u8>,
+    location: u32,
+    /// The block and the number of the landing pad of each call so far.
+    pub(super) calls: Vec<(BlockId, u32)>,
+    /// Statements that go before the next instruction.
+    pub(super) waiting: Vec<Statement>,
+}
+
+fn located(tdc_ir::Location { file, line, column }: tdc_ir::Location) -> Statement {
+    Statement::Location(Location { file, line, column })
+}
+
+impl<'a> Notes<'a> {
+    pub(super) fn new(function: &'a Function, names: &'a Names<'a>, has_rules: bool) -> Notes<'a> {
+        let waiting =
+            names.objects.locations.first().map(|&own| located(own)).into_iter().collect();
+        Notes {
+            function,
+            names,
+            state: has_rules.then_some(0),
+            location: 0,
+            calls: Vec::new(),
+            waiting,
+        }
+    }
+
+    pub(super) fn start_block(&mut self, block: BlockId) {
+        if block != ENTRY {
+            self.change_state(self.function.unwinding.body);
+        }
+    }
+
+    pub(super) fn before(&mut self, packet: &[Inst]) {
+        if let Some(location) = packet.iter().map(|inst| inst.location).find(|&own| own != 0)
+            && std::mem::replace(&mut self.location, location) != location
+        {
+            self.waiting.push(located(self.names.objects.locations[location as usize]));
+        }
+        // A call acts when its packet has ended, but is looked up by an address within that.
+        if packet.iter().filter_map(Inst::real).any(|id| self.names.tables[id].kind == Kind::Call) {
+            self.advance(packet);
+        }
+        if self.landing(packet).is_some() {
+            self.label(2 * self.calls.len());
+        }
+    }
+
+    pub(super) fn after(&mut self, packet: &[Inst]) {
+        if let Some(landing) = self.landing(packet) {
+            self.label(2 * self.calls.len() + 1);
+            self.calls.push(landing);
+        }
+        self.advance(packet);
+    }
+
+    fn advance(&mut self, packet: &[Inst]) {
+        let state = packet.iter().map(|inst| inst.frame_state).max();
+        if let Some(state) = state.filter(|_| state > self.state) {
+            self.change_state(state);
+        }
+    }
+
+    fn label(&mut self, number: usize) {
+        self.waiting.push(Statement::Label(mark(self.names.function, number)));
+    }
+
+    fn landing(&self, packet: &[Inst]) -> Option<(BlockId, u32)> {
+        match *self.function.operands(packet.last()?) {
+            [.., Operand::Block(block), Operand::Pad(pad)] => Some((block, pad)),
+            _ => None,
+        }
+    }
+
+    fn change_state(&mut self, index: u8) {
+        let Some(current) = &mut self.state else { return };
+        let (tables, unwinding) = (self.names.tables, &self.function.unwinding);
+        let [old, new] = [std::mem::replace(current, index), index]
+            .map(|index| unwinding.states[usize::from(index)]);
+        if old.is_signed != new.is_signed {
+            self.waiting.push(Statement::Frame(FrameRule::ToggleSigned));
+        }
+        if (old.base, old.offset) != (new.base, new.offset) {
+            self.waiting.push(Statement::Frame(FrameRule::Base(
+                tables[new.base].dwarf_number,
+                new.offset as i32,
+            )));
+        }
+        for &(reg, offset) in unwinding.saved.iter().filter(|_| old.has_saved != new.has_saved) {
+            if tables.registers.classes.iter().any(|class| class.status == Some(reg)) {
+    continue;
+}
+// A pair without a number of its own is saved as its halves.
+            let number = tables[reg].dwarf_number;
+            let is_pair =
+                matches!(*tables[reg].parts, [low, _] if tables[low].dwarf_number == number);
+            let parts = if is_pair { tables[reg].parts } else { &[reg][..] };
+            for (&part, offset) in
+                parts.iter().zip((offset as i32..).step_by(tables.pointer.bytes() as usize))
+            {
+                let number = tables[part].dwarf_number;
+                self.waiting.push(Statement::Frame(if new.has_saved {
+                    FrameRule::Saved(number, offset)
+                } else {
+                    FrameRule::Restored(number)
+                }));
+            }
+        }
+    }
+}

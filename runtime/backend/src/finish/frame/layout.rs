@@ -1,0 +1,238 @@
+//! Decides where everything in the frame goes.
+//!
+//! From the stack pointer up: arguments of calls, spills, the function's objects (small ones first,
+//! so that most are near, but arrays beside a stack guard), saved registers, the return address if it was pushed, and incoming
+//! arguments. Padding goes above the saved registers, unless they are pushed.
+
+use cranelift_entity::SecondaryMap;
+use tdc_ir::{Area, DYNAMIC, MAX_FRAME_BYTES, OUTGOING, SlotId};
+use tdc_tables::{Immediate, Job, Reg};
+
+use crate::cpu::Cpu;
+use crate::machine::recipe::{number, register};
+use crate::machine::{Function, Inst, Operand, Resource};
+use crate::objects::Objects;
+
+/// Whether some offset might be out of reach, whichever registers turn out to be saved.
+pub(crate) fn may_need_scratch(function: &Function, objects: &Objects, cpu: &Cpu) -> bool {
+    // A scaled offset reaches only what is aligned, which an access may claim and not be.
+    let is_between_steps = |operands: &[Operand]| {
+        let &[Operand::Alternative(id), Operand::Slot(slot), Operand::Imm(offset)] = operands
+        else {
+            return false;
+        };
+        let slot = objects.slots[slot];
+        let start = match slot.area {
+            Area::Incoming(start) => start.into(),
+            Area::Local => slot.alignment.into(),
+            _ => 0,
+        };
+        let range = cpu.tables[cpu.tables[id].form.operands[1].ty].range();
+        let zeros = (offset | start).trailing_zeros();
+        matches!(range, Some(Immediate::Linear { shift, .. }) if zeros < shift.into())
+    };
+    let saved = cpu.tables[objects.convention]
+        .callee_saved
+        .iter()
+        .map(|&reg| u64::from(cpu.tables.save_size(reg)));
+    let slots =
+        objects.slots.values().map(|slot| u64::from(slot.size) + u64::from(slot.alignment - 1));
+    let incoming = objects
+        .slots
+        .values()
+        .map(|slot| if let Area::Incoming(offset) = slot.area { offset.unsigned_abs() } else { 0 })
+        .max();
+    let padding = 3 * cpu.tables.frame.alignment
+        + cpu.tables.pointer.bytes()
+        + incoming.unwrap_or(0)
+        + argument_room(objects, cpu);
+    saved.chain(slots).sum::<u64>() + u64::from(padding) > cpu.tables.frame.reach.into()
+        || function.operands.windows(3).any(is_between_steps)
+}
+
+/// The bytes below the caller's arguments in which those that came in registers are stored.
+fn argument_room(objects: &Objects, cpu: &Cpu) -> u32 {
+    let depths = objects.slots.values().map(|slot| {
+        if let Area::Incoming(offset @ ..0) = slot.area { offset.unsigned_abs() } else { 0 }
+    });
+    depths.max().unwrap_or(0).next_multiple_of(cpu.tables.frame.alignment)
+}
+
+/// How the saved registers get onto the stack.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Saving {
+    /// Room is made, and they are stored.
+    Stored,
+    Pushed,
+    /// `Enter` pushes the last of them, and the others are stored.
+    Entered,
+}
+
+pub(super) struct Layout {
+    /// From the stack pointer as the prologue leaves it.
+    pub(super) offsets: SecondaryMap<SlotId, i64>,
+    /// The size of everything below the saved registers.
+    pub(super) body: i64,
+    pub(super) saving: Saving,
+    /// Each with its offset from the lowest.
+    pub(super) saved: Vec<(Reg, i64)>,
+    pub(super) saved_size: i64,
+    /// Between the saved registers and the caller's frame.
+    pub(super) above: i64,
+    /// Where among them the frame pointer points, if there is one.
+    pub(super) frame_pointer: Option<i64>,
+}
+
+impl Layout {
+    pub(super) fn new(function: &Function, objects: &Objects, cpu: &Cpu) -> Result<Layout, String> {
+        let (frame, alignment) = (&cpu.tables.frame, u64::from(cpu.tables.frame.alignment));
+        let saving = match [Job::Enter, Job::Push].map(|job| cpu.recipes(job).next().is_some()) {
+            [true, _] if objects.uses_frame_pointer() => Saving::Entered,
+            [_, true] => Saving::Pushed,
+            _ => Saving::Stored,
+        };
+        let mut offsets = SecondaryMap::new();
+        let mut end = u64::from(objects.slots[OUTGOING].size).next_multiple_of(alignment);
+        offsets[DYNAMIC] = end as i64;
+        let mut own: Vec<_> = objects
+            .slots
+            .iter()
+            .filter(|(_, slot)| matches!(slot.area, Area::Local | Area::Spill | Area::Guard))
+            .collect();
+        // An array that overflows must reach the guard before any other object.
+        let has_guard = own.iter().any(|(_, slot)| slot.area == Area::Guard);
+        own.sort_by_key(|(_, slot)| {
+            let array_size = slot.array_size.filter(|_| has_guard);
+            (slot.area == Area::Guard, slot.area != Area::Spill, array_size, slot.size)
+        });
+        for &(id, slot) in &own {
+            let start = end.next_multiple_of(slot.alignment.into());
+            (offsets[id], end) = (start as i64, start + u64::from(slot.size));
+        }
+        let pushed =
+            if frame.return_address.is_some() { 0 } else { u64::from(cpu.tables.pointer.bytes()) };
+        if objects.attributes.is_naked && (end > 0 || objects.needs.makes_calls) {
+            return Err(
+                "a `naked` function has no frame, so it can have no objects or calls".to_owned()
+            );
+        }
+        let mut needed = if objects.attributes.is_naked {
+            Vec::new()
+        } else {
+            registers_to_save(function, objects, cpu)
+        };
+        let size = |registers: &[Reg]| {
+            registers.iter().map(|&reg| u64::from(cpu.tables.save_size(reg))).sum::<u64>()
+        };
+        let padding = |bytes: u64| (bytes + pushed).next_multiple_of(alignment) - bytes - pushed;
+        let needs_alignment = objects.needs.makes_calls
+            || objects.needs.dynamic_stack
+            || !own.is_empty()
+            || saving == Saving::Stored && !needed.is_empty();
+        let all = cpu.tables[objects.convention].callee_saved;
+        if saving == Saving::Pushed && needs_alignment && end == 0 {
+            // Pushing one more register saves moving the stack pointer twice.
+            let filler = all.iter().find(|&&reg| {
+                !needed.contains(&reg)
+                    && size(&[reg]) == padding(size(&needed))
+                    && !cpu.is_reserved(reg)
+                    && is_allocated(cpu, reg)
+            });
+            needed.extend(filler);
+        }
+        let (mut saved, mut saved_size) = (Vec::new(), 0);
+        for &reg in all.iter().filter(|reg| needed.contains(reg)) {
+            saved.push((reg, saved_size as i64));
+            saved_size += size(&[reg]);
+        }
+        let (body, above) = match saving {
+            _ if !needs_alignment => (0, 0),
+            Saving::Stored => (end.next_multiple_of(alignment), padding(saved_size)),
+            _ => (end + padding(end + saved_size), 0),
+        };
+        if body > MAX_FRAME_BYTES.min(cpu.tables.pointer.mask()) {
+            return Err(format!("a frame of {body} bytes is too large"));
+        }
+        let above = above + u64::from(argument_room(objects, cpu));
+        for (id, slot) in &objects.slots {
+            if let Area::Incoming(offset) = slot.area {
+                offsets[id] = (body + saved_size + above + pushed) as i64 + i64::from(offset);
+            }
+        }
+        let frame_pointer = saved
+            .iter()
+            .find(|entry| entry.0 == frame.frame_pointer && objects.uses_frame_pointer())
+            .map(|entry| entry.1);
+        if objects.uses_frame_pointer() && frame_pointer.is_none() {
+            return Err("the calling convention does not save the frame pointer".to_owned());
+        }
+        Ok(Layout {
+            offsets,
+            body: body as i64,
+            saved,
+            saved_size: saved_size as i64,
+            saving,
+            above: above as i64,
+            frame_pointer,
+        })
+    }
+}
+
+fn is_allocated(cpu: &Cpu, reg: Reg) -> bool {
+    cpu.narrowest_pools[reg.index()].is_some()
+}
+
+/// For each unit, whether `insts` may change it.
+fn mark_written<'a>(
+    function: &Function,
+    insts: impl Iterator<Item = &'a Inst>,
+    cpu: &Cpu,
+    written: &mut [bool],
+) {
+    for inst in insts {
+        function.effects(cpu, inst, |resource, role| {
+            if let Resource::Unit(unit) = resource {
+                written[usize::from(unit)] |= role.writes();
+            }
+        });
+    }
+}
+
+fn registers_to_save(function: &Function, objects: &Objects, cpu: &Cpu) -> Vec<Reg> {
+    let (tables, frame) = (cpu.tables, &cpu.tables.frame);
+    let mut written = vec![objects.needs.saves_all; tables.registers.units.into()];
+    mark_written(
+        function,
+        function.blocks.values().flat_map(|block| &block.insts),
+        cpu,
+        &mut written,
+    );
+    let is_written = |reg: Reg, written: &[bool]| {
+        tables[reg].units.iter().any(|&unit| written[usize::from(unit)])
+    };
+    let kept = tables[objects.convention].callee_saved;
+    for class in tables.registers.classes {
+        let Some(status) = class.status.filter(|status| kept.contains(status)) else { continue };
+        if is_written(status, &written)
+            || class.members.iter().any(|&reg| is_written(reg, &written))
+        {
+            for &unit in tables[status].units {
+                written[usize::from(unit)] = true;
+            }
+            // Its recipe may move it through another register, which is saved first.
+            let (mut draft, mut insts) = (Function::default(), Vec::new());
+            let place = [register(status), register(frame.stack_pointer), number(0)];
+            draft.follow_recipe(cpu, Job::Push, &place[..1], &mut insts);
+            draft.follow_recipe(cpu, Job::Save, &place, &mut insts);
+            mark_written(&draft, insts.iter(), cpu, &mut written);
+        }
+    }
+    let is_needed = |&reg: &Reg| {
+        is_written(reg, &written) && !cpu.is_reserved(reg)
+            || objects.uses_frame_pointer()
+                && (reg == frame.frame_pointer || Some(reg) == frame.return_address)
+            || function.scratch.iter().any(|&own| cpu.overlap(own, reg))
+            || function.jump_temporaries.iter().any(|&own| cpu.overlap(own, reg))
+    };
+    kept.iter().copied().filter(is_needed).collect()
+}

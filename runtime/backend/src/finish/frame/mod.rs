@@ -1,0 +1,231 @@
+//! Builds the frame, and expands what is not yet an instruction: copies, spills and frame
+//! addresses.
+
+mod far;
+mod layout;
+mod protections;
+mod saves;
+mod states;
+
+use tdc_ir::graph::ENTRY;
+use tdc_ir::{Address, Alignment, Base, DYNAMIC, OUTGOING, SlotId};
+use tdc_tables::{Emit, Job, Kind, OperandKind, Reg};
+
+use crate::cpu::Cpu;
+use crate::failure::{Cause, Result};
+use crate::machine::recipe::{Binding, fits, number, register};
+use crate::machine::{Function, Inst, Memory, Opcode, Operand, State};
+use crate::objects::Objects;
+use layout::Layout;
+
+pub(crate) use layout::may_need_scratch;
+
+pub(crate) fn build_frame(function: &mut Function, objects: &Objects, cpu: &Cpu) -> Result<()> {
+    let layout = Layout::new(function, objects, cpu)?;
+    let anchor = layout.frame_pointer.map(|_| cpu.tables.frame.frame_pointer);
+    function.saved =
+        layout.saved.iter().map(|own| own.0).filter(|&reg| Some(reg) != anchor).collect();
+    let mut writer = Writer {
+        function,
+        objects,
+        cpu,
+        layout,
+        out: Vec::new(),
+        state: states::on_entry(cpu),
+        held: None,
+    };
+    for block in writer.function.blocks.keys() {
+        let insts = std::mem::take(&mut writer.function.blocks[block].insts);
+        writer.out.reserve(insts.len());
+        writer.held = None;
+        if block == ENTRY {
+            writer.sign_return_address(Job::SignReturn)?;
+            writer.prologue()?;
+            writer.record_body();
+            writer.function.frame_size = (writer.depth_of_saved() + writer.layout.body) as u64;
+        }
+        let epilogue_at = insts
+            .last()
+            .filter(|last| last.kind(cpu) == Kind::Return)
+            .map(|_| writer.function.terminator_start(cpu, &insts));
+        for (index, inst) in insts.into_iter().enumerate() {
+            if epilogue_at == Some(index) {
+                let first = writer.out.len();
+                writer.epilogue()?;
+                writer.sign_return_address(Job::CheckReturn)?;
+                writer.out[first..].iter_mut().for_each(|new| new.location = inst.location);
+            }
+            match cpu.tables[objects.convention].returns.filter(|_| inst.kind(cpu) == Kind::Return)
+            {
+                Some(own) => writer.return_by(&own, &inst)?,
+                None => writer.expand(inst)?,
+            }
+        }
+        let block = &mut writer.function.blocks[block];
+        block.insts = std::mem::take(&mut writer.out);
+        block.params.clear();
+        block.successors.iter_mut().for_each(|successor| successor.args.clear());
+    }
+    writer.check_reserved()
+}
+
+struct Writer<'a> {
+    function: &'a mut Function,
+    objects: &'a Objects,
+    cpu: &'a Cpu,
+    layout: Layout,
+    out: Vec<Inst>,
+    state: State,
+    held: Option<far::Held>,
+}
+
+impl Writer<'_> {
+    fn attempt(&mut self, job: Job, bindings: &[Binding]) -> bool {
+        self.function.follow_recipe(self.cpu, job, bindings, &mut self.out)
+    }
+
+    /// The convention's own return, which passes on what the usual one would have.
+    fn return_by(&mut self, own: &Emit, usual: &Inst) -> Result<()> {
+        let fits = self.function.instantiate(self.cpu, own, &[], &mut self.out);
+        let last = self.out.last_mut().filter(|_| fits);
+        let last = last.ok_or("the convention's `Return` does not fit")?;
+        let results = self.function.registers(usual).filter(|register| register.role.is_late());
+        let results: Vec<_> = results.map(Operand::Reg).collect();
+        self.function.add_operands(last, results);
+        Ok(())
+    }
+
+    fn add_offset(&mut self, to: Reg, from: Reg, offset: i64) -> Result<()> {
+        let done = to == from && offset == 0
+            || self.attempt(Job::AddOffset, &[register(to), register(from), number(offset)]);
+        done.then_some(()).ok_or_else(|| {
+            Cause::FrameOffset.says(format!(
+                "no `AddOffset` recipe adds {offset} to `{}`",
+                self.cpu.tables[from].name
+            ))
+        })
+    }
+
+    /// Marks the instructions from `first` on that load or store as accesses to `size` bytes at
+    /// `address`.
+    fn note_access(&mut self, first: usize, address: Address, size: u32) {
+        let alignment = Alignment::of(self.cpu.temporary_alignment(size).into()).at(address.offset);
+        for inst in &mut self.out[first..] {
+            let known = self.function.possible_memory(self.cpu, inst).map(|memory| Memory {
+                alignment,
+                place: Some((address, size)),
+                ..memory
+            });
+            inst.memory = known.map(|memory| self.function.accesses.push(memory)).into();
+        }
+    }
+
+    fn address(&self, slot: SlotId, offset: i64) -> (Reg, i64) {
+        let (frame, offset) = (&self.cpu.tables.frame, self.layout.offsets[slot] + offset);
+        match self
+            .layout
+            .frame_pointer
+            .filter(|_| self.objects.needs.dynamic_stack && ![OUTGOING, DYNAMIC].contains(&slot))
+        {
+            Some(anchor) => (
+                frame.frame_pointer,
+                offset - self.layout.body - anchor - i64::from(frame.frame_pointer_bias),
+            ),
+            None => (frame.stack_pointer, offset),
+        }
+    }
+
+    fn expand(&mut self, inst: Inst) -> Result<()> {
+        let (tables, first) = (self.cpu.tables, self.out.len());
+        let reg = self.function.registers(&inst).next().and_then(|register| register.phys());
+        match (inst.opcode, reg, self.function.operands(&inst)) {
+            (Opcode::Real(_), ..) => self.resolve_slots(inst)?,
+            (Opcode::Assembly(index), ..) => return self.assembly(inst, index),
+            (Opcode::Copy, Some(to), &[_, Operand::Reg(from)]) if let Some(from) = from.phys() => {
+                let is_done =
+                    to == from || self.attempt(Job::Copy, &[register(to), register(from)]);
+                if !is_done {
+                    return Err(Cause::Move.says(format!(
+                        "no `Copy` recipe moves `{}` to `{}`",
+                        tables[from].name, tables[to].name
+                    )));
+                }
+            }
+            (Opcode::FrameAddress, Some(to), &[_, Operand::Slot(slot), Operand::Imm(offset)]) => {
+                let (base, offset) = self.address(slot, offset);
+                self.add_offset(to, base, offset)?;
+            }
+            (opcode @ (Opcode::Spill | Opcode::Reload), Some(reg), &[_, Operand::Slot(slot)]) => {
+                let job = if opcode == Opcode::Spill { Job::Spill } else { Job::Reload };
+                let (base, offset) = self.address(slot, 0);
+                let access = |writer: &mut Self, (base, offset)| {
+                    let bindings = [register(reg), register(base), number(offset)];
+                    writer.attempt(job, &bindings).then_some(())
+                };
+                self.reach((base, offset), &mut 0, access).ok().flatten().ok_or_else(|| {
+                    Cause::Move.says(format!(
+                        "no `{job:?}` recipe fits `{}` at offset {offset}",
+                        tables[reg].name
+                    ))
+                })?;
+                self.note_access(
+                    first,
+                    Address { base: Base::Spill(slot), offset: 0 },
+                    self.objects.slots[slot].size,
+                );
+            }
+            _ => {}
+        }
+        self.out[first..]
+            .iter_mut()
+            .for_each(|new| (new.is_glued, new.location) = (inst.is_glued, inst.location));
+        Ok(())
+    }
+
+    /// Replaces each slot by a register and offset, in an addressing mode that can hold them.
+    fn resolve_slots(&mut self, inst: Inst) -> Result<()> {
+        let (cpu, mut far) = (self.cpu, 0);
+        while let Some(at) = self
+            .function
+            .operands(&inst)
+            .iter()
+            .position(|operand| matches!(operand, Operand::Slot(_)))
+        {
+            let (_, spec) = self
+                .function
+                .described(cpu, &inst)
+                .nth(at - 1)
+                .expect("a slot follows its alternative");
+            let (
+                OperandKind::Choice { alternatives, .. },
+                &[Operand::Slot(slot), Operand::Imm(offset), ..],
+            ) = (cpu.tables[spec.ty].kind, &self.function.operands(&inst)[at..])
+            else {
+                unreachable!("only an alternative that displaces is given a slot");
+            };
+            let mode = |(base, offset): (Reg, i64)| {
+                let operands = [register(base)[0], Operand::Imm(offset)];
+                let modes = alternatives.iter().filter(|&&id| {
+                    cpu.tables[id].displaces && cpu.has(cpu.tables[id].form.requires)
+                });
+                let suitable = modes.filter(|&&id| {
+                    cpu.tables[id]
+                        .form
+                        .operands
+                        .iter()
+                        .zip(operands)
+                        .all(|(spec, operand)| fits(cpu, cpu.tables[spec.ty].kind, operand))
+                });
+                suitable
+                    .min_by_key(|&&id| cpu.tables[id].size())
+                    .map(|&id| [Operand::Alternative(id), operands[0], operands[1]])
+            };
+            let address = self.address(slot, offset);
+            let resolved = self.reach(address, &mut far, |_, address| mode(address))?;
+            let resolved = resolved.ok_or("no addressing mode takes the scratch register")?;
+            self.function.operands_mut(&inst)[at - 1..at + 2].copy_from_slice(&resolved);
+        }
+        self.out.push(inst);
+        Ok(())
+    }
+}

@@ -1,0 +1,164 @@
+//! Orders the blocks so that few jumps run, and writes the jumps that remain.
+//!
+//! Blocks are joined into chains along the edges where falling through saves most. Chains keep the
+//! order of the flow graph, except that cold ones go last.
+
+use tdc_ir::graph::{BlockId, ENTRY, table};
+use tdc_tables::Kind;
+
+use crate::cpu::Cpu;
+use crate::machine::{Flow, Function, Inst, Opcode, Operand};
+
+/// What not taking a branch is worth, beside not running a jump.
+const NOT_TAKEN: f32 = 0.1;
+
+pub(crate) fn lay_out(function: &mut Function, flow: &Flow, cpu: &Cpu) {
+    bypass_empty_blocks(function, flow);
+    let mut is_reached = table::<BlockId, bool>(function.blocks.len());
+    function.graph().order.into_iter().for_each(|block| is_reached[block] = true);
+    let blocks: Vec<BlockId> =
+        flow.graph.order.iter().copied().filter(|&block| is_reached[block]).collect();
+
+    let mut edges = Vec::with_capacity(2 * blocks.len());
+    for &from in &blocks {
+        let (successors, chances) = (&function.blocks[from].successors, &flow.chances[from]);
+        if function.blocks[from].table.is_some() {
+            edges.extend(after_assembly(function, from).map(|to| (flow.frequency[from], from, to)));
+            continue;
+        }
+        // After a branch, a jump is needed only if neither successor follows, and then for the
+        // rarer.
+        let jumps =
+            if successors.len() == 1 { 1.0 } else { chances.iter().copied().fold(1.0, f32::min) };
+        for (successor, chance) in
+            successors.iter().zip(chances).filter(|(s, _)| flow.cold[s.to] == flow.cold[from])
+        {
+            edges.push((flow.frequency[from] * (jumps + NOT_TAKEN * chance), from, successor.to));
+        }
+    }
+    // Positive floats are in the order of their bits.
+    edges.sort_by_key(|edge| !edge.0.to_bits());
+    let (mut next, mut has_previous) = (
+        table::<BlockId, Option<BlockId>>(function.blocks.len()),
+        table::<BlockId, bool>(function.blocks.len()),
+    );
+    // For the first and last block of a chain, the other one.
+    let mut other_end = table::<BlockId, Option<BlockId>>(function.blocks.len());
+    for (_, from, to) in edges {
+        let (head, tail) = (other_end[from].unwrap_or(from), other_end[to].unwrap_or(to));
+        if next[from].is_none() && !has_previous[to] && head != to {
+            (next[from], has_previous[to], other_end[head], other_end[tail]) =
+                (Some(to), true, Some(tail), Some(head));
+        }
+    }
+    let mut heads: Vec<BlockId> =
+        blocks.into_iter().filter(|&block| !has_previous[block]).collect();
+    heads.sort_by_key(|&head| head != ENTRY && flow.cold[head]);
+    function.layout = heads
+        .into_iter()
+        .flat_map(|head| std::iter::successors(Some(head), |&block| next[block]))
+        .collect();
+    for place in 0..function.layout.len() {
+        let block = function.layout[place];
+        finish_block(
+            function,
+            cpu,
+            block,
+            function.layout.get(place + 1).copied(),
+            &flow.chances[block],
+        );
+    }
+}
+
+/// Where a block goes on if it ends in inline assembly that does not jump.
+fn after_assembly(function: &Function, id: BlockId) -> Option<BlockId> {
+    let block = &function.blocks[id];
+    block.insts.last().filter(|last| function.is_assembly_jump(last))?;
+    block.successors.last().map(|successor| successor.to)
+}
+
+/// Points edges past blocks that only go on, and drops branches that decide nothing.
+fn bypass_empty_blocks(function: &mut Function, flow: &Flow) {
+    let mut beyond = table::<BlockId, Option<BlockId>>(function.blocks.len());
+    // The second round is for edges that go backwards.
+    for &id in flow.graph.order.iter().rev().chain(&flow.graph.order) {
+        function.blocks[id]
+            .successors
+            .iter_mut()
+            .for_each(|successor| successor.to = beyond[successor.to].unwrap_or(successor.to));
+        let never_taken =
+            |to: BlockId| function.blocks[to].is_dead_end && function.blocks[to].insts.is_empty();
+        let pointless = match &function.blocks[id].successors[..] {
+            _ if function.blocks[id].insts.last().is_some_and(|last| function.unwinds(last)) => {
+                None
+            }
+            [a, b] if function.blocks[id].table.is_none() => {
+                (a.to == b.to || never_taken(a.to)).then_some(0).or(never_taken(b.to).then_some(1))
+            }
+            _ => None,
+        };
+        let block = &mut function.blocks[id];
+        if let Some(index) = pointless {
+            block.successors.remove(index);
+            block.insts.pop();
+        }
+        if let ([only], []) = (&block.successors[..], &block.insts[..]) {
+            beyond[id] = Some(only.to);
+        }
+    }
+}
+
+fn finish_block(
+    function: &mut Function,
+    cpu: &Cpu,
+    id: BlockId,
+    next: Option<BlockId>,
+    chances: &[f32],
+) {
+    let block = &function.blocks[id];
+    let onward = match (&block.successors[..], block.insts.last()) {
+        _ if let Some(onward) = after_assembly(function, id) => onward,
+        _ if block.table.is_some() => return,
+        ([taken, other], Some(&(mut branch))) => {
+            let mut targets = [taken.to, other.to];
+            let prefers_inverse =
+                next == Some(targets[0]) || next != Some(targets[1]) && chances[1] > chances[0];
+            if prefers_inverse && !function.unwinds(&branch) && function.invert(cpu, &mut branch) {
+                targets.reverse();
+            }
+            function.set_target(&branch, Operand::Block(targets[0]));
+            *function.blocks[id].insts.last_mut().expect("the block has a branch") = branch;
+            targets[1]
+        }
+        ([only], _) => only.to,
+        _ => return,
+    };
+    if Some(onward) != next {
+        let jump = function.inst(Opcode::Real(cpu.jump), &[Operand::Block(onward)]);
+        function.blocks[id].insts.push(jump);
+    }
+}
+
+impl Function {
+    /// Makes a conditional branch its own opposite, and says whether it has one.
+    pub(crate) fn invert(&mut self, cpu: &Cpu, branch: &mut Inst) -> bool {
+        debug_assert_eq!(branch.kind(cpu), Kind::Branch);
+        if let Some(opposite) = branch.real().and_then(|id| cpu.tables[id].opposite) {
+            branch.opcode = Opcode::Real(opposite);
+            return true;
+        }
+        let flip = |operand: &mut Operand| match operand {
+            Operand::Alternative(id) => cpu.tables[*id].opposite.map(|opposite| *id = opposite),
+            _ => None,
+        };
+        self.operands_mut(branch).iter_mut().find_map(flip).is_some()
+    }
+
+    pub(crate) fn set_target(&mut self, branch: &Inst, target: Operand) {
+        let targets = self
+            .operands_mut(branch)
+            .iter_mut()
+            .filter(|operand| matches!(operand, Operand::Taken | Operand::Block(_)));
+        targets.for_each(|operand| *operand = target);
+    }
+}

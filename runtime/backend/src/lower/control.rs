@@ -1,0 +1,236 @@
+//! Compound conditions, switches and computed jumps, as simple branches and tables.
+
+use rustc_hash::FxHashMap;
+use tdc_ir::{Data, Exit, NodeId, Symbol, Table};
+use tdc_tables::{Op, Shape, Ty};
+
+use super::builder::{Builder, Stage};
+use super::rebuild::Rebuild;
+
+/// A table must replace at least this many comparisons.
+const MIN_TABLE_CLUSTERS: usize = 4;
+/// And have at most this many entries for each.
+const MAX_ENTRIES_PER_CLUSTER: u64 = 10;
+/// Up to this many clusters are tested one after another.
+const MAX_LINEAR: usize = 3;
+const MAX_CONDITION_DEPTH: u32 = 3;
+
+/// The values `low..=high` of a switch.
+#[derive(Clone)]
+struct Cluster {
+    low: i64,
+    high: i64,
+    action: Action,
+}
+
+#[derive(Clone)]
+enum Action {
+    Edge(u32),
+    /// The edge for each value.
+    Table(Vec<u32>),
+}
+
+struct Switch {
+    value: NodeId,
+    /// `None` for a default that cannot be reached.
+    exits: Vec<Option<Exit>>,
+}
+
+impl Rebuild<'_> {
+    /// Branches on an old condition. `a && b` becomes two branches, which is less work than two
+    /// booleans.
+    pub(super) fn branch(&mut self, condition: NodeId, [yes, no]: [Exit; 2], depth: u32) {
+        let splits = self.new.stage == Stage::Expand && depth < MAX_CONDITION_DEPTH;
+        let Some((is_and, first, second)) = self.compound(condition).filter(|_| splits) else {
+            let condition = self.single(condition);
+            return self.new.branch(condition, [yes, no]);
+        };
+        let next = self.new.new_block(&[]);
+        let onward = |like: &Exit| Exit { weight: like.weight, ..Exit::new(next, &[]) };
+        self.branch(
+            first,
+            if is_and { [onward(&yes), no.clone()] } else { [yes.clone(), onward(&no)] },
+            depth + 1,
+        );
+        self.new.start(next);
+        self.branch(second, [yes, no], depth + 1);
+    }
+
+    fn compound(&self, condition: NodeId) -> Option<(bool, NodeId, NodeId)> {
+        let old = self.old;
+        let (is_and, first, second) = match (old[condition].op, old[condition].args()) {
+            (op @ (Op::And | Op::Or), &[first, second]) => (op == Op::And, first, second),
+            (Op::Select, &[first, second, no]) if old.constant(no) == Some(0) => {
+                (true, first, second)
+            }
+            (Op::Select, &[first, yes, second]) if old.constant(yes) == Some(-1) => {
+                (false, first, second)
+            }
+            _ => return None,
+        };
+        let is_test = |node: NodeId| {
+            old[node].op.is_compare()
+                || matches!(old[node].op.shape(), Shape::Select | Shape::Int(2))
+        };
+        (self.uses[condition] == 1 && (is_test(first) || is_test(second)))
+            .then_some((is_and, first, second))
+    }
+
+    pub(super) fn switch(&mut self, node: NodeId, edges: &[Exit]) {
+        let (old, value) = (self.old, self.single(self.old[node].args()[0]));
+        let cases = &old.switches[old[node].index()];
+        let is_dead = |edge: &Exit| old.body(edge.to).all(|node| old[node].op == Op::Unreachable);
+        let has_default = edges.len() == 1 || !is_dead(&edges[0]);
+        let exits = edges
+            .iter()
+            .enumerate()
+            .map(|(index, edge)| (index > 0 || has_default).then(|| self.exit(edge)))
+            .collect();
+        let ty = self.new.ty(value);
+        // Nothing is known about the bounds of a value that is wider than a case can be.
+        let bounds =
+            (ty.bits() <= 64).then(|| (!((ty.mask() >> 1) as i64), (ty.mask() >> 1) as i64));
+        let bounds = bounds.map_or((i128::MIN, i128::MAX), |(low, high)| (low.into(), high.into()));
+        let mut clusters = ranges(cases, ty.bits() <= 64);
+        if ty.bits() <= 64 && !self.new.objects.attributes.forbids_jump_tables {
+            clusters = with_tables(clusters);
+        }
+        self.new.search(&Switch { value, exits }, &clusters, bounds);
+    }
+
+    /// A label can stand on only one edge, so a later jump to it compares addresses instead.
+    pub(super) fn indirect_jump(&mut self, node: NodeId, edges: &[Exit]) {
+        let (table, address) = (self.old[node].index(), self.single(self.old[node].args()[0]));
+        let Table::Labels(labels) =
+            std::mem::replace(&mut self.new.objects.tables[table], Table::Labels(Vec::new()))
+        else {
+            unreachable!("the reader makes only tables of labels");
+        };
+        let (mut own_labels, mut exits) = (Vec::new(), Vec::new());
+        for (label, edge) in labels.into_iter().zip(edges) {
+            let exit = self.exit(edge);
+            if self.expansion.placed_labels.contains(&label) {
+                let target = self.new.symbol(label, 1);
+                let is_target = self.new.binary(Op::Eq, address, target);
+                self.new.leave_if(is_target, exit);
+            } else {
+                own_labels.push(label);
+                exits.push(exit);
+            }
+        }
+        self.expansion.placed_labels.extend_from_slice(&own_labels);
+        self.new.objects.tables[table] = Table::Labels(own_labels);
+        self.new.push(Op::JumpIndirect, Ty::Void, &[address], Data::Index(table as u32));
+        self.new.close(exits);
+    }
+}
+
+impl Builder<'_> {
+    /// A binary search among `clusters`, for a value that is known to be within `bounds`.
+    fn search(&mut self, switch: &Switch, clusters: &[Cluster], bounds: (i128, i128)) {
+        if clusters.len() > MAX_LINEAR {
+            let (below, above) = clusters.split_at(clusters.len() / 2);
+            let is_below = self.with(Op::Lt, switch.value, above[0].low);
+            let lower = self.new_block(&[]);
+            self.leave_if(is_below, Exit::new(lower, &[]));
+            self.search(switch, above, (above[0].low.into(), bounds.1));
+            self.start(lower);
+            return self.search(switch, below, (bounds.0, i128::from(above[0].low) - 1));
+        }
+        for (index, cluster) in clusters.iter().enumerate() {
+            let is_certain = (cluster.low.into(), cluster.high.into()) == bounds
+                || switch.exits[0].is_none() && index + 1 == clusters.len();
+            let offset = self.with(Op::Sub, switch.value, cluster.low);
+            let span = cluster.high.wrapping_sub(cluster.low);
+            let within = if span == 0 {
+                self.with(Op::Eq, switch.value, cluster.low)
+            } else {
+                self.with(Op::Ule, offset, span)
+            };
+            match &cluster.action {
+                Action::Edge(edge) if is_certain => return self.jump(switch.exit(*edge)),
+                Action::Edge(edge) => self.leave_if(within, switch.exit(*edge)),
+                Action::Table(entries) if is_certain => {
+                    return self.jump_through_table(switch, offset, entries);
+                }
+                Action::Table(entries) => {
+                    let (outside, rest) = (self.with(Op::Xor, within, 1), self.new_block(&[]));
+                    self.leave_if(outside, Exit::new(rest, &[]));
+                    self.jump_through_table(switch, offset, entries);
+                    self.start(rest);
+                }
+            }
+        }
+        self.jump(switch.exit(0));
+    }
+
+    fn jump_through_table(&mut self, switch: &Switch, index: NodeId, entries: &[u32]) {
+        let (mut exits, mut places) = (Vec::new(), FxHashMap::default());
+        let entries = entries.iter().map(|&edge| {
+            *places.entry(edge).or_insert_with(|| {
+                exits.push(switch.exit(edge));
+                exits.len() as u32 - 1
+            })
+        });
+        let table = self.objects.table(Table::Jump(entries.collect()));
+        let size = self.pointer.bytes();
+        let base = self.symbol(Symbol::Table(table), size);
+        let index = self.resize(index, self.pointer, Op::ZExt);
+        let offset = self.with(Op::Mul, index, size.into());
+        let entry = self.binary(Op::Add, base, offset);
+        // Not invariant: it must not be moved above the check of the bounds.
+        let target = self.load(entry, 0, self.pointer_access());
+        self.push(Op::JumpIndirect, Ty::Void, &[target], Data::Index(table));
+        self.close(exits);
+    }
+}
+
+impl Switch {
+    /// Any edge will do in place of a default that cannot be reached.
+    fn exit(&self, edge: u32) -> Exit {
+        let exit = self.exits[edge as usize..].iter().flatten().next();
+        Exit { weight: None, ..exit.expect("a switch without a default has a case").clone() }
+    }
+}
+
+/// The cases that are not the default. With `join`, neighbours with one edge become a range.
+fn ranges(cases: &[(i64, u32)], join: bool) -> Vec<Cluster> {
+    let runs =
+        cases.chunk_by(|a, b| join && a.1 == b.1 && a.0 + 1 == b.0).filter(|run| run[0].1 != 0);
+    runs.map(|run| Cluster {
+        low: run[0].0,
+        high: run[run.len() - 1].0,
+        action: Action::Edge(run[0].1),
+    })
+    .collect()
+}
+
+/// Replaces dense stretches of `ranges` by tables, splitting at the widest gap until each is dense.
+fn with_tables(ranges: Vec<Cluster>) -> Vec<Cluster> {
+    let (mut clusters, mut work) = (Vec::new(), vec![&ranges[..]]);
+    while let Some(run) = work.pop() {
+        if run.len() < MIN_TABLE_CLUSTERS {
+            clusters.extend_from_slice(run);
+            continue;
+        }
+        let (low, high) = (run[0].low, run[run.len() - 1].high);
+        if high.abs_diff(low) >= run.len() as u64 * MAX_ENTRIES_PER_CLUSTER {
+            // Among equal gaps the middle one, so that the work stays near-linear.
+            let merit = |&at: &usize| {
+                (run[at].low.abs_diff(run[at - 1].high).ilog2(), at.min(run.len() - at))
+            };
+            let (below, above) = run.split_at((1..run.len()).max_by_key(merit).unwrap_or(1));
+            work.extend([above, below]);
+            continue;
+        }
+        let mut entries = vec![0; high.abs_diff(low) as usize + 1];
+        for range in run {
+            if let Action::Edge(edge) = range.action {
+                entries[range.low.abs_diff(low) as usize..=range.high.abs_diff(low) as usize]
+                    .fill(edge);
+            }
+        }
+        clusters.push(Cluster { low, high, action: Action::Table(entries) });
+    }
+    clusters
+}

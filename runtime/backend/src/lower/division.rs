@@ -1,0 +1,107 @@
+//! Division by a constant, as multiplication by its reciprocal (Granlund and Montgomery).
+//!
+//! A reciprocal is rounded up. It gives every quotient exactly if its error, times the greatest
+//! dividend, is less than the power of two that the product is divided by.
+
+use tdc_ir::NodeId;
+use tdc_tables::{Op, Ty};
+
+use super::builder::Builder;
+
+impl Builder<'_> {
+    /// `None` where the division itself is better.
+    pub(super) fn divide_by_constant(
+        &mut self,
+        op: Op,
+        value: NodeId,
+        divisor: i64,
+    ) -> Option<NodeId> {
+        let (cpu, ty) = (self.cpu, self.ty(value));
+        let (part, count) = cpu.parts(ty);
+        let has_product = cpu.is_legal(Op::Mul, part, part)
+            && (count == 1 || count == 2 && cpu.is_legal(Op::MulHu, part, part));
+        if !has_product
+            || ty.bits() != part.bits() * count as u32
+            || self.objects.attributes.prefers_size
+        {
+            return None;
+        }
+        let quotient = match (op, divisor) {
+            (_, 0 | 1) | (Op::SDiv | Op::SRem, -1) => return None,
+            (Op::UDiv | Op::URem, _) => self.unsigned_quotient(value, divisor as u64 & ty.mask()),
+            _ => self.signed_quotient(value, divisor),
+        };
+        if matches!(op, Op::UDiv | Op::SDiv) {
+            return Some(quotient);
+        }
+        let multiple = self.with(Op::Mul, quotient, divisor);
+        Some(self.binary(Op::Sub, value, multiple))
+    }
+
+    fn unsigned_quotient(&mut self, value: NodeId, divisor: u64) -> NodeId {
+        let (bits, used) = (self.ty(value).bits(), 64 - self.ones(value).leading_zeros());
+        if let Some((factor, shift)) = reciprocal(divisor, bits, used, divisor.ilog2()) {
+            return self.high_product(Op::MulHu, value, factor, shift);
+        } else if divisor.is_multiple_of(2) {
+            let smaller = self.with(Op::Srl, value, divisor.trailing_zeros().into());
+            return self.with(Op::UDiv, smaller, (divisor >> divisor.trailing_zeros()) as i64);
+        }
+        // The reciprocal has one bit too many, which is added apart, in halves that cannot
+        // overflow.
+        let shift = divisor.ilog2();
+        let excess = (2u128 << shift) - u128::from(divisor);
+        let high = self.high_product(
+            Op::MulHu,
+            value,
+            ((excess << bits) / u128::from(divisor) + 1) as u64,
+            0,
+        );
+        let rest = self.binary(Op::Sub, value, high);
+        let half = self.with(Op::Srl, rest, 1);
+        let sum = self.binary(Op::Add, half, high);
+        self.with(Op::Srl, sum, shift.into())
+    }
+
+    fn signed_quotient(&mut self, value: NodeId, divisor: i64) -> NodeId {
+        let (bits, magnitude) = (self.ty(value).bits(), divisor.unsigned_abs());
+        let (factor, shift) = reciprocal(magnitude, bits, bits - 1, (magnitude - 1).ilog2())
+            .expect("the last shift has an error that is small enough");
+        let floor = if factor >> (bits - 1) == 0 {
+            self.high_product(Op::MulHs, value, factor, shift)
+        } else {
+            // The factor counts as negative, which takes `value` off the high half.
+            let high = self.high_product(Op::MulHs, value, factor, 0);
+            let whole = self.binary(Op::Add, high, value);
+            self.with(Op::Sra, whole, shift.into())
+        };
+        let sign = self.with(Op::Srl, value, (bits - 1).into());
+        let quotient = self.binary(Op::Add, floor, sign);
+        if divisor < 0 { self.negate(quotient) } else { quotient }
+    }
+
+    /// The high half of a product, shifted right.
+    fn high_product(&mut self, op: Op, value: NodeId, factor: u64, shift: u32) -> NodeId {
+        let (ty, wide) = (self.ty(value), Ty::int(2 * self.ty(value).bits()));
+        let (extension, down) =
+            if op == Op::MulHu { (Op::ZExt, Op::Srl) } else { (Op::SExt, Op::Sra) };
+        let factor = self.int(ty, factor as i64);
+        if self.cpu.is_legal(op, ty, ty) || !self.cpu.is_legal(Op::Mul, wide, wide) {
+            let high = self.binary(op, value, factor);
+            return self.with(down, high, shift.into());
+        }
+        let [value, factor] = [value, factor].map(|narrow| self.op(extension, wide, &[narrow]));
+        let product = self.binary(Op::Mul, value, factor);
+        let high = self.with(down, product, (ty.bits() + shift).into());
+        self.op(Op::Trunc, ty, &[high])
+    }
+}
+
+/// The factor of `bits` bits, and the least shift, that are exact for magnitudes up to 2^`used`.
+fn reciprocal(divisor: u64, bits: u32, used: u32, most: u32) -> Option<(u64, u32)> {
+    (0..=most).find_map(|shift| {
+        let (scale, divisor) = (1u128 << (bits + shift), u128::from(divisor));
+        let factor = scale / divisor + 1;
+        (factor >> bits == 0 && factor * divisor - scale <= scale >> used)
+            .then_some((factor as u64, shift))
+    })
+}

@@ -1,0 +1,298 @@
+//! Accesses that take several loads or stores: blocks of memory, odd sizes and poor alignment.
+
+use smallvec::SmallVec;
+use tdc_ir::{Access, Alignment, Base, Data, Exit, NodeId, Nodes, Passed};
+use tdc_tables::{Op, Ty};
+
+use super::builder::{Builder, Stage};
+
+/// A block operation of more accesses than this is a call, or a loop where there can be no call.
+const MAX_INLINE_ACCESSES: u32 = 12;
+
+/// One access, with its offset.
+type Piece = (i64, Access);
+
+impl Builder<'_> {
+    /// Only an integer can be moved in pieces, so a poorly aligned float is loaded as one.
+    pub(super) fn load_whole(&mut self, address: NodeId, access: Access) -> NodeId {
+        let moved = self.movable(access);
+        let value = self.push(Op::Load, moved.ty, &[address], Data::Memory(moved));
+        self.reinterpret(value, access.ty)
+    }
+
+    pub(super) fn store_whole(&mut self, value: NodeId, address: NodeId, access: Access) {
+        let moved = self.movable(access);
+        let value = self.reinterpret(value, moved.ty);
+        self.push(Op::Store, Ty::Void, &[value, address], Data::Memory(moved));
+    }
+
+    fn movable(&self, access: Access) -> Access {
+        if access.ty.is_float() && !self.cpu.can_access_float(access.ty, access.alignment.bytes()) {
+            return Access { ty: access.ty.to_int(), ..access };
+        }
+        access
+    }
+
+    /// Stores at an address whose alignment is not stated.
+    pub(super) fn store_anywhere(&mut self, value: NodeId, address: NodeId) {
+        let alignment = match self.dag[address].data {
+            Data::Slot(slot, offset) => {
+                Alignment::of(self.objects.slots[slot].alignment.into()).at(offset.into())
+            }
+            _ => Alignment::of(1),
+        };
+        self.store_whole(value, address, Access::plain(self.ty(value), alignment));
+    }
+
+    /// A new place in the frame, and how to access a `ty` there.
+    pub(super) fn room_for(&mut self, ty: Ty) -> (NodeId, Access) {
+        let (address, alignment) = self.temporary(ty.bytes());
+        (address, Access::plain(ty, alignment))
+    }
+
+    /// The same, with `value` in it.
+    pub(super) fn in_memory(&mut self, value: NodeId) -> (NodeId, Access) {
+        let (address, access) = self.room_for(self.ty(value));
+        self.store_whole(value, address, access);
+        (address, access)
+    }
+
+    /// The accesses that move `size` bytes from `start` on.
+    fn pieces(&self, start: u32, size: u32, access: Access) -> SmallVec<[Piece; 4]> {
+        let (mut pieces, mut done) = (SmallVec::new(), 0);
+        while done < size {
+            let offset = i64::from(start + done);
+            let mut bytes = 1 << (size - done).min(self.cpu.word.bytes()).ilog2();
+            while !self.cpu.can_access(bytes, access.alignment.at(offset).bytes()) {
+                bytes /= 2;
+            }
+            pieces.push((offset, access.part(Ty::int(8 * bytes), offset)));
+            done += bytes;
+        }
+        pieces
+    }
+
+    fn is_short(&self, size: i64, access: Access) -> bool {
+        let most = MAX_INLINE_ACCESSES * self.cpu.word.bytes();
+        (0..=most.into()).contains(&size)
+            && self.pieces(0, size as u32, access).len() as u32
+                <= if self.objects.attributes.prefers_size {
+                    MAX_INLINE_ACCESSES / 3
+                } else {
+                    MAX_INLINE_ACCESSES
+                }
+    }
+
+    pub(super) fn block_operation(
+        &mut self,
+        op: Op,
+        [to, from, size]: [NodeId; 3],
+        access: Access,
+    ) {
+        match (op, self.dag.constant(size).filter(|&size| self.is_short(size, access))) {
+            (Op::MemSet | Op::InlineSet, Some(size)) => {
+                let word = self.in_every_byte(from);
+                for (offset, piece) in self.pieces(0, size as u32, access) {
+                    let value = self.resize(word, piece.ty, Op::ZExt);
+                    self.store(value, to, offset, piece);
+                }
+            }
+            (Op::InlineCopy | Op::InlineSet, None) => self.block_loop(op, [to, from, size], access),
+            (Op::MemCopy | Op::InlineCopy, Some(size)) => {
+                self.copy_inline(to, from, size as u32, access, self.copy_batch())
+            }
+            (_, Some(size)) => self.copy_inline(to, from, size as u32, access, usize::MAX),
+            _ => {
+                let (address, int) = (Passed::pointer(self.pointer), self.cpu.c_int());
+                let (second, from) = if op == Op::MemSet {
+                    (Passed::scalar(int), self.resize(from, int, Op::ZExt))
+                } else {
+                    (address, from)
+                };
+                self.call_library(
+                    op.name(),
+                    &[address, second, Passed::scalar(self.pointer)],
+                    &[to, from, size],
+                    None,
+                );
+            }
+        }
+    }
+
+    fn in_every_byte(&mut self, byte: NodeId) -> NodeId {
+        let byte = self.resize(byte, self.cpu.word, Op::ZExt);
+        self.with(Op::Mul, byte, (u64::MAX / 0xff) as i64)
+    }
+
+    /// Copies or fills without a call, in the largest steps that are known to divide the size.
+    fn block_loop(&mut self, op: Op, [to, from, size]: [NodeId; 3], access: Access) {
+        let most = 1 << self.ones(size).trailing_zeros().min(self.cpu.word.bytes().ilog2());
+        let piece = self.pieces(0, most, access)[0].1;
+        let piece = piece.part(piece.ty, piece.ty.bytes().into());
+        let (body, done) = (self.new_block(&[self.pointer]), self.new_block(&[]));
+        let (start, is_empty) = (self.zero(self.pointer), self.with(Op::Eq, size, 0));
+        self.branch(is_empty, [Exit::new(done, &[]), Exit::new(body, &[start])]);
+        let offset = self.start(body)[0];
+        let value = if op == Op::InlineSet {
+            let word = self.in_every_byte(from);
+            self.resize(word, piece.ty, Op::ZExt)
+        } else {
+            let source = self.binary(Op::Add, from, offset);
+            self.load(source, 0, piece)
+        };
+        let destination = self.binary(Op::Add, to, offset);
+        self.store(value, destination, 0, piece);
+        let next = self.with(Op::Add, offset, piece.ty.bytes().into());
+        let is_last = self.binary(Op::Eq, next, size);
+        self.branch(is_last, [Exit::new(done, &[]), Exit::new(body, &[next])]);
+        self.start(done);
+    }
+
+    /// Two loads and then two stores can be paired, unless one instruction does a load and its
+    /// store.
+    fn copy_batch(&self) -> usize {
+        if self.cpu.moves_memory_to_memory { 1 } else { 2 }
+    }
+
+    /// Copies with `batch` loads before their stores.
+    pub(super) fn copy_inline(
+        &mut self,
+        to: NodeId,
+        from: NodeId,
+        size: u32,
+        access: Access,
+        batch: usize,
+    ) {
+        for pieces in self.pieces(0, size, access).chunks(batch) {
+            let values: Nodes = pieces
+                .iter()
+                .map(|&(offset, piece)| self.load_piece(from, offset, piece, None, Op::AnyExt))
+                .collect();
+            pieces
+                .iter()
+                .zip(values)
+                .for_each(|(&(offset, piece), value)| self.store(value, to, offset, piece));
+        }
+    }
+
+    /// Copies without a call, which would overwrite the arguments that are being set up.
+    pub(super) fn copy_argument(
+        &mut self,
+        mut to: NodeId,
+        mut from: NodeId,
+        mut size: u32,
+        mut access: Access,
+    ) {
+        if !self.is_short(size.into(), access) {
+            let stride = 4 * self.pieces(0, self.cpu.word.bytes(), access)[0].1.ty.bytes();
+            let end = self.with(Op::Add, from, (size / stride * stride).into());
+            let body = self.new_block(&[self.pointer; 2]);
+            self.jump(Exit::new(body, &[to, from]));
+            let params = Nodes::from_slice(self.start(body));
+            access = access.part(access.ty, stride.into());
+            self.copy_inline(params[0], params[1], stride, access, self.copy_batch());
+            [to, from] =
+                [params[0], params[1]].map(|address| self.with(Op::Add, address, stride.into()));
+            let more = self.binary(Op::Ne, from, end);
+            self.leave_if(more, Exit::new(body, &[to, from]));
+            size %= stride;
+        }
+        self.copy_inline(to, from, size, access, self.copy_batch());
+    }
+
+    /// One load into a register of type `ty`, or of the narrowest that will do.
+    fn load_piece(
+        &mut self,
+        address: NodeId,
+        offset: i64,
+        piece: Access,
+        ty: Option<Ty>,
+        extension: Op,
+    ) -> NodeId {
+        let ty = ty.unwrap_or_else(|| self.cpu.parts(piece.ty).0);
+        if ty == piece.ty || self.stage == Stage::Expand {
+            return self.load(address, offset, piece);
+        }
+        let preferred = match extension {
+            Op::ZExt => Op::ZExtLoad,
+            Op::SExt => Op::SExtLoad,
+            _ => Op::Load,
+        };
+        // Extending a narrower register is better than loading with the wrong extension.
+        let is_narrowest = self.cpu.parts(piece.ty).0 == ty;
+        let available = [preferred, Op::ZExtLoad, Op::Load, Op::SExtLoad]
+            .into_iter()
+            .take(if is_narrowest { 4 } else { 1 })
+            .find(|&op| self.cpu.is_legal(op, ty, piece.ty));
+        let value = match available {
+            Some(op) => {
+                let address = self.with(Op::Add, address, offset);
+                self.push(op, ty, &[address], Data::Memory(piece))
+            }
+            None if is_narrowest => {
+                return self.fail(ty, format!("the target cannot load an `{}`", piece.ty));
+            }
+            None => {
+                let narrow = self.load_piece(address, offset, piece, None, extension);
+                self.resize(narrow, ty, extension)
+            }
+        };
+        self.extend_in_place(value, piece.ty.bits(), extension)
+    }
+
+    /// Each access of a value in parts, in order of address: its part, its first bit there, and
+    /// itself.
+    fn pieces_of_parts(&self, access: Access) -> SmallVec<[(usize, i64, Piece); 4]> {
+        let (total, (ty, count)) = (access.ty.bytes(), self.cpu.parts(access.ty));
+        let (big_endian, mut all) = (self.cpu.tables.big_endian, SmallVec::new());
+        for place in 0..count {
+            let part = if big_endian { count - 1 - place } else { place };
+            let below = part as u32 * ty.bytes();
+            let size = (total - below).min(ty.bytes());
+            let start = if big_endian { total - below - size } else { below };
+            for (offset, piece) in self.pieces(start, size, access) {
+                let before = offset as u32 - start;
+                let low_byte = if big_endian { size - before - piece.ty.bytes() } else { before };
+                all.push((part, i64::from(8 * low_byte), (offset, piece)));
+            }
+        }
+        all
+    }
+
+    /// Programs often cast a less aligned pointer to a wide integer. That works as long as its
+    /// words are not joined into an access that needs more alignment than each does.
+    pub(super) fn trusted(&self, address: NodeId, access: Access) -> Access {
+        let is_cast = self.cpu.parts(access.ty).1 > 1
+            && matches!(self.dag.address(address).base, Base::Value(_));
+        let needed = Alignment::of(self.cpu.alignment.into());
+        Access {
+            alignment: if is_cast { access.alignment.min(needed) } else { access.alignment },
+            ..access
+        }
+    }
+
+    /// Loads an integer, or a float that has no registers. The top part is extended as asked if
+    /// that is free.
+    pub(super) fn load_parts(&mut self, address: NodeId, access: Access, extension: Op) -> Nodes {
+        let (ty, count) = self.cpu.parts(access.ty);
+        let pieces = self.pieces_of_parts(access);
+        let mut parts = Nodes::from_elem(self.int(ty, 0), count);
+        for &(part, bit, (offset, piece)) in &pieces {
+            let extension = if pieces.len() == 1 { extension } else { Op::ZExt };
+            let value = self.load_piece(address, offset, piece, Some(ty), extension);
+            let placed = self.with(Op::Shl, value, bit);
+            parts[part] = self.binary(Op::Or, parts[part], placed);
+        }
+        parts
+    }
+
+    pub(super) fn store_parts(&mut self, parts: &[NodeId], address: NodeId, access: Access) {
+        for (part, bit, (offset, piece)) in self.pieces_of_parts(access) {
+            let mut value = self.with(Op::Srl, parts[part], bit);
+            if !self.cpu.is_legal(Op::Store, self.ty(value), piece.ty) {
+                value = self.resize(value, self.cpu.parts(piece.ty).0, Op::AnyExt);
+            }
+            self.store(value, address, offset, piece);
+        }
+    }
+}

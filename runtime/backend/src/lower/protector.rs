@@ -1,0 +1,98 @@
+//! The stack protector: a guard is stored on entry, and compared on each way out.
+
+use tdc_ir::graph::BlockId;
+use tdc_ir::{Access, AccessKind, Area, Dag, Data, Exit, NodeId, Protection, Slot, SlotId};
+use tdc_tables::{Op, Ty};
+
+use super::builder::Builder;
+use super::rebuild::Rebuild;
+
+/// The least size of an array that `ssp` alone protects, unless the function names another.
+const LEAST_BUFFER: u32 = 8;
+
+#[derive(Clone, Copy)]
+pub(super) struct Guard {
+    slot: SlotId,
+    /// Where the function goes if it has been overwritten.
+    smashed: Option<BlockId>,
+}
+
+impl Rebuild<'_> {
+    fn needs_guard(&self) -> bool {
+        let objects = &self.new.objects;
+        let has_array = |least: u32| {
+            objects.slots.values().any(|slot| slot.array_size >= Some(least))
+                || self.old.nodes.values().any(|node| node.op == Op::Alloca)
+        };
+        match objects.attributes.protection {
+            _ if objects.attributes.is_naked => false,
+            Protection::None => false,
+            Protection::Buffers => {
+                has_array(objects.attributes.least_buffer.unwrap_or(LEAST_BUFFER))
+            }
+            Protection::Strong => has_array(0) || takes_an_address(self.old),
+            Protection::Always => true,
+        }
+    }
+
+    pub(super) fn set_guard(&mut self) {
+        if !self.needs_guard() {
+            return;
+        }
+        let (size, new) = (self.new.pointer.bytes(), &mut self.new);
+        let slot =
+            new.objects.slots.push(Slot::new(size, new.cpu.temporary_alignment(size), Area::Guard));
+        self.expansion.guard = Some(Guard { slot, smashed: None });
+        let (place, value) = (new.slot_address(slot, 0), new.guard_value());
+        new.store(value, place, 0, new.guard_access());
+    }
+
+    pub(super) fn check_guard(&mut self) {
+        let (Some(guard), new) = (&mut self.expansion.guard, &mut self.new) else { return };
+        let (place, value) = (new.slot_address(guard.slot, 0), new.guard_value());
+        let found = new.load(place, 0, new.guard_access());
+        let differs = new.binary(Op::Ne, found, value);
+        let smashed = *guard.smashed.get_or_insert_with(|| new.new_block(&[]));
+        new.leave_if(differs, Exit::new(smashed, &[]));
+    }
+
+    pub(super) fn finish_guard(&mut self) {
+        if let Some(Guard { smashed: Some(smashed), .. }) = self.expansion.guard {
+            self.new.start(smashed);
+            self.new.call_library("__stack_chk_fail", &[], &[], None);
+            self.new.push(Op::Unreachable, Ty::Void, &[], Data::None);
+            self.new.close([]);
+        }
+    }
+}
+
+impl Builder<'_> {
+    fn guard_access(&self) -> Access {
+        Access { kind: AccessKind::Volatile, ..self.pointer_access() }
+    }
+
+    /// What the guard should be.
+    fn guard_value(&mut self) -> NodeId {
+        let settings = &self.context.module.settings;
+        let base = if settings.guard_is_thread_local {
+            self.op(Op::ThreadPointer, self.pointer, &[])
+        } else {
+            let symbol =
+                self.objects.named(settings.guard_symbol.as_deref().unwrap_or("__stack_chk_guard"));
+            self.address_of(symbol)
+        };
+        self.load(base, settings.guard_offset.into(), self.guard_access())
+    }
+}
+
+/// Whether an object's address is used for more than to load or store it.
+fn takes_an_address(dag: &Dag) -> bool {
+    let is_object = |node: NodeId| dag[node].op == Op::Frame;
+    let mut edges = dag.blocks.values().flat_map(|block| &block.edges);
+    edges.any(|edge| edge.args.iter().copied().any(is_object))
+        || dag.nodes.iter().any(|(id, node)| match node.op {
+            Op::Load => false,
+            Op::Store => is_object(node.args()[0]),
+            _ => !node.is_marker() && dag.inputs(id).any(is_object),
+        })
+}

@@ -1,0 +1,375 @@
+//! Machine code: a function's instructions, from selection to printing.
+//!
+//! Until registers are allocated it is in SSA form, with block parameters, and a physical register
+//! is live only within a block. Until layout, a block that ends in no jump goes to its last
+//! successor.
+//!
+//! Instructions that are *glued* form a group that nothing may enter or split. Flags are live only
+//! within a group, which is why copies and spills are free to overwrite them. On a processor with
+//! *packets*, the last pass puts instructions that run together side by side.
+
+mod cfg;
+pub(crate) mod dependence;
+mod edge;
+mod effects;
+mod flow;
+mod live;
+mod operand;
+mod print;
+pub(crate) mod recheck;
+pub mod recipe;
+mod rule;
+#[cfg(test)]
+mod shuffling;
+mod unwinding;
+mod verify;
+
+use std::ops::Range;
+
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{PrimaryMap, entity_impl};
+use smallvec::SmallVec;
+use tdc_ir::graph::BlockId;
+use tdc_tables::{InstructionId, Kind, OperandKind, OperandSpec, PoolId, Reg};
+
+use crate::cpu::Cpu;
+
+pub(crate) use cfg::split_critical_edges;
+pub(crate) use effects::{Memory, Resource};
+pub(crate) use flow::Flow;
+pub(crate) use live::{Liveness, Units};
+pub use operand::Operand;
+pub(crate) use operand::{RegOperand, operand_length, operand_range};
+pub(crate) use rule::Replacement;
+pub(crate) use unwinding::{State, Unwinding};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct VReg(u32);
+entity_impl!(VReg, "%");
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct MemoryId(u32);
+entity_impl!(MemoryId);
+
+#[derive(Clone, Default)]
+pub struct Function {
+    pub(crate) blocks: PrimaryMap<BlockId, Block>,
+    pub(crate) operands: Vec<Operand>,
+    /// The registers that each virtual one may get.
+    pub(crate) pools: PrimaryMap<VReg, PoolId>,
+    pub(crate) accesses: PrimaryMap<MemoryId, Memory>,
+    /// The blocks as they are printed, once that is decided.
+    pub(crate) layout: Vec<BlockId>,
+    /// The registers that were kept free, to compute addresses in a large frame.
+    pub(crate) scratch: Vec<Reg>,
+    /// Registers that were kept free for its longest jumps.
+    pub(crate) jump_temporaries: Vec<Reg>,
+    /// Every register that the allocator had to leave alone.
+    pub(crate) reserved: Vec<Reg>,
+    /// The caller's registers that the prologue saves, and that the body may therefore overwrite.
+    pub(crate) saved: Vec<Reg>,
+    pub(crate) unwinding: Unwinding,
+    /// The bytes of its frame, without what it allocates as it runs.
+    pub(crate) frame_size: u64,
+    /// How far from its start the room for a patch is.
+    pub(crate) patch_offset: i64,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Block {
+    pub(crate) params: SmallVec<[VReg; 4]>,
+    pub(crate) insts: Vec<Inst>,
+    pub(crate) successors: SmallVec<[Successor; 2]>,
+    /// The table of the indirect jump that ends it.
+    pub(crate) table: Option<u32>,
+    /// Control never reaches its end.
+    pub(crate) is_dead_end: bool,
+    pub(crate) alignment: u32,
+    /// Whether a test such as its branch's usually holds, if there is any telling.
+    pub(crate) is_usually_taken: Option<bool>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Successor {
+    pub(crate) to: BlockId,
+    pub(crate) args: SmallVec<[VReg; 4]>,
+    pub(crate) weight: Option<f32>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Inst {
+    pub(crate) opcode: Opcode,
+    /// Where its operands are among the function's. No two instructions have the same.
+    pub(crate) span: Span,
+    pub(crate) memory: PackedOption<MemoryId>,
+    /// It is in one group with the instruction before it.
+    pub(crate) is_glued: bool,
+    /// It is in one packet with the instruction before it.
+    pub(crate) is_parallel: bool,
+    /// It is pure, but right or safe only where it is.
+    pub(crate) is_pinned: bool,
+    /// Hoisting or sharing it would only turn it into a copy.
+    pub(crate) stays_near_use: bool,
+    /// The register allocator added it.
+    pub(crate) is_inserted: bool,
+    /// Unless it is 0: the one of the frame's states that holds after it.
+    pub(crate) frame_state: u8,
+    /// One of the function's places in the source.
+    pub(crate) location: u32,
+}
+
+/// It is packed, so that an instruction stays small.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(Rust, packed(2))]
+pub(crate) struct Span {
+    start: u32,
+    length: u16,
+}
+
+impl Span {
+    fn new(range: Range<usize>) -> Span {
+        Span { start: range.start as u32, length: range.len() as u16 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Opcode {
+    Real(InstructionId),
+    /// A result and a source.
+    Copy,
+    /// A result, with no particular value.
+    Undef,
+    /// A result, a slot and an offset.
+    FrameAddress,
+    /// A register and a slot.
+    Spill,
+    Reload,
+    /// Reads registers, so that they live until here.
+    Keep,
+    /// Inline assembly. Its last operand is the most bytes that it takes, once that is measured. If it
+    /// may jump, the one before is `Taken`, and its block has a table of its labels.
+    Assembly(u16),
+    /// An entry of a literal pool: an alternative with its operands.
+    Data,
+}
+
+impl Block {
+    /// Whether an instruction chooses its successor, so that nothing can be put after that.
+    pub(crate) fn branches(&self) -> bool {
+        self.successors.len() > 1 || self.table.is_some()
+    }
+}
+
+impl Successor {
+    pub(crate) fn new(to: BlockId, weight: Option<f32>) -> Successor {
+        Successor { to, args: SmallVec::new(), weight }
+    }
+}
+
+impl Inst {
+    fn range(&self) -> Range<usize> {
+        let Span { start, length } = self.span;
+        start as usize..start as usize + usize::from(length)
+    }
+
+    pub(crate) fn located(self, location: u32) -> Inst {
+        Inst { location, ..self }
+    }
+
+    pub(crate) fn real(&self) -> Option<InstructionId> {
+        if let Opcode::Real(id) = self.opcode { Some(id) } else { None }
+    }
+
+    pub(crate) fn kind(&self, cpu: &Cpu) -> Kind {
+        self.real().map_or(Kind::Plain, |id| cpu.tables[id].kind)
+    }
+}
+
+/// The glued groups of `insts`.
+pub(crate) fn groups(insts: &[Inst]) -> impl DoubleEndedIterator<Item = &[Inst]> {
+    insts.chunk_by(|_, next| next.is_glued)
+}
+
+pub(crate) fn packets(insts: &[Inst]) -> impl Iterator<Item = &[Inst]> {
+    insts.chunk_by(|_, next| next.is_parallel)
+}
+
+impl Function {
+    /// An instruction that is in no block yet.
+    pub(crate) fn inst(&mut self, opcode: Opcode, operands: &[Operand]) -> Inst {
+        let span = Span::new(self.operands.len()..self.operands.len() + operands.len());
+        self.operands.extend_from_slice(if operands.is_empty() {
+            &[Operand::Imm(0)]
+        } else {
+            operands
+        });
+        Inst {
+            opcode,
+            span,
+            memory: None.into(),
+            is_glued: false,
+            is_parallel: false,
+            is_pinned: false,
+            stays_near_use: false,
+            is_inserted: false,
+            frame_state: 0,
+            location: 0,
+        }
+    }
+
+    /// Gives `inst` operands of its own: those that it has, and `more`.
+    pub(crate) fn add_operands(
+        &mut self,
+        inst: &mut Inst,
+        more: impl IntoIterator<Item = Operand>,
+    ) {
+        let start = self.operands.len();
+        self.operands.extend_from_within(inst.range());
+        self.operands.extend(more);
+        if self.operands.len() > start {
+            inst.span = Span::new(start..self.operands.len());
+        }
+    }
+
+    pub(crate) fn operands(&self, inst: &Inst) -> &[Operand] {
+        &self.operands[inst.range()]
+    }
+
+    pub(crate) fn operands_mut(&mut self, inst: &Inst) -> &mut [Operand] {
+        &mut self.operands[inst.range()]
+    }
+
+    pub(crate) fn registers(&self, inst: &Inst) -> impl Iterator<Item = RegOperand> + use<'_> {
+        self.operands(inst).iter().filter_map(|operand| operand.register())
+    }
+
+    pub(crate) fn registers_mut(
+        &mut self,
+        inst: &Inst,
+    ) -> impl Iterator<Item = &mut RegOperand> + use<'_> {
+        self.operands_mut(inst).iter_mut().filter_map(|operand| {
+            if let Operand::Reg(register) = operand { Some(register) } else { None }
+        })
+    }
+
+    /// The result and the source, if `inst` is a copy of a whole register.
+    pub(crate) fn as_copy(&self, inst: &Inst) -> Option<(RegOperand, RegOperand)> {
+        match (inst.opcode, self.operands(inst)) {
+            (Opcode::Copy, &[Operand::Reg(to), Operand::Reg(from)]) if from.part.is_none() => {
+                Some((to, from))
+            }
+            _ => None,
+        }
+    }
+
+    /// Narrows the pool of `virt` to fit within `pool`, and says whether that was possible.
+    pub(crate) fn constrain(&mut self, cpu: &Cpu, virt: VReg, pool: PoolId) -> bool {
+        cpu.meet(self.pools[virt], pool).map(|meet| self.pools[virt] = meet).is_some()
+    }
+
+    /// Each listed operand with what the description says of it, those of alternatives included.
+    pub(crate) fn described(
+        &self,
+        cpu: &Cpu,
+        inst: &Inst,
+    ) -> impl Iterator<Item = (Operand, &'static OperandSpec)> + use<'_> {
+        let tables = cpu.tables;
+        let mut stack =
+            SmallVec::<[_; 4]>::from_iter(inst.real().map(|id| tables[id].form.operands.iter()));
+        self.operands(inst).iter().map_while(move |&operand| {
+            let spec = loop {
+                match stack.last_mut()?.next() {
+                    Some(spec) => break spec,
+                    None => drop(stack.pop()),
+                }
+            };
+            if let Operand::Alternative(id) = operand {
+                stack.push(tables[id].form.operands.iter());
+            }
+            Some((operand, spec))
+        })
+    }
+
+    /// A copy of `inst` with `new` in place of the operands in `range`.
+    pub(crate) fn with_operands(
+        &mut self,
+        inst: &Inst,
+        range: Range<usize>,
+        new: &[Operand],
+    ) -> Inst {
+        let (old, start) = (inst.range(), self.operands.len());
+        self.operands.extend_from_within(old.start..old.start + range.start);
+        self.operands.extend_from_slice(new);
+        self.operands.extend_from_within(old.start + range.end..old.end);
+        Inst { span: Span::new(start..self.operands.len()), ..*inst }
+    }
+
+    /// The condition with its operands, if `inst` runs only under one.
+    pub(crate) fn condition(&self, cpu: &Cpu, inst: &Inst) -> Option<&[Operand]> {
+        let info = &cpu.tables[inst.real()?];
+        let (index, operands) = (usize::from(info.predicate?), self.operands(inst));
+        let own = &operands[operand_range(cpu, operands, index)];
+        let always = cpu.tables[info.form.operands[index].ty].kind.default();
+        (always.map(Operand::Alternative) != Some(own[0])).then_some(own)
+    }
+
+    pub(crate) fn size(&self, cpu: &Cpu, inst: &Inst) -> i64 {
+        let tables = cpu.tables;
+        if let (Opcode::Assembly(_), Some(&Operand::Imm(size))) =
+            (inst.opcode, self.operands(inst).last())
+        {
+            return size;
+        }
+        let added = self.operands(inst).iter().map(|operand| match *operand {
+            Operand::Alternative(id) if inst.opcode == Opcode::Data => {
+                tables[id].form.bits.width / 8
+            }
+            Operand::Alternative(id) => tables[id].size(),
+            _ => 0,
+        });
+        added.chain(inst.real().map(|id| tables[id].form.bits.width / 8)).map(i64::from).sum()
+    }
+
+    /// Whether branches within `group` count on the sizes of its instructions.
+    pub(crate) fn is_measured(&self, cpu: &Cpu, group: &[Inst]) -> bool {
+        group.iter().any(|inst| self.inner_distance(cpu, inst).is_some())
+    }
+
+    /// How far `inst` branches, if it does so within its group.
+    pub(crate) fn inner_distance(&self, cpu: &Cpu, inst: &Inst) -> Option<i64> {
+        if !matches!(inst.kind(cpu), Kind::Branch | Kind::Jump) {
+            return None;
+        }
+        self.described(cpu, inst).find_map(|(operand, spec)| {
+            match (operand, cpu.tables[spec.ty].kind) {
+                (Operand::Imm(distance), OperandKind::Target(_)) => Some(distance),
+                _ => None,
+            }
+        })
+    }
+
+    /// Whether `inst` is a call that ends its block, because it may go to a landing pad.
+    pub(crate) fn unwinds(&self, inst: &Inst) -> bool {
+        matches!(self.operands(inst).last(), Some(Operand::Pad(_)))
+    }
+
+    /// Whether `inst` is inline assembly that ends its block, and may go on to the last successor.
+    pub(crate) fn is_assembly_jump(&self, inst: &Inst) -> bool {
+        matches!((inst.opcode, self.operands(inst)), (Opcode::Assembly(_), [.., Operand::Taken, _]))
+    }
+
+    /// Where the group that leaves the block starts, or else the end of the block.
+    pub(crate) fn terminator_start(&self, cpu: &Cpu, insts: &[Inst]) -> usize {
+        let leaves = |last: &Inst| {
+            !matches!(last.kind(cpu), Kind::Plain | Kind::Call)
+                && self.inner_distance(cpu, last).is_none()
+                || self.unwinds(last)
+                || self.is_assembly_jump(last)
+        };
+        insts.len()
+            - groups(insts)
+                .next_back()
+                .filter(|group| group.last().is_some_and(leaves))
+                .map_or(0, <[Inst]>::len)
+    }
+}

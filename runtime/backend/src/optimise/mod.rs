@@ -1,0 +1,9 @@
+//! The optional passes on machine code, before registers are allocated and after.
+
+pub(crate) mod motion;
+pub(crate) mod peephole;
+pub(crate) mod predicate;
+pub(crate) mod retests;
+pub(crate) mod reuse;
+pub(crate) mod schedule;
+pub(crate) mod tails;

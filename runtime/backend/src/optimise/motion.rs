@@ -1,0 +1,145 @@
+//! Moves pure instructions to where they run least often, and shares equal ones.
+//!
+//! Edges have been split by now, so moving code never changes the control-flow graph.
+
+use std::hash::BuildHasher;
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use tdc_ir::graph::{BlockId, ENTRY, table};
+
+use crate::cpu::Cpu;
+use crate::machine::{Flow, Function, Inst, RegOperand, VReg, groups};
+
+/// Sinking makes operands live longer, so it must save at least this share of the runs.
+const WORTH_SINKING: f32 = 0.9;
+/// And more where it would make an empty block need a jump.
+const WORTH_FILLING_AN_EDGE: f32 = 0.3;
+
+/// Lifts instructions out of loops, and replaces one that repeats a dominating one.
+pub(crate) fn hoist(function: &mut Function, flow: &Flow, cpu: &Cpu) {
+    let mut homes = SecondaryMap::<VReg, BlockId>::with_default(ENTRY);
+    homes.resize(function.pools.len());
+    let mut replacements = table::<VReg, Option<VReg>>(function.pools.len());
+    let mut available = FxHashMap::<u64, (Inst, VReg)>::default();
+    available.reserve(function.pools.len() / 2);
+    let mut hoisted = SecondaryMap::<BlockId, Vec<Inst>>::new();
+    for &block in &flow.graph.order {
+        function.blocks[block].params.iter().for_each(|&param| homes[param] = block);
+        let old = std::mem::take(&mut function.blocks[block].insts);
+        let mut kept = Vec::with_capacity(old.len());
+        for group in groups(&old) {
+            for inst in group {
+                for register in function.registers_mut(inst) {
+                    let Some(virt) = register.virt() else { continue };
+                    register.rename(replacements[virt].unwrap_or(virt));
+                    if register.role.writes() {
+                        homes[virt] = block;
+                    }
+                }
+            }
+            let Some(result) =
+                function.pure_result(cpu, group).filter(|_| !group[0].stays_near_use)
+            else {
+                kept.extend_from_slice(group);
+                continue;
+            };
+            let (inst, inputs) = (group[0], &function.operands(&group[0])[1..]);
+            let key = FxBuildHasher.hash_one((inst.opcode, inputs));
+            let earlier = available.get(&key).filter(|(other, virt)| {
+                (other.opcode, &function.operands(other)[1..]) == (inst.opcode, inputs)
+                    && flow.dominators.dominates(homes[*virt], block)
+            });
+            let copied = function.as_copy(&inst).and_then(|(_, from)| from.virt());
+            let mut equals = copied.into_iter().chain(earlier.map(|found| found.1));
+            if let Some(equal) =
+                equals.find(|&equal| function.constrain(cpu, equal, function.pools[result]))
+            {
+                replacements[result] = Some(equal);
+                continue;
+            }
+            let sources = function
+                .registers(&inst)
+                .skip(1)
+                .filter_map(RegOperand::virt)
+                .map(|virt| homes[virt]);
+            let earliest = sources.max_by_key(|&home| flow.dominators.depth(home)).unwrap_or(ENTRY);
+            let preheaders = flow
+                .loops
+                .around(block)
+                .filter_map(|id| flow.dominators.parent(flow.loops.all[id].header));
+            let possible =
+                preheaders.take_while(|&preheader| flow.dominators.dominates(earliest, preheader));
+            homes[result] = possible.fold(block, |best, other| {
+                if flow.frequency[other] < flow.frequency[best] { other } else { best }
+            });
+            available.insert(key, (inst, result));
+            if homes[result] == block { kept.push(inst) } else { hoisted[homes[result]].push(inst) }
+        }
+        function.blocks[block].insts = kept;
+        for argument in
+            function.blocks[block].successors.iter_mut().flat_map(|successor| &mut successor.args)
+        {
+            *argument = replacements[*argument].unwrap_or(*argument);
+        }
+    }
+    for (block, insts) in hoisted.iter().filter(|(_, insts)| !insts.is_empty()) {
+        let at = function.terminator_start(cpu, &function.blocks[block].insts);
+        function.blocks[block].insts.splice(at..at, insts.iter().copied());
+    }
+}
+
+/// Moves instructions down towards their uses, but never into a loop, and drops those that have
+/// none.
+pub(crate) fn sink(function: &mut Function, flow: &Flow, cpu: &Cpu) {
+    // For each register, the nearest block that dominates its uses so far.
+    let mut needed = table::<VReg, Option<BlockId>>(function.pools.len());
+    let need = |needed: &mut Option<BlockId>, block| {
+        *needed = Some(needed.map_or(block, |other| flow.dominators.common(other, block)))
+    };
+    // The new instructions of each block, last first.
+    let mut reversed = table::<BlockId, Vec<Inst>>(function.blocks.len());
+    for &block in flow.graph.order.iter().rev() {
+        let arguments =
+            function.blocks[block].successors.iter().flat_map(|successor| &successor.args);
+        arguments.for_each(|&argument| need(&mut needed[argument], block));
+        reversed[block].reserve(function.blocks[block].insts.len());
+        for group in groups(&function.blocks[block].insts).rev() {
+            let home = match function.pure_result(cpu, group).map(|result| needed[result]) {
+                Some(None) => continue,
+                Some(Some(user)) if user != block => {
+                    destination(function, flow, &group[0], block, user)
+                }
+                _ => block,
+            };
+            for inst in group.iter().rev() {
+                let reads = function.registers(inst).filter(|register| register.role.reads());
+                reads.filter_map(RegOperand::virt).for_each(|virt| need(&mut needed[virt], home));
+                reversed[home].push(*inst);
+            }
+        }
+    }
+    for &block in &flow.graph.order {
+        reversed[block].reverse();
+        function.blocks[block].insts = std::mem::take(&mut reversed[block]);
+    }
+}
+
+fn destination(
+    function: &Function,
+    flow: &Flow,
+    inst: &Inst,
+    from: BlockId,
+    mut to: BlockId,
+) -> BlockId {
+    while let Some(id) = flow.loops.innermost[to].filter(|&id| !flow.loops.contains(id, from)) {
+        to = flow.dominators.parent(flow.loops.all[id].header).unwrap_or(from);
+    }
+    let limit = match function.registers(inst).count() {
+        _ if function.blocks[to].insts.is_empty() => WORTH_FILLING_AN_EDGE,
+        // With at most one operand, no more registers are live than before.
+        ..=2 => 1.01,
+        _ => WORTH_SINKING,
+    };
+    if flow.frequency[to] < limit * flow.frequency[from] { to } else { from }
+}

@@ -1,0 +1,226 @@
+//! A list scheduler that hides latencies, driven by the processor's model.
+//!
+//! It runs before allocation, where there are no false dependences. To keep register pressure near
+//! that of the source order, it looks only a few instructions ahead.
+
+use cranelift_entity::SecondaryMap;
+use smallvec::{SmallVec, smallvec};
+use tdc_ir::graph::BlockId;
+use tdc_tables::Timing;
+
+use crate::cpu::Cpu;
+use crate::machine::dependence::{Footprint, MAX_REGION, dependences, members};
+use crate::machine::{Function, Inst, Resource, VReg, groups};
+
+/// The look-ahead is one instruction for this many registers.
+const REGISTERS_PER_LOOKAHEAD: usize = 4;
+
+pub(crate) fn schedule(function: &mut Function, cpu: &Cpu) {
+    // A value that becomes a parameter should be made after that parameter's last use, to share its
+    // register.
+    let mut becomes = SecondaryMap::<VReg, Option<VReg>>::new();
+    for successor in function.blocks.values().flat_map(|block| &block.successors) {
+        successor
+            .args
+            .iter()
+            .zip(&function.blocks[successor.to].params)
+            .for_each(|(&argument, &param)| becomes[argument] = Some(param));
+    }
+    let registers = cpu.home(cpu.tables.pointer).map_or(0, |pool| cpu.tables[pool].order.len());
+    let scheduler = Scheduler { cpu, lookahead: (registers / REGISTERS_PER_LOOKAHEAD).max(2) };
+    let (mut footprints, mut scheduled) = (Vec::new(), Vec::new());
+    for block in function.blocks.keys() {
+        delay_steps(function, cpu, block, &becomes);
+        let insts = &function.blocks[block].insts;
+        let (body, terminator) = insts.split_at(function.terminator_start(cpu, insts));
+        // Moves of fixed registers stay beside their calls, so that those registers are free
+        // elsewhere.
+        let is_boundary = |inst: &Inst| {
+            function.has_hidden_effects(cpu, inst)
+                || function
+                    .as_copy(inst)
+                    .is_some_and(|(to, from)| to.phys().or(from.phys()).is_some())
+        };
+        let all: SmallVec<[&[Inst]; MAX_REGION]> = groups(body).collect();
+        for run in all.split_inclusive(|group| group.iter().any(is_boundary)) {
+            let (free, boundary) =
+                run.split_at(run.len() - usize::from(run[run.len() - 1].iter().any(is_boundary)));
+            for region in free.chunks(MAX_REGION) {
+                if region.len() <= 2 {
+                    scheduled.extend(region.iter().copied().flatten());
+                    continue;
+                }
+                footprints.clear();
+                footprints.extend(region.iter().map(|group| Footprint::of(function, cpu, group)));
+                refine(&mut footprints, &becomes);
+                scheduler.order(region, &footprints, &mut scheduled);
+            }
+            scheduled.extend(boundary.iter().copied().flatten());
+        }
+        scheduled.extend_from_slice(terminator);
+        drop(all);
+        function.blocks[block].insts.copy_from_slice(&scheduled);
+        scheduled.clear();
+    }
+}
+
+/// Moves the step of a parameter down to that parameter's last use, if its own first use is later.
+fn delay_steps(
+    function: &mut Function,
+    cpu: &Cpu,
+    block: BlockId,
+    becomes: &SecondaryMap<VReg, Option<VReg>>,
+) {
+    let mut insts = std::mem::take(&mut function.blocks[block].insts);
+    let reads =
+        |inst: &Inst, virt| function.registers(inst).any(|register| register.virt() == Some(virt));
+    for at in (0..insts.len()).rev() {
+        let Some(result) = function.registers(&insts[at]).next().and_then(|first| first.virt())
+        else {
+            continue;
+        };
+        let Some(param) = becomes[result].filter(|&param| reads(&insts[at], param)) else {
+            continue;
+        };
+        let mut later =
+            groups(&insts[at..function.terminator_start(cpu, &insts).max(at)]).take(MAX_REGION);
+        if insts[at].is_glued
+            || later.next().and_then(|own| function.pure_result(cpu, own)).is_none()
+        {
+            continue;
+        }
+        let (mut end, mut last_use) = (at, at);
+        for group in later.take_while(|group| {
+            group.iter().all(|inst| !reads(inst, result) && !function.has_hidden_effects(cpu, inst))
+        }) {
+            end += group.len();
+            last_use = if group.iter().any(|inst| reads(inst, param)) { end } else { last_use };
+        }
+        insts[at..=last_use].rotate_left(1);
+    }
+    function.blocks[block].insts = insts;
+}
+
+/// Drops writes of fixed registers that nothing reads, such as unused flags, and adds the wish
+/// about parameters. No fixed register is live out of a region.
+fn refine(footprints: &mut [Footprint], becomes: &SecondaryMap<VReg, Option<VReg>>) {
+    let is_fixed = |resource: &Resource| matches!(resource, Resource::Unit(_));
+    let read: SmallVec<[Resource; 8]> = footprints
+        .iter()
+        .flat_map(|footprint| &footprint.reads)
+        .copied()
+        .filter(is_fixed)
+        .collect();
+    for footprint in footprints {
+        footprint.writes.retain(|resource| !is_fixed(resource) || read.contains(resource));
+        if let Some(&Resource::Virtual(result)) = footprint.writes.first() {
+            footprint.writes.extend(becomes[result].map(Resource::Virtual));
+        }
+    }
+}
+
+struct Scheduler<'a> {
+    cpu: &'a Cpu,
+    lookahead: usize,
+}
+
+/// The state of the processor: the cycle, what has issued in it, and when each unit is free.
+struct Pipeline {
+    cycle: u32,
+    issued: u8,
+    free_at: SmallVec<[SmallVec<[u32; 4]>; 8]>,
+}
+
+impl Scheduler<'_> {
+    fn timings(&self, group: &[Inst]) -> impl Iterator<Item = &'static Timing> {
+        group.iter().filter_map(Inst::real).map(|id| self.cpu.timing(id))
+    }
+
+    fn order(&self, region: &[&[Inst]], footprints: &[Footprint], out: &mut Vec<Inst>) {
+        let (model, needs) = (self.cpu.model(), dependences(footprints));
+        let latencies: SmallVec<[u32; MAX_REGION]> = region
+            .iter()
+            .map(|group| self.timings(group).map(|timing| u32::from(timing.latency)).sum())
+            .collect();
+        // The cycles from the start of each group to the end of the longest chain that it feeds.
+        let mut heights = latencies.clone();
+        for index in (0..region.len()).rev() {
+            members(needs[index].values).for_each(|earlier| {
+                heights[earlier] = heights[earlier].max(latencies[earlier] + heights[index])
+            });
+        }
+        let mut pipeline = Pipeline {
+            cycle: 0,
+            issued: 0,
+            free_at: model.resources.iter().map(|r| smallvec![0; r.count.into()]).collect(),
+        };
+        let (mut done, mut finished_at, mut last) = (0u64, [0u32; MAX_REGION], None::<usize>);
+        for _ in 0..region.len() {
+            let pairs = |index: usize| {
+                last.is_some_and(|last| are_neighbours(&footprints[last], &footprints[index]))
+            };
+            let horizon = done.trailing_ones() as usize + self.lookahead;
+            // The second of a pair may come from further on.
+            let waiting = members(!done)
+                .take_while(|&index| {
+                    index
+                        < region.len().min(
+                            horizon + if self.cpu.pairs_loads { 2 * self.lookahead } else { 0 },
+                        )
+                })
+                .filter(|&index| index < horizon || pairs(index));
+            let choices = waiting.filter(|&index| needs[index].all & !done == 0).map(|index| {
+                let operands = members(needs[index].values)
+                    .map(|earlier| finished_at[earlier])
+                    .fold(pipeline.cycle, u32::max);
+                let start = self
+                    .timings(region[index])
+                    .take(1)
+                    .fold(operands, |start, timing| start.max(pipeline.units_free_at(timing)));
+                (!pairs(index), start, std::cmp::Reverse(heights[index]), index)
+            });
+            let (_, start, _, index) =
+                choices.min().expect("the first waiting group depends only on earlier ones");
+            self.timings(region[index])
+                .for_each(|timing| pipeline.issue(timing, start, model.issue_width));
+            (done, finished_at[index], last) =
+                (done | 1 << index, start + latencies[index], Some(index));
+            out.extend_from_slice(region[index]);
+        }
+    }
+}
+
+impl Pipeline {
+    fn units_free_at(&self, timing: &Timing) -> u32 {
+        timing
+            .resources
+            .iter()
+            .filter_map(|&resource| self.free_at[usize::from(resource)].iter().copied().min())
+            .max()
+            .unwrap_or(0)
+    }
+
+    fn issue(&mut self, timing: &Timing, start: u32, width: u8) {
+        if start > self.cycle {
+            (self.cycle, self.issued) = (start, 0);
+        }
+        for &resource in timing.resources {
+            if let Some(unit) = self.free_at[usize::from(resource)].iter_mut().min() {
+                *unit = self.cycle + u32::from(timing.occupancy);
+            }
+        }
+        self.issued += 1;
+        if self.issued >= width {
+            (self.cycle, self.issued) = (self.cycle + 1, 0);
+        }
+    }
+}
+
+/// Like accesses to adjacent memory stay together, where a peephole can pair them.
+fn are_neighbours(first: &Footprint, second: &Footprint) -> bool {
+    let Some((first, second)) = first.memory.zip(second.memory) else { return false };
+    let adjacent = first.place.zip(second.place).is_some_and(|((a, size), (b, other_size))| {
+        a.base == b.base && size == other_size && a.offset.abs_diff(b.offset) == u64::from(size)
+    });
+    adjacent && first.stores == second.stores
+}

@@ -1,0 +1,143 @@
+//! Makes blocks that end alike, and go to the same places, share one copy of that end.
+//!
+//! Blocks are visited last to first. One that equals an earlier one whole is replaced by it, which
+//! may make its predecessors equal too. Returns are left alone, since unwind tables follow their
+//! epilogues.
+
+use std::hash::{Hash, Hasher};
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::{FxHashMap, FxHasher};
+use tdc_ir::graph::{BlockId, ENTRY};
+use tdc_tables::Kind;
+
+use crate::cpu::Cpu;
+use crate::machine::{Block, Flow, Function, Inst, Memory, Opcode, Operand, Successor, groups};
+
+/// A shorter end does not pay for the jump to it.
+const LEAST_INSTRUCTIONS: usize = 3;
+/// A block that runs often keeps its end, unless that has this many instructions for each run.
+const INSTRUCTIONS_PER_RUN: f32 = 8.0;
+/// Bounds the work for each block.
+const MAX_RIVALS: usize = 16;
+
+/// Says whether the control-flow graph changed.
+pub(crate) fn merge_tails(function: &mut Function, flow: &Flow, cpu: &Cpu) -> bool {
+    let (mut seen, mut changed) = (FxHashMap::<u64, Vec<BlockId>>::default(), false);
+    let (mut beyond, mut frequency) =
+        (SecondaryMap::<BlockId, Option<BlockId>>::new(), flow.frequency.clone());
+    for &id in flow.graph.order.iter().rev().filter(|&&id| id != ENTRY) {
+        let block = &mut function.blocks[id];
+        block.successors.iter_mut().for_each(|edge| edge.to = beyond[edge.to].unwrap_or(edge.to));
+        let block = &function.blocks[id];
+        let Some(last) = block.insts.last().filter(|_| block.table.is_none()) else {
+            beyond[id] =
+                block.successors.first().map(|only| only.to).filter(|_| block.insts.is_empty());
+            continue;
+        };
+        if last.kind(cpu) == Kind::Return || function.unwinds(last) {
+            continue;
+        }
+        let mut hasher = FxHasher::default();
+        last.opcode.hash(&mut hasher);
+        function.operands(last).iter().for_each(|&operand| placed(operand).hash(&mut hasher));
+        block.successors.iter().for_each(|edge| edge.to.hash(&mut hasher));
+        let rivals = seen.entry(hasher.finish()).or_default();
+        let lengths = rivals
+            .iter()
+            .rev()
+            .take(MAX_RIVALS)
+            .map(|&rival| (common_length(function, id, rival), rival));
+        // Of two with as much in common, the shorter may not have to be split.
+        let best =
+            lengths.max_by_key(|&(length, rival)| (length, !function.blocks[rival].insts.len()));
+        let runs = frequency[id].min(best.map_or(0.0, |best| frequency[best.1]));
+        let is_worth = |&(length, rival): &(usize, BlockId)| {
+            let [own, its] = [id, rival].map(|block| function.blocks[block].insts.len());
+            length >= LEAST_INSTRUCTIONS.min(own.max(its))
+                && length as f32 >= INSTRUCTIONS_PER_RUN * runs
+        };
+        let Some((length, rival)) = best.filter(is_worth) else {
+            rivals.push(id);
+            continue;
+        };
+        let tail = if length < function.blocks[rival].insts.len() {
+            let tail = split_off(function, rival, length);
+            rivals
+                .iter_mut()
+                .rev()
+                .find(|own| **own == rival)
+                .into_iter()
+                .for_each(|own| *own = tail);
+            tail
+        } else {
+            rival
+        };
+        frequency[tail] = frequency[rival].max(frequency[id]);
+        let kept = function.blocks[id].insts.len() - length;
+        for (index, own) in function.blocks[id].insts.split_off(kept).into_iter().enumerate() {
+            // Addresses are known in terms of one block's values.
+            let its = function.blocks[tail].insts[index];
+            let both = function
+                .memory(&own)
+                .zip(function.memory(&its))
+                .map(|(a, b)| Memory { place: None, ..a.join(*b) });
+            function.blocks[tail].insts[index].memory =
+                both.map(|both| function.accesses.push(both)).into();
+        }
+        let block = &mut function.blocks[id];
+        (block.successors, block.is_dead_end) =
+            ([Successor::new(tail, None)].into_iter().collect(), false);
+        (beyond[id], changed) = (Some(tail).filter(|_| kept == 0), true);
+    }
+    changed
+}
+
+/// An operand without the virtual register that it once was.
+fn placed(operand: Operand) -> Operand {
+    match operand.register().and_then(|register| Some((register.phys()?, register.role))) {
+        Some((reg, role)) => Operand::physical(reg, role),
+        None => operand,
+    }
+}
+
+impl Function {
+    /// Whether the two do the same, once registers are allocated.
+    pub(crate) fn are_alike(&self, a: &Inst, b: &Inst) -> bool {
+        let operands = |inst| self.operands(inst).iter().map(|&operand| placed(operand));
+        a.opcode == b.opcode && operands(a).eq(operands(b))
+    }
+}
+
+/// How many instructions at the end of both blocks are the same, in whole groups.
+fn common_length(function: &Function, a: BlockId, b: BlockId) -> usize {
+    let [a, b] = [a, b].map(|id| &function.blocks[id]);
+    if !a.successors.iter().map(|edge| edge.to).eq(b.successors.iter().map(|edge| edge.to)) {
+        return 0;
+    }
+    let is_same = |(a, b): (&Inst, &Inst)| {
+        function.are_alike(a, b) && !matches!(a.opcode, Opcode::Assembly(_))
+    };
+    let pairs = groups(&a.insts).rev().zip(groups(&b.insts).rev());
+    pairs
+        .take_while(|(a, b)| a.len() == b.len() && a.iter().zip(*b).all(is_same))
+        .map(|pair| pair.0.len())
+        .sum()
+}
+
+/// Moves the last `length` instructions of `id` to a new block.
+fn split_off(function: &mut Function, id: BlockId, length: usize) -> BlockId {
+    let tail = function.blocks.next_key();
+    let head = &mut function.blocks[id];
+    let block = Block {
+        insts: head.insts.split_off(head.insts.len() - length),
+        successors: std::mem::replace(
+            &mut head.successors,
+            [Successor::new(tail, None)].into_iter().collect(),
+        ),
+        is_dead_end: std::mem::take(&mut head.is_dead_end),
+        is_usually_taken: head.is_usually_taken.take(),
+        ..Block::default()
+    };
+    function.blocks.push(block)
+}

@@ -1,0 +1,344 @@
+//! The passes that take one function from IR to statements, as rows of a table.
+
+use std::time::{Duration, Instant};
+
+use tdc_ir::{Dag, Error, Fault, GlobalId, Symbol};
+use tdc_mc::statement::Statement;
+
+use crate::cpu::Cpu;
+use crate::emit::Printer;
+use crate::failure::{Failure, Result};
+use crate::finish::{frame, landings, layout, measure, packetise, pools, relax};
+use crate::lower::Context;
+use crate::machine::{Flow, Function, Operand, recheck};
+use crate::objects::Objects;
+use crate::optimise::{motion, peephole, predicate, retests, reuse, schedule, tails};
+use crate::{Options, allocate, lower, machine, select};
+
+type Run = fn(&mut Unit, &Cpu) -> Result<()>;
+
+struct Pass {
+    name: &'static str,
+    run: Run,
+    /// Whether it runs at `-O0`.
+    is_required: bool,
+    /// What the function is afterwards, which says how to verify and dump it.
+    leaves: Form,
+    /// It only reorders instructions, so its result can be compared with its input.
+    reorders: bool,
+    /// It may add or remove edges, after which the flow of control is worked out again.
+    changes_flow: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Form {
+    Dag,
+    Ssa,
+    Allocated,
+    Final,
+}
+
+const fn required(name: &'static str, leaves: Form, run: Run) -> Pass {
+    Pass { name, run, is_required: true, leaves, reorders: false, changes_flow: false }
+}
+
+const fn optional(name: &'static str, leaves: Form, run: Run) -> Pass {
+    Pass { is_required: false, ..required(name, leaves, run) }
+}
+
+impl Pass {
+    const fn reordering(self) -> Pass {
+        Pass { reorders: true, ..self }
+    }
+
+    const fn changing_flow(self) -> Pass {
+        Pass { changes_flow: true, ..self }
+    }
+}
+
+#[allow(clippy::unit_arg, reason = "it keeps each row short")]
+const PASSES: [Pass; 27] = [
+    // Reading makes the unit, so its row only stands for its time, dump and check.
+    required("read", Form::Dag, |_, _| Ok(())),
+    required("scalarise", Form::Dag, |u, cpu| lower::scalarise(&mut u.dag, &mut u.objects, cpu)),
+    required("expand", Form::Dag, |u, _| lower::expand(&mut u.dag, &mut u.objects, u.context)),
+    optional("induction", Form::Dag, |u, cpu| Ok(lower::reduce_strength(&mut u.dag, cpu))),
+    optional("merge-params", Form::Dag, |u, _| Ok(lower::merge_params(&mut u.dag))),
+    required("legalise", Form::Dag, |u, _| lower::legalise(&mut u.dag, &mut u.objects, u.context)),
+    optional("merge-stores", Form::Dag, |u, cpu| Ok(lower::merge_stores(&mut u.dag, cpu))),
+    required("select", Form::Ssa, |u, cpu| {
+        u.code =
+            select::select(&mut std::mem::take(&mut u.dag), &u.objects, cpu, u.trace.as_mut())?;
+        Ok(())
+    }),
+    required("split-edges", Form::Ssa, |u, _| Ok(machine::split_critical_edges(&mut u.code)))
+        .changing_flow(),
+    optional("hoist", Form::Ssa, |u, cpu| {
+        Ok(u.with_flow(|code, _, flow| motion::hoist(code, flow, cpu)))
+    }),
+    optional("sink", Form::Ssa, |u, cpu| {
+        Ok(u.with_flow(|code, _, flow| motion::sink(code, flow, cpu)))
+    }),
+    optional("schedule", Form::Ssa, |u, cpu| Ok(schedule::schedule(&mut u.code, cpu))).reordering(),
+    required("regalloc", Form::Allocated, |u, cpu| {
+        Ok(u.with_flow(|code, objects, flow| allocate::allocate(code, objects, flow, cpu))?)
+    }),
+    optional("reuse", Form::Final, |u, cpu| {
+        Ok(u.with_flow(|code, _, flow| reuse::reuse_registers(code, flow, cpu)))
+    }),
+    required("frame", Form::Final, |u, cpu| frame::build_frame(&mut u.code, &u.objects, cpu)),
+    optional("peephole", Form::Final, |u, cpu| {
+        Ok(u.with_flow(|code, objects, flow| peephole::join(code, objects, flow, cpu)))
+    }),
+    optional("predicate", Form::Final, |u, cpu| {
+        u.keeps_flow = !u.with_flow(|code, _, flow| predicate::predicate(code, flow, cpu));
+        Ok(())
+    })
+    .changing_flow(),
+    optional("retests", Form::Final, |u, cpu| Ok(retests::drop_retests(&mut u.code, cpu))),
+    optional("merge-tails", Form::Final, |u, cpu| {
+        u.keeps_flow = !u.with_flow(|code, _, flow| tails::merge_tails(code, flow, cpu));
+        Ok(())
+    })
+    .changing_flow(),
+    required("shorten", Form::Final, |u, cpu| Ok(peephole::shorten(&mut u.code, cpu))),
+    required("layout", Form::Final, |u, cpu| {
+        Ok(u.with_flow(|code, _, flow| layout::lay_out(code, flow, cpu)))
+    })
+    .changing_flow(),
+    required("landings", Form::Final, |u, cpu| {
+        landings::mark_landings(&mut u.code, &u.objects, cpu)
+    }),
+    required("announce", Form::Final, |u, cpu| Ok(predicate::announce(&mut u.code, cpu)?)),
+    required("measure", Form::Final, |u, cpu| {
+        let names = u.printer.names(u.context.id, &u.objects);
+        Ok(measure::measure_assembly(&mut u.code, &names, u.context.module, cpu))
+    }),
+    required("pools", Form::Final, |u, cpu| Ok(pools::place_literals(&mut u.code, cpu)?))
+        .changing_flow(),
+    required("relax", Form::Final, |u, cpu| Ok(relax::relax(&mut u.code, cpu)?)),
+    optional("packetise", Form::Final, |u, cpu| Ok(packetise::packetise(&mut u.code, cpu)))
+        .reordering(),
+];
+
+/// Each first pass must run before the second, for the reason given. The forms that passes leave
+/// are in order too.
+#[cfg(test)]
+const ORDER: &[(&str, &str, &str)] = &[
+    ("scalarise", "expand", "no later pass knows vectors"),
+    ("expand", "induction", "addresses are sums by then"),
+    ("induction", "legalise", "it makes floating nodes, which a rebuild places"),
+    ("merge-params", "legalise", "it makes floating nodes, which a rebuild places"),
+    ("legalise", "merge-stores", "it makes only stores that the target has"),
+    ("split-edges", "sink", "code can then be put on any edge"),
+    ("reuse", "frame", "it works on copies and spills, which are instructions afterwards"),
+    ("frame", "peephole", "the prologue's instructions can be joined too"),
+    ("peephole", "shorten", "rules need to know only the general form of an instruction"),
+    ("predicate", "shorten", "a short form may have no predicate"),
+    ("layout", "landings", "it decides which block an indirect jump arrives at"),
+    ("landings", "pools", "distances count every instruction"),
+    ("announce", "pools", "distances count every instruction"),
+    ("measure", "pools", "distances count inline assembly"),
+    ("pools", "relax", "a pool may lie between a branch and its target"),
+    ("relax", "packetise", "a longer branch may need more room in its packet"),
+];
+
+/// The time of each pass, and then of printing.
+pub(crate) type Times = [Duration; PASSES.len() + 1];
+
+/// The names of the passes, in the order in which they run.
+pub fn pass_names() -> impl Iterator<Item = &'static str> {
+    PASSES.iter().map(|pass| pass.name)
+}
+
+pub(crate) fn check_pass_names(options: &Options) -> Result<(), Error> {
+    for name in options.print_before.iter().chain(&options.print_after).chain(&options.stop_after) {
+        if pass_names().all(|known| known != name) {
+            return Err(Error::unknown("pass", name, pass_names()));
+        }
+    }
+    let optional = || PASSES.iter().filter(|pass| !pass.is_required).map(|pass| pass.name);
+    for name in &options.disabled {
+        if optional().all(|known| known != name) {
+            return Err(Error::unknown("optional pass", name, optional()));
+        }
+    }
+    Ok(())
+}
+
+/// What one global comes to.
+#[derive(Default)]
+pub struct Product {
+    pub(crate) statements: Vec<Statement>,
+    pub(crate) dumps: String,
+    pub(crate) warnings: Vec<Fault>,
+    pub(crate) times: Option<Box<Times>>,
+    /// The functions that it calls, of those that are compiled on demand.
+    pub(crate) demands: Vec<GlobalId>,
+}
+
+/// One function on its way.
+struct Unit<'a> {
+    printer: &'a Printer<'a>,
+    context: Context<'a>,
+    form: Form,
+    dag: Dag,
+    code: Function,
+    objects: Objects,
+    flow: Option<Flow>,
+    /// The pass that is running could have changed the flow of control, but has not.
+    keeps_flow: bool,
+    trace: Option<Vec<String>>,
+    product: Product,
+}
+
+/// `start` is when reading it began, if passes are timed.
+pub fn compile_function(
+    printer: &Printer,
+    id: GlobalId,
+    function: tdc_ir::Function,
+    cpu: &Cpu,
+    mut start: Option<Instant>,
+) -> Result<Product> {
+    let (module, options) = (printer.module, printer.options);
+    let tdc_ir::Function { mut dag, objects } = function;
+    let mut unit = Unit {
+        printer,
+        context: Context { module, id, cpu },
+        form: Form::Dag,
+        objects: Objects::new(objects, &module.globals[id], &mut dag.prototype, cpu)?,
+        dag,
+        code: Function::default(),
+        flow: None,
+        keeps_flow: false,
+        trace: options.trace_selection.then(Vec::new),
+        product: Product { times: options.time_passes.then(Box::default), ..Product::default() },
+    };
+    for (index, pass) in PASSES.iter().enumerate() {
+        if pass.is_required
+            || options.optimise && options.disabled.iter().all(|name| name != pass.name)
+        {
+            unit.run(index, start, cpu)?;
+        }
+        if options.stop_after.as_deref() == Some(pass.name) {
+            unit.product.statements = vec![Statement::Text(unit.dump("after", pass))];
+            return Ok(unit.product);
+        }
+        start = start.map(|_| Instant::now());
+    }
+    unit.product.statements =
+        printer.function(&unit.code, &printer.names(id, &unit.objects), cpu)?;
+    unit.record(PASSES.len(), start);
+    Ok(unit.finish())
+}
+
+impl Unit<'_> {
+    fn run(&mut self, index: usize, start: Option<Instant>, cpu: &Cpu) -> Result<()> {
+        let (pass, options) = (&PASSES[index], self.printer.options);
+        if options.print_before.iter().any(|name| name == pass.name) {
+            self.product.dumps += &self.dump("before", pass);
+        }
+        let before = (options.verify && pass.reorders).then(|| self.code.clone());
+        (pass.run)(self, cpu).map_err(|failure| self.with_trace(failure))?;
+        if pass.changes_flow && !std::mem::take(&mut self.keeps_flow) {
+            self.flow = None;
+        }
+        self.form = pass.leaves;
+        self.record(index, start);
+        if let Some(nodes) = self.trace.take_if(|nodes| !nodes.is_empty())
+            && self.is_shown()
+        {
+            self.product.dumps += &format!("# @{}\n", self.context.function().name);
+            self.product.dumps.extend(nodes.into_iter().rev());
+        }
+        if options.verify {
+            self.verify(before.as_ref(), cpu)
+                .map_err(|why| format!("the code is wrong after `{}`: {why}", pass.name))?;
+        }
+        if options.print_after.iter().any(|name| name == pass.name) {
+            self.product.dumps += &self.dump("after", pass);
+        }
+        Ok(())
+    }
+
+    /// The last node that was traced is the one without a pattern.
+    fn with_trace(&self, mut failure: Failure) -> Failure {
+        if let Some(reasons) = self.trace.as_ref().and_then(|nodes| nodes.last()) {
+            failure.message += &format!("\n{}", reasons.trim_end());
+        }
+        failure
+    }
+
+    fn with_flow<T>(&mut self, pass: impl FnOnce(&mut Function, &mut Objects, &Flow) -> T) -> T {
+        let flow = self.flow.get_or_insert_with(|| Flow::new(&self.code));
+        pass(&mut self.code, &mut self.objects, flow)
+    }
+
+    fn record(&mut self, index: usize, start: Option<Instant>) {
+        if let Some((times, start)) = self.product.times.as_mut().zip(start) {
+            times[index] = start.elapsed();
+        }
+    }
+
+    fn is_shown(&self) -> bool {
+        let wanted = &self.printer.options.print_functions;
+        wanted.is_empty() || wanted.contains(&self.context.function().name)
+    }
+
+    fn dump(&self, when: &str, pass: &Pass) -> String {
+        if !self.is_shown() {
+            return String::new();
+        }
+        let names = self.printer.names(self.context.id, &self.objects);
+        let body = if self.form == Form::Dag {
+            lower::dump(&self.dag, &names)
+        } else {
+            self.code.dump(&names)
+        };
+        format!("# @{} {when} {}\n{body}\n", self.context.function().name, pass.name)
+    }
+
+    /// `before` is the code that a pass has only reordered.
+    fn verify(&self, before: Option<&Function>, cpu: &Cpu) -> Result<(), String> {
+        if self.form == Form::Dag {
+            return self.dag.verify();
+        }
+        self.code.verify(cpu)?;
+        match self.form {
+            Form::Ssa => self.code.verify_ssa(cpu)?,
+            Form::Allocated => allocate::check(&self.code, cpu)?,
+            _ => {}
+        }
+        before.map_or(Ok(()), |before| recheck::recheck(before, &self.code, cpu))
+    }
+
+    fn finish(mut self) -> Product {
+        let function = self.context.function();
+        if let Some(limit) = function.attributes.largest_frame
+            && self.code.frame_size > limit.into()
+        {
+            let (name, size) = (&function.name, self.code.frame_size);
+            let message =
+                format!("the frame of `@{name}` takes {size} bytes, which is more than {limit}");
+            self.objects.warnings.push(Fault::new(function.origin, message));
+        }
+        for operand in self.code.operands.iter().filter(|_| self.printer.has_demands()) {
+            let name = match *operand {
+                Operand::Symbol(Symbol::Global(id), _) => &self.context.module.globals[id].name,
+                Operand::Symbol(Symbol::Named(index), _) => &self.objects.names[index as usize],
+                _ => continue,
+            };
+            self.product.demands.extend(self.printer.on_demand(name));
+        }
+        Product { warnings: self.objects.warnings, ..self.product }
+    }
+}
+
+#[test]
+fn passes_are_in_their_declared_order() {
+    let place = |name| pass_names().position(|own| own == name).expect(name);
+    for &(first, second, reason) in ORDER {
+        assert!(place(first) < place(second), "`{first}` must precede `{second}`: {reason}");
+    }
+    assert!(PASSES.is_sorted_by_key(|pass| pass.leaves));
+}

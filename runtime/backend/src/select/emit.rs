@@ -1,0 +1,403 @@
+//! Turns a match into instructions.
+
+use tdc_ir::{Data, Node, NodeId};
+use tdc_tables::*;
+
+use super::Selector;
+use super::matcher::{ACCESS_CELLS, Capture, Found, Matcher, Scratch, constant_register};
+use crate::failure::{Cause, Result};
+use crate::machine::{Memory, Opcode, Operand, RegOperand};
+
+/// Constants are built from simpler constants, in a few steps at most.
+const MAX_NESTING: usize = 64;
+/// How far before a node its instruction looks for another whose value it has too.
+const NEARBY: usize = 32;
+
+/// One match that is being emitted.
+#[derive(Clone, Copy)]
+struct Context {
+    /// Where the captures of the innermost pattern start.
+    base: usize,
+    memory: Option<Memory>,
+}
+
+impl Selector<'_> {
+    /// Emits the instructions for `node`, and gives the register with its value, if it has one.
+    pub(super) fn compute(
+        &mut self,
+        node: NodeId,
+        wanted: Option<PoolId>,
+    ) -> Result<Option<RegOperand>> {
+        let found = self.best(node, wanted);
+        if let Some(trace) = &mut self.trace {
+            let mut apart = Scratch::default();
+            trace.push(
+                Matcher::new(self.cpu, self.dag, &self.facts, &mut apart, node)
+                    .explain(node, found, wanted),
+            );
+        }
+        let Some(found) = found.filter(|_| self.nesting < MAX_NESTING) else {
+            let node = &self.dag[node];
+            let types: Vec<_> =
+                node.args().iter().map(|&operand| self.dag[operand].ty.to_string()).collect();
+            let cause = if node.op == Op::Const { Cause::Constant } else { Cause::Request };
+            let (ty, name) = (node.ty, node.op.name());
+            return Err(
+                cause.says(format!("no pattern matches `{ty} = {name}({})`", types.join(", ")))
+            );
+        };
+        self.dag.nodes.extend(self.scratch.pending.drain(..));
+        let pattern = &self.cpu.tables[found.pattern];
+        self.nesting += 1;
+        let outer = std::mem::replace(&mut self.is_making_constant, self.dag[node].floating);
+        let result = self.value(
+            &pattern.emits,
+            Context { base: found.base, memory: self.accesses(found) },
+            false,
+        );
+        (self.nesting, self.is_making_constant) = (self.nesting - 1, outer);
+        result
+    }
+
+    fn best(&mut self, node: NodeId, wanted: Option<PoolId>) -> Option<Found> {
+        let mut matcher = Matcher::new(self.cpu, self.dag, &self.facts, &mut self.scratch, node);
+        match self.leaves[node] {
+            Some((pattern, earlier)) if earlier == wanted => matcher.reselect(pattern, wanted),
+            _ if !self.dag[node].args().is_empty() => matcher.select(wanted),
+            _ => matcher
+                .select(wanted)
+                .inspect(|own| self.leaves[node] = Some((own.pattern, wanted))),
+        }
+    }
+
+    /// Every load and store in a match, as one.
+    fn accesses(&self, found: Found) -> Option<Memory> {
+        let slots = usize::from(self.cpu.tables[found.pattern].slots);
+        let cells = self.scratch.captures[found.base..][..slots + ACCESS_CELLS].iter().enumerate();
+        let each = cells.filter_map(|(index, cell)| match *cell {
+            Capture::Choice(_, inner) => self.accesses(inner),
+            Capture::Value(node) if index >= slots => Memory::of(self.dag, node),
+            _ => None,
+        });
+        each.reduce(Memory::join)
+    }
+
+    fn slot(&self, context: Context, slot: u8) -> Capture {
+        self.scratch.captures[context.base + usize::from(slot)]
+    }
+
+    fn evaluate(&self, expr: &Expr, context: Context) -> Result<i64> {
+        let value = expr.evaluate(&|slot| self.slot(context, slot).number(|node| &self.dag[node]));
+        value.ok_or_else(|| "a pattern does arithmetic on something that is not a constant".into())
+    }
+
+    /// With `hold`, the instruction waits for the rest of its sequence.
+    fn value(&mut self, emit: &Emit, context: Context, hold: bool) -> Result<Option<RegOperand>> {
+        let first_held = self.held.len();
+        let result = match *emit {
+            Emit::Instruction(id, arguments) => self.instruction(id, arguments, context)?,
+            Emit::Sequence(steps) => {
+                steps.iter().try_fold(None, |_, step| self.value(step, context, true))?
+            }
+            Emit::Let(slot, step) => {
+                let result = self.value(step, context, true)?;
+                self.scratch.captures[context.base + usize::from(slot)] =
+                    result.map_or(Capture::Empty, Capture::Made);
+                result
+            }
+            Emit::Part(index, whole) => {
+                let whole = self.value(whole, context, false)?.filter(|whole| whole.part.is_none());
+                Some(
+                    whole
+                        .ok_or("a pattern takes a part of something that is no register")?
+                        .part(index),
+                )
+            }
+            Emit::Into(reg, step) => {
+                self.value(step, context, true)?;
+                let inst = self.held.last().expect("the step is held");
+                self.function.operands_mut(inst)[0] = Operand::physical(reg, Role::Def);
+                Some(RegOperand::fixed(reg))
+            }
+            Emit::Otherwise(step, old) => Some(self.otherwise(step, old, context)?),
+            Emit::Provide(op, slots, step) => {
+                self.value(step, context, true)?;
+                self.provide(op, slots.map(|slot| self.slot(context, slot).node()))
+            }
+            Emit::Slot(slot) => match self.slot(context, slot) {
+                Capture::Made(register) => Some(register),
+                Capture::Value(node) if self.dag[node].floating => {
+                    Some(RegOperand::read(self.materialise(node, None)?))
+                }
+                Capture::Value(node) => Some(RegOperand::read(self.register(node)?)),
+                _ => None,
+            },
+            _ => None,
+        };
+        if !hold {
+            self.release(first_held);
+        }
+        Ok(result)
+    }
+
+    /// Emits an instruction that may not run, with its result tied to `old`.
+    fn otherwise(&mut self, step: &Emit, old: &Emit, context: Context) -> Result<RegOperand> {
+        let Emit::Instruction(id, _) = *step else { unreachable!("the generator checks this") };
+        let spec = OperandSpec { role: Role::Tied(0), ..self.cpu.tables[id].form.operands[0] };
+        self.argument(old, &spec, context, false)?;
+        let old = self.operands.pop().and_then(Operand::register).expect("a result is a register");
+        let result = self.value(step, context, true)?.expect("the generator checks this");
+        let inst = self.held.last_mut().expect("the step is held");
+        self.function.add_operands(inst, [Operand::Reg(old.implicit())]);
+        Ok(result)
+    }
+
+    /// Gives the later users of a nearby `op` the last result of the instruction that was just
+    /// made. If the node has earlier users too, they ask for it afresh. Returns the instruction's
+    /// first result.
+    fn provide(&mut self, op: Op, operands: [Option<NodeId>; 2]) -> Option<RegOperand> {
+        let (inst, [left, right]) = (*self.held.last()?, operands);
+        let mut nearby =
+            self.earlier.clone().rev().take(NEARBY).map(|index| NodeId::from_u32(index as u32));
+        let twin = nearby.find(|&node| {
+            let args = self.dag.unpack(node, op).map(|args: [NodeId; 2]| args.map(Some));
+            args == Some([left, right]) || args == Some([right, left]) && op.swapped() == Some(op)
+        });
+        let last = self.cpu.tables[inst.real()?].form.results() - 1;
+        let made = self.function.registers(&inst).nth(last)?.virt()?;
+        if let Some((twin, own)) = twin.and_then(|twin| Some((twin, self.registers[twin]?)))
+            && self.function.constrain(self.cpu, own, self.function.pools[made])
+        {
+            self.registers[twin] = None;
+            self.function.registers_mut(&inst).nth(last)?.rename(own);
+        }
+        self.function.registers(&inst).next()?.virt().map(RegOperand::read)
+    }
+
+    /// Moves the held instructions from `first` on to the output, as a group that nothing may
+    /// enter.
+    fn release(&mut self, first: usize) {
+        let group = &self.held[first..];
+        if group.iter().any(|inst| {
+            self.function.inner_distance(self.cpu, inst).is_some_and(|distance| distance <= 0)
+        }) {
+            // The group is a loop, so all its registers must keep their values to the end.
+            let registers = group
+                .iter()
+                .flat_map(|inst| self.function.registers(inst))
+                .filter_map(RegOperand::virt);
+            let keep =
+                self.function.inst(Opcode::Keep, &registers.map(Operand::read).collect::<Vec<_>>());
+            self.held.push(keep);
+        }
+        for (index, mut inst) in self.held.drain(first..).enumerate() {
+            inst.is_glued = index > 0;
+            self.out.push(inst);
+        }
+    }
+
+    fn instruction(
+        &mut self,
+        id: InstructionId,
+        arguments: &[Emit],
+        context: Context,
+    ) -> Result<Option<RegOperand>> {
+        let (info, first) = (&self.cpu.tables[id], self.operands.len());
+        let (results, specs) = info.form.operands.split_at(info.form.results());
+        for spec in results {
+            let pool = self.pool(spec)?;
+            self.operands
+                .push(Operand::Reg(RegOperand::new(self.function.pools.push(pool), spec.role)));
+        }
+        specs
+            .iter()
+            .zip(arguments)
+            .try_for_each(|(spec, argument)| self.argument(argument, spec, context, false))?;
+        let mut inst = self.function.inst(Opcode::Real(id), &self.operands[first..]);
+        // Registers that hold no values are few, and costly to spill.
+        inst.stays_near_use = results
+            .iter()
+            .filter_map(|spec| self.cpu.tables[spec.ty].kind.class())
+            .any(|class| self.cpu.tables[class].types == TypeSet::NONE);
+        if let Some(memory) = context.memory {
+            let (loads, stores) = (memory.loads && info.may_load, memory.stores && info.may_store);
+            inst.memory = (loads || stores)
+                .then(|| self.function.accesses.push(Memory { loads, stores, ..memory }))
+                .into();
+        }
+        let result = self
+            .function
+            .registers(&inst)
+            .next()
+            .and_then(RegOperand::virt)
+            .filter(|_| !results.is_empty());
+        self.operands.truncate(first);
+        self.held.push(inst);
+        Ok(result.map(RegOperand::read))
+    }
+
+    #[inline]
+    fn pool(&self, spec: &OperandSpec) -> Result<PoolId> {
+        let OperandKind::Register(class) = self.cpu.tables[spec.ty].kind else {
+            unreachable!("the generator checks this")
+        };
+        self.cpu.tables[class].pool.ok_or_else(|| {
+            format!("every register of `{}` is reserved", self.cpu.tables[class].name).into()
+        })
+    }
+
+    /// Pushes the operands that `emit` gives for `spec`. With `is_base`, a frame object can be one.
+    fn argument(
+        &mut self,
+        emit: &Emit,
+        spec: &OperandSpec,
+        context: Context,
+        is_base: bool,
+    ) -> Result<()> {
+        let capture =
+            if let Emit::Slot(slot) = *emit { self.slot(context, slot) } else { Capture::Empty };
+        let operand = match (self.cpu.tables[spec.ty].kind, *emit, capture) {
+            (_, Emit::Opposite(slot), _) => {
+                let first = self.operands.len();
+                self.argument(&Emit::Slot(slot), spec, context, false)?;
+                if let Operand::Alternative(id) = &mut self.operands[first] {
+                    *id = self.cpu.tables[*id].opposite.expect("the generator checks this");
+                }
+                return Ok(());
+            }
+            (_, _, Capture::Choice(_, found)) => {
+                return self.argument(
+                    &self.cpu.tables[found.pattern].emits,
+                    spec,
+                    Context { base: found.base, ..context },
+                    false,
+                );
+            }
+            (OperandKind::Choice { .. }, Emit::Sequence([steps @ .., last]), _) => {
+                steps.iter().try_for_each(|step| self.value(step, context, true).map(drop))?;
+                return self.argument(last, spec, context, false);
+            }
+            (_, Emit::Alternative(id, arguments), _) => {
+                let alternative = &self.cpu.tables[id];
+                self.operands.push(Operand::Alternative(id));
+                let mut pairs = alternative.form.operands.iter().zip(arguments);
+                return pairs.try_for_each(|(spec, argument)| {
+                    self.argument(argument, spec, context, alternative.displaces)
+                });
+            }
+            (_, _, Capture::Frame(slot)) if is_base => Operand::Slot(slot),
+            (OperandKind::Register(class), ..) => Operand::Reg(
+                self.register_argument(emit, capture, class, spec, context)?.with_role(spec.role),
+            ),
+            (_, Emit::OffsetTable, _) => Operand::Symbol(tdc_ir::Symbol::OffsetTable, 0),
+            (_, _, Capture::Target) => Operand::Taken,
+            (OperandKind::Symbol { .. }, _, Capture::Value(node))
+                if let Data::Symbol { symbol, offset, .. } = self.dag[node].data =>
+            {
+                Operand::Symbol(symbol, offset)
+            }
+            (_, Emit::Value(expr), _) => Operand::Imm(self.evaluate(&expr, context)?),
+            (OperandKind::Immediate(_), Emit::Slot(slot), _) => {
+                Operand::Imm(self.evaluate(&Expr::Slot(slot), context)?)
+            }
+            _ => {
+                return Err(format!(
+                    "a pattern gives `${}` a value that does not fit it",
+                    spec.name
+                )
+                .into());
+            }
+        };
+        self.operands.push(operand);
+        Ok(())
+    }
+
+    fn register_argument(
+        &mut self,
+        emit: &Emit,
+        capture: Capture,
+        class: ClassId,
+        spec: &OperandSpec,
+        context: Context,
+    ) -> Result<RegOperand> {
+        let default_type = self.cpu.tables[class].types.iter().next().unwrap_or(self.cpu.word);
+        let node = match (*emit, capture) {
+            (Emit::Register(reg), _) => return self.within(RegOperand::fixed(reg), class, spec),
+            (Emit::Undefined, _) => {
+                self.dag.nodes.push(Node::new(Op::Undef, default_type, &[], Data::None))
+            }
+            (_, Capture::Value(node)) => node,
+            (_, Capture::Number(_, value)) => self.dag.push_constant(default_type, value),
+            (_, Capture::Frame(slot)) => {
+                self.dag.nodes.push(Node::new(Op::Frame, default_type, &[], Data::Slot(slot, 0)))
+            }
+            (Emit::Value(expr), _) => {
+                let ty =
+                    if let Expr::Typed(TypeRef::Fixed(ty), _) = expr { ty } else { default_type };
+                let value = self.evaluate(&expr, context)?;
+                self.dag.push_constant(ty, value)
+            }
+            _ => {
+                let result = self.value(emit, context, false)?;
+                return self.within(
+                    result.ok_or("a pattern uses an instruction without a result as an operand")?,
+                    class,
+                    spec,
+                );
+            }
+        };
+        if let Some(reg) =
+            self.dag.constant(node).and_then(|value| constant_register(self.cpu, class, value))
+        {
+            return self.within(RegOperand::fixed(reg), class, spec);
+        } else if self.dag[node].floating {
+            let pool = Some(self.pool(spec)?);
+            // The steps that make one constant move together.
+            let register = if spec.role == Role::Use || self.is_making_constant {
+                self.materialise(node, pool)?
+            } else {
+                self.copy_source(node, pool)?
+            };
+            return self.within(RegOperand::read(register), class, spec);
+        }
+        let register = self.register(node)?;
+        let operand = self.within(RegOperand::read(register), class, spec);
+        self.facts.wanted[node] = Some(self.function.pools[register]);
+        operand
+    }
+
+    /// `register` if it can be in `class`, and otherwise a copy that is.
+    fn within(
+        &mut self,
+        register: RegOperand,
+        class: ClassId,
+        spec: &OperandSpec,
+    ) -> Result<RegOperand> {
+        let suits = match (register.virt(), register.phys()) {
+            (Some(virt), _) if let Some(index) = register.part => {
+                let mut wholes = self.cpu.tables[self.function.pools[virt]].order.iter();
+                let part =
+                    |whole: Reg| self.cpu.tables[whole].parts.get(usize::from(index)).copied();
+                if wholes.clone().any(|&whole| part(whole).is_none()) {
+                    return Err(format!(
+                        "a pattern takes part {index} of a register that has none"
+                    )
+                    .into());
+                }
+                wholes.all(|&whole| {
+                    part(whole).is_some_and(|part| self.cpu.view(class, part).is_some())
+                })
+            }
+            (Some(virt), _) => self.function.constrain(self.cpu, virt, self.pool(spec)?),
+            (_, reg) => {
+                reg.is_some_and(|reg| self.cpu.view(class, reg).is_some()) && spec.role == Role::Use
+            }
+        };
+        if suits {
+            return Ok(register);
+        }
+        let copy = self.function.pools.push(self.pool(spec)?);
+        self.pseudo(Opcode::Copy, &[Operand::def(copy), Operand::Reg(register)]);
+        Ok(RegOperand::read(copy))
+    }
+}

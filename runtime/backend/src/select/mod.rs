@@ -1,0 +1,338 @@
+//! Instruction selection.
+//!
+//! Blocks and nodes are visited last to first, so every user of a value is seen before the value. A
+//! node gets instructions only if it has an effect or some instruction asked for it in a register:
+//! one that every user folded costs nothing. Pure nodes may be folded across blocks. A load is
+//! folded only if no effect lies between it and its user.
+
+mod assembly;
+mod emit;
+mod matcher;
+mod questions;
+mod trace;
+
+use std::ops::Range;
+
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+use tdc_ir::graph::{BlockId, table};
+use tdc_ir::{DYNAMIC, Dag, Data, Manner, NodeId, OUTGOING, count_uses};
+use tdc_tables::{Op, PatternId, PoolId, Role};
+
+use crate::cpu::Cpu;
+use crate::failure::Result;
+use crate::machine::{Block, Function, Inst, Opcode, Operand, RegOperand, Successor, VReg};
+use crate::objects::Objects;
+use matcher::{Facts, Scratch};
+
+pub(crate) use questions::{folds_index, has_pattern};
+
+/// `trace` gets a paragraph for each node, last node first.
+pub(crate) fn select(
+    dag: &mut Dag,
+    objects: &Objects,
+    cpu: &Cpu,
+    trace: Option<&mut Vec<String>>,
+) -> Result<Function> {
+    let graph = dag.graph();
+    let count = dag.nodes.len();
+    let mut facts = Facts {
+        uses: count_uses(dag, &graph),
+        epochs: table(count),
+        wanted: table(count),
+        is_step: table(count),
+    };
+    let mut epoch = 0;
+    for node in graph.order.iter().flat_map(|&block| dag.body(block)) {
+        facts.epochs[node] = epoch;
+        epoch += u32::from(dag[node].has_effect());
+    }
+    for edge in graph.order.iter().flat_map(|&block| &dag.blocks[block].edges) {
+        for (&argument, param) in edge.args.iter().zip(&dag.blocks[edge.to].params) {
+            facts.is_step[argument] |= dag.operands(argument).contains(param);
+        }
+    }
+    let mut selector = Selector {
+        cpu,
+        objects,
+        function: Function::default(),
+        facts,
+        scratch: Scratch::default(),
+        registers: table(dag.nodes.len()),
+        leaves: table(count),
+        out: Vec::new(),
+        held: Vec::new(),
+        operands: Vec::new(),
+        dag,
+        nesting: 0,
+        is_making_constant: false,
+        earlier: 0..0,
+        trace,
+    };
+    selector.function.operands.reserve(4 * count);
+    selector.function.pools.reserve(count);
+    selector.function.blocks.reserve(3 * selector.dag.blocks.len() / 2);
+    selector.function.blocks.extend((0..selector.dag.blocks.len()).map(|_| Block::default()));
+    graph.order.iter().rev().try_for_each(|&block| selector.block(block))?;
+    Ok(selector.function)
+}
+
+/// Values are seldom equal to a given one, and seldom negative.
+fn usually_holds(dag: &Dag, test: NodeId) -> Option<bool> {
+    let &[left, right] = dag.operands(test) else { return None };
+    match (dag.op(test), dag.constant(right)) {
+        _ if dag.op(left) == Op::And => None,
+        (Op::Eq | Op::FOeq | Op::FUno, _) | (Op::Lt | Op::Le, Some(0)) => Some(false),
+        (Op::Ne | Op::FUne | Op::FOrd, _) | (Op::Gt | Op::Ge, Some(0)) => Some(true),
+        _ => None,
+    }
+}
+
+struct Selector<'a> {
+    cpu: &'a Cpu,
+    dag: &'a mut Dag,
+    objects: &'a Objects,
+    function: Function,
+    facts: Facts,
+    scratch: Scratch,
+    /// The register of each node that some instruction uses.
+    registers: SecondaryMap<NodeId, Option<VReg>>,
+    /// The pattern that last made each leaf, and for which registers. Constants recur.
+    leaves: SecondaryMap<NodeId, Option<(PatternId, Option<PoolId>)>>,
+    /// The instructions of the node that is being selected.
+    out: Vec<Inst>,
+    /// Instructions that must directly precede one that is not yet complete.
+    held: Vec<Inst>,
+    /// The operands so far of the instructions that are not yet complete.
+    operands: Vec<Operand>,
+    /// How many floating nodes are being made for one another.
+    nesting: usize,
+    /// The node whose pattern is being emitted is floating.
+    is_making_constant: bool,
+    /// The nodes of the block that have yet to be selected.
+    earlier: Range<usize>,
+    trace: Option<&'a mut Vec<String>>,
+}
+
+impl Selector<'_> {
+    fn block(&mut self, block: BlockId) -> Result<()> {
+        let range = self.dag.blocks[block].range.clone();
+        let mut reversed = Vec::with_capacity(range.len());
+        for index in range.clone().rev() {
+            let node = NodeId::from_u32(index as u32);
+            self.earlier = range.start..index;
+            if self.dag.is_placed(node)
+                && (self.dag[node].has_effect() || self.registers[node].is_some())
+            {
+                if self.dag[node].ends_block() {
+                    self.edges(block, node)?;
+                }
+                self.node(node)?;
+                let location = self.dag.locations[node];
+                reversed.extend(self.out.drain(..).rev().map(|inst| inst.located(location)));
+                self.scratch.captures.clear();
+            }
+        }
+        reversed.reverse();
+        self.function.blocks[block].insts = reversed;
+        for param in self.dag.blocks[block].params.clone() {
+            if self.facts.uses[param] > 0 {
+                let register = self.register(param)?;
+                self.function.blocks[block].params.push(register);
+            }
+        }
+        Ok(())
+    }
+
+    fn edges(&mut self, block: BlockId, terminator: NodeId) -> Result<()> {
+        for edge in std::mem::take(&mut self.dag.blocks[block].edges) {
+            let mut successor = Successor::new(edge.to, edge.weight);
+            for (index, &argument) in edge.args.iter().enumerate() {
+                if self.facts.uses[self.dag.blocks[edge.to].params[index]] > 0 {
+                    successor.args.push(self.copy_source(argument, None)?);
+                }
+            }
+            self.function.blocks[block].successors.push(successor);
+        }
+        if let (Op::JumpIndirect | Op::AssemblyJump, Data::Index(table)) =
+            (self.dag[terminator].op, self.dag[terminator].data)
+        {
+            self.function.blocks[block].table = Some(table);
+        }
+        self.function.blocks[block].is_usually_taken = self
+            .dag
+            .unpack(terminator, Op::Branch)
+            .and_then(|[test]| usually_holds(self.dag, test));
+        self.function.blocks[block].is_dead_end = self.dag[terminator].op == Op::Unreachable;
+        Ok(())
+    }
+
+    fn node(&mut self, id: NodeId) -> Result<()> {
+        let node = self.dag[id];
+        match (node.op, node.data) {
+            // Layout adds the jumps that turn out to be needed.
+            (Op::Jump | Op::Invoke | Op::AssemblyJump | Op::Unreachable | Op::Result, _) => {}
+            (Op::Assembly, _) => self.assembly(id)?,
+            (Op::ReadReg, Data::Reg(reg)) => {
+                let result = self.register(id)?;
+                self.pseudo(
+                    Opcode::Copy,
+                    &[Operand::def(result), Operand::physical(reg, Role::Use)],
+                );
+            }
+            (Op::WriteReg, Data::Reg(reg)) => self.write(reg, node.args()[0])?,
+            (Op::Alloca, _) => {
+                let result = self.register(id)?;
+                self.pseudo(
+                    Opcode::FrameAddress,
+                    &[Operand::def(result), Operand::Slot(DYNAMIC), Operand::Imm(0)],
+                );
+            }
+            (Op::Call | Op::TailCall | Op::Return, _) => self.transfer(id)?,
+            _ => {
+                let first_inst = self.out.len();
+                let result = self.compute(id, self.facts.wanted[id])?;
+                // Division may trap, so it must stay behind the test that guards it.
+                if matches!(node.op, Op::SDiv | Op::UDiv | Op::SRem | Op::URem) {
+                    for inst in &mut self.out[first_inst..] {
+                        inst.is_pinned =
+                            self.function.registers(inst).any(|register| register.role.reads());
+                    }
+                }
+                if let (Some(result), Some(own)) = (result, self.registers[id]) {
+                    self.deliver(result, own, first_inst);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes `own` hold `result`: by renaming, if an instruction has just made that, or else by a
+    /// copy.
+    fn deliver(&mut self, result: RegOperand, own: VReg, first_inst: usize) {
+        let mut operands =
+            self.out[first_inst..].iter().flat_map(|inst| self.function.registers(inst));
+        let is_new =
+            operands.any(|register| register.role.writes() && register.virt() == result.virt());
+        drop(operands);
+        match result.virt() {
+            Some(made)
+                if is_new
+                    && result.part.is_none()
+                    && self.function.constrain(self.cpu, own, self.function.pools[made]) =>
+            {
+                for inst in &self.out[first_inst..] {
+                    self.function
+                        .registers_mut(inst)
+                        .filter(|reg| reg.virt() == Some(made))
+                        .for_each(|reg| reg.rename(own));
+                }
+            }
+            _ => self.pseudo(Opcode::Copy, &[Operand::def(own), Operand::Reg(result)]),
+        }
+    }
+
+    /// A call or return, with the registers that its convention passes.
+    fn transfer(&mut self, id: NodeId) -> Result<()> {
+        let index = self.dag[id].index();
+        let site = std::mem::take(&mut self.dag.sites[index]);
+        site.registers
+            .iter()
+            .zip(&site.values)
+            .try_for_each(|(&reg, &value)| self.write(reg, value))?;
+        self.compute(id, None)?;
+        let is_call = self.dag[id].op == Op::Call;
+        let clobbers = is_call.then(|| self.cpu.convention_of(&site.prototype)).transpose()?;
+        let reads = site.registers.iter().map(|&reg| Operand::implicit(reg, Role::LateUse));
+        let pad = if let Manner::Unwinds(pad) = site.manner {
+            Some([Operand::Taken, Operand::Pad(pad)])
+        } else {
+            None
+        };
+        let caught = self
+            .cpu
+            .tables
+            .frame
+            .exception
+            .iter()
+            .filter(|reg| pad.is_some() && !site.result_registers.contains(reg));
+        let writes = site
+            .result_registers
+            .iter()
+            .chain(caught)
+            .map(|&reg| Operand::implicit(reg, Role::LateDef));
+        let more = reads
+            .chain(writes)
+            .chain(clobbers.map(Operand::Clobbers))
+            .chain(pad.into_iter().flatten());
+        let last =
+            self.out.last_mut().expect("the generator checks that the pattern has an instruction");
+        self.function.add_operands(last, more);
+        Ok(())
+    }
+
+    fn write(&mut self, reg: tdc_tables::Reg, value: NodeId) -> Result<()> {
+        let source = self.copy_source(value, self.cpu.narrowest_pools[reg.index()])?;
+        self.pseudo(Opcode::Copy, &[Operand::physical(reg, Role::Def), Operand::read(source)]);
+        Ok(())
+    }
+
+    /// A register with `node`, which is only going to be copied. Making a constant is as cheap as
+    /// copying it, so that one stays here.
+    fn copy_source(&mut self, node: NodeId, wanted: Option<PoolId>) -> Result<VReg> {
+        if !self.dag[node].floating {
+            return self.register(node);
+        }
+        let first = self.out.len();
+        let register = self.materialise(node, wanted)?;
+        if let [only] = &mut self.out[first..] {
+            only.stays_near_use = true;
+        }
+        Ok(register)
+    }
+
+    fn home(&self, node: NodeId) -> Result<PoolId> {
+        let ty = self.dag[node].ty;
+        self.cpu.home(ty).ok_or_else(|| format!("no register class holds `{ty}`").into())
+    }
+
+    /// The register of a placed node, which now has to be computed.
+    fn register(&mut self, node: NodeId) -> Result<VReg> {
+        if self.registers[node].is_none() {
+            self.registers[node] = Some(self.function.pools.push(self.home(node)?));
+        }
+        Ok(self.registers[node].expect("set above"))
+    }
+
+    /// A new register with the value of a floating node.
+    fn materialise(&mut self, node: NodeId, wanted: Option<PoolId>) -> Result<VReg> {
+        let (opcode, more) = match self.dag[node].data {
+            Data::Slot(slot, offset) => {
+                (Opcode::FrameAddress, &[Operand::Slot(slot), Operand::Imm(offset.into())][..])
+            }
+            _ if self.dag[node].op == Op::Undef => (Opcode::Undef, &[][..]),
+            _ => match self.compute(node, wanted)? {
+                Some(result) if let (Some(register), None) = (result.virt(), result.part) => {
+                    return Ok(register);
+                }
+                result => (
+                    Opcode::Copy,
+                    &[Operand::Reg(result.ok_or("a pattern for a value has no result")?)][..],
+                ),
+            },
+        };
+        let register = self.function.pools.push(self.home(node)?);
+        let mut operands = SmallVec::<[Operand; 3]>::from_slice(more);
+        operands.insert(0, Operand::def(register));
+        self.pseudo(opcode, &operands);
+        self.out.last_mut().expect("pushed above").stays_near_use = opcode == Opcode::Undef;
+        Ok(register)
+    }
+
+    fn pseudo(&mut self, opcode: Opcode, operands: &[Operand]) {
+        let mut inst = self.function.inst(opcode, operands);
+        // These addresses change with the stack pointer.
+        inst.is_pinned = matches!(operands, [_, Operand::Slot(OUTGOING | DYNAMIC), _]);
+        self.out.push(inst);
+    }
+}

@@ -1,0 +1,10 @@
+//! Tests a description of a CPU: by compiling with it, and by running what it describes.
+//!
+//! This crate is the contract among tdc's own; it is not a stable interface.
+
+pub mod audit;
+pub mod probe;
+mod samples;
+
+pub use samples::{Sample, samples};
+pub use tdc_backend::Target;

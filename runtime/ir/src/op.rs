@@ -1,0 +1,267 @@
+//! The operations, and their meaning on constants. On vectors, arithmetic works lane by lane.
+
+use crate::Ty;
+
+/// How an operation's operands and result are typed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// No operands and no place in a block: it is made afresh wherever it is used.
+    Leaf,
+    /// This many integers of the result's type.
+    Int(u8),
+    /// This many floats of the result's type.
+    Float(u8),
+    IntCompare,
+    FloatCompare,
+    /// Two integers, and a boolean that says whether an operation on them overflows.
+    Overflow,
+    /// Two integers of the result's type, and a boolean that is carried in.
+    Carry,
+    /// The same operands, and the boolean that is carried out.
+    CarryOut,
+    Convert,
+    /// The low and the high half of the result's bits.
+    Join,
+    /// A condition and two values.
+    Select,
+    /// An address.
+    Load,
+    /// A value and an address.
+    Store,
+    /// An address, the expected value and the new one.
+    Exchange,
+    /// This many operands, and no result.
+    Effect(u8),
+    /// Made and consumed by the runtime. Patterns cannot name it.
+    Internal,
+}
+
+macro_rules! ops {
+    ($($shape:expr => { $($op:ident $name:literal)* })*) => {
+        data! {
+            /// The prelude's `Nodes.td` says what each means.
+            #[derive(PartialOrd, Ord)]
+            #[non_exhaustive]
+            pub enum Op { $($($op,)*)* }
+        }
+
+        impl Op {
+            pub const ALL: &[Op] = &[$($(Op::$op,)*)*];
+
+            pub fn name(self) -> &'static str {
+                match self { $($(Op::$op => $name,)*)* }
+            }
+
+            #[inline]
+            pub fn shape(self) -> Shape {
+                const SHAPES: &[Shape] = &[$($({ let _ = Op::$op; $shape },)*)*];
+                SHAPES[self as usize]
+            }
+        }
+    };
+}
+
+ops! {
+    Shape::Leaf => {
+        Const "imm" FloatConst "fpimm" Global "global" GotGlobal "got_global"
+        TlsOffset "tls_offset" GotTlsOffset "got_tls_offset" ThreadPointer "thread_pointer"
+        RelativeGlobal "relative_global" PltGlobal "plt_global" TlsIndex "tls_index"
+        DynamicTlsOffset "dynamic_tls_offset"
+        Frame "frame" Undef "undef"
+    }
+    Shape::Int(1) => { Abs "abs" Ctlz "ctlz" Cttz "cttz" Ctpop "ctpop" Bswap "bswap" BitReverse "bitreverse"
+        TlsAddress "tls_address" }
+    Shape::Int(2) => {
+        Add "add" Sub "sub" Mul "mul" SDiv "sdiv" UDiv "udiv" SRem "srem" URem "urem"
+        MulHs "mulhs" MulHu "mulhu" And "and" Or "or" Xor "xor" Shl "shl" Srl "srl" Sra "sra"
+        Rotl "rotl" Rotr "rotr" SMin "smin" SMax "smax" UMin "umin" UMax "umax"
+        SAddSat "saddsat" UAddSat "uaddsat" SSubSat "ssubsat" USubSat "usubsat"
+    }
+    Shape::Int(3) => { Fshl "fshl" Fshr "fshr" }
+    Shape::Float(1) => {
+        FNeg "fneg" FAbs "fabs" FSqrt "fsqrt" FFloor "ffloor" FCeil "fceil" FTrunc "ftrunc"
+        FRound "fround" FRoundEven "froundeven" FRint "frint" FNearbyInt "fnearbyint"
+        FCanonicalize "fcanonicalize"
+    }
+    Shape::Float(2) => {
+        FAdd "fadd" FSub "fsub" FMul "fmul" FDiv "fdiv" FRem "frem" FCopySign "fcopysign"
+        FMinNum "fminnum" FMaxNum "fmaxnum"
+    }
+    Shape::Float(3) => { Fma "fma" }
+    Shape::IntCompare => {
+        Eq "seteq" Ne "setne" Lt "setlt" Ge "setge" Gt "setgt" Le "setle"
+        Ult "setult" Uge "setuge" Ugt "setugt" Ule "setule"
+    }
+    Shape::FloatCompare => {
+        FOeq "setfoeq" FUne "setfune" FOlt "setfolt" FUge "setfuge" FOgt "setfogt" FUle "setfule"
+        FOle "setfole" FUgt "setfugt" FOge "setfoge" FUlt "setfult" FOne "setfone" FUeq "setfueq"
+        FOrd "setford" FUno "setfuno"
+    }
+    Shape::Overflow => {
+        UAddO "uaddo" USubO "usubo" SAddO "saddo" SSubO "ssubo" UMulO "umulo" SMulO "smulo"
+    }
+    Shape::Carry => { AddCarry "add_carry" SubBorrow "sub_borrow" }
+    Shape::CarryOut => { CarryOut "carry_out" BorrowOut "borrow_out" }
+    Shape::Convert => {
+        Trunc "trunc" ZExt "zext" SExt "sext" AnyExt "anyext" FpExt "fpextend" FpTrunc "fpround"
+        SIntToFp "sint_to_fp" UIntToFp "uint_to_fp" FpToSInt "fp_to_sint" FpToUInt "fp_to_uint"
+        Bitcast "bitconvert" LowWord "low_word" HighWord "high_word"
+    }
+    Shape::Join => { JoinWords "join_words" }
+    Shape::Select => { Select "select" }
+    Shape::Load => { Load "load" ZExtLoad "zextload" SExtLoad "sextload" AtomicLoad "atomic_load" }
+    Shape::Store => { Store "store" AtomicStore "atomic_store" }
+    Shape::Exchange => { CmpXchg "atomic_cmp_swap" }
+    Shape::Effect(0) => { Fence "atomic_fence" Trap "trap" DebugTrap "debugtrap" Return "ret" Jump "br" }
+    Shape::Effect(1) => { Call "call" TailCall "tail_call" Branch "brcond" JumpIndirect "brind" }
+    Shape::Internal => {
+        Nop "nop" Forward "forward" Param "param" Result "result" Freeze "freeze"
+        ReadReg "read_reg" WriteReg "write_reg" Alloca "alloca" AtomicRmw "atomicrmw"
+        MemCopy "memcpy" MemMove "memmove" MemSet "memset"
+        InlineCopy "inline_memcpy" InlineSet "inline_memset"
+        VaStart "va_start" VaArg "va_arg" VaCopy "va_copy"
+        Vector "vector" ExtractLane "extract_lane" InsertLane "insert_lane" Shuffle "shuffle"
+        Switch "switch" Unreachable "unreachable" Invoke "invoke" Caught "caught"
+        Assembly "asm" AssemblyJump "asm_jump" Intrinsic "intrinsic" Described "described"
+        LifetimeStart "lifetime_start" LifetimeEnd "lifetime_end"
+        DebugValue "debug_value" DebugAddress "debug_address"
+    }
+}
+
+impl Shape {
+    /// The number of value operands.
+    pub fn arity(self) -> usize {
+        match self {
+            Shape::Leaf | Shape::Internal => 0,
+            Shape::Convert | Shape::Load => 1,
+            Shape::IntCompare
+            | Shape::FloatCompare
+            | Shape::Overflow
+            | Shape::Store
+            | Shape::Join => 2,
+            Shape::Select | Shape::Exchange | Shape::Carry | Shape::CarryOut => 3,
+            Shape::Int(count) | Shape::Float(count) | Shape::Effect(count) => count.into(),
+        }
+    }
+}
+
+impl Op {
+    pub fn parse(name: &str) -> Option<Op> {
+        Op::ALL.iter().copied().find(|op| op.name() == name)
+    }
+
+    /// Whether it gives a boolean, whatever type its operands have.
+    #[inline]
+    pub fn is_compare(self) -> bool {
+        matches!(
+            self.shape(),
+            Shape::IntCompare | Shape::FloatCompare | Shape::Overflow | Shape::CarryOut
+        )
+    }
+
+    pub fn accesses_memory(self) -> bool {
+        matches!(self.shape(), Shape::Load | Shape::Store | Shape::Exchange)
+    }
+
+    /// The operation that gives the same result with its two operands exchanged.
+    pub fn swapped(self) -> Option<Op> {
+        use Op::*;
+        const MIRRORS: [(Op, Op); 8] = [
+            (Lt, Gt),
+            (Le, Ge),
+            (Ult, Ugt),
+            (Ule, Uge),
+            (FOlt, FOgt),
+            (FOle, FOge),
+            (FUlt, FUgt),
+            (FUle, FUge),
+        ];
+        match self {
+            Add | Mul | MulHs | MulHu | And | Or | Xor | SMin | SMax | UMin | UMax | FAdd
+            | FMul => Some(self),
+            Eq | Ne | FOeq | FUne | FOne | FUeq | FOrd | FUno => Some(self),
+            UAddO | SAddO | UMulO | SMulO => Some(self),
+            _ if !self.is_compare() => None,
+            _ => MIRRORS
+                .iter()
+                .find_map(|&(a, b)| (self == a).then_some(b).or((self == b).then_some(a))),
+        }
+    }
+
+    /// The comparison with the opposite result. Comparisons are declared in such pairs.
+    pub fn inverse(self) -> Option<Op> {
+        let first = Op::Eq as usize;
+        matches!(self.shape(), Shape::IntCompare | Shape::FloatCompare)
+            .then(|| Op::ALL[first + ((self as usize - first) ^ 1)])
+    }
+
+    /// The result on constant operands of type `ty`, which has at most 64 bits, before it is
+    /// wrapped to the result's type. `None` if it is undefined or not an integer operation.
+    pub fn fold(self, ty: Ty, operands: &[i64]) -> Option<i64> {
+        use Op::*;
+        let bits = ty.bits();
+        let (a, b) = (*operands.first()?, operands.get(1).copied().unwrap_or(0));
+        let (ua, ub) = (a as u64 & ty.mask(), b as u64 & ty.mask());
+        let carry = operands.get(2).is_some_and(|&carry| carry != 0);
+        let (wide_a, wide_b) = (i128::from(a), i128::from(b));
+        let overflows = |exact: i128| i64::from(exact != i128::from(ty.wrap(exact as i64)));
+        let rotate = |left: u64| {
+            ((u128::from(ua) << bits | u128::from(ua)) >> (u64::from(bits) - left)) as i64
+        };
+        Some(match self {
+            Add => a.wrapping_add(b),
+            Sub => a.wrapping_sub(b),
+            Mul => a.wrapping_mul(b),
+            SDiv | SRem if b == -1 && a == ty.wrap(1 << (bits - 1)) => return None,
+            SDiv => a.checked_div(b)?,
+            SRem => a.checked_rem(b)?,
+            UDiv => ua.checked_div(ub)? as i64,
+            URem => ua.checked_rem(ub)? as i64,
+            MulHs => ((i128::from(a) * i128::from(b)) >> bits) as i64,
+            MulHu => ((u128::from(ua) * u128::from(ub)) >> bits) as i64,
+            And => a & b,
+            Or => a | b,
+            Xor => a ^ b,
+            Shl | Srl | Sra if ub >= bits.into() => return None,
+            Shl => a << ub,
+            Srl => (ua >> ub) as i64,
+            Sra => a >> ub,
+            Rotl => rotate(ub % u64::from(bits)),
+            Rotr => rotate(u64::from(bits) - ub % u64::from(bits)),
+            SMin => a.min(b),
+            SMax => a.max(b),
+            UMin => ua.min(ub) as i64,
+            UMax => ua.max(ub) as i64,
+            Abs => a.wrapping_abs(),
+            Ctlz => (ua.leading_zeros() - (64 - bits)).into(),
+            Cttz => ua.trailing_zeros().min(bits).into(),
+            Ctpop => ua.count_ones().into(),
+            Bswap => (ua.swap_bytes() >> (64 - bits)) as i64,
+            BitReverse => (ua.reverse_bits() >> (64 - bits)) as i64,
+            Eq => (a == b).into(),
+            Ne => (a != b).into(),
+            Lt => (a < b).into(),
+            Le => (a <= b).into(),
+            Gt => (a > b).into(),
+            Ge => (a >= b).into(),
+            Ult => (ua < ub).into(),
+            Ule => (ua <= ub).into(),
+            Ugt => (ua > ub).into(),
+            Uge => (ua >= ub).into(),
+            UAddO | CarryOut => {
+                (u128::from(ua) + u128::from(ub) + u128::from(carry) > u128::from(ty.mask())).into()
+            }
+            USubO | BorrowOut => (u128::from(ua) < u128::from(ub) + u128::from(carry)).into(),
+            UMulO => (u128::from(ua) * u128::from(ub) > u128::from(ty.mask())).into(),
+            SAddO => overflows(wide_a + wide_b),
+            SSubO => overflows(wide_a - wide_b),
+            SMulO => overflows(wide_a * wide_b),
+            AddCarry => a.wrapping_add(b).wrapping_add(carry.into()),
+            SubBorrow => a.wrapping_sub(b).wrapping_sub(carry.into()),
+            Trunc | SExt | AnyExt => a,
+            ZExt => ua as i64,
+            Select => operands[if a != 0 { 1 } else { 2 }],
+            _ => return None,
+        })
+    }
+}

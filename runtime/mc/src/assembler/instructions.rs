@@ -1,0 +1,165 @@
+//! Chooses among the readings of an instruction, and gathers packets and literal pools.
+
+use std::borrow::Cow;
+
+use super::Assembler;
+use super::matcher::Matcher;
+use crate::code::{Code, Known, Site, arrange, encode, print};
+use crate::elf::build::Flexible;
+
+/// A bound on the work of backtracking.
+const MAX_LENGTH: usize = 16_384;
+
+impl Assembler<'_> {
+    pub(super) fn instruction(&mut self, line: &str) -> Result<(), String> {
+        match self.tables.packets {
+            Some(brackets) if line == brackets.open => {
+                self.outside_packet()?;
+                self.packet = Some(Vec::new());
+                return Ok(());
+            }
+            Some(brackets) if line == brackets.close => {
+                let packet = self.packet.take().ok_or("no packet is open")?;
+                return self.emit(packet);
+            }
+            _ if line.starts_with("/*") => return Err("this comment does not end".to_owned()),
+            _ if line.len() > MAX_LENGTH => {
+                return Err(format!("an instruction may have at most {MAX_LENGTH} characters"));
+            }
+            _ => {}
+        }
+        let (mnemonic, operands) = line.split_at(line.find([' ', '\t']).unwrap_or(line.len()));
+        let line = &*match self.with_registers(operands) {
+            Cow::Borrowed(_) => Cow::from(line),
+            Cow::Owned(operands) => format!("{mnemonic}{operands}").into(),
+        };
+        let readings = match self.leading.take() {
+            Some(first) => self.readings(&format!("{first}\n{line}"))?,
+            None => self.readings(line)?,
+        };
+        self.announced.extend(readings[0].announced(self.tables));
+        match &mut self.packet {
+            Some(packet) => packet.push(readings),
+            None => self.emit(vec![readings])?,
+        }
+        Ok(())
+    }
+
+    /// The instructions whose own syntax `line` has.
+    pub fn own_readings(&mut self, line: &str) -> Vec<Code> {
+        let syntax = self.syntax();
+        Matcher::new(self, &syntax, line).without_aliases().readings()
+    }
+
+    pub fn reads_shorter(&mut self, line: &str, size: usize) -> bool {
+        let (tables, syntax) = (self.tables, self.syntax());
+        Matcher::new(self, &syntax, line).readings().iter().any(|code| code.size(tables) < size)
+    }
+
+    /// Every reading of `line`. Most lines of a compiler's output have come before.
+    pub(super) fn matches(&mut self, line: &str) -> Result<Vec<Code>, String> {
+        let (features, syntax) = (self.out.features, self.syntax());
+        if let Some((_, readings)) = self.seen.get(line).filter(|seen| seen.0 == features) {
+            return Ok(readings.clone());
+        }
+        self.has_read_symbol = false;
+        let mut matcher = Matcher::new(self, &syntax, line);
+        let readings = matcher.readings();
+        matcher.note_suspects(&readings);
+        if readings.is_empty() {
+            return Err(Matcher::new(self, &syntax, line).complaint());
+        } else if !self.has_read_symbol && !readings.iter().any(Code::has_values) {
+            self.seen.insert(line.to_owned(), (features, readings.clone()));
+        }
+        Ok(readings)
+    }
+
+    /// `line` without the suffix by which its mnemonic asks for a size, and that size.
+    pub(super) fn without_size<'t>(&self, line: &'t str) -> (Cow<'t, str>, Option<u8>) {
+        let (mnemonic, operands) = line.split_at(line.find([' ', '\t']).unwrap_or(line.len()));
+        for &(suffix, size) in self.tables.assembly.size_suffixes {
+            let at = mnemonic.len().saturating_sub(suffix.len());
+            if mnemonic.get(at..).is_some_and(|end| end.eq_ignore_ascii_case(suffix)) {
+                return ([&mnemonic[..at], operands].concat().into(), Some(size));
+            }
+        }
+        (line.into(), None)
+    }
+
+    /// Those that could be right, best first. All but the last wait on some value.
+    fn readings(&mut self, line: &str) -> Result<Vec<Code>, String> {
+        let tables = self.tables;
+        let (line, size) = self.without_size(line);
+        let mut readings = self.matches(&line)?;
+        if let Some(condition) = self.announced.pop_front() {
+            readings.retain(|code| code.condition(tables) == Some(&condition));
+            if let (true, crate::code::Arg::Alternative(id, args)) =
+                (readings.is_empty(), &condition)
+            {
+                let mut name = String::new();
+                print(&mut name, tables, &tables[*id].form, args, &|_, _| {});
+                return Err(format!("here an instruction must have the condition `{name}`"));
+            }
+        } else if self.needs_announcing {
+            readings.retain(|code| code.condition(tables).is_none());
+        }
+        if readings.is_empty() {
+            return Err("an instruction before this one must announce its condition".to_owned());
+        }
+        if let Some(size) = size {
+            readings.retain(|code| code.size(tables) == usize::from(size));
+            readings
+                .first()
+                .ok_or_else(|| format!("this instruction has no encoding of {size} bytes"))?;
+        }
+        readings.sort_by_key(|code| (code.size(tables), code.has_values()));
+        readings.truncate(readings.iter().take_while(|code| code.has_values()).count() + 1);
+        Ok(readings)
+    }
+
+    fn emit(&mut self, mut packet: Vec<Vec<Code>>) -> Result<(), String> {
+        self.out.align_after_data()?;
+        let (tables, origin) = (self.tables, self.out.position());
+        let order =
+            arrange(tables, &packet.iter().map(|readings| &readings[0]).collect::<Vec<_>>())?;
+        for (position, &(index, producer)) in order.iter().enumerate() {
+            let mut readings = std::mem::take(&mut packet[index]);
+            let continues = position + 1 < order.len();
+            readings.iter_mut().for_each(|code| code.producer = producer);
+            if readings[0].has_values() {
+                let marks_functions = self.out.mode().is_some_and(|mode| mode.marks_functions);
+                self.out.piece(Flexible::Instruction {
+                    readings,
+                    origin,
+                    continues,
+                    marks_functions,
+                })?;
+            } else {
+                let encoded =
+                    encode(tables, &readings[0], Site { continues, ..Site::default() }, &|_| {
+                        Known::Elsewhere
+                    });
+                self.out.encoded(
+                    &encoded.map_err(|misfit| misfit.explain(tables))?.bytes,
+                    &[],
+                    true,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the literals that wait in this section.
+    pub(super) fn place_literals(&mut self) -> Result<(), String> {
+        let section = self.out.current;
+        let waiting = self.literals.extract_if(.., |literal| literal.section == section);
+        for literal in waiting.collect::<Vec<_>>() {
+            self.out.align(
+                literal.size.min(self.tables.pointer.bytes() as usize).next_power_of_two() as u64,
+            )?;
+            self.out.label(literal.label)?;
+            self.out.value(literal.size, literal.value, None)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,401 @@
+//! Bytes as instructions.
+//!
+//! The generated tree gives a few instructions, whose operands are then read back from their
+//! fields. Where records share an encoding, one that explains a relocation wins, and then one
+//! without a symbol.
+
+use std::collections::VecDeque;
+
+use tdc_tables::*;
+
+use super::{Arg, Code, Site, is_valid, tie};
+
+/// Decodes a run of code. Instructions may depend on those before them.
+pub struct Reader {
+    tables: &'static Tables,
+    features: u64,
+    prefix_sizes: Vec<usize>,
+    announced: VecDeque<Arg>,
+    /// The first result of each instruction of the open packet.
+    packet: Vec<Option<Reg>>,
+    origin: i64,
+}
+
+/// A relocation, at an offset from the bytes that are decoded.
+#[derive(Clone, Copy)]
+pub struct Relocated {
+    pub offset: usize,
+    pub number: u32,
+}
+
+/// An `Arg::Value` in it is the index of a relocation.
+pub struct Decoded {
+    pub code: Code,
+    pub size: usize,
+    pub site: Site,
+    pub starts_packet: bool,
+    /// It has a number where a symbol belongs.
+    pub is_raw: bool,
+    /// The relocations that its operands stand for, each with what the encoder adds to its value.
+    pub explained: Vec<(usize, i64)>,
+}
+
+/// Some bits of a field.
+#[derive(Clone, Copy)]
+struct Partial {
+    bits: u128,
+    mask: u128,
+}
+
+/// One reading, as far as it has got.
+#[derive(Clone, Default)]
+struct Progress {
+    end: usize,
+    prefix_used: usize,
+    explained: Vec<(usize, i64)>,
+    /// It has a number where a symbol belongs.
+    is_raw: bool,
+    producer: u8,
+}
+
+/// The bytes that hold some operands.
+#[derive(Clone, Copy)]
+struct Unit {
+    start: usize,
+    size: usize,
+    origin: i64,
+    relocation: Option<RelocationId>,
+    has_prefix: bool,
+}
+
+struct Attempt<'a> {
+    reader: &'a Reader,
+    bytes: &'a [u8],
+    relocations: &'a [Relocated],
+    site: Site,
+    prefix: usize,
+    by_distance: bool,
+}
+
+impl Reader {
+    pub fn new(tables: &'static Tables, features: u64) -> Reader {
+        let mut prefix_sizes: Vec<_> =
+            tables.alternatives.iter().map(|one| one.prefix.size()).chain([0]).collect();
+        prefix_sizes.sort_unstable();
+        prefix_sizes.dedup();
+        Reader {
+            tables,
+            features,
+            prefix_sizes,
+            announced: VecDeque::new(),
+            packet: Vec::new(),
+            origin: 0,
+        }
+    }
+
+    /// The instruction at the start of `bytes`, if there is one.
+    pub fn next(
+        &mut self,
+        bytes: &[u8],
+        address: i64,
+        relocations: &[Relocated],
+    ) -> Option<Decoded> {
+        self.next_except(bytes, address, relocations, &|_| false)
+    }
+
+    pub fn next_except(
+        &mut self,
+        bytes: &[u8],
+        address: i64,
+        relocations: &[Relocated],
+        ignored: &dyn Fn(InstructionId) -> bool,
+    ) -> Option<Decoded> {
+        if self.packet.is_empty() {
+            self.origin = address;
+        }
+        let site = Site { address, origin: self.origin, continues: false };
+        let found = self.prefix_sizes.iter().find_map(|&prefix| {
+            Attempt { reader: self, bytes, relocations, site, prefix, by_distance: false }
+                .instruction(ignored)
+        });
+        self.announced.pop_front();
+        match &found {
+            Some(Decoded { code, site, .. }) if site.continues => self.packet.push(
+                if let Some(&Arg::Register(first)) =
+                    code.args[..self.tables[code.id].form.results()].first()
+                {
+                    Some(first)
+                } else {
+                    None
+                },
+            ),
+            _ => self.packet.clear(),
+        }
+        self.announced.extend(found.iter().flat_map(|decoded| decoded.code.announced(self.tables)));
+        found
+    }
+}
+
+impl Attempt<'_> {
+    fn instruction(&mut self, ignored: &dyn Fn(InstructionId) -> bool) -> Option<Decoded> {
+        let tables = self.reader.tables;
+        let own = self.bytes.get(self.prefix..)?;
+        let mut best: Option<(Code, Progress, bool)> = None;
+        for &id in self.candidates(own).iter().filter(|&&id| !ignored(id)) {
+            let info = &tables[id];
+            let (form, size) = (&info.form, info.form.bits.size());
+            let may_be_here = info.predicate.is_some() || self.reader.announced.is_empty();
+            let Some(word) = own
+                .get(..size)
+                .filter(|_| may_be_here && form.requires.holds(self.reader.features))
+            else {
+                continue;
+            };
+            let (bits, continues) = as_last(tables, tables.read(word));
+            let mut progress = Progress { end: self.prefix + size, ..Progress::default() };
+            let unit = Unit {
+                start: self.prefix,
+                size,
+                origin: self.site.origin,
+                relocation: form.relocation,
+                has_prefix: false,
+            };
+            self.by_distance = info.forwards_by_distance;
+            let parts = [(&form.bits, Partial { bits, mask: u128::MAX })];
+            if let Some(args) = self.operands(form, &parts, unit, &mut progress)
+                && progress.prefix_used == self.prefix
+                && best.as_ref().is_none_or(|best| progress.score() > best.1.score())
+            {
+                let is_perfect = self.is_perfect(&progress);
+                best = Some((Code { id, args, producer: progress.producer }, progress, continues));
+                if is_perfect {
+                    break;
+                }
+            }
+        }
+        best.map(|(code, progress, continues)| Decoded {
+            code,
+            size: progress.end,
+            site: Site { continues, ..self.site },
+            starts_packet: self.reader.packet.is_empty(),
+            is_raw: progress.is_raw,
+            explained: progress.explained,
+        })
+    }
+
+    fn candidates(&self, bytes: &[u8]) -> &'static [InstructionId] {
+        let tables = self.reader.tables;
+        let mut first = [0; DECODED_BYTES];
+        first.iter_mut().zip(bytes).for_each(|(place, byte)| *place = *byte);
+        let ended = tables.bytes(as_last(tables, tables.read(&first)).0, DECODED_BYTES);
+        let key = ended.zip(0..).fold(0, |key, (byte, at)| key | u32::from(byte) << (8 * at));
+        let mut node = 0;
+        loop {
+            match tables.decoder[node as usize] {
+                Decoder::Test { bit, clear, set } => {
+                    node = if key >> bit & 1 == 0 { clear } else { set }
+                }
+                Decoder::Try(ids) => return ids,
+            }
+        }
+    }
+
+    fn is_perfect(&self, progress: &Progress) -> bool {
+        !progress.is_raw
+            && progress.prefix_used == self.prefix
+            && progress.explained.len() == self.relocations.len()
+    }
+
+    fn operands(
+        &self,
+        form: &Form,
+        parts: &[(&Encoding, Partial)],
+        unit: Unit,
+        progress: &mut Progress,
+    ) -> Option<Vec<Arg>> {
+        let tables = self.reader.tables;
+        let agrees = |(encoding, own): &(&Encoding, Partial)| {
+            (encoding.fixed ^ own.bits) & own.mask & encoding.fixed_mask() == 0
+                && (encoding.fill(|index| encoding.extract(index, own.bits)) ^ own.bits) & own.mask
+                    == 0
+        };
+        parts.iter().all(agrees).then_some(())?;
+        let mut args = vec![Arg::Number(0); form.operands.len()];
+        let mut unstated = None;
+        for index in form.in_syntax_order() {
+            let gather = |part: fn(&Partial) -> u128| {
+                parts.iter().fold(0, |field, (encoding, own)| {
+                    field | encoding.extract(index as u8, part(own))
+                })
+            };
+            let spec = &form.operands[index];
+            let field = Partial { bits: gather(|own| own.bits), mask: gather(|own| own.mask) };
+            args[index] = self.operand(spec, field, unit, progress)?;
+            if let (OperandKind::Register(class), 0) = (tables[spec.ty].kind, field.mask) {
+                unstated = Some((index, class));
+            }
+        }
+        let suits = |args: &mut [Arg]| tie(tables, form, args) && is_valid(tables, form, args);
+        let found = match unstated {
+            // A register without bits of its own follows from the others.
+            Some((index, class)) => tables[class].members.iter().any(|&reg| {
+                args[index] = Arg::Register(reg);
+                suits(&mut args)
+            }),
+            None => suits(&mut args),
+        };
+        found.then_some(args)
+    }
+
+    fn operand(
+        &self,
+        spec: &OperandSpec,
+        field: Partial,
+        unit: Unit,
+        progress: &mut Progress,
+    ) -> Option<Arg> {
+        let (tables, ty) = (self.reader.tables, &self.reader.tables[spec.ty]);
+        let has = |bits: u64| u128::from(bits) & field.mask == field.bits;
+        let number = |range: Immediate| {
+            range
+                .decode(field.bits as u64)
+                .filter(|&number| range.encode(number).is_some_and(has) || number == range.bias())
+        };
+        Some(match ty.kind {
+            OperandKind::Register(_) if self.by_distance && spec.role == Role::Forwarded => {
+                let packet = &self.reader.packet;
+                progress.producer = field.bits as u8;
+                Arg::Register((*packet.get(packet.len().checked_sub(field.bits as usize)?)?)?)
+            }
+            OperandKind::Register(class) => Arg::Register(
+                *tables[class].members.iter().find(|&&reg| has(tables[reg].encoding.into()))?,
+            ),
+            OperandKind::RegisterList(list) => {
+                let set = list.decode(field.bits as u64)?;
+                list.encode(tables, set).is_some_and(has).then_some(Arg::Registers(set))?
+            }
+            OperandKind::Immediate(range) => Arg::Number(number(range)?),
+            OperandKind::Choice { purpose: Purpose::Predicate { always }, .. }
+                if field.mask == 0 =>
+            {
+                self.reader
+                    .announced
+                    .front()
+                    .cloned()
+                    .or(always.map(|id| Arg::Alternative(id, Vec::new())))?
+            }
+            OperandKind::Choice { alternatives, .. } if ty.distance.is_none() => {
+                self.choice(alternatives, field, unit, progress)?
+            }
+            _ if let Some(index) = self.explain(ty, unit, progress) => Arg::Value(index as u32),
+            _ => match ty.distance {
+                Some(Distance { range, rounding }) => {
+                    let is_absolute = unit.relocation.is_some_and(|id| !tables[id].is_relative);
+                    progress.is_raw |= is_absolute
+                        || unit
+                            .relocation
+                            .is_some_and(|id| tables[id].uses_got || tables[id].is_thread_local);
+                    let from = if is_absolute { 0 } else { unit.origin & -i64::from(rounding) };
+                    Arg::Number(number(range)?.wrapping_add(from).wrapping_sub(self.site.origin))
+                }
+                None => {
+                    progress.is_raw = true;
+                    Arg::Number(field.bits as i64)
+                }
+            },
+        })
+    }
+
+    /// The relocation that fills in this operand.
+    fn explain(&self, ty: &OperandType, unit: Unit, progress: &mut Progress) -> Option<usize> {
+        let wanted = &self.reader.tables[unit.relocation?];
+        let index = self.relocations.iter().position(|found| {
+            found.number == wanted.number
+                && (unit.start..unit.start + unit.size).contains(&found.offset)
+        })?;
+        let place = self.site.address + self.relocations[index].offset as i64;
+        let distance = ty.distance.filter(|_| wanted.is_relative);
+        progress
+            .explained
+            .push((index, distance.map_or(0, |own| place - unit.origin - own.range.bias())));
+        let in_prefix = (0..index)
+            .filter(|&other| unit.has_prefix && self.relocations[other].offset < self.prefix);
+        progress.explained.extend(in_prefix.map(|other| (other, 0)));
+        Some(index)
+    }
+
+    fn choice(
+        &self,
+        alternatives: &[AlternativeId],
+        field: Partial,
+        outer: Unit,
+        progress: &mut Progress,
+    ) -> Option<Arg> {
+        let (tables, mut best) = (self.reader.tables, None::<(Arg, Progress)>);
+        for &id in alternatives {
+            let own = &tables[id];
+            if (own.form.bits.fixed ^ field.bits) & field.mask & own.form.bits.fixed_mask() != 0
+                || !own.form.requires.holds(self.reader.features)
+            {
+                continue;
+            }
+            let mut next = progress.clone();
+            let whole = |bytes: &[u8]| Partial { bits: tables.read(bytes), mask: u128::MAX };
+            let prefix = self.bytes[..self.prefix]
+                .get(next.prefix_used..next.prefix_used + own.prefix.size());
+            let Some((prefix, extension)) =
+                prefix.zip(self.bytes.get(next.end..next.end + own.extension.size()))
+            else {
+                continue;
+            };
+            let mut unit = Unit {
+                relocation: own.form.relocation.or(outer.relocation),
+                has_prefix: !prefix.is_empty(),
+                ..outer
+            };
+            if !extension.is_empty() {
+                (unit.start, unit.size, unit.origin) =
+                    (next.end, extension.len(), self.site.address + next.end as i64);
+            }
+            (next.end, next.prefix_used) =
+                (next.end + extension.len(), next.prefix_used + prefix.len());
+            let parts = [
+                (&own.form.bits, field),
+                (&own.extension, whole(extension)),
+                (&own.prefix, whole(prefix)),
+            ];
+            if let Some(args) = self.operands(&own.form, &parts, unit, &mut next)
+                && best.as_ref().is_none_or(|best| next.score() > best.1.score())
+            {
+                let is_perfect = self.is_perfect(&next);
+                best = Some((Arg::Alternative(id, args), next));
+                if is_perfect {
+                    break;
+                }
+            }
+        }
+        best.map(|(arg, next)| {
+            *progress = next;
+            arg
+        })
+    }
+}
+
+impl Progress {
+    fn score(&self) -> (usize, usize, bool) {
+        (self.prefix_used, self.explained.len(), !self.is_raw)
+    }
+}
+
+/// An instruction's bits as they would be at the end of a packet, and whether they were not.
+fn as_last(tables: &Tables, bits: u128) -> (u128, bool) {
+    match tables
+        .packets
+        .map(|packets| (u128::from(packets.end_mask), u128::from(packets.continued)))
+    {
+        Some((mask, continued)) if mask != 0 && bits & mask == continued => {
+            (bits & !mask | tables.instructions[0].form.bits.fixed & mask, true)
+        }
+        _ => (bits, false),
+    }
+}

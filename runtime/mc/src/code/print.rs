@@ -1,0 +1,70 @@
+//! Instructions as text, from the syntax in their records.
+
+use tdc_tables::{Form, Immediate, OperandKind, Piece, Tables};
+
+use super::{Arg, Code};
+use crate::put;
+
+/// Writes a form. `place` writes the values and distances, whose names only the caller knows.
+pub fn print(
+    out: &mut String,
+    tables: &Tables,
+    form: &Form,
+    args: &[Arg],
+    place: &impl Fn(&mut String, &Arg),
+) {
+    for piece in form.syntax {
+        let (ty, arg) = match *piece {
+            Piece::Text(text) => {
+                out.push_str(text);
+                continue;
+            }
+            Piece::Operand(index) => {
+                (&tables[form.operands[usize::from(index)].ty], &args[usize::from(index)])
+            }
+        };
+        match (ty.kind, arg) {
+            (_, Arg::Register(reg)) => out.push_str(tables[*reg].name),
+            (_, Arg::Alternative(id, args)) => print(out, tables, &tables[*id].form, args, place),
+            (OperandKind::RegisterList(list), Arg::Registers(set)) => {
+                for (index, reg) in list.members(tables, *set).enumerate() {
+                    out.extend([if index == 0 { "" } else { list.separator }, tables[reg].name]);
+                }
+            }
+            (
+                OperandKind::Immediate(Immediate::Table { float_bits: 32, .. }),
+                Arg::Number(bits),
+            ) => {
+                put!(out, "{:?}", f64::from(f32::from_bits(*bits as u32)))
+            }
+            (
+                OperandKind::Immediate(Immediate::Table { float_bits: 64, .. }),
+                Arg::Number(bits),
+            ) => {
+                put!(out, "{:?}", f64::from_bits(*bits as u64))
+            }
+            (_, Arg::Number(number)) if ty.distance.is_none() => put!(out, "{number}"),
+            _ => place(out, arg),
+        }
+    }
+}
+
+/// Writes a line for each instruction, with the target's brackets around them.
+pub fn print_packet(
+    out: &mut String,
+    tables: &Tables,
+    packet: &[Code],
+    place: &impl Fn(&mut String, &Arg),
+) {
+    for (index, code) in packet.iter().enumerate() {
+        out.push('\t');
+        if let Some(brackets) = tables.packets {
+            put!(out, "{:1$} ", if index == 0 { brackets.open } else { "" }, brackets.open.len());
+        }
+        print(out, tables, &tables[code.id].form, &code.args, place);
+        if let Some(brackets) = tables.packets.filter(|_| index + 1 == packet.len()) {
+            put!(out, " {}", brackets.close);
+        }
+        out.push('\n');
+    }
+}

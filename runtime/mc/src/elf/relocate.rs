@@ -1,0 +1,117 @@
+//! Applies the description's relocations, and keeps addends in places.
+
+use tdc_tables::{Immediate, OperandId, Relocation, Tables, all_hold};
+
+use crate::code::describe;
+
+/// What a relocation's arithmetic can use.
+#[derive(Clone, Copy, Default)]
+pub struct Inputs {
+    pub symbol: i64,
+    pub place: i64,
+    pub got: i64,
+    pub got_base: i64,
+    pub is_function: bool,
+}
+
+/// Which part of an address a relocation fills in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Half {
+    /// The high bits, which depend on the low bits of the addend. Its place holds either the high
+    /// bits of the addend, or a whole one that is small.
+    High {
+        stores_high: bool,
+    },
+    Low,
+    Other,
+}
+
+impl Half {
+    pub fn of(tables: &Tables, own: &Relocation) -> Half {
+        let far = 1 << (tables.pointer.bits().min(32) - 2);
+        let value =
+            |symbol: i64| own.value.evaluate(&|slot| Some(if slot == 0 { symbol } else { 0 }));
+        let stores_high =
+            matches!(tables[own.addend].range(), Some(Immediate::Linear { shift: 8.., .. }));
+        // A high half that rounds goes with a signed low half.
+        let rounds = value(far - 1) == value(far) && value(far) == value(far + 1);
+        if own.is_relative || own.uses_got || own.is_thread_local {
+            Half::Other
+        } else if (stores_high || rounds) && value(0) != value(far) {
+            Half::High { stores_high }
+        } else if value(0) == value(far) && value(0) != value(16) {
+            Half::Low
+        } else {
+            Half::Other
+        }
+    }
+}
+
+/// The records with this number that suit the bits at the start of `place`.
+pub fn matching<'a>(
+    tables: &'static Tables,
+    number: u32,
+    place: &'a [u8],
+) -> impl Iterator<Item = &'static Relocation> + use<'a> {
+    tables.relocations.iter().filter(move |own| {
+        own.number == number
+            && place
+                .get(..own.size())
+                .is_some_and(|bytes| tables.read(bytes) & own.matches.0 == own.matches.1)
+    })
+}
+
+pub fn apply(
+    tables: &'static Tables,
+    number: u32,
+    place: &mut [u8],
+    inputs: Inputs,
+) -> Result<(), String> {
+    let values =
+        [inputs.symbol, inputs.place, inputs.got, inputs.got_base, inputs.is_function.into()];
+    let slot = |index: u8| Some(values[usize::from(index)]);
+    let named = tables.relocations.iter().find(|own| own.number == number);
+    let name = named.ok_or_else(|| format!("the description has no relocation {number}"))?.name;
+    let applicable = matching(tables, number, place).find(|own| all_hold(own.when, &slot));
+    let (own, value) = applicable
+        .and_then(|own| Some((own, own.value.evaluate(&slot)?)))
+        .ok_or_else(|| format!("`{name}` cannot join this place and this symbol"))?;
+    if own.is_thread_local {
+        return Err("thread-local variables need the system's linker".to_owned());
+    }
+    let field = field(tables, own, own.range, value)?;
+    store(tables, own, place, own.kept, field);
+    Ok(())
+}
+
+/// Puts the addend in the place, whose other bits stay.
+pub fn store_addend(
+    tables: &Tables,
+    own: &Relocation,
+    place: &mut [u8],
+    addend: i64,
+) -> Result<(), String> {
+    let field = field(tables, own, own.addend, addend)?;
+    store(tables, own, place, own.place.fixed_mask(), field);
+    Ok(())
+}
+
+pub fn stored_addend(tables: &'static Tables, number: u32, place: &[u8]) -> Option<i64> {
+    let own = matching(tables, number, place).next()?;
+    tables[own.addend]
+        .range()?
+        .decode(own.place.extract(0, tables.read(&place[..own.size()])) as u64)
+}
+
+fn field(tables: &Tables, own: &Relocation, range: OperandId, value: i64) -> Result<u64, String> {
+    let field = tables[range].fit(value).and_then(|fit| tables[range].range()?.encode(fit));
+    field.ok_or_else(|| {
+        format!("{value} does not fit `{}`, which holds {}", own.name, describe(tables, range))
+    })
+}
+
+fn store(tables: &Tables, own: &Relocation, place: &mut [u8], kept: u128, field: u64) {
+    let place = &mut place[..own.size()];
+    let bits = tables.read(place) & kept | own.place.fill(|_| field.into()) & !kept;
+    place.iter_mut().zip(tables.bytes(bits, own.size())).for_each(|(old, new)| *old = new);
+}
