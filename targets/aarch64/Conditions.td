@@ -119,3 +119,4 @@ foreach w = Widths in {
 foreach w = Widths in
   def : Pat<(select GPR32:$c, w.GPR:$n, w.GPR:$m),
             (seq (CMPriW $c, (Low12 0)), (Of<"CSEL", w>.I $n, $m, NE))>;
+def : Pat<(xor (i32 cond:$cc), 1), (CSETW (opposite $cc))>;

@@ -1,4 +1,4 @@
-// Arithmetic that sets the flags or reads the carry. Only assembly uses it.
+// Arithmetic that sets the flags or reads the carry, for wide and checked operations.
 
 class WithCarry<Width w, string name, bits<2> opcode>
     : A64<(outs w.GPR:$d), (ins w.GPR:$n, w.GPR:$m), name#"\t$d, $n, $m"> {
@@ -37,3 +37,30 @@ foreach w = Widths in {
     def CCMNri#w.Suffix : Chain<w, "ccmn", 0, uimm5, true>;
   }
 }
+
+// Whatever makes HS hold has set C, so it can be the carry into an addition. A subtraction clears C
+// when it borrows, which is LO.
+def carry : OneOf<[HS]>;
+def borrow : OneOf<[LO]>;
+
+multiclass Overflows<Width w, Operand second, Instruction adds, Instruction subs> {
+  defvar sum = (provides (add $n, $m), (adds $n, $m));
+  defvar difference = (provides (sub $n, $m), (subs $n, $m));
+  def : OperandPat<(uaddo w.GPR:$n, second:$m), (seq sum, HS)>;
+  def : OperandPat<(saddo w.GPR:$n, second:$m), (seq sum, VS)>;
+  def : OperandPat<(usubo w.GPR:$n, second:$m), (seq difference, LO)>;
+  def : OperandPat<(ssubo w.GPR:$n, second:$m), (seq difference, VS)>;
+}
+
+foreach w = Widths in {
+  defm : Overflows<w, arith_imm, Of<"ADDSri", w>.I, Of<"SUBSri", w>.I>;
+  defm : Overflows<w, OperandOf<"shifted", w>.O, Of<"ADDSrs", w>.I, Of<"SUBSrs", w>.I>;
+}
+
+defvar AddOn = (provides (add_carry $n, $m, $c), (ADCSX $n, $m));
+defvar SubtractOn = (provides (sub_borrow $n, $m, $c), (SBCSX $n, $m));
+def : Pat<(add_carry GPR64:$n, GPR64:$m, carry:$c), (seq $c, (ADCX $n, $m))>;
+def : Pat<(sub_borrow GPR64:$n, GPR64:$m, borrow:$c), (seq $c, (SBCX $n, $m))>;
+def : OperandPat<(carry_out GPR64:$n, GPR64:$m, carry:$c), (seq $c, AddOn, HS)>;
+def : OperandPat<(borrow_out GPR64:$n, GPR64:$m, borrow:$c), (seq $c, SubtractOn, LO)>;
+def : OperandPat<(less_borrow GPR64:$n, GPR64:$m, borrow:$c), (seq $c, SubtractOn, LT)>;

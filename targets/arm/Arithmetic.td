@@ -50,22 +50,8 @@ foreach isa = Isas in {
     def isa.Prefix#"MVN" : DataProcessing<isa, "mvn", Opcode<0b1111, 0b0011>, (outs isa.Regs:$d),
                                           (ins), "$d, ", [(set $d, (not $m))]>;
 
-  // The high word of a wide sum or difference, which gives the low word on the way.
   def isa.Prefix#"ADC" : WithCarry<isa, "adc", Opcode<0b0101, 0b1010>>;
   def isa.Prefix#"SBC" : WithCarry<isa, "sbc", Opcode<0b0110, 0b1011>>;
-  defvar carry = (setult (add GPR:$low, second:$otherLow), $low);
-  defvar borrow = (setult GPR:$low, second:$otherLow);
-  foreach way = [(add carry, "ADD", "ADC"), (sub borrow, "SUB", "SBC")] in {
-    defvar op = !getdagop<SDNode>(way);
-    defvar setting = In<isa, !getdagarg<string>(way, 1)>.I;
-    defvar first = (provides (op $low, $otherLow), (setting $low, $otherLow, Always, SetFlags));
-    defvar last = In<isa, !getdagarg<string>(way, 2)>.I;
-    let AddedComplexity = 1 in {
-      def : Pat<(op (op GPR:$high, second:$otherHigh), !getdagarg<dag>(way, 0)),
-                (seq first, (last $high, $otherHigh))>;
-      def : Pat<(op GPR:$high, !getdagarg<dag>(way, 0)), (seq first, (last $high, (number 0)))>;
-    }
-  }
 }
 
 defm t2ORN : Binary<T32, "orn", Opcode<0, 0b0011>, (or GPR:$n, (not t2second:$m))>;

@@ -25,18 +25,6 @@ defvar IntegerTests = [
   IntegerTest<setugt, HI, LO>, IntegerTest<setuge, HS, LS>,
 ];
 
-// Two words are compared by subtracting them, which leaves the flags right for all but equality.
-multiclass WideTest<Isa isa, SDNode high, SDNode low, Condition holds, bit swaps> {
-  defvar plain = AlternativeIn<isa, "Plain">.A;
-  defvar cmp = In<isa, "CMP">.I;
-  defvar sbc = In<isa, "SBC">.I;
-  defvar direct = (seq (cmp $a0, (plain $b0)), (sbc $a1, (plain $b1), Always, SetFlags), holds);
-  defvar swapped = (seq (cmp $b0, (plain $a0)), (sbc $b1, (plain $a1), Always, SetFlags), holds);
-  let AddedComplexity = 1 in
-    def : OperandPat<(select (seteq GPR:$a1, GPR:$b1), (low GPR:$a0, GPR:$b0), (high $a1, $b1)),
-                     !if(swaps, swapped, direct)>;
-}
-
 foreach isa = Isas in {
   def isa.Prefix#"TST" : Compare<isa, "tst", Opcode<0b1000, 0b0000>>;
   def isa.Prefix#"TEQ" : Compare<isa, "teq", Opcode<0b1001, 0b0100>>;
@@ -57,19 +45,12 @@ foreach isa = Isas in {
       def : OperandPat<(test.Op (and GPR:$n, second:$m), 0),
                        (seq (In<isa, "TST">.I $n, $m), test.Direct)>;
   }
-  defm : WideTest<isa, setlt, setult, LT, false>;
-  defm : WideTest<isa, setge, setuge, GE, false>;
-  defm : WideTest<isa, setgt, setugt, LT, true>;
-  defm : WideTest<isa, setle, setule, GE, true>;
-  defm : WideTest<isa, setult, setult, LO, false>;
-  defm : WideTest<isa, setuge, setuge, HS, false>;
-  defm : WideTest<isa, setugt, setugt, LO, true>;
-  defm : WideTest<isa, setule, setule, HS, true>;
 
   defvar mov = In<isa, "MOV">.I;
   defvar movi = In<isa, "MOVi">.I;
   defvar modified = OperandIn<isa, "modified">.O;
   def : Pat<(i32 cond:$cc), (otherwise (movi 1, $cc), 0)>;
+  def : Pat<(xor (i32 cond:$cc), 1), (otherwise (movi 1, (opposite $cc)), 0)>;
   def : Pat<(add GPR:$n, cond:$cc), (otherwise (In<isa, "ADD">.I $n, (number 1), $cc), $n)>;
   foreach way = [(mov GPR:$x), (movi modified:$x)] in {
     defvar move = !getdagop<Instruction>(way);

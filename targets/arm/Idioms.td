@@ -37,3 +37,7 @@ foreach isa = Isas in {
     def : Pat<(select (setult positive, imm:$mask), positive, $mask),
               (In<isa, "USAT">.I (ctpop $mask), $n, Unshifted)>;
 }
+
+// Only ARM can align the stack pointer in place.
+def : Peephole<(seq (MOV $t, SP), (BIC $d, $t, (Number $mask))), (BIC $d, SP, (Number $mask))>;
+def : Peephole<(seq (BIC $t, $n, (Number $mask)), (MOV SP, $t)), (BIC SP, $n, (Number $mask))>;

@@ -9,8 +9,14 @@ def : Elf<40> {
 def : ElfFlags<0x05000000>;
 
 // Both kinds of padding are moves, which every version has.
-let AlignsOnEntry = true in def : CodeMode<[0x00, 0x00, 0xa0, 0xe1], "$a", [IsArm]>;
-let MarksFunctions = true in def : CodeMode<[0xc0, 0x46], "$t", [IsThumb]>;
+def : CodeMode<[0x00, 0x00, 0xa0, 0xe1], "$a", [IsArm]> {
+  let BetterPadding = NewerPadding<[0x00, 0xf0, 0x20, 0xe3], [HasV6K]>;
+  let AlignsOnEntry = true;
+}
+def : CodeMode<[0xc0, 0x46], "$t", [IsThumb]> {
+  let BetterPadding = NewerPadding<[0x00, 0xbf], [HasV6T2]>;
+  let MarksFunctions = true;
+}
 
 def : Attributes<".ARM.attributes", 0x70000003, "aeabi", ".eabi_attribute">;
 defvar Architecture = 6;

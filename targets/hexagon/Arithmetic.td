@@ -92,3 +92,15 @@ def MAXP : Binary<"max", 0b11010011110, 0b100, Pair, [smax]>;
 def MAXUP : Binary<"maxu", 0b11010011110, 0b101, Pair, [umax]>;
 def MINP : Reversed<"min", 0b11010011101, 0b110, Pair, (smin $t, $s)>;
 def MINUP : Reversed<"minu", 0b11010011101, 0b111, Pair, (umin $t, $s)>;
+
+// The high pair of a wider sum or difference. A subtraction takes the opposite of its borrow.
+class WithCarry<string name, bits<11> major>
+    : Regular<major, 0, (outs Pair:$d, PR:$x), (ins Pair:$s, Pair:$t, PR:$old),
+              "$d = "#name#"($s,$t,$x):carry"> {
+  bits<2> x;
+  let Lower{6-5} = x;
+  let Constraints = "$x = $old";
+}
+def ADDC : WithCarry<"add", 0b11000010110>;
+def SUBC : WithCarry<"sub", 0b11000010111>;
+let t = 0 in def NOTpp : Regular<0b01101011110, 0, (outs PR:$d), (ins PR:$s), "$d = not($s)">;

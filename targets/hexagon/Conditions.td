@@ -97,6 +97,11 @@ foreach op = [add, sub, and, or, xor] in
                  (!cast<Instruction>(!toupper(op.Operation)#"if") $s, $t)>;
 def : Pat<(i32 cond:$c), (otherwise (TFRIif $c, (s12short 1)), 0)>;
 
+def : Pat<(add_carry Pair:$s, Pair:$t, (uaddo Pair:$a, Pair:$b)),
+          (ADDC $s, $t, (CMPGTUP $a, (provides (add $a, $b), (ADDP $a, $b))))>;
+def : Pat<(sub_borrow Pair:$s, Pair:$t, (usubo Pair:$a, Pair:$b)),
+          (SUBC $s, $t, (NOTpp (CMPGTUP $b, $a)))>;
+
 // For copies and spills.
 def TFRpp : Regular<0b01101011001, 0, (outs PR:$d), (ins PR:$s), "$d = $s"> { let t = s; }
 let t = 0 in {

@@ -91,13 +91,6 @@ def : Shorter<(ADDAL $r, $r, $v), (ADDIL $r, $r, $v)>;
 def : Shorter<(SUBAL $r, $r, $v), (SUBIL $r, $r, $v)>;
 def : Shorter<(ADDAL $r, $r, (ImmediateL $v)), (LEA $r, (Displaced $r, $v))>;
 
-// The high word of a wide sum or difference.
-def : Pat<(add (add DR:$high, DR:$otherHigh), (setult (add $low, $otherLow):$sum, $low)),
-          (seq (provides (add $low, $otherLow), (ADDCarrying $low, (AnyRegister $otherLow))),
-               (ADDXL $high, $otherHigh))>;
-def : Pat<(sub (sub DR:$high, DR:$otherHigh), (setult $low, $otherLow)),
-          (seq (provides (sub $low, $otherLow), (SUBCarrying $low, (AnyRegister $otherLow))),
-               (SUBXL $high, $otherHigh))>;
 
 defm AND : Operation<"and", 0b1100, 0b001, and>;
 defm OR : Operation<"or", 0b1000, 0b000, or>;

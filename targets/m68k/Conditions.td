@@ -108,6 +108,7 @@ class SetIf {
 let Defs = []<Register>, Uses = [CCR], mayLoad = false in
   defm Scc : Changes<"s$cc\t", (ins any_cond:$cc)>, SetIf;
 def : Pat<(i32 cond:$cc), (ANDIL (Scc IMPLICIT_DEF, $cc), (ImmediateL 1))>;
+def : Pat<(xor (i32 cond:$cc), 1), (ANDIL (Scc IMPLICIT_DEF, (opposite $cc)), (ImmediateL 1))>;
 def : Pat<(sub 0, (i32 cond:$cc)), (EXTB (Scc IMPLICIT_DEF, $cc))>;
 
 // These leave the flags as a test of their result would.

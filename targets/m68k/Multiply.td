@@ -17,6 +17,23 @@ def DIVUW : WordForm<"divu", 1, 0>;
 def : Pat<(mul (sext16 DR:$x), (sext16 DR:$y)), (MULSW $x, (DataRegister $y))>;
 def : Pat<(mul (and DR:$x, 0xffff), (and DR:$y, 0xffff)), (MULUW $x, (DataRegister $y))>;
 
+// A 68000 has only these, so it pays to know more kinds of value that fit a word.
+let Predicates = [Without<Has68020>] in {
+  foreach x = [(sext16 DR:$x), (i32 (sextloadi16 ?):$x), (i32 (sextloadi8 ?):$x)] in {
+    def : Pat<(mul x, simm16:$v), (MULSW $x, (ImmediateW $v))>;
+    foreach load = [sextloadi16, sextloadi8] in
+      def : Pat<(mul x, (load ?):$y), (MULSW $x, (DataRegister $y))>;
+  }
+  foreach x = [(i32 (and ?, uimm16):$x), (i32 (srl ?, 16):$x), (i32 (zextloadi16 ?):$x),
+               (i32 (zextloadi8 ?):$x)] in
+    foreach y = [(i32 (and ?, uimm16):$y), (i32 (srl ?, 16):$y), (i32 (zextloadi16 ?):$y),
+                 (i32 (zextloadi8 ?):$y), (i32 uimm16:$y)] in {
+      def : Pat<(mul x, y), (MULUW $x, (DataRegister $y))>;
+      def : Pat<(udiv x, y), (ANDIL (DIVUW $x, (DataRegister $y)), (ImmediateL 0xffff))>;
+      def : Pat<(urem x, y), (ANDIL (SWAP (DIVUW $x, (DataRegister $y))), (ImmediateL 0xffff))>;
+    }
+}
+
 // With `wide`, the product or the dividend has 64 bits.
 class LongForm<dag results, dag operands, string syntax, bit divides, bit signed, bit wide,
                list<dag> pattern = []>

@@ -37,7 +37,9 @@ def NonZero : Integers<(sub GPR, ZERO)>;
 def Zero : Integers<(add ZERO)>;
 def Stack : Integers<(add SP)>;
 
-defvar Floats = (add (sequence "FA%u", 0, 7), (sequence "FT%u", 0, 11), (sequence "FS%u", 0, 11));
+// The first arguments come late, so that they are seldom in the way.
+defvar Floats = (add FA5, FA4, FA3, FA2, FA1, FA0, FA6, FA7, (sequence "FT%u", 0, 11),
+                     (sequence "FS%u", 0, 11));
 let Predicates = [HasF], Status = FCSR in def FPR32 : RegisterClass<[f32], Floats>;
 let Predicates = [HasD] in {
   def FPR64 : RegisterClass<[f64], Floats>;

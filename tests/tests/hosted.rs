@@ -215,10 +215,16 @@ fn a_handler_saves_what_a_call_may_change() {
         (
             ARMV7,
             "\"interrupt\"=\"IRQ\"",
-            &["push {r0, r1, r2, r3, r11, r12, lr}", "vpush {d0,", "vmsr fpscr", "#7\nmov sp,", "subs pc, lr, #4"][..],
+            &[
+                "push {r0, r1, r2, r3, r11, r12, lr}",
+                "vpush {d0,",
+                "vmsr fpscr",
+                "#7\nmov sp,",
+                "subs pc, lr, #4",
+            ][..],
         ),
         (M68000, "\"interrupt\"", &["%d0/%d1/%a0/%a1", "rte"]),
-(M68040, "\"interrupt\"", &["%fp0/%fp1", "fmove.l %fpsr,", ",%fpsr", "rte"]),
+        (M68040, "\"interrupt\"", &["%fp0/%fp1", "fmove.l %fpsr,", ",%fpsr", "rte"]),
         (RISCV64, "\"interrupt\"=\"machine\"", &["t6,", "ft11,", "csrrw zero, 3, t6", "mret"]),
     ];
     for (machine, attribute, parts) in cases {

@@ -64,8 +64,11 @@ foreach test = ["oeq", "one", "olt", "ole", "ogt", "oge", "ord",
 foreach name = ["uaddo", "usubo", "saddo", "ssubo", "umulo", "smulo"] in def name : SDNode;
 
 // The upper words of wide arithmetic. Each takes two words and the carry or borrow from below,
-// which is 0 or 1, and gives the word of the result or what is carried on.
-foreach name = ["add_carry", "sub_borrow", "carry_out", "borrow_out"] in def name : SDNode;
+// which is 0 or 1, and gives the word of the result or what is carried on. `less_borrow` ends a
+// signed comparison: it is `$a < $b + $borrow`. The carry from the lowest words is `uaddo` or
+// `usubo`. Without patterns, all these become comparisons.
+foreach name = ["add_carry", "sub_borrow", "carry_out", "borrow_out", "less_borrow"] in
+  def name : SDNode;
 
 // `(select $condition, $ifTrue, $ifFalse)`.
 def select : SDNode;

@@ -19,11 +19,19 @@ class ElfFlags<int value, list<Predicate> predicates = []> : Conditional {
   let Predicates = predicates;
 }
 
+// The bytes of an instruction that does nothing, and that only some processors have.
+class NewerPadding<list<int> bytes, list<Predicate> predicates> : Conditional {
+  list<int> Bytes = bytes;
+  let Predicates = predicates;
+}
+
 // An instruction set. `padding` is the bytes of an instruction that does nothing. Without a mode,
 // code is padded with zeros.
 class CodeMode<list<int> padding, string symbol = "", list<Predicate> predicates = []>
     : Conditional {
   list<int> Padding = padding;
+  // What processors that have it are padded with instead.
+  NewerPadding BetterPadding = ?;
   // The mapping symbol at the start of its code.
   string Symbol = symbol;
   let Predicates = predicates;

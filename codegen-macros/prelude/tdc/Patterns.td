@@ -14,6 +14,7 @@
 // put in one.
 //
 // Of the patterns that match, the one that saves the most instructions wins, and then the first.
+// An operation is expanded only where no pattern has it, alone or as a part.
 
 def set;
 
@@ -23,6 +24,7 @@ def displace;
 
 // `(seq a, b, c)` keeps instructions together, so that one may read the flags of another. Its value
 // is that of the last step. `(set $t, a)` names a step's result. Steps may branch among themselves.
+// A matched `OneOf` can be a step too, and then stands for the steps of its `OperandPat`.
 def seq;
 
 // `(COPY $x)` is the register that holds `$x`, for a conversion that needs no instruction.
@@ -47,7 +49,7 @@ def into;
 def opposite;
 
 // `(provides (mul $a, $b), (Instruction ...))` says that the instruction's last result is this
-// operation on two matched values. If the block has just computed that, it is not computed again.
+// operation on matched values. If the block has just computed that, it is not computed again.
 def provides;
 
 class Pattern<dag from, dag to> : Conditional {

@@ -129,7 +129,9 @@ impl<'d, 'a> Emitter<'d, 'a> {
             return Ok(Emit::Let(self.names.bind(name.name, Holds::Value)?, step));
         } else if let ([source], true) = (&tree.children[..], tree.is("COPY") && takes_register) {
             return self.emit(source, wanted);
-        } else if (takes_register || self.mode == Mode::Allocated && tree.is("PART")) && let Some(emit) = self.register_operator(tree, wanted)? {
+        } else if (takes_register || self.mode == Mode::Allocated && tree.is("PART"))
+            && let Some(emit) = self.register_operator(tree, wanted)?
+        {
             return Ok(emit);
         } else if let ([condition], true) = (&tree.children[..], tree.is("opposite")) {
             let Emit::Slot(slot) = self.emit(condition, wanted)? else { return Err(misfit()) };
@@ -239,12 +241,18 @@ impl<'d, 'a> Emitter<'d, 'a> {
             Emit::Otherwise(keep_one(self.emit(first, wanted)?), old)
         } else {
             result_of(second)?;
-            let Expr::Apply(op, &[Expr::Slot(left), Expr::Slot(right)]) =
-                self.description.expr(&self.names, first)?
-            else {
-                return Err(owner.error(format!("`{first}` must be one operation on two names")));
+            let misfit = || owner.error(format!("`{first}` must be one operation on names"));
+            let Expr::Apply(op, operands) = self.description.expr(&self.names, first)? else {
+                return Err(misfit());
             };
-            Emit::Provide(op, [left, right], keep_one(self.emit(second, wanted)?))
+            let slots = operands.iter().map(|operand| {
+                if let Expr::Slot(slot) = *operand { Ok(slot) } else { Err(misfit()) }
+            });
+            Emit::Provide(
+                op,
+                keep(slots.collect::<Checked<_>>()?),
+                keep_one(self.emit(second, wanted)?),
+            )
         }))
     }
 
@@ -275,6 +283,13 @@ impl<'d, 'a> Emitter<'d, 'a> {
             (None | Some(RegisterList(_)), Some((_, RegisterList(_))))
             | (None, Some((_, Choice { .. }))) => self.mode != Mode::Select,
             (Some(Target(_)), Some((_, Target(_)))) => true,
+            // As a step, it stands for the steps of its pattern.
+            (Some(Choice { alternatives, .. }), None) => {
+                let is_bare = |id: &AlternativeId| {
+                    self.description.alternatives[id.index()].form.operands.is_empty()
+                };
+                self.mode == Mode::Select && alternatives.iter().all(is_bare)
+            }
             _ => false,
         }
     }

@@ -139,7 +139,16 @@ impl<'a> Description<'a> {
         if !(1..=8).contains(&padding.len()) {
             return Err(def.error("padding must have from 1 to 8 bytes"));
         }
+        let mut better_padding = None;
+        if let Some(better) = def.get::<Option<Def>>("BetterPadding")? {
+            let bytes: Vec<u8> = better.get("Bytes")?;
+            if bytes.len() != padding.len() {
+                return Err(def.error("`BetterPadding` must have the size of the usual padding"));
+            }
+            better_padding = Some((self.requires(better)?, keep(bytes)));
+        }
         Ok(CodeMode {
+            better_padding,
             symbol: keep_str(def.get("Symbol")?),
             padding: keep(padding),
             marks_functions: def.get("MarksFunctions")?,

@@ -96,7 +96,7 @@ impl<'a> Description<'a> {
         let mut emitter = Emitter::new(self, Names::fixed(def, job.parameters()), Mode::Allocated)?;
         let emits = emitter.emit(&Tree::field(def, "Result")?, None)?;
         let only = def.get::<Option<Def>>("Only")?.map(|register| self.storage(register));
-Ok(Recipe { job, only, emits, requires: emitter.requires })
+        Ok(Recipe { job, only, emits, requires: emitter.requires })
     }
 
     pub(super) fn peephole(&self, def: Def<'a>) -> Checked<Peephole> {

@@ -69,7 +69,9 @@ pub fn compile(
     let linking = requests::linking(module, tables, options);
     let compiler = Compiler {
         source,
-        text, request, options,
+        text,
+        request,
+        options,
         usual: Cpu::chosen(target, request, linking).map_err(Error::new)?,
         processors: Processors::new(module, target, request, linking).map_err(locate)?,
         printer: Printer::new(source, tables, linking, options).map_err(locate)?,
@@ -253,7 +255,7 @@ impl Compiler<'_> {
         if self.encodes() {
             let tables = self.usual.tables;
             let request = Request { unless_named: tables.assembly.features, ..self.request };
-let (_, features) = tables.choose(request).map_err(Error::new)?;
+            let (_, features) = tables.choose(request).map_err(Error::new)?;
             let mut assembler = Assembler::with_features(tables, features);
             let assemble = |statement: &Statement, offset| assembler.compiled(statement, offset);
             self.printer.join(globals, &self.usual, assemble).map_err(locate)?;

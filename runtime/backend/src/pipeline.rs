@@ -10,7 +10,7 @@ use crate::emit::Printer;
 use crate::failure::{Failure, Result};
 use crate::finish::{frame, landings, layout, measure, packetise, pools, relax};
 use crate::lower::Context;
-use crate::machine::{Flow, Function, Operand, recheck};
+use crate::machine::{FlagSources, Flow, Function, Operand, recheck};
 use crate::objects::Objects;
 use crate::optimise::{motion, peephole, predicate, retests, reuse, schedule, tails};
 use crate::{Options, allocate, lower, machine, select};
@@ -239,6 +239,7 @@ impl Unit<'_> {
             self.product.dumps += &self.dump("before", pass);
         }
         let before = (options.verify && pass.reorders).then(|| self.code.clone());
+        let flags = options.verify.then(|| FlagSources::of(&self.code, cpu));
         (pass.run)(self, cpu).map_err(|failure| self.with_trace(failure))?;
         if pass.changes_flow && !std::mem::take(&mut self.keeps_flow) {
             self.flow = None;
@@ -251,8 +252,8 @@ impl Unit<'_> {
             self.product.dumps += &format!("# @{}\n", self.context.function().name);
             self.product.dumps.extend(nodes.into_iter().rev());
         }
-        if options.verify {
-            self.verify(before.as_ref(), cpu)
+        if let Some(flags) = flags {
+            self.verify(before.as_ref(), &flags, cpu)
                 .map_err(|why| format!("the code is wrong after `{}`: {why}", pass.name))?;
         }
         if options.print_after.iter().any(|name| name == pass.name) {
@@ -299,11 +300,17 @@ impl Unit<'_> {
     }
 
     /// `before` is the code that a pass has only reordered.
-    fn verify(&self, before: Option<&Function>, cpu: &Cpu) -> Result<(), String> {
+    fn verify(
+        &self,
+        before: Option<&Function>,
+        flags: &FlagSources,
+        cpu: &Cpu,
+    ) -> Result<(), String> {
         if self.form == Form::Dag {
             return self.dag.verify();
         }
         self.code.verify(cpu)?;
+        flags.verify(&self.code, cpu)?;
         match self.form {
             Form::Ssa => self.code.verify_ssa(cpu)?,
             Form::Allocated => allocate::check(&self.code, cpu)?,

@@ -48,12 +48,18 @@ pub(crate) struct Arguments {
     /// Check the code after every pass
     #[arg(long)]
     verify_machineinstrs: bool,
+    /// Dump each function to standard error before these passes
+    #[arg(long, value_name = "PASSES", value_delimiter = ',')]
+    print_before: Vec<String>,
     /// Dump each function to standard error after these passes
     #[arg(long, value_name = "PASSES", value_delimiter = ',')]
     print_after: Vec<String>,
     /// Dump each function after every pass
     #[arg(long)]
     print_after_all: bool,
+    /// Dump and trace only these functions
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    filter_print_funcs: Vec<String>,
     /// Write the dump after this pass, in place of assembly
     #[arg(long, value_name = "PASS")]
     stop_after: Option<String>,
@@ -246,6 +252,8 @@ impl Arguments {
         } else {
             self.print_after.clone()
         };
+        options.print_before.clone_from(&self.print_before);
+        options.print_functions.clone_from(&self.filter_print_funcs);
         options.stop_after.clone_from(&self.stop_after);
         options.time_passes = self.time_passes;
         options.threads = self.threads.map_or(0, NonZeroUsize::get);

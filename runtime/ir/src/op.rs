@@ -101,7 +101,7 @@ ops! {
         UAddO "uaddo" USubO "usubo" SAddO "saddo" SSubO "ssubo" UMulO "umulo" SMulO "smulo"
     }
     Shape::Carry => { AddCarry "add_carry" SubBorrow "sub_borrow" }
-    Shape::CarryOut => { CarryOut "carry_out" BorrowOut "borrow_out" }
+    Shape::CarryOut => { CarryOut "carry_out" BorrowOut "borrow_out" LessBorrow "less_borrow" }
     Shape::Convert => {
         Trunc "trunc" ZExt "zext" SExt "sext" AnyExt "anyext" FpExt "fpextend" FpTrunc "fpround"
         SIntToFp "sint_to_fp" UIntToFp "uint_to_fp" FpToSInt "fp_to_sint" FpToUInt "fp_to_uint"
@@ -253,6 +253,7 @@ impl Op {
             }
             USubO | BorrowOut => (u128::from(ua) < u128::from(ub) + u128::from(carry)).into(),
             UMulO => (u128::from(ua) * u128::from(ub) > u128::from(ty.mask())).into(),
+            LessBorrow => (wide_a < wide_b + i128::from(carry)).into(),
             SAddO => overflows(wide_a + wide_b),
             SSubO => overflows(wide_a - wide_b),
             SMulO => overflows(wide_a * wide_b),

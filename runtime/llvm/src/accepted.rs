@@ -54,7 +54,10 @@ impl Kind {
     pub(crate) fn has(self, name: &str) -> bool {
         static NAMES: LazyLock<FxHashSet<(Kind, &str)>> = LazyLock::new(|| names().collect());
         let matches = |(kind, own): (Kind, &str)| {
-            kind == self && own.split_once('*').is_some_and(|(start, end)| name.starts_with(start) && name.ends_with(end))
+            kind == self
+                && own
+                    .split_once('*')
+                    .is_some_and(|(start, end)| name.starts_with(start) && name.ends_with(end))
         };
         NAMES.contains(&(self, name)) || names().any(matches)
     }

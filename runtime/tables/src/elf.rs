@@ -68,6 +68,8 @@ data! {
         /// The mapping symbol, if it is not empty.
         pub symbol: &'static str,
         pub padding: &'static [u8],
+/// Padding of the same size that is better on the processors that have it.
+pub better_padding: Option<(Requires, &'static [u8])>,
         /// The address of a function has its lowest bit set.
         pub marks_functions: bool,
         /// Its code is aligned after that of a mode with shorter instructions, and after data.
@@ -134,5 +136,14 @@ impl UnwindStep {
             return None;
         }
         self.bytes.iter().map(|byte| Some(byte.evaluate(&slot)? as u8)).collect()
+    }
+}
+
+impl CodeMode {
+    pub fn padding_with(&self, features: u64) -> &'static [u8] {
+        match self.better_padding {
+            Some((requires, better)) if requires.holds(features) => better,
+            _ => self.padding,
+        }
     }
 }

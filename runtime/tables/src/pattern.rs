@@ -90,8 +90,8 @@ data! {
         Part(u8, &'static Emit),
         /// An instruction that may not run, and the value that its result then has.
         Otherwise(&'static Emit, &'static Emit),
-        /// An instruction whose last result is this operation on the values in two slots.
-        Provide(Op, [u8; 2], &'static Emit),
+        /// An instruction whose last result is this operation on the values in these slots.
+Provide(Op, &'static [u8], &'static Emit),
     }
 
     pub struct ComplexPattern {
@@ -306,16 +306,21 @@ impl Emit {
     }
 
     pub fn names_register(&self, reg: Reg) -> bool {
-    match *self {
-        Emit::Register(own) => own == reg,
-        Emit::Instruction(_, parts) | Emit::Alternative(_, parts) | Emit::Sequence(parts) => {
-            parts.iter().any(|part| part.names_register(reg))
+        match *self {
+            Emit::Register(own) => own == reg,
+            Emit::Instruction(_, parts) | Emit::Alternative(_, parts) | Emit::Sequence(parts) => {
+                parts.iter().any(|part| part.names_register(reg))
+            }
+            _ => false,
         }
-        _ => false,
     }
-}
 
-/// What it gives to an instruction or alternative.
+    /// The steps of a sequence that come before its last.
+    pub fn earlier_steps(&self) -> &'static [Emit] {
+        if let Emit::Sequence([earlier @ .., _]) = *self { earlier } else { &[] }
+    }
+
+    /// What it gives to an instruction or alternative.
     pub fn arguments(&self) -> &'static [Emit] {
         match *self {
             Emit::Instruction(_, arguments) | Emit::Alternative(_, arguments) => arguments,

@@ -12,7 +12,7 @@ impl Linter<'_, '_> {
         let is_unclassed =
             |reg: &Reg| tables.registers.classes.iter().all(|class| !class.members.contains(reg));
         let mut flags: Vec<Reg> =
-            tables.patterns.iter().flat_map(|own| self.set_by(earlier_steps(own))).collect();
+            tables.patterns.iter().flat_map(|own| self.set_by(own.emits.earlier_steps())).collect();
         flags.sort_unstable();
         flags.dedup();
         flags.retain(is_unclassed);
@@ -29,7 +29,7 @@ impl Linter<'_, '_> {
                     .filter_map(|own| {
                         Some((
                             own.emits.alternative()?,
-                            self.set_by(earlier_steps(own).last_chunk::<1>()?),
+                            self.set_by(own.emits.earlier_steps().last_chunk::<1>()?),
                         ))
                     })
                     .collect()
@@ -87,7 +87,7 @@ impl Linter<'_, '_> {
 
     fn steps(&mut self, index: usize, pattern: &'static Pattern, flags: &[Reg]) {
         let tables = self.tables;
-        for step in earlier_steps(pattern) {
+        for step in pattern.emits.earlier_steps() {
             if let Emit::Instruction(id, _) = *step
                 && let own = &tables[id]
                 && (own.kind, own.may_store, own.side_effects, own.form.results())
@@ -102,12 +102,25 @@ impl Linter<'_, '_> {
             }
         }
         // A matched operand may bring its own comparison.
-        if earlier_steps(pattern).is_empty()
+        if pattern.emits.earlier_steps().is_empty()
             && (has_choice(tables, &pattern.matches) || pattern.emits.alternative().is_some())
         {
             return;
         }
         let (mut set, mut unset) = (Vec::new(), None);
+        // So may one that is a step, if each of its patterns sets the flag.
+        for step in pattern.emits.earlier_steps() {
+            if let Emit::Slot(slot) = *step
+                && let Some(operand) = pattern.matches.operand_of(slot)
+            {
+                let each: Vec<_> = self
+                    .description
+                    .choice_patterns(operand)
+                    .map(|id| self.set_by(tables[id].emits.earlier_steps()))
+                    .collect();
+                set.extend(flags.iter().filter(|flag| each.iter().all(|own| own.contains(flag))));
+            }
+        }
         visit(&pattern.emits, &mut |step| {
             let form = self.form(step);
             let is_matched = |one: &Emit| matches!(one, Emit::Slot(_) | Emit::Opposite(_));
@@ -116,7 +129,7 @@ impl Linter<'_, '_> {
                     && self
                         .description
                         .choice_patterns(spec.ty)
-                        .any(|id| !earlier_steps(&tables.patterns[id.index()]).is_empty())
+                        .any(|id| !tables[id].emits.earlier_steps().is_empty())
             };
             let wanted = form.uses.iter().find(|reg| flags.contains(reg) && !set.contains(*reg));
             unset = unset.or(wanted
@@ -135,11 +148,6 @@ impl Linter<'_, '_> {
             );
         }
     }
-}
-
-/// The steps of a sequence that come before its last.
-fn earlier_steps(pattern: &Pattern) -> &'static [Emit] {
-    if let Emit::Sequence([earlier @ .., _]) = pattern.emits { earlier } else { &[] }
 }
 
 fn has_choice(tables: &Tables, pattern: &Match) -> bool {

@@ -173,7 +173,9 @@ impl Liveness {
                             let variable = &mut self.variables[virt.index()];
                             let writes = role.writes();
                             if writes {
-                                variable.has_one_definition = variable.spans.is_empty();
+                                // Nothing can be stored after the group that leaves the block.
+                                variable.has_one_definition = variable.spans.is_empty()
+                                    && !(end == whole.to && block.branches());
                                 variable.remake = Some(*inst).filter(|_| {
                                     variable.has_one_definition && can_remake(function, cpu, group)
                                 });

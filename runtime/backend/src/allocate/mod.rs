@@ -46,21 +46,23 @@ pub(crate) fn allocate(
         let assignment = assign::assign(&liveness, flow, cpu, objects, &function.reserved)?;
         let inserted = moves::plan(&liveness, &assignment, function, objects, flow, cpu);
         // Only now is it known how large the frame is.
-        if !needs_reserving
-            || !frame::may_need_scratch(function, objects, cpu)
-        {
+        if !needs_reserving || !frame::may_need_scratch(function, objects, cpu) {
             rewrite::rewrite(function, &liveness, &assignment, inserted, flow, cpu);
             return Ok(());
         }
         (needs_reserving, objects.slots) = (false, slots.clone());
-let others = cpu.kept_scratch.as_ref().filter(|_| leaves_through_register(function, cpu));
-function.scratch.clone_from(others.unwrap_or(&cpu.scratch));
-function.reserved.extend(&function.scratch); } }
+        let others = cpu.kept_scratch.as_ref().filter(|_| leaves_through_register(function, cpu));
+        function.scratch.clone_from(others.unwrap_or(&cpu.scratch));
+        function.reserved.extend(&function.scratch);
+    }
+}
 
 /// Whether it has an indirect tail call, whose address must be in a register that is not restored.
 fn leaves_through_register(function: &Function, cpu: &Cpu) -> bool {
     let mut exits = function.blocks.values().filter_map(|block| block.insts.last());
-    exits.any(|last| last.kind(cpu) == Kind::Return && function.registers(last).any(|own| own.virt().is_some()))
+    exits.any(|last| {
+        last.kind(cpu) == Kind::Return && function.registers(last).any(|own| own.virt().is_some())
+    })
 }
 
 /// Copies each tied operand into its result first. Coalescing removes most of the copies again.

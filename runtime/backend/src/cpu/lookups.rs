@@ -41,6 +41,45 @@ pub(super) fn peepholes_by_last(tables: &Tables, features: u64) -> Vec<Vec<&'sta
     peepholes
 }
 
+pub(super) fn named(patterns: impl Iterator<Item = &'static Pattern>) -> Vec<TypeSet> {
+    fn add(pattern: &Match, named: &mut [TypeSet]) {
+        if let Match::Node { op, types, operands, .. } = *pattern {
+            named[op as usize].0 |= types.0;
+            operands.iter().for_each(|operand| add(operand, named));
+        }
+    }
+    let mut named = vec![TypeSet::NONE; Op::ALL.len()];
+    patterns.for_each(|pattern| add(&pattern.matches, &mut named));
+    named
+}
+
+/// Each word of a chain takes two registers of the class that adds with a carry, and two more are
+/// left for the user of its last carry.
+pub(super) fn carried_words(
+    tables: &Tables,
+    patterns: impl Iterator<Item = &'static Pattern>,
+    reserved: &[Reg],
+) -> usize {
+    let frame = &tables.frame;
+    let is_free = |reg: &&Reg| {
+        !reserved.contains(reg) && !frame.scratch.contains(reg) && **reg != frame.frame_pointer
+    };
+    let mut fewest = usize::MAX;
+    for pattern in patterns {
+        if let Match::Node { op, .. } = pattern.matches
+            && op.shape() == Shape::Carry
+            && let Emit::Sequence([.., Emit::Instruction(id, _)]) = pattern.emits
+            && let Some(class) =
+                tables[*id].form.operands.first().and_then(|result| tables[result.ty].kind.class())
+            && let Some(pool) = tables[class].pool
+        {
+            fewest = fewest.min(tables[pool].order.iter().filter(is_free).count());
+        }
+    }
+    // Matching a chain recurses, so it is bounded in any case.
+    (fewest.saturating_sub(2) / 2).clamp(1, 8)
+}
+
 pub(super) fn literals(tables: &Tables) -> Vec<bool> {
     let mut is_literal = vec![false; tables.alternatives.len()];
     for operand in tables.operands {
@@ -124,14 +163,10 @@ pub(super) fn scratch(tables: &Tables, reserved: &[Reg]) -> Vec<Reg> {
         if !reserved.contains(&chosen[index]) {
             continue;
         }
-        let Some(pool) = narrowest_pools(&tables.registers)[chosen[index].index()] else {
-            continue;
-        };
+        let usual = chosen[index];
         let is_kept = |reg: &Reg| {
-            tables
-                .conventions
-                .iter()
-                .any(|own| own.keywords.contains(&"ccc") && own.callee_saved.contains(reg))
+            let mut conventions = tables.conventions.iter();
+            conventions.any(|own| own.keywords.contains(&"ccc") && own.callee_saved.contains(reg))
         };
         let is_taken = |reg: &Reg| {
             reserved.contains(reg)
@@ -139,7 +174,12 @@ pub(super) fn scratch(tables: &Tables, reserved: &[Reg]) -> Vec<Reg> {
                 || *reg == frame.frame_pointer
                 || Some(*reg) == frame.return_address
         };
-        if let Some(&other) = tables[pool].order.iter().find(|reg| is_kept(reg) && !is_taken(reg)) {
+        // The narrowest pool that has one is the most likely to suit the recipes.
+        let mut pools: Vec<_> =
+            tables.registers.pools.iter().filter(|pool| pool.order.contains(&usual)).collect();
+        pools.sort_by_key(|pool| pool.order.len());
+        let mut others = pools.iter().flat_map(|pool| pool.order);
+        if let Some(&other) = others.find(|reg| is_kept(reg) && !is_taken(reg)) {
             chosen[index] = other;
         }
     }

@@ -26,6 +26,10 @@ pub struct Cpu {
     /// Others, for a function that needs those for the address of a tail call.
     pub(crate) kept_scratch: Option<Vec<Reg>>,
     legal: FxHashSet<Signature>,
+    /// For each operation, the types on which some pattern has it.
+    named: Vec<TypeSet>,
+    /// How many words one chain of carries may span.
+    pub(crate) carried_words: usize,
     /// The pool of each legal type, narrowest first.
     homes: Vec<(Ty, PoolId)>,
     held: TypeSet,
@@ -130,7 +134,10 @@ impl Cpu {
             processor,
             features,
             alignment: alignments.fold(processor.alignment, u32::max),
-            scratch: scratch(tables, &reserved), kept_scratch: kept_scratch(tables, &reserved),
+            scratch: scratch(tables, &reserved),
+            kept_scratch: kept_scratch(tables, &reserved),
+            carried_words: carried_words(tables, patterns.clone(), &reserved),
+            named: named(patterns.clone()),
             reserved,
             legal: legal.collect(),
             held: homes.iter().map(|home| home.0).collect(),
@@ -220,6 +227,11 @@ impl Cpu {
             ty: if op.is_compare() { Ty::Void } else { ty },
             from,
         })
+    }
+
+    /// Whether some pattern has `op` with a result of this type, even if only in a special case.
+    pub(crate) fn names(&self, op: Op, ty: Ty) -> bool {
+        self.named[op as usize].contains(if op.is_compare() { self.tables.boolean } else { ty })
     }
 
     pub fn home(&self, ty: Ty) -> Option<PoolId> {

@@ -101,9 +101,9 @@ impl<'a> Notes<'a> {
         }
         for &(reg, offset) in unwinding.saved.iter().filter(|_| old.has_saved != new.has_saved) {
             if tables.registers.classes.iter().any(|class| class.status == Some(reg)) {
-    continue;
-}
-// A pair without a number of its own is saved as its halves.
+                continue;
+            }
+            // A pair without a number of its own is saved as its halves.
             let number = tables[reg].dwarf_number;
             let is_pair =
                 matches!(*tables[reg].parts, [low, _] if tables[low].dwarf_number == number);

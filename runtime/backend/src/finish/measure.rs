@@ -53,7 +53,10 @@ pub(crate) fn assembly_text(
             }
             Fragment::Register(operand, class) => {
                 let reg = function.operands(inst)[operand].register()?.phys()?;
-                text.push_str(cpu.tables[cpu.view(class, reg).unwrap_or(reg)].name);
+                let mut members = cpu.tables[class].members.iter().copied();
+                let view =
+                    cpu.view(class, reg).or_else(|| members.find(|&own| cpu.overlap(own, reg)));
+                text.push_str(cpu.tables[view.unwrap_or(reg)].name);
             }
         }
     }

@@ -11,6 +11,7 @@ use tdc_tables::{Libcall, Op, Ty};
 
 use super::Context;
 use super::known::Known;
+use super::unexpanded::Unexpanded;
 use crate::cpu::Cpu;
 use crate::failure::Failure;
 use crate::objects::Objects;
@@ -40,6 +41,8 @@ pub(super) struct Builder<'a> {
     pub(super) location: u32,
     /// Where the next call goes if it throws.
     pub(super) landing: Option<Exit>,
+    /// The other form of each value that is, or is computed from, an expansion.
+    pub(super) unexpanded: FxHashMap<NodeId, Unexpanded>,
     block: BlockId,
     shared: FxHashMap<Node, NodeId>,
 }
@@ -70,6 +73,7 @@ impl<'a> Builder<'a> {
             depth: 0,
             location: 0,
             landing: None,
+            unexpanded: FxHashMap::default(),
             block: ENTRY,
             shared: FxHashMap::with_capacity_and_hasher(old.nodes.len() / 2, Default::default()),
         }
@@ -100,7 +104,11 @@ impl<'a> Builder<'a> {
             self.dag.locations[id] = self.location;
         }
         self.known[id] = self.derive_known(&node);
-        self.dag.nodes.push(node)
+        self.dag.nodes.push(node);
+        if !self.unexpanded.is_empty() {
+            self.offer_unexpanded(id);
+        }
+        id
     }
 
     /// A pure operation, in the simplest form that the target has.

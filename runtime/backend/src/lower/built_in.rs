@@ -1,7 +1,7 @@
 //! The expansions that need a loop over the width, or control flow, and so cannot be `.td` rules.
 
 use tdc_ir::{Access, Data, Exit, NodeId};
-use tdc_tables::{Op, Ty};
+use tdc_tables::{Op, Shape, Ty};
 
 use super::builder::Builder;
 
@@ -16,6 +16,9 @@ impl Builder<'_> {
         let legal = |op: Option<Op>| op.filter(|&op| self.cpu.is_legal(op, ty, from));
         Some(match (op, operands) {
             (Op::AnyExt, _) => self.op(Op::ZExt, ty, operands),
+            (_, &[a, b, carry]) if matches!(op.shape(), Shape::Carry | Shape::CarryOut) => {
+                self.expand_carry(op, [a, b, carry])
+            }
             (_, &[a, b])
                 if op.is_compare()
                     && let Some(swapped) = legal(op.swapped()) =>

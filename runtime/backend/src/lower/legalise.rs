@@ -219,6 +219,10 @@ impl Rebuild<'_> {
                 let amount = self.extended(args[1], ZExt)[0];
                 self.new.shift_parts(op, value, amount)
             }
+            UAddO | USubO => {
+                let (left, right) = (self.parts(args[0]), self.parts(args[1]));
+                smallvec![self.new.carry_of_parts(op, &left, &right)]
+            }
             _ if op.is_compare() => {
                 let sides = [self.parts(args[0]), self.parts(args[1])];
                 // Sign extension keeps the unsigned order too, so it will do if it has been done.

@@ -14,6 +14,7 @@ mod atomics;
 mod builder;
 mod built_in;
 mod calls;
+mod carries;
 mod control;
 mod convention;
 mod division;
@@ -39,6 +40,7 @@ mod scalarise;
 mod simplify;
 mod stack;
 mod symbols;
+mod unexpanded;
 mod variadic;
 
 use tdc_ir::{Global, GlobalId, Module};

@@ -1,7 +1,8 @@
 //! Finds a way to do an operation that no pattern covers.
 //!
-//! In order: bring odd widths to usual ones, apply the description's expansions, apply the built-in
-//! ones, and call the library. What the library lacks is done in a loop, or on a float's bits.
+//! In order: look for a pattern that has it on these operands, bring odd widths to usual ones, apply
+//! the description's expansions, apply the built-in ones, and call the library. What the library
+//! lacks is done in a loop, or on a float's bits.
 
 use tdc_ir::{NodeId, Nodes, Passed};
 use tdc_tables::{Expr, Libcall, Op, Shape, Ty, TypeRef};
@@ -26,8 +27,19 @@ impl Builder<'_> {
             return None;
         }
         let has_registers = self.cpu.holds(from) && (op.is_compare() || self.cpu.holds(ty));
-        if self.stage == Stage::Expand && !has_registers && works_in_parts(op) {
+        let is_named = has_registers && self.cpu.names(op, ty);
+        let may_match = is_named && self.stage == Stage::Legalise;
+        let can_stay = || {
+            if has_registers {
+                is_named && self.can_wait(op, ty, from)
+            } else {
+                works_in_parts(op) || self.overflows_by_chain(op, from)
+            }
+        };
+        if self.stage == Stage::Expand && can_stay() {
             return None;
+        } else if may_match && let Some(node) = self.if_matched(op, ty, operands) {
+            return Some(node);
         } else if self.depth == MAX_DEPTH {
             return Some(
                 self.fail(
@@ -37,6 +49,7 @@ impl Builder<'_> {
                 ),
             );
         }
+        let first_new = self.dag.nodes.next_key();
         self.depth += 1;
         let result = (self.promote_half(op, ty, from, operands))
             .or_else(|| self.at_usual_width(op, ty, from, operands))
@@ -46,6 +59,13 @@ impl Builder<'_> {
             .or_else(|| self.in_a_loop(op, operands))
             .or_else(|| self.convert_bits(op, ty, *operands.first()?));
         self.depth -= 1;
+        if let Some(result) = result
+            && may_match
+            && result >= first_new
+            && !self.dag[result].floating
+        {
+            self.keep_unexpanded(op, operands, result);
+        }
         Some(result.unwrap_or_else(|| {
             let types = if converts && !op.is_compare() {
                 format!("from `{from}` to `{ty}`")
@@ -182,7 +202,13 @@ impl Builder<'_> {
             _ if op.is_compare() => Passed::scalar(self.cpu.c_int()),
             _ => Passed::scalar(ty),
         };
+        let start = self.dag.nodes.next_key();
         let result = self.call_function(call, &parameters, operands, result)[0];
+        if let Some(site) = self.dag.sites.last_mut()
+            && !site.result_registers.is_empty()
+        {
+            site.operation_start = Some(start);
+        }
         Some(call.test.map_or(result, |test| self.with(test, result, 0)))
     }
 }

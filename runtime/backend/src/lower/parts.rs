@@ -66,29 +66,6 @@ impl Builder<'_> {
         }
     }
 
-    /// The carry out of `a + b` is `a + b < a`, and the borrow of `a - b` is `a < b`. A target with
-    /// a carry flag matches those shapes.
-    pub(super) fn add_parts(&mut self, op: Op, left: &[NodeId], right: &[NodeId]) -> Nodes {
-        let ty = self.ty(left[0]);
-        let (mut sums, mut carry) = (Nodes::new(), self.int(ty, 0));
-        for (&a, &b) in left.iter().zip(right) {
-            let partial = self.binary(op, a, b);
-            let sum = self.binary(op, partial, carry);
-            sums.push(sum);
-            if sums.len() < left.len() {
-                let tests = if op == Op::Add {
-                    [(partial, a), (sum, partial)]
-                } else {
-                    [(a, b), (partial, carry)]
-                };
-                let [first, second] = tests.map(|(x, y)| self.binary(Op::Ult, x, y));
-                let either = self.binary(Op::Or, first, second);
-                carry = self.resize(either, ty, Op::ZExt);
-            }
-        }
-        sums
-    }
-
     pub(super) fn multiply_parts(&mut self, left: &[NodeId], right: &[NodeId], whole: Ty) -> Nodes {
         let (ty, count) = (self.ty(left[0]), left.len());
         if count > 1
@@ -166,6 +143,8 @@ impl Builder<'_> {
                     self.binary(Or, any, difference)
                 });
             return self.with(op, differences, 0);
+        } else if let Some(truth) = self.compare_by_chain(op, left, right) {
+            return truth;
         }
         let unsigned = [(Lt, Ult), (Le, Ule), (Gt, Ugt), (Ge, Uge)]
             .into_iter()

@@ -20,6 +20,9 @@ impl Builder<'_> {
         match (op.shape(), operands) {
             (Shape::Convert, &[value]) => self.conversion(op, ty, value),
             (Shape::Select, &[condition, yes, no]) => self.selection(ty, condition, yes, no),
+            (Shape::Overflow | Shape::Carry | Shape::CarryOut, _) => {
+                self.simplify_carry(op, ty, operands)
+            }
             (Shape::Int(1), &[value]) if ty.bits() <= 64 => {
                 Some(self.int(ty, op.fold(ty, &[self.dag.constant(value)?])?))
             }

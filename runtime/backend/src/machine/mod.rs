@@ -12,6 +12,7 @@ mod cfg;
 pub(crate) mod dependence;
 mod edge;
 mod effects;
+mod flags;
 mod flow;
 mod live;
 mod operand;
@@ -36,6 +37,7 @@ use crate::cpu::Cpu;
 
 pub(crate) use cfg::split_critical_edges;
 pub(crate) use effects::{Memory, Resource};
+pub(crate) use flags::FlagSources;
 pub(crate) use flow::Flow;
 pub(crate) use live::{Liveness, Units};
 pub use operand::Operand;

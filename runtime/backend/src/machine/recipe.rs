@@ -2,7 +2,8 @@
 
 use smallvec::{SmallVec, smallvec};
 use tdc_tables::{
-    Emit, Expr, InstructionId, Job, OperandKind, OperandSpec, Purpose, Recipe, Reg, RegisterList, Role,
+    Emit, Expr, InstructionId, Job, OperandKind, OperandSpec, Purpose, Recipe, Reg, RegisterList,
+    Role,
 };
 
 use super::{Function, Inst, Opcode, Operand};
@@ -37,8 +38,14 @@ impl Function {
         bindings: &[Binding],
         out: &mut Vec<Inst>,
     ) -> bool {
-        let is_for = |recipe: &&Recipe| recipe.only.is_none_or(|reg| bindings.first() == Some(&register(reg)));
-if cpu.recipes(job).filter(is_for).any(|recipe| self.instantiate(cpu, &recipe.emits, bindings, out)) {
+        let is_for = |recipe: &&Recipe| {
+            recipe.only.is_none_or(|reg| bindings.first() == Some(&register(reg)))
+        };
+        if cpu
+            .recipes(job)
+            .filter(is_for)
+            .any(|recipe| self.instantiate(cpu, &recipe.emits, bindings, out))
+        {
             return true;
         }
         // An addition in place serves for any source, once that has been copied.
@@ -143,11 +150,11 @@ impl<'a> Draft<'a> {
             }
             Emit::Slot(slot) => self.add(bindings[usize::from(slot)].as_ref(), spec),
             Emit::Part(index, &Emit::Slot(slot)) => {
-    let whole = bindings[usize::from(slot)].as_ref().first()?.register()?.phys()?;
-    let part = *self.cpu.tables[whole].parts.get(usize::from(index))?;
-    self.add(&[Operand::physical(part, Role::Use)], spec)
-}
-Emit::Register(reg) => self.add(&[Operand::physical(reg, Role::Use)], spec),
+                let whole = bindings[usize::from(slot)].as_ref().first()?.register()?.phys()?;
+                let part = *self.cpu.tables[whole].parts.get(usize::from(index))?;
+                self.add(&[Operand::physical(part, Role::Use)], spec)
+            }
+            Emit::Register(reg) => self.add(&[Operand::physical(reg, Role::Use)], spec),
             Emit::Value(expr) => {
                 self.add(&[Operand::Imm(evaluate(self.cpu, &expr, bindings)?)], spec)
             }

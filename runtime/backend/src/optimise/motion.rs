@@ -24,6 +24,8 @@ pub(crate) fn hoist(function: &mut Function, flow: &Flow, cpu: &Cpu) {
     let mut available = FxHashMap::<u64, (Inst, VReg)>::default();
     available.reserve(function.pools.len() / 2);
     let mut hoisted = SecondaryMap::<BlockId, Vec<Inst>>::new();
+    // The registers that the group with a block's branch writes, which exist only in other blocks.
+    let mut is_late = SecondaryMap::<VReg, bool>::new();
     for &block in &flow.graph.order {
         function.blocks[block].params.iter().for_each(|&param| homes[param] = block);
         let old = std::mem::take(&mut function.blocks[block].insts);
@@ -68,13 +70,25 @@ pub(crate) fn hoist(function: &mut Function, flow: &Flow, cpu: &Cpu) {
                 .loops
                 .around(block)
                 .filter_map(|id| flow.dominators.parent(flow.loops.all[id].header));
-            let possible =
-                preheaders.take_while(|&preheader| flow.dominators.dominates(earliest, preheader));
+            let is_too_early = |home: BlockId| {
+                let mut sources = function.registers(&inst).skip(1).filter_map(RegOperand::virt);
+                sources.any(|virt| is_late[virt] && homes[virt] == home)
+            };
+            let possible = preheaders.take_while(|&preheader| {
+                flow.dominators.dominates(earliest, preheader) && !is_too_early(preheader)
+            });
             homes[result] = possible.fold(block, |best, other| {
                 if flow.frequency[other] < flow.frequency[best] { other } else { best }
             });
             available.insert(key, (inst, result));
             if homes[result] == block { kept.push(inst) } else { hoisted[homes[result]].push(inst) }
+        }
+        for inst in &kept[function.terminator_start(cpu, &kept)..] {
+            for result in function.registers(inst).filter(|own| own.role.writes()) {
+                if let Some(virt) = result.virt() {
+                    is_late[virt] = true;
+                }
+            }
         }
         function.blocks[block].insts = kept;
         for argument in

@@ -1,6 +1,6 @@
 //! Turns a match into instructions.
 
-use tdc_ir::{Data, Node, NodeId};
+use tdc_ir::{Data, Node, NodeId, Nodes};
 use tdc_tables::*;
 
 use super::Selector;
@@ -122,10 +122,18 @@ impl Selector<'_> {
             Emit::Otherwise(step, old) => Some(self.otherwise(step, old, context)?),
             Emit::Provide(op, slots, step) => {
                 self.value(step, context, true)?;
-                self.provide(op, slots.map(|slot| self.slot(context, slot).node()))
+                let operands = slots.iter().filter_map(|&slot| self.slot(context, slot).node());
+                self.provide(op, &operands.map(|node| self.dag.value_of(node)).collect())
             }
             Emit::Slot(slot) => match self.slot(context, slot) {
                 Capture::Made(register) => Some(register),
+                Capture::Choice(_, found) => {
+                    let context = Context { base: found.base, ..context };
+                    for step in self.cpu.tables[found.pattern].emits.earlier_steps() {
+                        self.value(step, context, true)?;
+                    }
+                    None
+                }
                 Capture::Value(node) if self.dag[node].floating => {
                     Some(RegOperand::read(self.materialise(node, None)?))
                 }
@@ -155,13 +163,17 @@ impl Selector<'_> {
     /// Gives the later users of a nearby `op` the last result of the instruction that was just
     /// made. If the node has earlier users too, they ask for it afresh. Returns the instruction's
     /// first result.
-    fn provide(&mut self, op: Op, operands: [Option<NodeId>; 2]) -> Option<RegOperand> {
-        let (inst, [left, right]) = (*self.held.last()?, operands);
+    fn provide(&mut self, op: Op, operands: &Nodes) -> Option<RegOperand> {
+        let inst = *self.held.last()?;
         let mut nearby =
             self.earlier.clone().rev().take(NEARBY).map(|index| NodeId::from_u32(index as u32));
         let twin = nearby.find(|&node| {
-            let args = self.dag.unpack(node, op).map(|args: [NodeId; 2]| args.map(Some));
-            args == Some([left, right]) || args == Some([right, left]) && op.swapped() == Some(op)
+            if self.dag.op(node) != op || self.registers[node].is_none() {
+                return false;
+            }
+            let own = self.dag.operands(node).iter().map(|&operand| self.dag.value_of(operand));
+            let operands = operands.iter().copied();
+            own.clone().eq(operands.clone()) || op.swapped() == Some(op) && own.rev().eq(operands)
         });
         let last = self.cpu.tables[inst.real()?].form.results() - 1;
         let made = self.function.registers(&inst).nth(last)?.virt()?;

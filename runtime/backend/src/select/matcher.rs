@@ -375,6 +375,8 @@ impl<'a> Matcher<'a> {
         let node = &self.dag[id];
         if id == self.root || folding == Folding::Inspect {
             return Some((folding, 0));
+        } else if let Data::Expanded(_) = node.data {
+            return Some((Folding::Shared, SAVED));
         }
         let is_only_use = folding == Folding::Whole && (self.facts.uses[id] == 1 || node.floating);
         let is_costly = matches!(

@@ -25,7 +25,7 @@ use crate::machine::{Block, Function, Inst, Opcode, Operand, RegOperand, Success
 use crate::objects::Objects;
 use matcher::{Facts, Scratch};
 
-pub(crate) use questions::{folds_index, has_pattern};
+pub(crate) use questions::{folds_index, has_pattern, merit};
 
 /// `trace` gets a paragraph for each node, last node first.
 pub(crate) fn select(
@@ -118,12 +118,14 @@ impl Selector<'_> {
     fn block(&mut self, block: BlockId) -> Result<()> {
         let range = self.dag.blocks[block].range.clone();
         let mut reversed = Vec::with_capacity(range.len());
+        // The effects from here on, of those that are left, belong to a call that is dropped.
+        let mut dropped = NodeId::from_u32(range.end as u32);
         for index in range.clone().rev() {
             let node = NodeId::from_u32(index as u32);
             self.earlier = range.start..index;
-            if self.dag.is_placed(node)
-                && (self.dag[node].has_effect() || self.registers[node].is_some())
-            {
+            dropped = self.needless_call(node).unwrap_or(dropped);
+            let must_run = self.dag[node].has_effect() && node < dropped;
+            if self.dag.is_placed(node) && (must_run || self.registers[node].is_some()) {
                 if self.dag[node].ends_block() {
                     self.edges(block, node)?;
                 }
@@ -142,6 +144,17 @@ impl Selector<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Where its arguments start, if `id` is the call for an operation that every user has folded.
+    fn needless_call(&self, id: NodeId) -> Option<NodeId> {
+        if self.dag.op(id) != Op::Call {
+            return None;
+        }
+        let site = &self.dag.sites[self.dag[id].index()];
+        let mut results =
+            (1..=site.result_registers.len() as u32).map(|at| NodeId::from_u32(id.as_u32() + at));
+        site.operation_start.filter(|_| results.all(|result| self.registers[result].is_none()))
     }
 
     fn edges(&mut self, block: BlockId, terminator: NodeId) -> Result<()> {
@@ -298,6 +311,7 @@ impl Selector<'_> {
 
     /// The register of a placed node, which now has to be computed.
     fn register(&mut self, node: NodeId) -> Result<VReg> {
+        let node = self.dag.value_of(node);
         if self.registers[node].is_none() {
             self.registers[node] = Some(self.function.pools.push(self.home(node)?));
         }

@@ -9,7 +9,14 @@ use crate::cpu::Cpu;
 
 /// Whether some pattern makes `node`.
 pub(crate) fn has_pattern(cpu: &Cpu, dag: &Dag, node: NodeId) -> bool {
-    Matcher::new(cpu, dag, &Facts::default(), &mut Scratch::default(), node).select(None).is_some()
+    merit(cpu, dag, node).is_some()
+}
+
+/// What the best pattern for `node` saves, whoever else uses its operands.
+pub(crate) fn merit(cpu: &Cpu, dag: &Dag, node: NodeId) -> Option<i32> {
+    let found =
+        Matcher::new(cpu, dag, &Facts::default(), &mut Scratch::default(), node).select(None);
+    found.map(|found| found.score)
 }
 
 /// Whether a load of `access` from `base + (index << shift)`, or else that sum, needs nothing more

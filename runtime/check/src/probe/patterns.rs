@@ -110,7 +110,7 @@ struct Draw<'p, 'a> {
     accesses: u64,
     has_choices: bool,
     /// What instructions are said to compute on the way: the operation, where, and on what.
-    provided: Vec<(Op, emit::Held, [Term; 2])>,
+    provided: Vec<(emit::Held, Term)>,
 }
 
 impl Prober<'_> {
@@ -265,12 +265,11 @@ impl Draw<'_, '_> {
                 expected.results.push((held?, ty, mask, value));
             }
         }
-        for (op, held, operands) in &self.provided {
-            let reg = self.intact(*held);
-            let values = operands.each_ref().map(|own| self.evaluate(own));
-            if let (Some(reg), [Some(left), Some(right)]) = (reg, values) {
-                let value = apply(*op, ty, ty, &[left, right]);
-                expected.results.extend(value.map(|value| (reg, ty, low_bits(ty.bits()), value)));
+        for (held, term) in &self.provided {
+            if let (Some(reg), Term::Apply(_, ty, ..), Some(value)) =
+                (self.intact(*held), term, self.evaluate(term))
+            {
+                expected.results.push((reg, *ty, low_bits(ty.bits()), value));
             }
         }
         let symbols = self.symbols.iter().map(|&(input, operand)| self.address_of(input, operand));
@@ -352,6 +351,15 @@ impl Draw<'_, '_> {
             .wrapping_sub(self.middle)
             .wrapping_add(WINDOW as u64 / 2);
         (offset < WINDOW as u64 - 16 && offset.is_multiple_of(16)).then_some(offset as usize)
+    }
+
+    /// `None` for a number, which has the type that its place needs.
+    fn type_of(&self, term: &Term) -> Option<Ty> {
+        match *term {
+            Term::Input(index) => Some(self.inputs[index].ty),
+            Term::Apply(_, ty, ..) => Some(ty),
+            Term::Number(_) => None,
+        }
     }
 
     fn evaluate(&self, term: &Term) -> Option<u128> {

@@ -75,6 +75,9 @@ pub enum Data {
     /// A site, a switch, a table, a variable or a call's result, by the node's operation.
     Index(u32),
     Reg(Reg),
+    /// The operation has been expanded, and this node has its value. It stays for the sake of
+    /// patterns that cover it together with a user.
+    Expanded(NodeId),
 }
 
 /// What an atomic update makes of the old value and its operand.
@@ -361,6 +364,12 @@ impl Dag {
             Node { op: Op::Const, data: Data::Int(value), .. } => Some(value),
             _ => None,
         }
+    }
+
+    /// The node that computes the value of `node`: itself, or its expansion.
+    #[inline]
+    pub fn value_of(&self, node: NodeId) -> NodeId {
+        if let Data::Expanded(value) = self[node].data { value } else { node }
     }
 
     /// The operands of `node` if it is an `op`.

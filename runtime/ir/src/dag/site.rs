@@ -3,7 +3,7 @@
 use compact_str::CompactString;
 use smallvec::SmallVec;
 
-use super::{Alignment, Nodes};
+use super::{Alignment, NodeId, Nodes};
 use crate::{Intrinsic, Op, Reg, Ty};
 
 /// The further operands of a call, a return, an intrinsic, inline assembly or a vector.
@@ -15,6 +15,9 @@ pub struct Site {
     pub registers: SmallVec<[Reg; 8]>,
     pub result_registers: SmallVec<[Reg; 4]>,
     pub manner: Manner,
+    /// If the call only stands for an operation, and may go when its results are unused: the first of
+    /// the nodes that pass its arguments.
+    pub operation_start: Option<NodeId>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]

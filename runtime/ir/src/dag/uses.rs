@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::{Dag, NodeId};
+use super::{Dag, Data, NodeId};
 use crate::Op;
 use crate::graph::{Graph, table};
 
@@ -38,6 +38,8 @@ pub fn count_uses(dag: &Dag, graph: &Graph) -> SecondaryMap<NodeId, u32> {
         node.args().iter().copied().for_each(&mut count);
         if node.has_site() {
             dag.sites[node.index()].values.iter().copied().for_each(count);
+        } else if let Data::Expanded(value) = node.data {
+            count(value);
         } else if node.op == Op::Param {
             let mut at = latest[id];
             while let (argument, earlier) = arguments[at as usize]

@@ -70,9 +70,9 @@ impl<'a> Input<'a> {
                     "sret" => {
                         passing.struct_result = true;
                         // Only languages other than C return an array.
-let ty = self.types.read(cursor)?;
-let is_struct = matches!(ty.members(), Some(Members::Fields(_)));
-passing.pointee = self.held_as(&ty).filter(|_| is_struct);
+                        let ty = self.types.read(cursor)?;
+                        let is_struct = matches!(ty.members(), Some(Members::Fields(_)));
+                        passing.pointee = self.held_as(&ty).filter(|_| is_struct);
                     }
                     "elementtype" => passing.pointee = self.bits_of(&self.types.read(cursor)?),
                     _ => passing.stack_alignment = Some(cursor.alignment()?),

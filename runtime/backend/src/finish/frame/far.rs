@@ -49,12 +49,12 @@ impl Writer<'_> {
     }
 
     /// One that the allocator has left alone, for this function or for all.
-fn scratch(&self, index: usize) -> Option<Reg> {
-    let always = self.cpu.scratch.get(index).filter(|&&reg| self.cpu.tables[reg].reserved);
-    self.function.scratch.get(index).or(always).copied()
-}
+    fn scratch(&self, index: usize) -> Option<Reg> {
+        let always = self.cpu.scratch.get(index).filter(|&&reg| self.cpu.tables[reg].reserved);
+        self.function.scratch.get(index).or(always).copied()
+    }
 
-/// The same address from the first scratch register, if what that holds is still known.
+    /// The same address from the first scratch register, if what that holds is still known.
     fn beside_held(&mut self, (base, offset): Address) -> Option<Address> {
         let Held { address, after } = self.held.take()?;
         let (cpu, scratch) = (self.cpu, self.scratch(0)?);

@@ -7,6 +7,7 @@ use crate::probe::state::low_bits;
 
 /// How often one case draws a pattern's values anew, for its conditions to hold.
 const REDRAWS: usize = 40;
+const MAX_INPUTS: usize = 16;
 
 impl Draw<'_, '_> {
     /// A legal type that all of `patterns` allow.
@@ -137,7 +138,9 @@ impl Draw<'_, '_> {
                         .then_some((slot, constant(number)))?
                 }
                 OperandKind::Choice { alternatives, .. } => {
-                    let inner = self.choose(alternatives)?;
+                    // A chain of carries could go on for ever.
+                    let inner =
+                        self.choose(alternatives).filter(|_| self.inputs.len() < MAX_INPUTS)?;
                     let (term, own) = self.bind_pattern(inner, ty)?;
                     (slot, (Binding::Choice(&tables.patterns[inner.index()], own), term))
                 }

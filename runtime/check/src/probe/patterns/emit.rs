@@ -57,8 +57,10 @@ impl Draw<'_, '_> {
                 let (first, code) = (self.step(inner, wanted, frame)?, self.codes.last()?);
                 let results = &code.args[..self.tables[code.id].form.results()];
                 let last = Held(register(results.last()?)?, self.codes.len());
-                let [left, right] = slots.map(|slot| frame[usize::from(slot)].1.clone());
-                self.provided.push((op, last, [left?, right?]));
+                let operands = slots.iter().map(|&slot| frame[usize::from(slot)].1.clone());
+                let operands: Vec<Term> = operands.collect::<Option<_>>()?;
+                let ty = operands.iter().find_map(|operand| self.type_of(operand))?;
+                self.provided.push((last, Term::Apply(op, ty, ty, operands)));
                 return Some(first);
             }
             Emit::Sequence([earlier @ .., last]) => {
@@ -88,6 +90,13 @@ impl Draw<'_, '_> {
             Emit::Value(expr) => self.constant(number(&expr, frame)?, wanted?)?,
             Emit::Slot(slot) => match frame[usize::from(slot)].0 {
                 Binding::Held(held) => held,
+                Binding::Choice(pattern, ref own) => {
+                    let mut own = own.clone();
+                    for step in pattern.emits.earlier_steps() {
+                        self.step(step, None, &mut own)?;
+                    }
+                    return Some(None);
+                }
                 Binding::Number(number, ty) if !ty.is_float() => self.constant(number, wanted?)?,
                 Binding::Input(index) => self.held_input(index, wanted)?,
                 _ => return None,

@@ -237,12 +237,16 @@ impl Builder {
                 Ok((&tables[fixup.relocation], number.wrapping_add(fixup.adjust)))
             }
             // An operand of whole bytes is as good as data.
-How::Code(fixup) if let Some(origin) = origin
-    && tables[fixup.relocation].suffix == Some("") && !tables[fixup.relocation].is_relative
-    && let Some(found) = data_relocation(tables, tables[fixup.relocation].size() as _, true) => {
-    Ok((found, number.wrapping_add(self.address(pending.at) - origin)))
-}
-How::Data { size, relocation } if minus.is_none() || origin.is_some() => {
+            How::Code(fixup)
+                if let Some(origin) = origin
+                    && tables[fixup.relocation].suffix == Some("")
+                    && !tables[fixup.relocation].is_relative
+                    && let Some(found) =
+                        data_relocation(tables, tables[fixup.relocation].size() as _, true) =>
+            {
+                Ok((found, number.wrapping_add(self.address(pending.at) - origin)))
+            }
+            How::Data { size, relocation } if minus.is_none() || origin.is_some() => {
                 let found = match relocation {
                     Some(id) => Some(&tables[id]).filter(|own| own.is_relative || minus.is_none()),
                     None => data_relocation(tables, size, minus.is_some()),
@@ -256,7 +260,8 @@ How::Data { size, relocation } if minus.is_none() || origin.is_some() => {
             }
             _ => {
                 minus.map(|id| self.export(out, id)).transpose()?;
-                Err("only a label in this section can be subtracted, and only in whole bytes".to_owned())
+                Err("only a label in this section can be subtracted, and only in whole bytes"
+                    .to_owned())
             }
         }
     }

@@ -368,8 +368,8 @@ impl Builder {
             Flexible::Align { bytes, filler, .. } => {
                 self.raise_alignment(*bytes);
                 if filler.is_empty() {
-                    let padding = self.mode().filter(|_| self.header().has(elf::SHF_EXECINSTR));
-                    filler.extend(padding.map_or(&[0][..], |mode| mode.padding));
+                    let mode = self.mode().filter(|_| self.header().has(elf::SHF_EXECINSTR));
+                    filler.extend(mode.map_or(&[0][..], |mode| mode.padding_with(self.features)));
                 }
             }
             Flexible::Instruction { .. } => self.encoded(&[], &[], true)?,
