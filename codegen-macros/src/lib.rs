@@ -65,6 +65,10 @@ impl Target {
         for (name, text) in PRELUDE {
             loader.provide(name, text);
         }
+        // A description may have had a name of its own before the prelude did.
+        loader.give_way(|name| {
+            include_str!("first_names.txt").split_whitespace().all(|old| old != name)
+        });
         Target { name: name.into(), path, loader }
     }
 

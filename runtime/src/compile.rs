@@ -2,8 +2,10 @@
 
 use std::time::Instant;
 
+use tdc_backend::machine::text::register_names;
 use tdc_backend::target::choose_target;
-use tdc_ir::Fault;
+use tdc_ir::text::Listing;
+use tdc_ir::{Fault, Module};
 use tdc_llvm::{Input, Outline};
 
 use crate::{Error, Options, Output, Target, builtins};
@@ -36,4 +38,36 @@ pub fn compile(
         output.times.insert(0, ("outline", outline_time));
     }
     Ok(output)
+}
+
+/// The same for LLVM's bitcode. An error shows the line that the module would have as text.
+pub fn compile_bitcode(
+    targets: &[&'static Target],
+    bitcode: &[u8],
+    options: &Options,
+) -> Result<Output, Error> {
+    let start = Instant::now();
+    let text = tdc_llvm::bitcode::to_text(bitcode)?;
+    let time = start.elapsed();
+    let mut output = compile(targets, &text, options)?;
+    if options.time_passes {
+        output.times.insert(0, ("bitcode", time));
+    }
+    Ok(output)
+}
+
+/// Goes on from what `stop_after` has written, for the target that `options` name. It is for tests of
+/// single passes: the format may change, and the code is trusted to be what a pass could have left.
+#[doc(hidden)]
+pub fn compile_dump(
+    targets: &[&'static Target],
+    dump: &str,
+    options: &Options,
+) -> Result<Output, Error> {
+    let (target, triple) = (Target::choose(targets, options)?, options.choose_triple(None));
+    let tables = target.tables();
+    let module = Module::new(tables.pointer, tables.big_endian);
+    let listing =
+        Listing::read(dump, module, register_names(tables)).map_err(|fault| fault.locate(dump))?;
+    tdc_backend::compile(target, &triple.unwrap_or_default(), &listing, dump, options)
 }

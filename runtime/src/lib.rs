@@ -1,14 +1,15 @@
 //! Compiles LLVM IR for any CPU that a set of tables describes.
 //!
-//! [`compile`], [`assemble`], [`disassemble`] and [`link`] are the entry points, and
-//! `docs/architecture.md` in the repository is the map. Nothing here knows any particular CPU, and
-//! nothing reads or writes files.
+//! [`compile`], [`assemble`], [`disassemble`] and [`link`] are the entry points, and [`build`] is for
+//! a front end without LLVM. `docs/architecture.md` in the repository is the map. Nothing here knows
+//! any particular CPU, and nothing reads or writes files.
 
+pub mod build;
 mod builtins;
 mod compile;
 mod tools;
 
-pub use compile::compile;
+pub use compile::{compile, compile_bitcode, compile_dump};
 pub use tdc_backend::pipeline::pass_names;
 pub use tdc_backend::{FileType, Options, Output, RelocationModel, Target, hook, info};
 #[doc(hidden)]
@@ -16,6 +17,7 @@ pub use tdc_check::{Sample, audit, probe, samples};
 pub use tdc_ir::Error;
 #[doc(hidden)]
 pub use tdc_llvm::accepted;
+pub use tdc_llvm::bitcode::is_bitcode;
 pub use tdc_mc::link::{Memory, Region};
 #[doc(hidden)]
 pub use tdc_tables as tables;

@@ -32,7 +32,13 @@ include "InlineAssembly.td"
 include "Intrinsics.td"
 include "Probe.td"
 
+def Advice : Tuning {
+  let StepsAddresses = true;
+  let PairsLoads = true;
+}
+
 def AArch64 : Target {
+  let Tuned = Advice;
   let Architectures = ["aarch64", "arm64"];
   let DataLayout = "e-m:e-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128";
   let BooleanType = i32;

@@ -40,7 +40,13 @@ include "MemoryAliases.td"
 include "NarrowAliases.td"
 include "DividedSyntax.td"
 
+def Advice : Tuning {
+  let StepsAddresses = true;
+  let PairsLoads = true;
+}
+
 def Arm : Target {
+  let Tuned = Advice;
   let Architectures = ["arm", "armv6", "armv6k", "armv6kz", "armv6t2", "armv7", "armv7a", "armv7l",
                        "thumbv6t2", "thumbv7", "thumbv7a"];
   let DataLayout = "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64";

@@ -23,7 +23,13 @@ include "PositionIndependent.td"
 include "InlineAssembly.td"
 include "Probe.td"
 
+def Advice : Tuning {
+  let StepsAddresses = true;
+  let RepeatsOperations = true;
+}
+
 def Hexagon : Target {
+  let Tuned = Advice;
   let Architectures = ["hexagon"];
   let DataLayout = "e-m:e-p:32:32:32-a:0-n16:32-i64:64:64-i32:32:32-i16:16:16-i1:8:8-f32:32:32-"
                    "f64:64:64-v32:32:32-v64:64:64";

@@ -29,7 +29,13 @@ include "InlineAssembly.td"
 include "Probe.td"
 include "Spellings.td"
 
+def Advice : Tuning {
+  let StepsAddresses = true;
+  let MovesMemoryToMemory = true;
+}
+
 def M68k : Target {
+  let Tuned = Advice;
   let Architectures = ["m68k"];
   let DataLayout = "E-m:e-p:32:16:32-i8:8:8-i16:16:16-i32:16:32-n8:16:32-a:0:16-S16";
   let BooleanType = i32;

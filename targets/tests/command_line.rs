@@ -103,9 +103,9 @@ fn a_failed_run_leaves_files_as_they_were() {
 }
 
 #[test]
-fn bitcode_gets_advice() {
+fn damaged_bitcode_is_an_error() {
     let (ok, _, errors) = tdc(Path::new("."), "-march=aarch64", b"BC\xc0\xde\x35\x14");
-    assert!(!ok && errors.contains("llvm-dis"), "{errors}");
+    assert!(!ok && errors.contains("the bitcode cannot be read"), "{errors}");
 }
 
 #[test]

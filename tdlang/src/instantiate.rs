@@ -134,7 +134,9 @@ impl Records {
                 self.error(format!("the name `{}` is not resolved", self.show(&record.name)))
             );
         };
-        if let Some(&first) = self.defs.get(name) {
+        if let Some(&first) = self.defs.get(name)
+            && (record.anonymous || !self.gives_way(first))
+        {
             if !record.anonymous {
                 let error = self.error(format!("`{name}` is defined twice"));
                 return Err(error.note(self[first].places[0], "the first definition"));

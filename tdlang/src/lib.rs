@@ -66,6 +66,7 @@ pub struct Loader {
     folders: Vec<PathBuf>,
     macros: Vec<String>,
     provided: Vec<(PathBuf, String)>,
+    gives_way: Option<fn(&str) -> bool>,
 }
 
 impl Loader {
@@ -91,6 +92,14 @@ impl Loader {
         self
     }
 
+    /// Lets a file on disk define again those names of provided files for which `test` holds, so that
+    /// a library can grow without breaking its users. The rest of the input then means the new
+    /// definition. [`Records::defs_of`] and [`Def::is_a`] still mean the provided class.
+    pub fn give_way(&mut self, test: fn(&str) -> bool) -> &mut Loader {
+        self.gives_way = Some(test);
+        self
+    }
+
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Records, Error> {
         let root = read(path.as_ref().to_owned(), None);
         self.evaluate(root.map_err(Error::unstarted)?)
@@ -104,6 +113,7 @@ impl Loader {
     fn evaluate(&self, root: File) -> Result<Records, Error> {
         let work = || {
             let mut records = Records::default();
+            records.gives_way = self.gives_way;
             let mut mistakes = Vec::new();
             let result = preprocess::run(self, root, &mut records.sources)
                 .and_then(|tokens| eval::run(&tokens, &mut records, &mut mistakes));

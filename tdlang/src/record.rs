@@ -108,6 +108,9 @@ pub struct Records {
     records: Vec<Record>,
     pub(crate) classes: Table<Text, RecordId>,
     pub(crate) defs: Table<Text, RecordId>,
+    pub(crate) gives_way: Option<fn(&str) -> bool>,
+    /// The provided classes whose names have been given to others.
+    pub(crate) hidden_classes: Table<Text, RecordId>,
     /// Defs in the order in which they were completed.
     pub(crate) order: Vec<RecordId>,
     pub(crate) dumps: Vec<(Span, String)>,
@@ -128,6 +131,17 @@ pub struct Records {
 }
 
 impl Records {
+    /// Whether the name of `old` may be defined again.
+    pub(crate) fn gives_way(&self, old: RecordId) -> bool {
+        self.gives_way.is_some_and(|test| test(self.name(old)))
+            && !self.sources.origin(self[old].places[0]).0.on_disk
+    }
+
+    /// The class that a caller of the library means by `name`.
+    pub(crate) fn known_class(&self, name: &str) -> Option<RecordId> {
+        self.hidden_classes.get(name).or_else(|| self.classes.get(name)).copied()
+    }
+
     pub(crate) fn intern(&mut self, name: &str) -> Symbol {
         self.symbol(name).unwrap_or_else(|| {
             let symbol = Symbol(self.spellings.len() as u32);

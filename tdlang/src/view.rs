@@ -14,7 +14,7 @@ impl Records {
 
     /// The defs that derive from `class`, in the order of their definition.
     pub fn defs_of(&self, class: &str) -> impl Iterator<Item = Def<'_>> + use<'_> {
-        let class = self.classes.get(class).copied();
+        let class = self.known_class(class);
         let derives = move |&id: &RecordId| class.is_some_and(|c| self[id].ancestors.contains(&c));
         self.order.iter().copied().filter(derives).map(|id| Def { records: self, id })
     }
@@ -51,8 +51,8 @@ impl<'a> Def<'a> {
     }
 
     pub fn is_a(self, class: &str) -> bool {
-        let class = self.records.classes.get(class);
-        class.is_some_and(|class| self.records[self.id].ancestors.contains(class))
+        let class = self.records.known_class(class);
+        class.is_some_and(|class| self.records[self.id].ancestors.contains(&class))
     }
 
     pub fn has(self, field: &str) -> bool {

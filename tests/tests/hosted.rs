@@ -219,7 +219,7 @@ fn a_handler_saves_what_a_call_may_change() {
                 "push {r0, r1, r2, r3, r11, r12, lr}",
                 "vpush {d0,",
                 "vmsr fpscr",
-                "#7\nmov sp,",
+                "bic sp, sp, #7",
                 "subs pc, lr, #4",
             ][..],
         ),

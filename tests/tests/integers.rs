@@ -90,6 +90,8 @@ fn evaluate(op: &str, a: Int, b: Int) -> Option<u128> {
         "usub.sat" => x.saturating_sub(y),
         "sadd.sat" => sx.saturating_add(sy).clamp(min, max) as u128,
         "ssub.sat" => sx.saturating_sub(sy).clamp(min, max) as u128,
+        "uadd.with.overflow" => (Int::new(bits, x.wrapping_add(y)).value < x).into(),
+        "usub.with.overflow" => (x < y).into(),
         "sadd.with.overflow" => overflows(sx.checked_add(sy)).into(),
         "ssub.with.overflow" => overflows(sx.checked_sub(sy)).into(),
         "smul.with.overflow" => overflows(sx.checked_mul(sy)).into(),
@@ -217,9 +219,9 @@ fn comparisons() {
 
 #[test]
 fn overflow() {
-    check(
-        "uadd.sat usub.sat sadd.sat ssub.sat sadd.with.overflow ssub.with.overflow smul.with.overflow umul.with.overflow",
-    );
+    check("uadd.sat usub.sat sadd.sat ssub.sat");
+    check("uadd.with.overflow usub.with.overflow sadd.with.overflow ssub.with.overflow");
+    check("smul.with.overflow umul.with.overflow");
 }
 
 #[test]

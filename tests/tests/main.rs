@@ -1,9 +1,13 @@
 //! Tests of the whole compiler. `tests/run` installs the tools that they need.
 
+mod accepted;
 mod alignment;
 mod assembler;
 mod bad_input;
+mod bitcode;
+mod builder;
 mod builtins;
+mod carries;
 mod descriptions;
 mod diagnostics;
 mod directives;
@@ -18,11 +22,14 @@ mod invariants;
 mod linker;
 mod objects;
 mod odd_cpus;
+mod passes;
 mod pebble;
 mod peepholes;
 mod probe;
 mod programs;
 mod reference;
+mod released;
+mod requests;
 mod scheduling;
 mod stages;
 mod support;

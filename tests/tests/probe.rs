@@ -141,9 +141,9 @@ fn plant(machine: &Machine, file: &str, [old, new]: [&str; 2], name: &str, expec
 
 #[test]
 fn missing_defs_and_uses_are_found() {
-    let no_defs = ["let Defs = [NZCV] in {", "let Cost = 1 in {"];
-    plant(&AARCH64, "aarch64/Flags.td", no_defs, "ADCSX", "missing implicit def: `adcs x");
-    let no_uses = ["0b000000, n, d};\n  let Uses = [NZCV];", "0b000000, n, d};"];
+    let no_defs = ["def ADCS#", "let Defs = !if(w.sf, [NZCV], []) in def ADCS#"];
+    plant(&AARCH64, "aarch64/Flags.td", no_defs, "ADCSW", "missing implicit def: `adcs w");
+    let no_uses = ["def ADC#", "let Uses = !if(w.sf, [NZCV], []) in def ADC#"];
     plant(&AARCH64, "aarch64/Flags.td", no_uses, "ADCW", "depends on `nzcv`");
     plant(&AARCH64, "aarch64/System.td", ["let Defs = [NZCV];", ""], "MSR", "changes `nzcv`");
     let no_push = ["def PEA", "let Defs = []<Register> in def PEA"];

@@ -119,6 +119,15 @@ pub fn read(relative: &str) -> String {
     fs::read_to_string(path(relative)).unwrap()
 }
 
+/// Compares a generated page of the docs with `text`. `INSTA_UPDATE=always` renews it.
+pub fn expect_page(name: &str, text: &str) {
+    let page = format!("../docs/{name}");
+    if std::env::var("INSTA_UPDATE").is_ok_and(|how| how == "always") {
+        fs::write(path(&page), text).unwrap();
+    }
+    assert!(read(&page) == text, "docs/{name} is out of date");
+}
+
 /// The standard output of a command that must succeed.
 pub fn output(command: &mut Command) -> String {
     let result = command
@@ -244,6 +253,16 @@ impl Machine {
         mc
     }
 
+    /// GNU as, where there is one.
+    pub fn system_assembler(&self) -> Command {
+        if self.triple == HEXAGON.triple {
+            return self.reference_assembler();
+        }
+        let mut gnu = self.tool("as");
+        gnu.args(self.assembler);
+        gnu
+    }
+
     /// Every reference assembler for the target must take it.
     pub fn assemble(&self, assembly: &str, folder: &Path) -> PathBuf {
         let (source, object) = (folder.join("code.s"), folder.join("code.o"));
@@ -269,6 +288,11 @@ impl Machine {
     }
 
     pub fn run_object(&self, object: &[u8], partners: &[PathBuf]) -> String {
+        self.link_and_run(object, partners, &["-static"])
+    }
+
+    /// `flags` are for GCC's link. A partner may be an object.
+    pub fn link_and_run(&self, object: &[u8], partners: &[PathBuf], flags: &[&str]) -> String {
         let folder = tempfile::tempdir().unwrap();
         let mut objects = vec![folder.path().join("code.o")];
         let program = folder.path().join("program");
@@ -277,6 +301,10 @@ impl Machine {
             for source in partners.iter().chain(
                 &["system", "numbers"].map(|name| path(&format!("programs/hexagon/{name}.c"))),
             ) {
+                if source.extension().is_some_and(|own| own == "o") {
+                    objects.push(source.clone());
+                    continue;
+                }
                 objects.push(folder.path().join(format!("{}.o", objects.len())));
                 output(
                     self.clang()
@@ -291,14 +319,16 @@ impl Machine {
             let mut link = self.tool("gcc");
             link.args(if self.triple == M68040.triple { M68040.compiler } else { self.compiler });
             output(
-                link.args(["-static", "-O2", "-w"])
+                link.args(flags)
+                    .args(["-O2", "-w"])
                     .args(objects)
                     .args(partners)
                     .args(["-lm", "-latomic", "-o"])
                     .arg(&program),
             );
         }
-        output(Command::new("timeout").arg("60").args(self.qemu).arg(program))
+        let libraries = ["-L", &format!("/usr/{}", self.triple)];
+        output(Command::new("timeout").arg("60").args(self.qemu).args(libraries).arg(program))
     }
 }
 

@@ -17,6 +17,20 @@ class SchedMachineModel {
   int BranchCost = 1;
 }
 
+// Choices that change only how good the code is. A target names its own in `Tuned`.
+class Tuning {
+  // An access can step its pointer for free, so a loop may as well have a pointer for each array.
+  bit StepsAddresses = false;
+  // Loads from neighbouring addresses can be joined, so the scheduler brings them together.
+  bit PairsLoads = false;
+  // One instruction can load and store, so a block is copied a word at a time, and not two.
+  bit MovesMemoryToMemory = false;
+  // An operation may as well be folded into one user, even if another needs it in a register.
+  bit RepeatsOperations = false;
+  // Every access can add an offset up to this size to its pointer.
+  int NearOffset = 120;
+}
+
 // `count` identical functional units.
 class ProcResource<int count> {
   int Count = count;

@@ -39,6 +39,8 @@ class Target {
   list<string> ThreadRegisterNames = [];
   // The function that makes newly written code safe to run. It gets a start, an end and a 0.
   string CacheFunction = "__clear_cache";
+  // Advice to the optimisers.
+  Tuning Tuned = Tuning<>;
 
   // What stands before `function` and `progbits` in directives.
   string TypePrefix = "@";

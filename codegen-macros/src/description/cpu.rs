@@ -92,6 +92,17 @@ impl<'a> Description<'a> {
         })
     }
 
+    pub(super) fn tuning(&self, target: Def<'a>) -> Checked<Tuning> {
+        let def: Def = target.get("Tuned")?;
+        Ok(Tuning {
+            steps_addresses: def.get("StepsAddresses")?,
+            pairs_loads: def.get("PairsLoads")?,
+            moves_memory_to_memory: def.get("MovesMemoryToMemory")?,
+            repeats_operations: def.get("RepeatsOperations")?,
+            near_offset: def.get("NearOffset")?,
+        })
+    }
+
     pub(super) fn packets(&self, def: Def<'a>) -> Checked<Packets> {
         Ok(Packets {
             slots: keep(self.records.defs_of("Slot").map(|slot| keep_str(slot.name())).collect()),

@@ -151,6 +151,7 @@ fn build<'a>(
         models: keep(models),
         schedule_classes: keep(d.sound("SchedWrite", Description::schedule_class)),
         packets: d.sound("Packets", Description::packets).pop(),
+        tuning: d.sound("Target", Description::tuning).pop().unwrap_or_default(),
         registers,
         operands: keep(operands),
         alternatives: keep(d.alternatives.clone()),

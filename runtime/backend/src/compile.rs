@@ -14,8 +14,10 @@ use tdc_tables::Request;
 
 use crate::cpu::Cpu;
 use crate::emit::Printer;
-use crate::pipeline::{Product, check_pass_names, compile_function, pass_names};
+use crate::failure::Failure;
+use crate::pipeline::{Product, check_pass_names, compile_function, pass_names, resume_function};
 use crate::{FileType, Options, Target, requests};
+use tdc_ir::text::write_module;
 
 /// Starting a thread for less IR than this costs more than it saves.
 const BYTES_PER_THREAD: usize = 32 << 10;
@@ -219,20 +221,24 @@ impl Compiler<'_> {
         }
         let only = |statements| Product { statements, ..Product::default() };
         let start = options.time_passes.then(Instant::now);
+        let cpu = self.processors.of(id).unwrap_or(&self.usual);
+        let blame = |failure: Failure| {
+            let message = format!("in `@{}`: {}", global.name, failure.message);
+            Fault::new(failure.origin.unwrap_or(global.origin), message)
+        };
         let mut product = match global.definition {
             own if own != Definition::Function && options.stop_after.is_some() => {
                 Product::default()
             }
             Definition::Elsewhere => only(printer.attributes(id, false).collect()),
+            _ if let Some(reader) = self.source.text(id) => {
+                resume_function(printer, id, reader, cpu).map_err(blame)?
+            }
             _ => match self.source.body(id)? {
                 Body::Variable(data) => only(printer.variable(id, data)?),
                 Body::Address(target) => only(printer.alias(id, &target)),
                 Body::Function(function) => {
-                    let cpu = self.processors.of(id).unwrap_or(&self.usual);
-                    compile_function(printer, id, function, cpu, start).map_err(|failure| {
-                        let message = format!("in `@{}`: {}", global.name, failure.message);
-                        Fault::new(failure.origin.unwrap_or(global.origin), message)
-                    })?
+                    compile_function(printer, id, function, cpu, start).map_err(blame)?
                 }
             },
         };
@@ -263,6 +269,9 @@ impl Compiler<'_> {
         }
         let mut output = Output::default();
         if self.options.stop_after.is_some() {
+            if self.options.print_functions.is_empty() {
+                output.assembly = write_module(self.source).map_err(locate)?;
+            }
             for statement in globals.flat_map(|global| global.2) {
                 self.print(statement, &mut output.assembly);
             }

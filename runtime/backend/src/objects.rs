@@ -4,7 +4,11 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tdc_ir::{Attributes, Fault, FramePointer, Global, Keyword, Prototype, Symbol};
+use tdc_ir::text::{Reader, Writer};
+use tdc_ir::{
+    Attributes, Fault, FramePointer, Global, Keyword, Prototype, Symbol, text_of_enum,
+    text_of_struct,
+};
 use tdc_tables::{ClassId, ConventionId, Reg, Role, Ty};
 
 use crate::cpu::Cpu;
@@ -25,7 +29,7 @@ pub(crate) struct Objects {
 }
 
 /// What the body needs of the frame.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Needs {
     pub(crate) makes_calls: bool,
     /// The body changes the stack pointer.
@@ -40,7 +44,7 @@ pub(crate) struct Needs {
 }
 
 /// Inline assembly whose constraints have been met.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Assembly {
     pub(crate) fragments: Vec<Fragment>,
     /// Results first.
@@ -150,6 +154,60 @@ impl Objects {
         let (interval, unit) = (self.attributes.probe_interval?, cpu.tables.frame.alignment);
         let step = (interval / 4 * 3 / unit).max(1) * unit;
         Some((step, interval.saturating_sub(step)))
+    }
+}
+
+/// What lowering has added, as it is in a dump.
+#[derive(Default)]
+struct Lowered {
+    convention: Keyword,
+    needs: Needs,
+    constants: Vec<(Ty, i64)>,
+    statements: Vec<Assembly>,
+}
+
+text_of_struct!(Lowered { convention, needs, constants, statements });
+text_of_struct!(Needs = Needs { alignment: 1, ..Needs::default() };
+    { makes_calls, dynamic_stack, frame_pointer, alignment, overwrites_arguments, saves_all });
+text_of_struct!(Assembly { fragments, operands, clobbers });
+text_of_enum!(Holder { Class(class), Fixed(reg) });
+text_of_enum!(Fragment { Text(text), Register(operand, class), Part(operand, index), Symbol(symbol, offset) });
+
+impl Objects {
+    pub(crate) fn write(&self, cpu: &Cpu, writer: &mut Writer) {
+        let lowered = Lowered {
+            convention: Keyword::new(cpu.tables[self.convention].keywords[0]),
+            needs: self.needs.clone(),
+            constants: self.constants.clone(),
+            statements: self.statements.clone(),
+        };
+        let usual =
+            Lowered { needs: Needs { alignment: 1, ..Needs::default() }, ..Lowered::default() };
+        writer.put_objects(self).unless(&usual, ["lowered ", "\n"], &lowered);
+    }
+
+    /// Its names stay the reader's.
+    pub(crate) fn read(
+        reader: &mut Reader,
+        function: &Global,
+        cpu: &Cpu,
+    ) -> tdc_ir::Result<Objects> {
+        let (own, lowered) = (reader.objects()?, reader.after::<Lowered>("lowered")?);
+        let mut prototype = Prototype::default();
+        if let Some(lowered) = &lowered {
+            reader.end_line()?;
+            prototype.convention = lowered.convention.clone();
+        }
+        let mut objects =
+            Objects::new(own, function, &mut prototype, cpu).map_err(|why| reader.fault(why))?;
+        if let Some(Lowered { mut needs, constants, statements, .. }) = lowered {
+            needs.alignment = needs.alignment.max(1);
+            (objects.needs, objects.statements) = (needs, statements);
+            for (ty, bits) in constants {
+                objects.constant(ty, bits);
+            }
+        }
+        Ok(objects)
     }
 }
 

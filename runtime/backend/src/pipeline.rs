@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use crate::machine::text::{read_code, register_names, write_code};
+use tdc_ir::text::{Reader, Writer};
 use tdc_ir::{Dag, Error, Fault, GlobalId, Symbol};
 use tdc_mc::statement::Statement;
 
@@ -198,41 +200,83 @@ pub fn compile_function(
     id: GlobalId,
     function: tdc_ir::Function,
     cpu: &Cpu,
-    mut start: Option<Instant>,
+    start: Option<Instant>,
 ) -> Result<Product> {
-    let (module, options) = (printer.module, printer.options);
     let tdc_ir::Function { mut dag, objects } = function;
-    let mut unit = Unit {
-        printer,
-        context: Context { module, id, cpu },
-        form: Form::Dag,
-        objects: Objects::new(objects, &module.globals[id], &mut dag.prototype, cpu)?,
-        dag,
-        code: Function::default(),
-        flow: None,
-        keeps_flow: false,
-        trace: options.trace_selection.then(Vec::new),
-        product: Product { times: options.time_passes.then(Box::default), ..Product::default() },
-    };
-    for (index, pass) in PASSES.iter().enumerate() {
-        if pass.is_required
-            || options.optimise && options.disabled.iter().all(|name| name != pass.name)
-        {
-            unit.run(index, start, cpu)?;
-        }
-        if options.stop_after.as_deref() == Some(pass.name) {
-            unit.product.statements = vec![Statement::Text(unit.dump("after", pass))];
-            return Ok(unit.product);
-        }
-        start = start.map(|_| Instant::now());
-    }
-    unit.product.statements =
-        printer.function(&unit.code, &printer.names(id, &unit.objects), cpu)?;
-    unit.record(PASSES.len(), start);
-    Ok(unit.finish())
+    let objects = Objects::new(objects, &printer.module.globals[id], &mut dag.prototype, cpu)?;
+    Unit { dag, ..Unit::new(printer, id, objects, cpu) }.run_from(0, start)
 }
 
-impl Unit<'_> {
+/// Goes on from a dump. `reader` is at the words that say before or after which pass it was made.
+pub(crate) fn resume_function(
+    printer: &Printer,
+    id: GlobalId,
+    mut reader: Reader,
+    cpu: &Cpu,
+) -> Result<Product> {
+    let place = |name| pass_names().position(|own| own == name);
+    let next = match reader.line().split_once(' ') {
+        None => Some(0),
+        Some(("before", pass)) => place(pass),
+        Some(("after", pass)) => place(pass).map(|index| index + 1),
+        _ => None,
+    };
+    let next = next.ok_or_else(|| reader.expected("`before` or `after`, and a pass"))?;
+    let objects = Objects::read(reader.expect("\n")?, &printer.module.globals[id], cpu)?;
+    let mut unit = Unit::new(printer, id, objects, cpu);
+    unit.form = PASSES[next.saturating_sub(1)].leaves;
+    if unit.form == Form::Dag {
+        unit.dag = reader.get()?;
+        unit.dag.verify()?;
+    } else {
+        unit.code = read_code(&mut reader, cpu.tables)?;
+        unit.code.verify(cpu)?;
+    }
+    unit.objects.names = reader.names;
+    unit.run_from(next, None)
+}
+
+impl<'a> Unit<'a> {
+    fn new(printer: &'a Printer<'a>, id: GlobalId, objects: Objects, cpu: &'a Cpu) -> Unit<'a> {
+        let options = printer.options;
+        Unit {
+            printer,
+            context: Context { module: printer.module, id, cpu },
+            form: Form::Dag,
+            objects,
+            dag: Dag::default(),
+            code: Function::default(),
+            flow: None,
+            keeps_flow: false,
+            trace: options.trace_selection.then(Vec::new),
+            product: Product {
+                times: options.time_passes.then(Box::default),
+                ..Product::default()
+            },
+        }
+    }
+
+    fn run_from(mut self, first: usize, mut start: Option<Instant>) -> Result<Product> {
+        let (printer, options, Context { id, cpu, .. }) =
+            (self.printer, self.printer.options, self.context);
+        for (index, pass) in PASSES.iter().enumerate().skip(first) {
+            if pass.is_required
+                || options.optimise && options.disabled.iter().all(|name| name != pass.name)
+            {
+                self.run(index, start, cpu)?;
+            }
+            if options.stop_after.as_deref() == Some(pass.name) {
+                self.product.statements = vec![Statement::Text(self.dump("after", pass))];
+                return Ok(self.product);
+            }
+            start = start.map(|_| Instant::now());
+        }
+        self.product.statements =
+            printer.function(&self.code, &printer.names(id, &self.objects), cpu)?;
+        self.record(PASSES.len(), start);
+        Ok(self.finish())
+    }
+
     fn run(&mut self, index: usize, start: Option<Instant>, cpu: &Cpu) -> Result<()> {
         let (pass, options) = (&PASSES[index], self.printer.options);
         if options.print_before.iter().any(|name| name == pass.name) {
@@ -290,13 +334,17 @@ impl Unit<'_> {
         if !self.is_shown() {
             return String::new();
         }
-        let names = self.printer.names(self.context.id, &self.objects);
-        let body = if self.form == Form::Dag {
-            lower::dump(&self.dag, &names)
+        let Context { module, id, cpu } = self.context;
+        let registers = register_names(cpu.tables);
+        let mut writer = Writer::new(module, &registers, &self.objects.names);
+        writer.text("# ").put(&id).text(&format!(" {when} {}\n", pass.name));
+        self.objects.write(cpu, &mut writer);
+        if self.form == Form::Dag {
+            writer.put(&self.dag);
         } else {
-            self.code.dump(&names)
-        };
-        format!("# @{} {when} {}\n{body}\n", self.context.function().name, pass.name)
+            write_code(&self.code, cpu.tables, &mut writer);
+        }
+        writer.out + "\n"
     }
 
     /// `before` is the code that a pass has only reordered.

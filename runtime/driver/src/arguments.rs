@@ -9,7 +9,7 @@ use tdc_runtime::{FileType, Options, Region, RelocationModel, pass_names};
 
 use crate::files::is_standard_stream;
 
-/// Compiles LLVM IR text to assembly or an object file. Long flags take one dash or two.
+/// Compiles LLVM IR, as text or bitcode, to assembly or an object file. Long flags take one dash or two.
 #[derive(Parser)]
 #[command(name = "tdc", version, args_override_self = true, args_conflicts_with_subcommands = true)]
 pub(crate) struct Arguments {

@@ -6,8 +6,6 @@ use std::path::Path;
 
 use tdc_output::Kind;
 
-const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
-
 pub(crate) fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
 }
@@ -26,11 +24,8 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, String> {
     read.map_err(|why| unreadable(path, &why))
 }
 
-pub(crate) fn read_text(path: &Path) -> Result<String, String> {
-    let bytes = read(path)?;
-    if BITCODE_MAGIC.iter().any(|magic| bytes.starts_with(magic)) {
-        return Err(unreadable(path, &"it is bitcode; turn it into text with llvm-dis"));
-    }
+/// `bytes` are those of the file at `path`.
+pub(crate) fn text(path: &Path, bytes: Vec<u8>) -> Result<String, String> {
     String::from_utf8(bytes).map_err(|why| unreadable(path, &why))
 }
 

@@ -125,8 +125,13 @@ fn named_target(targets: &[&'static Target], name: &str) -> Result<&'static Targ
 
 fn compile(targets: &[&'static Target], arguments: &Arguments) -> Result<(), String> {
     let (input, options) = (&arguments.input, arguments.options());
-    let output = tdc_runtime::compile(targets, &files::read_text(input)?, &options)
-        .map_err(|error| located(input, "error", &error))?;
+    let bytes = files::read(input)?;
+    let output = if tdc_runtime::is_bitcode(&bytes) {
+        tdc_runtime::compile_bitcode(targets, &bytes, &options)
+    } else {
+        tdc_runtime::compile(targets, &files::text(input, bytes)?, &options)
+    };
+    let output = output.map_err(|error| located(input, "error", &error))?;
     warn(input, &output.warnings)?;
     tdc_output::report(&(output.dumps + &time_report(&output.times)))?;
     let (extension, bytes) = if output.object.is_empty() {
@@ -150,7 +155,7 @@ fn assemble(
             paths.find(|path: &PathBuf| path.is_file()).ok_or(std::io::ErrorKind::NotFound)?,
         )
     };
-    let source = files::read_text(input)?;
+    let source = files::text(input, files::read(input)?)?;
     let output =
         tdc_runtime::assemble_with_warnings(targets, &source, &common.options(), &included)
             .map_err(|error| located(input, "error", &error))?;

@@ -1,6 +1,8 @@
-//! Appends operations and blocks to a function, exactly as they are given.
+//! Adds operations to a function.
 //!
-//! Nothing is checked or simplified here. The verifier says whether the result is well formed.
+//! [`Build`] has the shorthands that every maker of nodes shares. [`Builder`] appends exactly what it
+//! is given, and the verifier says whether the result is well formed. The back end has makers that
+//! simplify as they go.
 
 use smallvec::SmallVec;
 
@@ -10,12 +12,87 @@ use crate::{
     Nodes, Objects, Op, Passed, Prototype, Site, Slot, Symbol, Ty,
 };
 
+/// A maker of pure operations.
+pub trait Build {
+    fn ty(&self, node: NodeId) -> Ty;
+
+    /// For a vector, every lane has this value.
+    fn int(&mut self, ty: Ty, value: i64) -> NodeId;
+
+    fn op(&mut self, op: Op, ty: Ty, operands: &[NodeId]) -> NodeId;
+
+    /// The type of a comparison of scalars.
+    fn boolean(&self) -> Ty {
+        Ty::BOOL
+    }
+
+    /// An operation whose type is that of its last operand, or has a boolean for each lane of that.
+    fn apply(&mut self, op: Op, operands: &[NodeId]) -> NodeId {
+        let last = self.ty(operands[operands.len() - 1]);
+        self.op(op, if op.is_compare() { last.with_lane(self.boolean()) } else { last }, operands)
+    }
+
+    fn unary(&mut self, op: Op, value: NodeId) -> NodeId {
+        self.op(op, self.ty(value), &[value])
+    }
+
+    fn binary(&mut self, op: Op, left: NodeId, right: NodeId) -> NodeId {
+        self.apply(op, &[left, right])
+    }
+
+    /// An operation with a constant on its right.
+    fn with(&mut self, op: Op, left: NodeId, right: i64) -> NodeId {
+        let right = self.int(self.ty(left), right);
+        self.binary(op, left, right)
+    }
+
+    fn negate(&mut self, value: NodeId) -> NodeId {
+        let zero = self.int(self.ty(value), 0);
+        self.binary(Op::Sub, zero, value)
+    }
+
+    fn select(&mut self, condition: NodeId, yes: NodeId, no: NodeId) -> NodeId {
+        self.op(Op::Select, self.ty(no), &[condition, yes, no])
+    }
+
+    /// `value` as a `ty`, truncated or else extended by `extension`.
+    fn resize(&mut self, value: NodeId, ty: Ty, extension: Op) -> NodeId {
+        match self.ty(value) {
+            from if from == ty => value,
+            from if from.bits() < ty.bits() => self.op(extension, ty, &[value]),
+            _ => self.op(Op::Trunc, ty, &[value]),
+        }
+    }
+
+    /// `value` as the `ty` that has its bits.
+    fn reinterpret(&mut self, value: NodeId, ty: Ty) -> NodeId {
+        if self.ty(value) == ty { value } else { self.op(Op::Bitcast, ty, &[value]) }
+    }
+}
+
 pub struct Builder {
     pub dag: Dag,
     pub objects: Objects,
     pub pointer: Ty,
     /// The block that operations go to.
     pub block: BlockId,
+}
+
+impl Build for Builder {
+    #[inline]
+    fn ty(&self, node: NodeId) -> Ty {
+        self.dag[node].ty
+    }
+
+    #[inline]
+    fn int(&mut self, ty: Ty, value: i64) -> NodeId {
+        self.dag.push_constant(ty, value)
+    }
+
+    #[inline]
+    fn op(&mut self, op: Op, ty: Ty, operands: &[NodeId]) -> NodeId {
+        self.node(op, ty, operands, Data::None)
+    }
 }
 
 impl Builder {
@@ -88,10 +165,6 @@ impl Builder {
         self.end(Op::Switch, &[value], Data::Index(self.dag.switches.len() as u32 - 1));
     }
 
-    pub fn ty(&self, node: NodeId) -> Ty {
-        self.dag[node].ty
-    }
-
     #[inline]
     pub fn node(&mut self, op: Op, ty: Ty, operands: &[NodeId], data: Data) -> NodeId {
         self.dag.nodes.push(Node::new(op, ty, operands, data))
@@ -104,23 +177,6 @@ impl Builder {
         node
     }
 
-    /// An operation whose type is that of its last operand, or has a boolean for each lane of that.
-    pub fn op(&mut self, op: Op, operands: &[NodeId]) -> NodeId {
-        let last = self.ty(operands[operands.len() - 1]);
-        let ty = if op.is_compare() { last.with_lane(Ty::BOOL) } else { last };
-        self.node(op, ty, operands, Data::None)
-    }
-
-    pub fn op_int(&mut self, op: Op, left: NodeId, right: i64) -> NodeId {
-        let right = self.int(self.ty(left), right);
-        self.op(op, &[left, right])
-    }
-
-    /// For a vector, every lane has this value.
-    pub fn int(&mut self, ty: Ty, value: i64) -> NodeId {
-        self.dag.push_constant(ty, value)
-    }
-
     /// An integer of more than 64 bits, from its words, lowest first.
     pub fn wide_int(&mut self, ty: Ty, words: &[u64]) -> NodeId {
         let (mut all, shift) = (self.int(ty, 0), self.int(ty, 64));
@@ -131,24 +187,6 @@ impl Builder {
             all = self.floating(Op::Or, ty, &[high, low], Data::None);
         }
         all
-    }
-
-    pub fn select(&mut self, condition: NodeId, yes: NodeId, no: NodeId) -> NodeId {
-        self.op(Op::Select, &[condition, yes, no])
-    }
-
-    /// `value` as a `ty`, truncated or else extended by `extension`.
-    pub fn resize(&mut self, value: NodeId, ty: Ty, extension: Op) -> NodeId {
-        match self.ty(value) {
-            from if from == ty => value,
-            from if from.bits() < ty.bits() => self.node(extension, ty, &[value], Data::None),
-            _ => self.node(Op::Trunc, ty, &[value], Data::None),
-        }
-    }
-
-    /// `value` as the `ty` that has its bits.
-    pub fn reinterpret(&mut self, value: NodeId, ty: Ty) -> NodeId {
-        if self.ty(value) == ty { value } else { self.node(Op::Bitcast, ty, &[value], Data::None) }
     }
 
     pub fn address_of(&mut self, symbol: Symbol, ty: Ty, alignment: u32) -> NodeId {
@@ -164,7 +202,7 @@ impl Builder {
 
     /// `address` plus `offset`.
     pub fn displaced(&mut self, address: NodeId, offset: i64) -> NodeId {
-        if offset == 0 { address } else { self.op_int(Op::Add, address, offset) }
+        if offset == 0 { address } else { self.with(Op::Add, address, offset) }
     }
 
     pub fn load(&mut self, address: NodeId, access: Access) -> NodeId {

@@ -22,6 +22,10 @@ macro_rules! intrinsics {
         impl Intrinsic {
             const NAMED: &[(Intrinsic, &str)] = &[$((Intrinsic::$intrinsic, $name),)*];
         }
+
+        crate::text_of_enum!(Intrinsic {
+            $($intrinsic,)* Reduce(op), Math(name), ReadRegister(name), WriteRegister(name), Target(name)
+        });
     };
 }
 

@@ -22,11 +22,12 @@ mod intrinsic;
 mod module;
 mod objects;
 mod op;
+pub mod text;
 mod ty;
 mod verify;
 
 pub use attributes::*;
-pub use builder::Builder;
+pub use builder::{Build, Builder};
 pub use dag::*;
 pub use error::{Error, Fault, Result, locate_each};
 pub use intrinsic::Intrinsic;

@@ -24,6 +24,12 @@ pub trait Source: Sync {
 
     fn body(&self, id: GlobalId) -> Result<Body>;
 
+    /// If the source is a dump: the text of a function, from after its name. It may have been
+    /// through some passes.
+    fn text(&self, _function: GlobalId) -> Option<crate::text::Reader<'_>> {
+        None
+    }
+
     /// About how many bytes of text the body is, which says how long it takes to compile.
     fn weight(&self, id: GlobalId) -> usize;
 }

@@ -5,6 +5,7 @@
 //! part of it that is a stable interface.
 
 pub mod accepted;
+pub mod bitcode;
 mod text;
 
 pub use text::{Input, Outline};

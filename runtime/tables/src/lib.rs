@@ -79,7 +79,7 @@ data! {
         pub processors: &'static [Processor],
         pub models: &'static [Model],
         pub schedule_classes: &'static [ScheduleClass],
-        pub packets: Option<Packets>,
+        pub packets: Option<Packets>, pub tuning: Tuning,
         pub registers: RegisterInfo,
         pub operands: &'static [OperandType],
         pub alternatives: &'static [Alternative],
@@ -173,4 +173,16 @@ impl Tables {
 /// The low `size` bytes of `bits`.
 pub fn in_order(bits: u128, size: usize, big_endian: bool) -> impl Iterator<Item = u8> {
     (0..size).map(move |at| (bits >> (8 * if big_endian { size - 1 - at } else { at })) as u8)
+}
+
+tdc_ir::text_of_enum!(Role { Use, Tied(result), Def, EarlyDef, Update, Forwarded, LateUse, LateDef });
+
+impl tdc_ir::text::Text for ClassId {
+    fn write(&self, writer: &mut tdc_ir::text::Writer) {
+        writer.put(&self.0);
+    }
+
+    fn read(reader: &mut tdc_ir::text::Reader) -> tdc_ir::Result<ClassId> {
+        reader.get().map(ClassId)
+    }
 }

@@ -111,6 +111,10 @@ impl<'a> Evaluator<'a> {
         let text = name.as_str();
         let taken = match self.scopes.last() {
             Some(scope) => scope.variables.iter().any(|(known, _)| *known == text),
+            None if self.records.defs.get(text).is_some_and(|&old| self.records.gives_way(old)) => {
+                self.records.defs.shift_remove(text);
+                false
+            }
             None => self.global(text).is_some(),
         };
         match self.scopes.last_mut() {

@@ -94,6 +94,10 @@ impl<'a> Evaluator<'a> {
         let name = parts.required();
         let mut record = Record::new(Value::string(name.as_str()), span(&name));
         let id = match self.records.classes.get(name.as_str()) {
+            Some(&id) if self.records.gives_way(id) => {
+                self.records.hidden_classes.insert(name.as_str().into(), id);
+                self.records.push(record.clone())
+            }
             Some(&id) => id,
             None => self.records.push(record.clone()),
         };

@@ -77,7 +77,7 @@ pub(super) fn carried_words(
         }
     }
     // Matching a chain recurses, so it is bounded in any case.
-    (fewest.saturating_sub(2) / 2).clamp(1, 8)
+    (fewest.saturating_sub(2) / 2).clamp(2, 8)
 }
 
 pub(super) fn literals(tables: &Tables) -> Vec<bool> {
@@ -89,25 +89,6 @@ pub(super) fn literals(tables: &Tables) -> Vec<bool> {
         }
     }
     is_literal
-}
-
-/// Whether it loads from one address and stores to another.
-pub(super) fn moves_memory(tables: &Tables, instruction: &Instruction) -> bool {
-    let is_choice =
-        |spec: &&OperandSpec| matches!(tables[spec.ty].kind, OperandKind::Choice { .. });
-    let choices = instruction.form.operands.iter().filter(is_choice);
-    instruction.may_load && instruction.may_store && choices.count() > 1
-}
-
-pub(super) fn steps_address(tables: &Tables, rule: &Peephole) -> bool {
-    let Emit::Instruction(_, operands) = rule.emits else { return false };
-    let modes = operands.iter().filter_map(Emit::alternative);
-    modes.flat_map(|id| tables[id].form.operands).any(|spec| spec.role == Role::Update)
-}
-
-pub(super) fn pairs_loads(tables: &Tables, rule: &Peephole) -> bool {
-    let loads = |step: &Emit| matches!(*step, Emit::Instruction(id, _) if tables[id].may_load);
-    rule.matches.len() > 1 && rule.matches.iter().all(loads)
 }
 
 pub(super) fn narrowest_pools(info: &RegisterInfo) -> Vec<Option<PoolId>> {

@@ -58,12 +58,7 @@ pub struct Cpu {
     pub(crate) is_literal: Vec<bool>,
     /// The instruction that jumps to a block.
     pub jump: InstructionId,
-    pub(crate) moves_memory_to_memory: bool,
     pub(crate) has_tail_calls: bool,
-    /// Some peephole makes the step of a pointer part of an access.
-    pub(crate) steps_addresses: bool,
-    /// Some peephole joins two loads.
-    pub(crate) pairs_loads: bool,
     /// For each unit, whether it is in no class, and so is live only within a group.
     flags: Vec<bool>,
     pub addressing: Addressing,
@@ -122,7 +117,6 @@ impl Cpu {
             matches!(operand.kind, OperandKind::Choice { purpose: Purpose::Predicate { .. }, .. })
         };
         let peepholes = peepholes_by_last(tables, features);
-        let joins = || peepholes.iter().flatten().filter(|rule| rule.occasion == Occasion::Joining);
         let classed = units_of(tables, info.classes.iter().flat_map(|class| class.members));
         let constants = info.registers.iter().filter_map(|own| Some((own.storage, own.constant?)));
         let strict = classes.clone().filter(|class| class.alignment > 1);
@@ -155,10 +149,7 @@ impl Cpu {
             has_predicates: tables.operands.iter().any(is_predicate),
             is_literal: literals(tables),
             jump,
-            moves_memory_to_memory: tables.instructions.iter().any(|own| moves_memory(tables, own)),
             has_tail_calls: patterns.clone().any(is_tail_call),
-            steps_addresses: joins().any(|rule| steps_address(tables, rule)),
-            pairs_loads: joins().any(|rule| pairs_loads(tables, rule)),
             peepholes,
             flags: classed.into_iter().map(|is_classed| !is_classed).collect(),
             addressing: Addressing::ABSOLUTE,

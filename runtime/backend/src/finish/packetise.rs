@@ -3,13 +3,13 @@
 //! The rules of a packet are in the prelude, beside `Packets`. Each becomes one of three kinds of
 //! edge: a later packet, the same or a later one, or the same one through a forwarded operand.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use tdc_ir::AccessKind;
 use tdc_mc::code::in_slots;
 use tdc_tables::{Form, InstructionId, Kind, Packets, Reg, Role};
 
 use crate::cpu::Cpu;
-use crate::machine::dependence::{MAX_REGION, members};
+use crate::machine::dependence::{History, MAX_REGION, Users, members};
 use crate::machine::{Function, Inst, Memory, Opcode, Operand, Resource, groups, operand_range};
 use crate::optimise::predicate::are_opposite;
 
@@ -129,9 +129,7 @@ fn can_join(cpu: &Cpu, packet: &[InstructionId], new: InstructionId) -> bool {
 }
 
 pub(crate) fn needs(function: &Function, cpu: &Cpu, region: &[Inst]) -> Vec<Needs> {
-    // For each unit: its last writer, and its readers since then.
-    let mut users: SmallVec<[(Option<usize>, u64); 64]> =
-        smallvec![(None, 0); cpu.tables.registers.units.into()];
+    let mut history = History::default();
     let memories: Vec<_> = region.iter().map(|inst| function.possible_memory(cpu, inst)).collect();
     let stack_pointer = cpu.tables[cpu.tables.frame.stack_pointer].units[0];
     let mut all: Vec<Needs> = Vec::with_capacity(region.len());
@@ -141,11 +139,9 @@ pub(crate) fn needs(function: &Function, cpu: &Cpu, region: &[Inst]) -> Vec<Need
         let condition = function.condition(cpu, inst);
         for reg in condition.into_iter().flatten().filter_map(|operand| operand.register()?.phys())
         {
-            deciders[index] |= cpu.tables[reg]
-                .units
-                .iter()
-                .filter_map(|&unit| users[usize::from(unit)].0)
-                .fold(0, |set, writer| set | 1 << writer);
+            for &unit in cpu.tables[reg].units {
+                deciders[index] |= history.users(Resource::Unit(unit)).writer;
+            }
         }
         let excludes = |other: usize| {
             deciders[other] == deciders[index]
@@ -162,9 +158,9 @@ pub(crate) fn needs(function: &Function, cpu: &Cpu, region: &[Inst]) -> Vec<Need
             })
         });
         for &(unit, role) in &accesses {
-            let (writer, readers) = users[usize::from(unit)];
+            let Users { writer, readers } = *history.users(Resource::Unit(unit));
             own.started |= if role.writes() { readers } else { 0 };
-            let Some(writer) = writer else { continue };
+            let Some(writer) = members(writer).next() else { continue };
             own.started |= 1 << writer;
             let is_only_access =
                 accesses.iter().filter(|other| other.0 == unit && !other.1.is_late()).count() == 1;
@@ -189,14 +185,12 @@ pub(crate) fn needs(function: &Function, cpu: &Cpu, region: &[Inst]) -> Vec<Need
         if inst.kind(cpu) != Kind::Plain {
             own.started = (1 << index) - 1;
         }
-        accesses
-            .iter()
-            .filter(|access| access.1.reads())
-            .for_each(|&(unit, _)| users[usize::from(unit)].1 |= 1 << index);
-        accesses
-            .iter()
-            .filter(|access| access.1.writes())
-            .for_each(|&(unit, _)| users[usize::from(unit)] = (Some(index), 0));
+        for &(unit, _) in accesses.iter().filter(|access| access.1.reads()) {
+            history.read(Resource::Unit(unit), index);
+        }
+        for &(unit, _) in accesses.iter().filter(|access| access.1.writes()) {
+            history.write(Resource::Unit(unit), index);
+        }
         all.push(own);
     }
     all

@@ -1,6 +1,6 @@
 //! Atomic accesses, as patterns or calls, and atomic updates, as loops around an exchange.
 
-use tdc_ir::{Access, Data, Exit, NodeId, Nodes, Passed, Update};
+use tdc_ir::{Access, Build, Data, Exit, NodeId, Nodes, Passed, Update};
 use tdc_tables::{Op, Ty};
 
 use super::builder::Builder;

@@ -4,7 +4,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 use tdc_ir::graph::{BlockId, ENTRY, table};
 use tdc_ir::{
-    Access, Alignment, Area, Block, Dag, Data, Exit, Keyword, Node, NodeId, Nodes, Passed,
+    Access, Alignment, Area, Block, Build, Dag, Data, Exit, Keyword, Node, NodeId, Nodes, Passed,
     Prototype, Site, Slot, SlotId, Symbol,
 };
 use tdc_tables::{Libcall, Op, Ty};
@@ -47,6 +47,27 @@ pub(super) struct Builder<'a> {
     shared: FxHashMap<Node, NodeId>,
 }
 
+impl Build for Builder<'_> {
+    fn ty(&self, node: NodeId) -> Ty {
+        self.dag[node].ty
+    }
+
+    fn int(&mut self, ty: Ty, value: i64) -> NodeId {
+        self.push(Op::Const, ty, &[], Data::Int(ty.wrap(value)))
+    }
+
+    /// In the simplest form that the target has.
+    fn op(&mut self, op: Op, ty: Ty, operands: &[NodeId]) -> NodeId {
+        let replaced =
+            self.simplify(op, ty, operands).or_else(|| self.legalise_operation(op, ty, operands));
+        replaced.unwrap_or_else(|| self.push(op, ty, operands, Data::None))
+    }
+
+    fn boolean(&self) -> Ty {
+        self.boolean
+    }
+}
+
 impl<'a> Builder<'a> {
     pub(super) fn new(
         context: Context<'a>,
@@ -79,10 +100,6 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub(super) fn ty(&self, node: NodeId) -> Ty {
-        self.dag[node].ty
-    }
-
     pub(super) fn fail(&mut self, ty: Ty, why: impl Into<Failure>) -> NodeId {
         self.failure.get_or_insert(why.into());
         self.push(Op::Undef, ty, &[], Data::None)
@@ -111,53 +128,7 @@ impl<'a> Builder<'a> {
         id
     }
 
-    /// A pure operation, in the simplest form that the target has.
-    pub(super) fn op(&mut self, op: Op, ty: Ty, operands: &[NodeId]) -> NodeId {
-        let replaced =
-            self.simplify(op, ty, operands).or_else(|| self.legalise_operation(op, ty, operands));
-        replaced.unwrap_or_else(|| self.push(op, ty, operands, Data::None))
-    }
-
-    pub(super) fn int(&mut self, ty: Ty, value: i64) -> NodeId {
-        self.push(Op::Const, ty, &[], Data::Int(ty.wrap(value)))
-    }
-
-    pub(super) fn unary(&mut self, op: Op, value: NodeId) -> NodeId {
-        self.op(op, self.ty(value), &[value])
-    }
-
-    pub(super) fn binary(&mut self, op: Op, left: NodeId, right: NodeId) -> NodeId {
-        self.op(op, if op.is_compare() { self.boolean } else { self.ty(left) }, &[left, right])
-    }
-
-    pub(super) fn with(&mut self, op: Op, left: NodeId, right: i64) -> NodeId {
-        let right = self.int(self.ty(left), right);
-        self.binary(op, left, right)
-    }
-
-    pub(super) fn negate(&mut self, value: NodeId) -> NodeId {
-        let zero = self.int(self.ty(value), 0);
-        self.binary(Op::Sub, zero, value)
-    }
-
-    pub(super) fn select(&mut self, condition: NodeId, yes: NodeId, no: NodeId) -> NodeId {
-        self.op(Op::Select, self.ty(yes), &[condition, yes, no])
-    }
-
-    /// `value` as a `ty`, truncated or else extended by `extension`.
-    pub(super) fn resize(&mut self, value: NodeId, ty: Ty, extension: Op) -> NodeId {
-        match self.ty(value) {
-            from if from == ty => value,
-            from => self.op(if from < ty { extension } else { Op::Trunc }, ty, &[value]),
-        }
-    }
-
-    /// `value` as the `ty` that has its bits.
-    pub(super) fn reinterpret(&mut self, value: NodeId, ty: Ty) -> NodeId {
-        if self.ty(value) == ty { value } else { self.op(Op::Bitcast, ty, &[value]) }
-    }
-
-    /// The same for another size, of which only the low bits count.
+    /// `value` as a `ty` of another size, of which only the low bits count.
     pub(super) fn recast(&mut self, value: NodeId, ty: Ty) -> NodeId {
         if self.ty(value) == ty {
             return value;

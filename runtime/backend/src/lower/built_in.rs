@@ -1,6 +1,6 @@
 //! The expansions that need a loop over the width, or control flow, and so cannot be `.td` rules.
 
-use tdc_ir::{Access, Data, Exit, NodeId};
+use tdc_ir::{Access, Build, Data, Exit, NodeId};
 use tdc_tables::{Op, Shape, Ty};
 
 use super::builder::Builder;

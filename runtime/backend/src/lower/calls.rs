@@ -6,8 +6,8 @@
 
 use smallvec::SmallVec;
 use tdc_ir::{
-    Access, AccessKind, Alignment, Area, Data, Manner, NodeId, Nodes, OUTGOING, Passed, Prototype,
-    Site, Slot, SlotId,
+    Access, AccessKind, Alignment, Area, Build, Data, Manner, NodeId, Nodes, OUTGOING, Passed,
+    Prototype, Site, Slot, SlotId,
 };
 use tdc_tables::{Convention, Op, Reg, Ty};
 

@@ -5,7 +5,7 @@
 //! a word of the result is made just before the carry out of it, so that one instruction can provide
 //! both. On a CPU without a carry flag, the nodes are expanded to comparisons.
 
-use tdc_ir::{NodeId, Nodes};
+use tdc_ir::{Build, NodeId, Nodes};
 use tdc_tables::{Op, Ty};
 
 use super::builder::Builder;
@@ -26,11 +26,11 @@ impl Builder<'_> {
     pub(super) fn add_parts(&mut self, op: Op, left: &[NodeId], right: &[NodeId]) -> Nodes {
         let chain = if op == Op::Add { SUM } else { DIFFERENCE };
         let (ty, top) = (self.ty(left[0]), left.len() - 1);
-        let (mut words, mut carry) = (Nodes::new(), self.int(self.boolean, 0));
+        let (mut words, mut carry, mut length) = (Nodes::new(), self.int(self.boolean, 0), 0);
         for (index, (&a, &b)) in left.iter().zip(right).enumerate() {
             // The top word has no user that would need registers of its own beside the chain's.
-            if index < top || self.cpu.carried_words == 1 {
-                carry = self.within_limit(chain, carry, index, ty);
+            if index < top {
+                carry = self.within_limit(chain, carry, &mut length, ty);
             }
             words.push(self.op(chain.word, ty, &[a, b, carry]));
             if index < top {
@@ -53,10 +53,10 @@ impl Builder<'_> {
     /// The carry out of the top words, for `uaddo` or `usubo`, or else `setlt` by subtracting.
     pub(super) fn carry_of_parts(&mut self, op: Op, left: &[NodeId], right: &[NodeId]) -> NodeId {
         let chain = if op == Op::UAddO { SUM } else { DIFFERENCE };
-        let mut carry = self.int(self.boolean, 0);
+        let (mut carry, mut length) = (self.int(self.boolean, 0), 0);
         for (index, (&a, &b)) in left.iter().zip(right).enumerate() {
             let is_signed = op == Op::Lt && index + 1 == left.len();
-            carry = self.within_limit(chain, carry, index, self.ty(a));
+            carry = self.within_limit(chain, carry, &mut length, self.ty(a));
             let step = if is_signed { Op::LessBorrow } else { chain.carry };
             carry = self.op(step, self.boolean, &[a, b, carry]);
         }
@@ -81,15 +81,15 @@ impl Builder<'_> {
         Some(if matches!(op, Ge | Le | Uge | Ule) { self.with(Xor, less, 1) } else { less })
     }
 
-    /// The carry into the word at `index`. Nothing can be put between the instructions of a chain, so
-    /// all its words are in registers at once. Where that would be too many, the carry goes through a
-    /// register, and a new chain starts: c + -1 carries, and 0 - c borrows, if c is 1.
-    fn within_limit(&mut self, chain: Chain, carry: NodeId, index: usize, ty: Ty) -> NodeId {
-        if !index.is_multiple_of(self.cpu.carried_words) || self.dag.op(carry) == Op::Const {
-            return carry;
-        } else if !self.cpu.names(chain.carry, self.boolean) {
+    /// The carry into the next word of a chain that has `length` so far. Nothing can be put between its
+    /// instructions, so all its words are in registers at once. Where those would be too many, the carry
+    /// goes through a register, and a new chain starts: c + -1 carries, and 0 - c borrows, if c is 1.
+    fn within_limit(&mut self, chain: Chain, carry: NodeId, length: &mut usize, ty: Ty) -> NodeId {
+        *length = if self.dag.op(carry) == Op::Const { 1 } else { *length + 1 };
+        if *length <= self.cpu.carried_words || !self.cpu.names(chain.carry, self.boolean) {
             return carry;
         }
+        *length = 2;
         let bit = self.resize(carry, ty, Op::ZExt);
         let operands = match chain.first {
             Op::UAddO => [bit, self.int(ty, -1)],

@@ -1,7 +1,7 @@
 //! Compound conditions, switches and computed jumps, as simple branches and tables.
 
 use rustc_hash::FxHashMap;
-use tdc_ir::{Data, Exit, NodeId, Symbol, Table};
+use tdc_ir::{Build, Data, Exit, NodeId, Symbol, Table};
 use tdc_tables::{Op, Shape, Ty};
 
 use super::builder::{Builder, Stage};

@@ -3,7 +3,7 @@
 //! A reciprocal is rounded up. It gives every quotient exactly if its error, times the greatest
 //! dividend, is less than the power of two that the product is divided by.
 
-use tdc_ir::NodeId;
+use tdc_ir::{Build, NodeId};
 use tdc_tables::{Op, Ty};
 
 use super::builder::Builder;

@@ -4,7 +4,7 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
-use tdc_ir::{Access, Dag, Data, Flags, Manner, Node, NodeId, Nodes, SlotId, Symbol};
+use tdc_ir::{Access, Build, Dag, Data, Flags, Manner, Node, NodeId, Nodes, SlotId, Symbol};
 use tdc_tables::{Op, Shape, Ty};
 
 use super::Context;

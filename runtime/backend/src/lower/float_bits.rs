@@ -3,7 +3,7 @@
 //! All round to the nearest, and ties to even. A significand is added to its exponent's field and
 //! not joined to it, so that its leading one, and a carry from rounding, raise the exponent.
 
-use tdc_ir::{NodeId, Nodes};
+use tdc_ir::{Build, NodeId, Nodes};
 use tdc_tables::Op::*;
 use tdc_tables::{Op, Shape, Ty};
 

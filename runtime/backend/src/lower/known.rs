@@ -3,7 +3,7 @@
 //! It must hold for whatever the machine computes, even where the IR says poison, because a
 //! `select` that hides the poison may become arithmetic.
 
-use tdc_ir::{Data, Node, NodeId};
+use tdc_ir::{Build, Data, Node, NodeId};
 use tdc_tables::{Op, Ty};
 
 use super::builder::Builder;

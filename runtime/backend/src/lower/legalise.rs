@@ -5,7 +5,7 @@
 //! always 0 or 1. A float without registers is treated as the integer with its bits.
 
 use smallvec::smallvec;
-use tdc_ir::{Access, AccessKind, Alignment, Dag, Data, Manner, Node, NodeId, Nodes};
+use tdc_ir::{Access, AccessKind, Alignment, Build, Dag, Data, Manner, Node, NodeId, Nodes};
 use tdc_tables::{Op, Shape, Ty};
 
 use super::Context;

@@ -1,7 +1,7 @@
 //! Arithmetic one bit at a time: for widths that the library has no function for, and for the
 //! library's own functions.
 
-use tdc_ir::{Exit, NodeId};
+use tdc_ir::{Build, Exit, NodeId};
 use tdc_tables::Op;
 
 use super::builder::Builder;

@@ -1,7 +1,7 @@
 //! Accesses that take several loads or stores: blocks of memory, odd sizes and poor alignment.
 
 use smallvec::SmallVec;
-use tdc_ir::{Access, Alignment, Base, Data, Exit, NodeId, Nodes, Passed};
+use tdc_ir::{Access, Alignment, Base, Build, Data, Exit, NodeId, Nodes, Passed};
 use tdc_tables::{Op, Ty};
 
 use super::builder::{Builder, Stage};
@@ -151,7 +151,7 @@ impl Builder<'_> {
     /// Two loads and then two stores can be paired, unless one instruction does a load and its
     /// store.
     fn copy_batch(&self) -> usize {
-        if self.cpu.moves_memory_to_memory { 1 } else { 2 }
+        if self.cpu.tables.tuning.moves_memory_to_memory { 1 } else { 2 }
     }
 
     /// Copies with `batch` loads before their stores.

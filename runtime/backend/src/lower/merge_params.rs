@@ -38,7 +38,7 @@ pub(crate) fn merge_params(dag: &mut Dag) {
         for &(index, leader, distance) in merged.iter().rev() {
             let (param, ty) = (dag.blocks[block].params.remove(index), dag.ty(leader));
             let distance = dag.push_constant(ty, distance);
-            dag.nodes[param] = Node::floating(Op::Add, ty, [leader, distance]);
+            dag.nodes[param] = Node::floating(Op::Add, ty, &[leader, distance]);
             for &(from, edge) in edges {
                 dag.blocks[from].edges[edge].args.remove(index);
             }

@@ -32,7 +32,6 @@ mod merge_params;
 mod merge_stores;
 mod operations;
 mod parts;
-mod print;
 mod protector;
 mod raw_floats;
 mod rebuild;
@@ -52,7 +51,6 @@ pub(crate) use induction::reduce_strength;
 pub(crate) use legalise::legalise;
 pub(crate) use merge_params::merge_params;
 pub(crate) use merge_stores::merge_stores;
-pub(crate) use print::dump;
 pub(crate) use scalarise::scalarise;
 
 /// Which function of which module is lowered, and for which processor.

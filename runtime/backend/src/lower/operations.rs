@@ -4,7 +4,7 @@
 //! the description's expansions, apply the built-in ones, and call the library. What the library
 //! lacks is done in a loop, or on a float's bits.
 
-use tdc_ir::{NodeId, Nodes, Passed};
+use tdc_ir::{Build, NodeId, Nodes, Passed};
 use tdc_tables::{Expr, Libcall, Op, Shape, Ty, TypeRef};
 
 use super::builder::{Builder, Stage};

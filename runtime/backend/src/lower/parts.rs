@@ -2,7 +2,7 @@
 //! case.
 
 use smallvec::smallvec;
-use tdc_ir::{Access, Data, NodeId, Nodes, Passed};
+use tdc_ir::{Access, Build, Data, NodeId, Nodes, Passed};
 use tdc_tables::{Op, Ty};
 
 use super::builder::Builder;

@@ -1,7 +1,7 @@
 //! The stack protector: a guard is stored on entry, and compared on each way out.
 
 use tdc_ir::graph::BlockId;
-use tdc_ir::{Access, AccessKind, Area, Dag, Data, Exit, NodeId, Protection, Slot, SlotId};
+use tdc_ir::{Access, AccessKind, Area, Build, Dag, Data, Exit, NodeId, Protection, Slot, SlotId};
 use tdc_tables::{Op, Ty};
 
 use super::builder::Builder;

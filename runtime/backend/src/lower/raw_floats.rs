@@ -6,7 +6,7 @@
 //! arithmetic takes the float, and whichever has no user is dropped.
 
 use smallvec::smallvec;
-use tdc_ir::{Access, AccessKind, Data, NodeId, Nodes};
+use tdc_ir::{Access, AccessKind, Build, Data, NodeId, Nodes};
 use tdc_tables::{Op, Ty};
 
 use super::rebuild::Rebuild;

@@ -5,7 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 use tdc_ir::graph::{BlockId, ENTRY, Graph, table};
-use tdc_ir::{Dag, Data, Exit, NodeId, Nodes, count_uses};
+use tdc_ir::{Build, Dag, Data, Exit, NodeId, Nodes, count_uses};
 use tdc_tables::{Op, Ty};
 
 use super::Context;

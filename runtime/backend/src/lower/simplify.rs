@@ -4,7 +4,7 @@
 //! that result: a constant is on the right, `x - c` is `x + -c`, and multiplying by 2^n is a shift.
 //! A rule makes only operations that every target has, so none can undo an expansion.
 
-use tdc_ir::{Data, NodeId};
+use tdc_ir::{Build, Data, NodeId};
 use tdc_tables::{Op, Shape, Ty};
 
 use super::builder::{Builder, Stage};

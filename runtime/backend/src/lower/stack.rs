@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tdc_ir::{Access, AccessKind, Area, Data, Exit, MAX_FRAME_BYTES, NodeId, Slot, SlotId};
+use tdc_ir::{Access, AccessKind, Area, Build, Data, Exit, MAX_FRAME_BYTES, NodeId, Slot, SlotId};
 use tdc_tables::{Op, Ty};
 
 use super::builder::Builder;

@@ -1,6 +1,8 @@
 //! The addresses of globals, of thread-local variables and of the functions that are called.
 
-use tdc_ir::{Data, Definition, Fault, Global, Linkage, Linking, NodeId, Symbol, ThreadModel};
+use tdc_ir::{
+    Build, Data, Definition, Fault, Global, Linkage, Linking, NodeId, Symbol, ThreadModel,
+};
 use tdc_tables::{Op, Ty};
 
 use super::builder::Builder;

@@ -10,7 +10,7 @@
 //! pattern matches that way. Selection then either folds the node, and leaves the expansion unused,
 //! or reads the result that it names.
 
-use tdc_ir::{Data, Node, NodeId};
+use tdc_ir::{Build, Data, Node, NodeId};
 use tdc_tables::{Expr, Op, Shape, Ty};
 
 use super::builder::Builder;

@@ -1,6 +1,6 @@
 //! The unnamed arguments of a variadic function: storing those in registers, and the `va_list`.
 
-use tdc_ir::{Access, Alignment, Area, Data, NodeId, Nodes, Slot};
+use tdc_ir::{Access, Alignment, Area, Build, Data, NodeId, Nodes, Slot};
 use tdc_tables::{Op, Rule, SaveArea, Ty, VaValue};
 
 use super::builder::Builder;

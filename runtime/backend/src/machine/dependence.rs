@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use tdc_tables::Role;
 
-use super::{Function, Inst, Memory, Resource};
+use super::{Function, Inst, Memory, Resource, VReg};
 use crate::cpu::Cpu;
 
 /// A set of groups is one word.
@@ -25,7 +25,69 @@ pub(crate) struct Dependences {
     pub(crate) values: u64,
 }
 
+/// Who has last written each register, and who has read it since, as a region is walked. Both are
+/// sets of indices in the region.
+#[derive(Default)]
+pub(crate) struct History {
+    units: SmallVec<[Users; 64]>,
+    virtuals: SmallVec<[(VReg, Users); MAX_REGION]>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Users {
+    pub(crate) writer: u64,
+    pub(crate) readers: u64,
+}
+
+impl History {
+    pub(crate) fn users(&mut self, resource: Resource) -> &mut Users {
+        match resource {
+            Resource::Unit(unit) => {
+                if self.units.len() <= usize::from(unit) {
+                    self.units.resize(usize::from(unit) + 1, Users::default());
+                }
+                &mut self.units[usize::from(unit)]
+            }
+            Resource::Virtual(virt) => {
+                let known = self.virtuals.iter().rposition(|entry| entry.0 == virt);
+                if known.is_none() {
+                    self.virtuals.push((virt, Users::default()));
+                }
+                let place = known.unwrap_or(self.virtuals.len() - 1);
+                &mut self.virtuals[place].1
+            }
+        }
+    }
+
+    /// Notes a read, and gives the writer that it must wait for.
+    pub(crate) fn read(&mut self, resource: Resource, index: usize) -> u64 {
+        let users = self.users(resource);
+        users.readers |= 1 << index;
+        users.writer
+    }
+
+    /// Notes a write, and gives those that it must not overtake.
+    pub(crate) fn write(&mut self, resource: Resource, index: usize) -> u64 {
+        let old = std::mem::replace(self.users(resource), Users { writer: 1 << index, readers: 0 });
+        old.writer | old.readers
+    }
+}
+
 impl Footprint {
+    /// Whether the two may change places, as far as their registers say. Flags die within a group, so
+    /// both may write them. Any access may be to what the stack pointer releases.
+    pub(crate) fn commutes_with(&self, other: &Footprint, cpu: &Cpu) -> bool {
+        let stack = Resource::Unit(cpu.tables[cpu.tables.frame.stack_pointer].units[0]);
+        let disturbs = |a: &Footprint, b: &Footprint| {
+            a.writes.iter().any(|written| {
+                *written == stack
+                    || b.reads.contains(written)
+                    || b.writes.contains(written) && !written.is_flag(cpu)
+            })
+        };
+        !disturbs(self, other) && !disturbs(other, self)
+    }
+
     pub(crate) fn of(function: &Function, cpu: &Cpu, group: &[Inst]) -> Footprint {
         let mut footprint = Footprint::default();
         for inst in group {
@@ -50,28 +112,14 @@ impl Footprint {
 }
 
 pub(crate) fn dependences(region: &[Footprint]) -> SmallVec<[Dependences; MAX_REGION]> {
-    // For each resource: its last writer, and its readers since then.
-    let mut users = SmallVec::<[(Resource, u64, u64); MAX_REGION]>::new();
-    let mut all = SmallVec::new();
+    let (mut history, mut all) = (History::default(), SmallVec::new());
     for (index, group) in region.iter().enumerate() {
         let (mut own, bit) = (Dependences::default(), 1 << index);
-        for (&resource, writes) in group
-            .reads
-            .iter()
-            .map(|read| (read, false))
-            .chain(group.writes.iter().map(|write| (write, true)))
-        {
-            let place = users.iter().rposition(|user| user.0 == resource).unwrap_or_else(|| {
-                users.push((resource, 0, 0));
-                users.len() - 1
-            });
-            let (_, writer, readers) = &mut users[place];
-            if writes {
-                own.all |= std::mem::replace(writer, bit) | std::mem::take(readers);
-            } else {
-                own.values |= *writer;
-                *readers |= bit;
-            }
+        for &resource in &group.reads {
+            own.values |= history.read(resource, index);
+        }
+        for &resource in &group.writes {
+            own.all |= history.write(resource, index);
         }
         if let Some(memory) = &group.memory {
             for (earlier, other) in region[..index].iter().enumerate() {

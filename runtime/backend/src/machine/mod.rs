@@ -16,12 +16,12 @@ mod flags;
 mod flow;
 mod live;
 mod operand;
-mod print;
 pub(crate) mod recheck;
 pub mod recipe;
 mod rule;
 #[cfg(test)]
 mod shuffling;
+pub mod text;
 mod unwinding;
 mod verify;
 

@@ -224,17 +224,7 @@ fn commute(function: &Function, cpu: &Cpu, inst: &Inst, group: &[Inst]) -> bool 
     };
     let [own, other] =
         [std::slice::from_ref(inst), group].map(|group| Footprint::of(function, cpu, group));
-    // Any access may be to what the stack pointer releases.
-    let stack = Resource::Unit(cpu.tables[cpu.tables.frame.stack_pointer].units[0]);
-    let disturbs = |a: &Footprint, b: &Footprint| {
-        a.writes.iter().any(|written| {
-            *written == stack
-                || b.reads.contains(written)
-                || b.writes.contains(written) && !written.is_flag(cpu)
-        })
-    };
-    !(is_fixed(inst)
-        || group.iter().any(|other| is_fixed(other) || conflicts(other))
-        || disturbs(&own, &other)
-        || disturbs(&other, &own))
+    !is_fixed(inst)
+        && !group.iter().any(|other| is_fixed(other) || conflicts(other))
+        && own.commutes_with(&other, cpu)
 }

@@ -165,7 +165,12 @@ impl Scheduler<'_> {
                 .take_while(|&index| {
                     index
                         < region.len().min(
-                            horizon + if self.cpu.pairs_loads { 2 * self.lookahead } else { 0 },
+                            horizon
+                                + if self.cpu.tables.tuning.pairs_loads {
+                                    2 * self.lookahead
+                                } else {
+                                    0
+                                },
                         )
                 })
                 .filter(|&index| index < horizon || pairs(index));

@@ -395,7 +395,7 @@ impl<'a> Matcher<'a> {
             // Its register is needed anyway, and reading that lets its operands die sooner.
             None if !is_costly
                 && self.facts.wanted[id].is_some()
-                && self.cpu.tables.packets.is_none() =>
+                && !self.cpu.tables.tuning.repeats_operations =>
             {
                 Some((Folding::Shared, -SAVED - PERHAPS_SAVED))
             }

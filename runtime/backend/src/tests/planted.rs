@@ -8,7 +8,7 @@ use super::{legalised, toy};
 use crate::cpu::Cpu;
 use crate::finish::{frame, layout, packetise};
 use crate::machine::recheck::recheck;
-use crate::machine::{Flow, Function, Inst, Opcode, Operand, split_critical_edges};
+use crate::machine::{FlagSources, Flow, Function, Inst, Opcode, Operand, split_critical_edges};
 use crate::objects::Objects;
 use crate::{allocate, select};
 
@@ -82,6 +82,22 @@ fn an_immediate_out_of_range() {
     let inst = code.blocks[ENTRY].insts[position(&code, &cpu, "ADDI")];
     code.operands_mut(&inst)[2] = Operand::Imm(1 << 20);
     assert!(code.verify(&cpu).unwrap_err().contains("does not fit `$v`"));
+}
+
+#[test]
+fn a_live_flag_that_is_overwritten() {
+    let ir = "define void @f(i32 %a, i32 %b) { %same = icmp eq i32 %a, %b\n br i1 %same, label %yes, label %no
+              yes: call void @f(i32 0, i32 0)\n br label %no\n no: ret void }";
+    let (mut code, _, cpu) = selected_from(ir, toy("Flags"));
+    let (sources, at) = (FlagSources::of(&code, &cpu), position(&code, &cpu, "CMP"));
+    assert_eq!(sources.verify(&code, &cpu), Ok(()));
+
+    let compare = code.blocks[ENTRY].insts[at];
+    let other = code.inst(compare.opcode, &[code.operands(&compare)[0]; 2]);
+    code.blocks[ENTRY].insts.insert(at + 1, other);
+    assert!(sources.verify(&code, &cpu).unwrap_err().contains("overwrites a flag"));
+    code.blocks[ENTRY].insts.drain(at..at + 2);
+    assert!(sources.verify(&code, &cpu).unwrap_err().contains("nothing sets"));
 }
 
 #[test]

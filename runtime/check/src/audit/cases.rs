@@ -6,8 +6,8 @@ use tdc_backend::failure::{Cause, Failure};
 use tdc_backend::pipeline::compile_function;
 use tdc_backend::{FileType, Options};
 use tdc_ir::{
-    Access, AccessKind, Alignment, Body, Builder, Data, Datum, Exit, GlobalId, Module, NodeId, Op,
-    Passed, Program, Prototype, Site, Symbol, ThreadModel, Ty,
+    Access, AccessKind, Alignment, Body, Build, Builder, Data, Datum, Exit, GlobalId, Module,
+    NodeId, Op, Passed, Program, Prototype, Site, Symbol, ThreadModel, Ty,
 };
 
 use super::Kind;

@@ -5,7 +5,7 @@
 use tdc_backend::cpu::Cpu;
 use tdc_backend::cpu::addressing::Addressing;
 use tdc_ir::{
-    Access, Alignment, Data, Linking, NodeId, Op, Shape, Site, Symbol, Table, Ty, Update,
+    Access, Alignment, Build, Data, Linking, NodeId, Op, Shape, Site, Symbol, Table, Ty, Update,
 };
 
 use super::Kind;
@@ -47,12 +47,12 @@ fn of_shape(shape: Shape) -> impl Iterator<Item = Op> {
 impl Cases<'_> {
     /// The operation on as many of the parameters as it takes.
     fn operation(&mut self, op: Op, ty: Ty) {
-        self.value(ty, |f| f.build.op(op, &[f.a, f.b, f.c][..op.shape().arity()]));
+        self.value(ty, |f| f.build.apply(op, &[f.a, f.b, f.c][..op.shape().arity()]));
     }
 
     /// A comparison as a value, as a choice between two of its type, and as a branch.
     fn comparison(&mut self, op: Op, ty: Ty) {
-        let test = |f: &mut Case| f.build.op(op, &[f.a, f.b]);
+        let test = |f: &mut Case| f.build.apply(op, &[f.a, f.b]);
         self.value(ty, |f| {
             let truth = test(f);
             f.convert(Op::ZExt, truth, INT)
@@ -143,8 +143,8 @@ impl Cases<'_> {
             });
             self.add(Kind::Constant, Ty::Int(16), |f| {
                 let (array, index) = (address(f), f.build.resize(f.a, f.build.pointer, Op::SExt));
-                let (offset, zero) = (f.build.op_int(Op::Mul, index, 4), f.constant(INT, 0));
-                let element = f.build.op(Op::Add, &[array, offset]);
+                let (offset, zero) = (f.build.with(Op::Mul, index, 4), f.constant(INT, 0));
+                let element = f.build.apply(Op::Add, &[array, offset]);
                 f.build.store(zero, element, aligned(INT));
                 None
             });
@@ -167,10 +167,10 @@ impl Cases<'_> {
         self.memory(ty);
         for op in [Add, Sub, And, Or, Xor, Shl, Srl, Sra, Mul, SDiv, UDiv, SRem, URem] {
             self.operation(op, ty);
-            self.value(ty, |f| f.build.op_int(op, f.a, 7));
+            self.value(ty, |f| f.build.with(op, f.a, 7));
             self.value(ty, |f| {
                 let left = f.constant(ty, 100);
-                f.build.op(op, &[left, f.b])
+                f.build.apply(op, &[left, f.b])
             });
         }
         for op in of_shape(Shape::IntCompare) {
@@ -188,7 +188,7 @@ impl Cases<'_> {
             self.operation(op, ty);
         }
         for op in [Fshl, Fshr] {
-            self.value(ty, |f| f.build.op(op, &[f.a, f.a, f.c]));
+            self.value(ty, |f| f.build.apply(op, &[f.a, f.a, f.c]));
         }
         for op in of_shape(Shape::Overflow) {
             self.operation(op, ty);
@@ -245,7 +245,7 @@ impl Cases<'_> {
             self.value(from, |f| f.convert(op, f.a, to));
         }
         self.value(ty, |f| {
-            let is_null = f.build.op_int(Eq, f.p, 0);
+            let is_null = f.build.with(Eq, f.p, 0);
             f.build.select(is_null, f.a, f.b)
         });
         for op in [

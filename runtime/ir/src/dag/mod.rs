@@ -219,8 +219,8 @@ impl Node {
     }
 
     /// An operation that the next rebuild makes wherever it is used.
-    pub fn floating(op: Op, ty: Ty, operands: [NodeId; 2]) -> Node {
-        Node { floating: true, ..Node::new(op, ty, &operands, Data::None) }
+    pub fn floating(op: Op, ty: Ty, operands: &[NodeId]) -> Node {
+        Node { floating: true, ..Node::new(op, ty, operands, Data::None) }
     }
 
     pub fn args(&self) -> &[NodeId] {

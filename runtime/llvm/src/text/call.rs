@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use tdc_ir::{Data, InlineAssembly, Manner, NodeId, Nodes, Op, Prototype, Result, Site, Symbol};
+use tdc_ir::{
+    Build, Data, InlineAssembly, Manner, NodeId, Nodes, Op, Prototype, Result, Site, Symbol,
+};
 
 use super::attributes::Requests;
 use super::constant::flags;

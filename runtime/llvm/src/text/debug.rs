@@ -21,7 +21,6 @@ impl<'a> Sources<'a> {
         let kind = text.split_once('(').map_or("", |(head, _)| head);
         if kind.ends_with("!DIFile") {
             self.files.push(name);
-            self.numbers.insert(name, self.files.len() as u32);
         } else if kind.ends_with("!DICompileUnit") {
             self.unit.get_or_insert(name);
         }
@@ -50,8 +49,17 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// Numbers the files by their paths, since the order of the nodes means nothing.
     pub(super) fn name_files(&mut self) {
-        self.module.files = self.sources.files.iter().map(|file| self.path(file)).collect();
+        let mut files: Vec<_> =
+            self.sources.files.iter().map(|&node| (self.path(node), node)).collect();
+        files.sort_unstable();
+        for (path, node) in files {
+            if self.module.files.last() != Some(&path) {
+                self.module.files.push(path);
+            }
+            self.sources.numbers.insert(node, self.module.files.len() as u32);
+        }
         self.module.unit_name =
             self.path(self.fields(self.sources.unit.unwrap_or_default(), ["file"])[0]);
     }

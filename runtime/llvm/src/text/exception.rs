@@ -3,7 +3,7 @@
 //! What a landing pad is given are the last two parameters of its block. On the edge from an
 //! `invoke` they are `Caught` nodes, which lowering reads from registers.
 
-use tdc_ir::{Clause, Data, Exit, Fault, Intrinsic, Manner, Nodes, Op, Result, Ty};
+use tdc_ir::{Build, Clause, Data, Exit, Fault, Intrinsic, Manner, Nodes, Op, Result, Ty};
 
 use super::constant::Constant;
 use super::function::Reader;

@@ -2,7 +2,7 @@
 
 use smallvec::smallvec;
 use tdc_ir::graph::ENTRY;
-use tdc_ir::{Data, Flags, Intrinsic, Manner, NodeId, Nodes, Op, Result, Ty};
+use tdc_ir::{Build, Data, Flags, Intrinsic, Manner, NodeId, Nodes, Op, Result, Ty};
 
 use super::constant::{binary, cast, effective_cast, flags};
 use super::function::Reader;
@@ -65,7 +65,7 @@ impl Reader<'_, '_> {
     }
 
     fn flagged(&mut self, op: Op, operands: &[NodeId], flags: Flags) -> NodeId {
-        let node = self.build.op(op, operands);
+        let node = self.build.apply(op, operands);
         self.build.dag.nodes[node].flags = flags;
         node
     }
@@ -177,7 +177,7 @@ impl Reader<'_, '_> {
     fn freeze(&mut self) -> Result<Nodes> {
         let ty = self.read_type()?;
         let value = self.value(&ty)?;
-        Ok(value.into_iter().map(|part| self.build.op(Op::Freeze, &[part])).collect())
+        Ok(value.into_iter().map(|part| self.build.apply(Op::Freeze, &[part])).collect())
     }
 
     fn member(&mut self, inserts: bool) -> Result<Nodes> {

@@ -2,8 +2,8 @@
 
 use smallvec::smallvec;
 use tdc_ir::{
-    Access, AccessKind, Alignment, Data, Fault, Intrinsic, Manner, NodeId, Nodes, Op, Passed,
-    Result, Site, Symbol, Ty,
+    Access, AccessKind, Alignment, Build, Data, Fault, Intrinsic, Manner, NodeId, Nodes, Op,
+    Passed, Result, Site, Symbol, Ty,
 };
 
 use super::call::Details;
@@ -109,11 +109,13 @@ impl Reader<'_, '_> {
     fn arithmetic(&mut self, stem: &str, values: &[NodeId], wanted: &[Ty]) -> Option<Nodes> {
         let build = &mut self.build;
         if let (Some([op, test]), [_, _]) = (with_overflow(stem), values) {
-            return Some(smallvec![build.op(op, values), build.op(test, values)]);
+            return Some(smallvec![build.apply(op, values), build.apply(test, values)]);
         }
         let &[ty] = wanted else { return None };
         let result = match (stem, values) {
-            _ if let Some(op) = operation(stem) => build.op(op, values.get(..op.shape().arity())?),
+            _ if let Some(op) = operation(stem) => {
+                build.apply(op, values.get(..op.shape().arity())?)
+            }
             ("convert.to.fp16", &[value]) => {
                 let half = build.node(Op::FpTrunc, Ty::Float(16), &[value], Data::None);
                 build.reinterpret(half, Ty::Int(16))
@@ -140,7 +142,7 @@ impl Reader<'_, '_> {
                 let unknown = if build.dag.constant(wants_minimum) == Some(0) { -1 } else { 0 };
                 build.int(ty, unknown)
             }
-            ("ptrmask", [_, _]) => build.op(Op::And, values),
+            ("ptrmask", [_, _]) => build.apply(Op::And, values),
             ("thread.pointer", []) => build.node(Op::ThreadPointer, build.pointer, &[], Data::None),
             ("stepvector", []) if matches!(ty, Ty::IntVector(..)) => {
                 self.numbered_lanes(ty, |lane| lane)
@@ -204,10 +206,10 @@ impl Reader<'_, '_> {
             }
             ("load.relative", &[table, offset], 1) => {
                 let offset = build.resize(offset, build.pointer, Op::SExt);
-                let entry = build.op(Op::Add, &[table, offset]);
+                let entry = build.apply(Op::Add, &[table, offset]);
                 let distance = build.load(entry, Access::plain(Ty::Int(32), Alignment::of(4)));
                 let distance = build.resize(distance, build.pointer, Op::SExt);
-                return Ok(Some(smallvec![build.op(Op::Add, &[table, distance])]));
+                return Ok(Some(smallvec![build.apply(Op::Add, &[table, distance])]));
             }
             _ => return Ok(None),
         }

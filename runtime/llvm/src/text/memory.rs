@@ -3,8 +3,8 @@
 use smallvec::smallvec;
 use tdc_ir::graph::ENTRY;
 use tdc_ir::{
-    Access, AccessKind, Alignment, Area, Data, MAX_FRAME_BYTES, NodeId, Nodes, Op, Result, Slot,
-    Ty, Update,
+    Access, AccessKind, Alignment, Area, Build, Data, MAX_FRAME_BYTES, NodeId, Nodes, Op, Result,
+    Slot, Ty, Update,
 };
 
 use super::constant::{Indexing, binary};
@@ -42,8 +42,8 @@ impl Reader<'_, '_> {
                 let index = self.spread(index, pointer);
                 let index = self.build.resize(index, pointer, Op::SExt);
                 let scaled =
-                    if stride == 1 { index } else { self.build.op_int(Op::Mul, index, stride) };
-                address = self.build.op(Op::Add, &[address, scaled]);
+                    if stride == 1 { index } else { self.build.with(Op::Mul, index, stride) };
+                address = self.build.apply(Op::Add, &[address, scaled]);
             }
         }
         // The constant goes last, where an addressing mode can take it.
@@ -88,7 +88,7 @@ impl Reader<'_, '_> {
         let Some(known) = self.build.dag.constant(count).filter(|_| self.build.block == ENTRY)
         else {
             let count = self.build.resize(count, pointer, Op::ZExt);
-            let bytes = self.build.op_int(Op::Mul, count, layout.size(&ty) as i64);
+            let bytes = self.build.with(Op::Mul, count, layout.size(&ty) as i64);
             return Ok(self.build.node(Op::Alloca, pointer, &[bytes], Data::Int(alignment.into())));
         };
         let size =
@@ -180,7 +180,7 @@ impl Reader<'_, '_> {
         }
         let access = self.atomic_access(operands[1], space)?;
         let old = self.build.node(Op::CmpXchg, access.ty, &operands, Data::Memory(access));
-        Ok(smallvec![old, self.build.op(Op::Eq, &[old, operands[1]])])
+        Ok(smallvec![old, self.build.apply(Op::Eq, &[old, operands[1]])])
     }
 
     pub(super) fn atomic_update(&mut self) -> Result<NodeId> {

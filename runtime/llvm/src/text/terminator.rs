@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use tdc_ir::graph::BlockId;
-use tdc_ir::{Data, Exit, Manner, NodeId, Nodes, Op, Result, Symbol, Table, Ty};
+use tdc_ir::{Build, Data, Exit, Manner, NodeId, Nodes, Op, Result, Symbol, Table, Ty};
 
 use super::function::Reader;
 use super::lexer::{Token, bare};
@@ -82,7 +82,7 @@ impl<'a> Reader<'_, 'a> {
     fn edge_for(&mut self, value: NodeId, cases: &[(NodeId, u32)]) -> NodeId {
         let mut chosen = self.build.int(Ty::Int(32), 0);
         for &(case, edge) in cases {
-            let is_equal = self.build.op(Op::Eq, &[value, case]);
+            let is_equal = self.build.apply(Op::Eq, &[value, case]);
             let edge = self.build.int(Ty::Int(32), edge.into());
             chosen = self.build.select(is_equal, edge, chosen);
         }

@@ -7,7 +7,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 use tdc_ir::graph::{BlockId, ENTRY, table};
-use tdc_ir::{Builder, Dag, Data, Fault, Node, NodeId, Nodes, Op, Result, Symbol, Ty};
+use tdc_ir::{Build, Builder, Dag, Data, Fault, Node, NodeId, Nodes, Op, Result, Symbol, Ty};
 
 use super::constant::Constant;
 use super::function::Reader;

@@ -54,7 +54,6 @@ pub fn assemble(
 ) -> Result<Assembled, Vec<Fault>> {
     let mut assembler = Assembler::with_features(tables, features);
     assembler.files = files;
-    assembler.out.switch(crate::elf::Section::usual(".text"));
     for (offset, statement) in Statements::new(tables, source) {
         assembler.out.line = offset;
         assembler.read(&statement);

@@ -10,7 +10,8 @@ mod template;
 
 use smallvec::{SmallVec, smallvec};
 use tdc_ir::{
-    Access, Alignment, InlineAssembly, Manner, NodeId, Nodes, Passed, Prototype, Site, Symbol,
+    Access, Alignment, Build, InlineAssembly, Manner, NodeId, Nodes, Passed, Prototype, Site,
+    Symbol,
 };
 use tdc_tables::{Op, Reg, Role, Ty};
 

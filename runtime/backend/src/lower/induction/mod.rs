@@ -10,7 +10,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tdc_ir::graph::{BlockId, Dominators, Graph, LoopId, Loops, table};
-use tdc_ir::{Dag, Data, Node, NodeId, count_uses};
+use tdc_ir::{Build, Dag, Data, Node, NodeId, count_uses};
 use tdc_tables::{Op, Ty};
 
 use crate::cpu::Cpu;
@@ -19,8 +19,8 @@ use linear::Linear;
 
 /// A loop gets a pointer for at most one in this many registers.
 const REGISTERS_PER_POINTER: usize = 3;
-/// Accesses share a pointer if they are closer than this, which every displacement reaches.
-const NEAR: u64 = 120;
+/// A pointer with a longer stride, or a larger scale, might go round all of memory.
+const MAX_TESTED_STRIDE: u64 = 120;
 
 pub(crate) fn reduce_strength(dag: &mut Dag, cpu: &Cpu) {
     let goes_back = |block: &tdc_ir::Block| {
@@ -145,7 +145,7 @@ impl Reducer<'_> {
                 (Op::Load | Op::Store, [.., address])
                     if let Some((form, at)) = follower(address) =>
                 {
-                    counters[at].add_access(node, block, form);
+                    counters[at].add_access(node, block, form, self.cpu.tables.tuning.near_offset);
                 }
                 (Op::Eq | Op::Ne, &[a, b]) => {
                     let (tested, limit) = if is_invariant(a) { (b, a) } else { (a, b) };
@@ -225,7 +225,7 @@ impl Reducer<'_> {
                     ..Linear::of(variable)
                 };
                 let left = self.add_counter(counter, &left);
-                [self.with(Op::Sub, left, step), self.dag.push_constant(self.dag.ty(limit), 0)]
+                [self.with(Op::Sub, left, step), self.int(self.ty(limit), 0)]
             }
         };
         self.dag.nodes[test].args_mut().copy_from_slice(&operands);
@@ -250,15 +250,20 @@ impl Reducer<'_> {
         }
     }
 
+    fn is_near(&self, distance: u64) -> bool {
+        distance <= self.cpu.tables.tuning.near_offset.into()
+    }
+
     fn cost_of_pointer(&self, counter: &Counter, stream: &Stream) -> u32 {
         let (access, block, _) = *stream.last();
         let ty = self.dag[access].access().map(|own| own.ty);
-        let is_small =
-            counter.stride(&stream.address).is_some_and(|stride| stride.unsigned_abs() <= NEAR);
+        let is_small = counter
+            .stride(&stream.address)
+            .is_some_and(|stride| self.is_near(stride.unsigned_abs()));
         u32::from(
             !(block == self.latch
                 && is_small
-                && self.cpu.steps_addresses
+                && self.cpu.tables.tuning.steps_addresses
                 && folds_index(self.cpu, ty, 0)),
         )
     }
@@ -270,8 +275,8 @@ impl Reducer<'_> {
         counter.stride(&stream.address).is_some_and(|stride| {
             stream.address.scale & 1 == 1
                 || self.has_one_exit
-                    && (1..=NEAR).contains(&stride.unsigned_abs())
-                    && stream.address.scale.unsigned_abs() <= NEAR
+                    && (1..=MAX_TESTED_STRIDE).contains(&stride.unsigned_abs())
+                    && stream.address.scale.unsigned_abs() <= MAX_TESTED_STRIDE
                     && stream.accesses.iter().any(is_always)
         })
     }
@@ -283,7 +288,7 @@ impl Reducer<'_> {
         self.dag.blocks[self.header].params.push(param);
         let step = self.evaluate(&Linear { scale: 0, ..counter.next.clone() }, form.variable);
         let stride = self.evaluate(&Linear { terms: SmallVec::new(), offset: 0, ..*form }, step);
-        let next = self.floating(Op::Add, param, stride);
+        let next = self.binary(Op::Add, param, stride);
         for &from in self.graph.predecessors(self.header) {
             // A block with several edges to the header comes once for each.
             let count = self.dag.blocks[self.header].params.len();
@@ -298,37 +303,44 @@ impl Reducer<'_> {
 
     /// `form` with `value` for its variable. What does not depend on that is summed first.
     fn evaluate(&mut self, form: &Linear, value: NodeId) -> NodeId {
-        let mut sum = self.dag.push_constant(self.dag.ty(value), 0);
+        let mut sum = self.int(self.ty(value), 0);
         for &(term, by) in &form.terms {
             sum = self.add_multiple(sum, term, by);
         }
         sum = self.with(Op::Add, sum, form.offset);
-        let value = form.factor.map_or(value, |factor| self.floating(Op::Mul, value, factor));
+        let value = form.factor.map_or(value, |factor| self.binary(Op::Mul, value, factor));
         self.add_multiple(sum, value, form.scale)
     }
 
     fn add_multiple(&mut self, sum: NodeId, value: NodeId, by: i64) -> NodeId {
         let multiple = self.with(Op::Mul, value, by.wrapping_abs());
-        self.floating(if by < 0 { Op::Sub } else { Op::Add }, sum, multiple)
+        self.binary(if by < 0 { Op::Sub } else { Op::Add }, sum, multiple)
+    }
+}
+
+/// New operations float, and the next rebuild simplifies and places them.
+impl Build for Reducer<'_> {
+    fn ty(&self, node: NodeId) -> Ty {
+        self.dag.ty(node)
     }
 
-    fn with(&mut self, op: Op, left: NodeId, right: i64) -> NodeId {
-        let right = self.dag.push_constant(self.dag.ty(left), right);
-        self.floating(op, left, right)
+    fn int(&mut self, ty: Ty, value: i64) -> NodeId {
+        self.dag.push_constant(ty, value)
     }
 
-    fn floating(&mut self, op: Op, left: NodeId, right: NodeId) -> NodeId {
-        self.dag.nodes.push(Node::floating(op, self.dag.ty(left), [left, right]))
+    fn op(&mut self, op: Op, ty: Ty, operands: &[NodeId]) -> NodeId {
+        self.dag.nodes.push(Node::floating(op, ty, operands))
     }
 }
 
 impl Counter {
-    fn add_access(&mut self, access: NodeId, block: BlockId, address: &Linear) {
+    /// Accesses share a pointer if they are at most `near` apart.
+    fn add_access(&mut self, access: NodeId, block: BlockId, address: &Linear, near: u32) {
         // Unrolled code goes through memory in order, so the streams to try are the latest.
         let mut latest = self.streams.iter_mut().rev().take(32);
         let is_near = |stream: &&mut Stream| {
             stream.address.is_beside(address)
-                && stream.address.offset.abs_diff(address.offset) <= NEAR
+                && stream.address.offset.abs_diff(address.offset) <= near.into()
         };
         let own = (access, block, address.offset);
         match latest.find(is_near) {

@@ -1,6 +1,6 @@
 //! Intrinsics that are a few simpler operations: saturation, fixed point, and tests of floats.
 
-use tdc_ir::{Intrinsic, NodeId};
+use tdc_ir::{Build, Intrinsic, NodeId};
 use tdc_tables::{Op, Ty};
 
 use crate::lower::builder::Builder;

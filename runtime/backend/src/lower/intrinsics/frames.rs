@@ -2,7 +2,8 @@
 
 use smallvec::smallvec;
 use tdc_ir::{
-    Access, AccessKind, Data, FramePointer, InlineAssembly, Intrinsic, NodeId, Nodes, Passed, Table,
+    Access, AccessKind, Build, Data, FramePointer, InlineAssembly, Intrinsic, NodeId, Nodes,
+    Passed, Table,
 };
 use tdc_tables::{Op, Ty};
 

@@ -4,7 +4,9 @@ mod arithmetic;
 mod frames;
 
 use smallvec::smallvec;
-use tdc_ir::{Data, InlineAssembly, Intrinsic, Manner, NodeId, Nodes, Passed, Prototype, Site};
+use tdc_ir::{
+    Build, Data, InlineAssembly, Intrinsic, Manner, NodeId, Nodes, Passed, Prototype, Site,
+};
 use tdc_tables::{Op, Ty};
 
 use super::builder::Builder;

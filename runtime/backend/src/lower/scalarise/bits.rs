@@ -2,7 +2,7 @@
 //! big-endian one.
 
 use smallvec::smallvec;
-use tdc_ir::{NodeId, Nodes};
+use tdc_ir::{Build, NodeId, Nodes};
 use tdc_tables::{Op, Ty};
 
 use super::Scalariser;
@@ -56,8 +56,8 @@ impl Scalariser<'_> {
         let mut below = self.new.ty(parts[0]).bits();
         for &part in &parts[1..] {
             let wide = self.new.resize(part, ty, Op::ZExt);
-            let placed = self.new.op_int(Op::Shl, wide, below.into());
-            whole = self.new.op(Op::Or, &[whole, placed]);
+            let placed = self.new.with(Op::Shl, wide, below.into());
+            whole = self.new.apply(Op::Or, &[whole, placed]);
             below += self.new.ty(part).bits();
         }
         whole
@@ -81,8 +81,7 @@ impl Scalariser<'_> {
     }
 
     fn field(&mut self, whole: NodeId, start: u32, size: u32) -> NodeId {
-        let lowered =
-            if start == 0 { whole } else { self.new.op_int(Op::Srl, whole, start.into()) };
+        let lowered = if start == 0 { whole } else { self.new.with(Op::Srl, whole, start.into()) };
         self.new.resize(lowered, Ty::int(size), Op::ZExt)
     }
 }

@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use smallvec::smallvec;
-use tdc_ir::{Access, Alignment, Intrinsic, NodeId, Nodes, Update};
+use tdc_ir::{Access, Alignment, Build, Intrinsic, NodeId, Nodes, Update};
 use tdc_tables::{Op, Ty};
 
 use super::Scalariser;
@@ -49,7 +49,7 @@ impl Scalariser<'_> {
                 let mut count = self.new.int(ty, lanes.len() as i64);
                 for (number, &lane) in lanes.iter().enumerate().rev() {
                     let (is_set, own) =
-                        (self.new.op_int(Op::Ne, lane, 0), self.new.int(ty, number as i64));
+                        (self.new.with(Op::Ne, lane, 0), self.new.int(ty, number as i64));
                     count = self.new.select(is_set, own, count);
                 }
                 Some(smallvec![count])
@@ -63,11 +63,11 @@ impl Scalariser<'_> {
             }
             // base + n < limit, where the sum does not wrap.
             (ActiveLaneMask, [base, limit], [ty]) => {
-                let room = self.new.op(Op::USubSat, &[limit[0], base[0]]);
+                let room = self.new.apply(Op::USubSat, &[limit[0], base[0]]);
                 let room = self.new.resize(room, self.new.ty(room).max(Ty::Int(16)), Op::ZExt);
                 Some(
                     (0..ty.lanes() as i64)
-                        .map(|number| self.new.op_int(Op::Ugt, room, number))
+                        .map(|number| self.new.with(Op::Ugt, room, number))
                         .collect(),
                 )
             }
@@ -138,7 +138,7 @@ impl Scalariser<'_> {
     /// Only those that a vector can have.
     pub(super) fn updated(&mut self, update: Update, old: NodeId, operand: NodeId) -> NodeId {
         let intrinsic = match update {
-            Update::Apply(op) => return self.new.op(op, &[old, operand]),
+            Update::Apply(op) => return self.new.apply(op, &[old, operand]),
             Update::Maximum => Intrinsic::Maximum,
             Update::Minimum => Intrinsic::Minimum,
             Update::MaximumNum => Intrinsic::MaximumNum,

@@ -10,7 +10,8 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::smallvec;
 use tdc_ir::graph::{BlockId, ENTRY, table};
 use tdc_ir::{
-    Access, Builder, Dag, Data, Exit, Manner, Node, NodeId, Nodes, Passed, Prototype, Site, Update,
+    Access, Build, Builder, Dag, Data, Exit, Manner, Node, NodeId, Nodes, Passed, Prototype, Site,
+    Update,
 };
 use tdc_tables::{Op, Ty};
 
@@ -212,7 +213,7 @@ impl Scalariser<'_> {
     /// Whether `index` names the lane `number`.
     fn is_lane(&mut self, index: NodeId, number: usize) -> NodeId {
         let index = self.new.resize(index, self.new.ty(index).max(Ty::Int(16)), Op::ZExt);
-        self.new.op_int(Op::Eq, index, number as i64)
+        self.new.with(Op::Eq, index, number as i64)
     }
 
     /// A lane that is not there may be any.
@@ -304,7 +305,7 @@ impl Scalariser<'_> {
         let new = self.regroup(&new, whole.ty)[0];
         let found =
             self.new.node(Op::CmpXchg, whole.ty, &[address, expected, new], Data::Memory(whole));
-        let changed = self.new.op(Op::Ne, &[found, expected]);
+        let changed = self.new.apply(Op::Ne, &[found, expected]);
         self.new.end_with_branch(changed, Exit::new(retry, &[found]), Exit::new(done, &[]));
         self.new.start(done);
         old

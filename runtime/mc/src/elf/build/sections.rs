@@ -30,6 +30,11 @@ impl Builder {
     }
 
     pub(crate) fn switch_to(&mut self, header: Header, identity: Identity) -> bool {
+        // Other assemblers put `.text` before `.data`. Any other section may be first, since a linker
+        // starts the image with it.
+        if self.sections.is_empty() && header.name == ".data" {
+            self.switch(Header::usual(".text"));
+        }
         // All symbols of one section lead to the same follower.
         let place = identity.follows.and_then(|id| self.position_of(id));
         let followed = place.map(|at| self.sections[at.section].part_of.0);
