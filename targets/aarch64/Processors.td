@@ -61,3 +61,6 @@ let Alignment = 1 in {
   def : Processor<["generic", "cortex-a53"], CortexA53Model, [HasNeon]>;
   def : Processor<["cortex-a72"], CortexA72Model, [HasNeon]>;
 }
+
+// The only ABI that a module may name.
+let AbiNames = ["aapcs"] in def : Feature<"abi-aapcs">;

@@ -20,6 +20,9 @@ def : JumpTarget<BTIjump.Use>;
 def : Nothing<(NOP)>;
 def : AssemblyIntrinsic<"strip.return", "hint #7", "={x30},0">;
 
+// Where Linux's kernel keeps its current task.
+def : AssemblyIntrinsic<"guard.sp_el0", "mrs $0, sp_el0", "=r">;
+
 // GNU_PROPERTY_AARCH64_FEATURE_1_AND.
 defvar Protections = 0xc0000000;
 def : Property<"branch-targets", Protections, 1>;

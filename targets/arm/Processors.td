@@ -84,3 +84,6 @@ let Alignment = 1 in {
   foreach name = ["cortex-a7", "cortex-a15"] in
     def : Processor<[name], CortexA9Model, [HasV7, HasVFP4, HasArmDivide, HasThumbDivide]>;
 }
+
+// The only ABIs that a module may name. They differ in what the front end does.
+let AbiNames = ["aapcs", "aapcs-linux"] in def : Feature<"abi-aapcs">;

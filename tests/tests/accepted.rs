@@ -29,7 +29,9 @@ fn module(kind: Kind, example: &str) -> String {
         Kind::Comdat => format!("$v = comdat {example}\n@v = global i32 1, comdat"),
         Kind::Attachment => format!("@v = global i32 1, {example} !0\n!0 = !{{ptr @other}}"),
         Kind::ModuleFlag => format!("!0 = !{{i32 1, {example}}}\n!llvm.module.flags = !{{!0}}"),
-        Kind::NamedMetadata => format!("{example} = !{{}}"),
+        Kind::NamedMetadata => {
+            format!("{example} = !{{!0}}\n!0 = !{{i32 1, !\"wchar_size\", i32 4}}")
+        }
     };
     format!("@other = global i32 0\n{line}\n")
 }

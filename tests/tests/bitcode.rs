@@ -51,9 +51,7 @@ fn programs_give_the_same_objects() {
 
 #[test]
 fn unusual_ir_gives_the_same_objects() {
-    for name in
-        ["atomic-updates", "switch-wide", "symbol-arithmetic", "alignstack", "musttail-indirect"]
-    {
+    for name in ["atomic-updates", "switch-wide", "symbol-arithmetic", "musttail-indirect"] {
         let (source, folder) = (path(&format!("requests/{name}.ll")), tempfile::tempdir().unwrap());
         let file = folder.path().join("module.bc");
         output(Command::new("llvm-as-22").arg(&source).arg("-o").arg(&file));

@@ -58,7 +58,7 @@ fn data_floats_switches_and_indirect_calls() {
                 body.ret(&results);
             }
             body.start(otherwise);
-            body.trap();
+            body.jump(otherwise);
         };
         module.define_function(choose, Linkage::Internal, cases).unwrap();
         let status = |body: &mut Body| {
@@ -135,7 +135,8 @@ fn a_variable_that_a_loop_leaves_alone_is_no_parameter_of_it() {
 
 #[test]
 fn mistakes_are_errors_that_name_the_function() {
-    let cases: [(&str, fn(&mut Body)); 10] = [
+    type Build = fn(&mut Body);
+    let cases: [(&str, Build); 10] = [
         ("`b0` does not end", |_| {}),
         ("the number of results is 0", |body| body.ret(&[])),
         ("result 1 needs an `i32`", |body| {

@@ -138,6 +138,10 @@ fn the_runtime_and_the_generator_name_no_cpu() {
     let mut files = 0;
     for folder in ["../runtime", "../codegen-macros"] {
         visit_files(&path(folder), &mut |file| {
+            // These are words of the input's language.
+            if file.ends_with("llvm/src/bitcode/conventions.rs") {
+                return;
+            }
             let text = fs::read_to_string(file).unwrap().to_lowercase();
             assert_eq!(names.iter().find(|name| text.contains(**name)), None, "{}", file.display());
             files += 1;

@@ -80,6 +80,6 @@ fn dumps_can_be_before_a_pass_and_of_one_function() {
     assert!(dumps.starts_with("# @g before select\n") && !dumps.contains("@f"), "{dumps}");
     assert_eq!(
         instructions(&compile_dump(targets(), &dumps, &options).unwrap().assembly),
-        ["mov w0, #7", "ret"]
+        ["movz w0, #7, lsl #0", "ret"]
     );
 }

@@ -20,11 +20,15 @@ fn section(name: &str) -> String {
         if let Some(rest) = words.strip_prefix("//") {
             comment.push(rest.strip_prefix(' ').unwrap_or(rest));
             continue;
-        } else if is_field && in_class && !words.starts_with("let ") && words.ends_with(';') {
+        } else if is_field && in_class && !words.starts_with("let ") && words.contains([';', '=']) {
             let note = as_prose(&comment);
             text += &format!(
                 "- `{}`{}{note}\n",
-                words.trim_end_matches(';'),
+                if words.ends_with(';') {
+                    words.trim_end_matches(';').to_owned()
+                } else {
+                    head(&lines[index..])
+                },
                 if note.is_empty() { "" } else { ": " }
             );
         } else if line.starts_with("    let ") && words.contains(" in def ") {

@@ -7,7 +7,6 @@ use std::process::Command;
 use regex_lite::Regex;
 use tdc_runtime::{FileType, Output};
 
-use crate::assembler::bytes;
 use crate::support::*;
 
 const MACHINES: [(&str, Machine); 6] = [
@@ -118,6 +117,10 @@ impl Case<'_> {
             "lacks" => !is_found(),
             "assembles" => {
                 let [own, reference] = self.objects();
+                let bytes = |object: &[u8], name: &str| {
+                    let found = contents(object).into_iter().find(|section| section.name == name);
+                    found.map_or(Vec::new(), |section| section.bytes)
+                };
                 [".text", ".data"].iter().all(|name| bytes(&own, name) == bytes(&reference, name))
             }
             _ => panic!("`{kind}` is no kind of check"),

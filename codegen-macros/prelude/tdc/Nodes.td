@@ -125,7 +125,8 @@ class Intrinsic<string name> {
 }
 
 // One that stands for inline assembly, in LLVM's notation. If there is one named `strip.return`, it
-// takes the signature off a return address. If a profiler's hook is one, it gets that address.
+// takes the signature off a return address. If a profiler's hook is one, it gets that address. One named
+// `guard.NAME` reads the register that a compiler flag calls NAME, for a stack guard beside it.
 class AssemblyIntrinsic<string name, string template, string constraints> : Intrinsic<name> {
   string Template = template;
   string Constraints = constraints;

@@ -229,3 +229,8 @@ fn operation(operator: &str) -> Op {
         _ => Op::Ge,
     }
 }
+
+/// Runs the example in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/builder.md")]
+struct Manual;

@@ -29,7 +29,7 @@ pub(crate) struct Objects {
 }
 
 /// What the body needs of the frame.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct Needs {
     pub(crate) makes_calls: bool,
     /// The body changes the stack pointer.
@@ -41,6 +41,19 @@ pub(crate) struct Needs {
     pub(crate) overwrites_arguments: bool,
     /// Every register that the caller relies on is saved, whether it is written or not.
     pub(crate) saves_all: bool,
+}
+
+impl Default for Needs {
+    fn default() -> Needs {
+        Needs {
+            makes_calls: false,
+            dynamic_stack: false,
+            frame_pointer: FramePointer::IfNeeded,
+            alignment: 1,
+            overwrites_arguments: false,
+            saves_all: false,
+        }
+    }
 }
 
 /// Inline assembly whose constraints have been met.
@@ -167,8 +180,14 @@ struct Lowered {
 }
 
 text_of_struct!(Lowered { convention, needs, constants, statements });
-text_of_struct!(Needs = Needs { alignment: 1, ..Needs::default() };
-    { makes_calls, dynamic_stack, frame_pointer, alignment, overwrites_arguments, saves_all });
+text_of_struct!(Needs {
+    makes_calls,
+    dynamic_stack,
+    frame_pointer,
+    alignment,
+    overwrites_arguments,
+    saves_all
+});
 text_of_struct!(Assembly { fragments, operands, clobbers });
 text_of_enum!(Holder { Class(class), Fixed(reg) });
 text_of_enum!(Fragment { Text(text), Register(operand, class), Part(operand, index), Symbol(symbol, offset) });
@@ -181,9 +200,7 @@ impl Objects {
             constants: self.constants.clone(),
             statements: self.statements.clone(),
         };
-        let usual =
-            Lowered { needs: Needs { alignment: 1, ..Needs::default() }, ..Lowered::default() };
-        writer.put_objects(self).unless(&usual, ["lowered ", "\n"], &lowered);
+        writer.put_objects(self).unless(&Lowered::default(), ["lowered ", "\n"], &lowered);
     }
 
     /// Its names stay the reader's.
@@ -200,8 +217,7 @@ impl Objects {
         }
         let mut objects =
             Objects::new(own, function, &mut prototype, cpu).map_err(|why| reader.fault(why))?;
-        if let Some(Lowered { mut needs, constants, statements, .. }) = lowered {
-            needs.alignment = needs.alignment.max(1);
+        if let Some(Lowered { needs, constants, statements, .. }) = lowered {
             (objects.needs, objects.statements) = (needs, statements);
             for (ty, bits) in constants {
                 objects.constant(ty, bits);

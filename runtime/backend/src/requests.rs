@@ -26,6 +26,7 @@ pub(crate) fn check_module(module: &Module, tables: &Tables, is_foreign: bool) -
     }
     if let Some(register) = &settings.guard_register
         && !is_among(register, tables.accepted.thread_registers)
+        && tables.intrinsics.iter().all(|own| own.name.strip_prefix("guard.") != Some(register))
     {
         return refuse(
             Statement::Guard,

@@ -60,7 +60,7 @@ pub(crate) struct Arguments {
     /// Dump and trace only these functions
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     filter_print_funcs: Vec<String>,
-    /// Write the dump after this pass, in place of assembly
+    /// Write the module as it is after this pass, in place of assembly
     #[arg(long, value_name = "PASS")]
     stop_after: Option<String>,
     /// Report the time of each pass to standard error

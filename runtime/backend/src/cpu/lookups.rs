@@ -53,8 +53,8 @@ pub(super) fn named(patterns: impl Iterator<Item = &'static Pattern>) -> Vec<Typ
     named
 }
 
-/// Each word of a chain takes two registers of the class that adds with a carry, and two more are
-/// left for the user of its last carry.
+/// Each word of a chain takes a register of the class that adds with a carry for both its operands,
+/// and one for its result unless that is tied. Two more are left for the user of the last carry.
 pub(super) fn carried_words(
     tables: &Tables,
     patterns: impl Iterator<Item = &'static Pattern>,
@@ -64,7 +64,8 @@ pub(super) fn carried_words(
     let is_free = |reg: &&Reg| {
         !reserved.contains(reg) && !frame.scratch.contains(reg) && **reg != frame.frame_pointer
     };
-    let mut fewest = usize::MAX;
+    // Matching a chain recurses, so it is bounded in any case.
+    let mut words = 8;
     for pattern in patterns {
         if let Match::Node { op, .. } = pattern.matches
             && op.shape() == Shape::Carry
@@ -73,11 +74,13 @@ pub(super) fn carried_words(
                 tables[*id].form.operands.first().and_then(|result| tables[result.ty].kind.class())
             && let Some(pool) = tables[class].pool
         {
-            fewest = fewest.min(tables[pool].order.iter().filter(is_free).count());
+            let is_tied =
+                tables[*id].form.operands.iter().any(|spec| matches!(spec.role, Role::Tied(_)));
+            let free = tables[pool].order.iter().filter(is_free).count();
+            words = words.min(free.saturating_sub(2) / if is_tied { 2 } else { 3 });
         }
     }
-    // Matching a chain recurses, so it is bounded in any case.
-    (fewest.saturating_sub(2) / 2).clamp(2, 8)
+    words.max(2)
 }
 
 pub(super) fn literals(tables: &Tables) -> Vec<bool> {

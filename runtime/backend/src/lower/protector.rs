@@ -75,7 +75,11 @@ impl Builder<'_> {
     fn guard_value(&mut self) -> NodeId {
         let settings = &self.context.module.settings;
         let base = if settings.guard_is_thread_local {
-            self.op(Op::ThreadPointer, self.pointer, &[])
+            let register = settings.guard_register.as_deref().unwrap_or_default();
+            match self.described(&format!("guard.{register}"), &[], &[self.pointer]) {
+                Some(results) => results[0],
+                None => self.op(Op::ThreadPointer, self.pointer, &[]),
+            }
         } else {
             let symbol =
                 self.objects.named(settings.guard_symbol.as_deref().unwrap_or("__stack_chk_guard"));

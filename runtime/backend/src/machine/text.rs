@@ -325,8 +325,8 @@ impl Parser<'_, '_> {
 
     fn instruction(&mut self) -> Result<Inst> {
         let (is_parallel, is_glued) = (self.reader.eat("|"), self.reader.eat("+"));
-        let (line, mut operands) = (self.reader.clone().line(), Vec::new());
-        if line.split(['"', '{', ';']).next().is_some_and(|head| head.contains(" = ")) {
+        let mut operands = Vec::new();
+        if self.is_at_register() {
             self.operands(Role::Def, &mut operands)?;
             self.reader.expect("=")?;
         }
@@ -381,10 +381,9 @@ impl Parser<'_, '_> {
 
     fn operand(&mut self, plain: Role) -> Result<Operand> {
         let (tables, word) = (self.tables, self.reader.peek());
-        let mut register = self.reader.clone();
-        let (is_implicit, role) = (register.eat("implicit"), register.get().unwrap_or(plain));
-        if register.is_at("$") || register.peek().starts_with('%') {
-            *self.reader = register;
+        if self.is_at_register() {
+            let (is_implicit, role) =
+                (self.reader.eat("implicit"), self.reader.get().unwrap_or(plain));
             let register = self.register()?.with_role(role);
             return Ok(Operand::Reg(if is_implicit { register.implicit() } else { register }));
         }
@@ -413,6 +412,13 @@ impl Parser<'_, '_> {
         } else {
             Operand::Symbol(self.reader.get()?, self.reader.offset()?)
         })
+    }
+
+    fn is_at_register(&self) -> bool {
+        let mut ahead = self.reader.clone();
+        ahead.eat("implicit");
+        let _role = ahead.get::<Role>();
+        ahead.is_at("$") || ahead.peek().starts_with('%')
     }
 
     fn register(&mut self) -> Result<RegOperand> {

@@ -200,7 +200,7 @@ fn scalar(ty: &Type, words: &[u64], out: &mut String) -> Result<()> {
         Shape::Integer(bits @ 1..=64) => {
             put!(out, "{}", (low << (64 - bits)) as i64 >> (64 - bits))
         }
-        Shape::Integer(_) if words.len() <= MAX_WORDS => decimal(words.to_vec(), out),
+        Shape::Integer(bits) if words.len() <= MAX_WORDS => decimal(bits, words.to_vec(), out),
         // A single is written as the double with its value. Converting a NaN could change its bits.
         Shape::Float("", 32) => {
             let single = f32::from_bits(low as u32);
@@ -217,8 +217,17 @@ fn scalar(ty: &Type, words: &[u64], out: &mut String) -> Result<()> {
     Ok(())
 }
 
-fn decimal(mut words: Vec<u64>, out: &mut String) {
+fn decimal(bits: u64, mut words: Vec<u64>, out: &mut String) {
     const CHUNK: u128 = 10u128.pow(19);
+    let (top, sign) = (bits.wrapping_sub(1) / 64, bits.wrapping_sub(1) % 64);
+    if top + 1 == words.len() as u64 && words[top as usize] >> sign & 1 == 1 {
+        out.push('-');
+        let mut carry = true;
+        for word in &mut words {
+            (*word, carry) = (!*word).overflowing_add(carry.into());
+        }
+        words[top as usize] &= u64::MAX >> (63 - sign);
+    }
     let mut chunks = Vec::new();
     while chunks.is_empty() || words.iter().any(|&word| word != 0) {
         let mut remainder = 0;

@@ -8,8 +8,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::attributes::{OF_FUNCTION, OF_RESULT, convention};
+use super::attributes::{OF_FUNCTION, OF_RESULT};
 use super::constants::{binary, cast};
+use super::conventions::convention;
 use super::stream::{Block, Fields, Record};
 use super::types::{Shape, Type};
 use super::{Result, Translator, Value, ValueKind, alignment, at, block, flag, put, signed};

@@ -5,7 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::attributes::{OF_FUNCTION, OF_RESULT, convention};
+use super::attributes::{OF_FUNCTION, OF_RESULT};
+use super::conventions::convention;
 use super::stream::{Block, Record};
 use super::types::{Shape, Type};
 use super::{

@@ -35,8 +35,11 @@ enum Field {
     Required,
 }
 
-/// The name of a kind of node, and for each field its label and its place in the record.
-fn schema(code: u64) -> Option<(&'static str, &'static [(&'static str, usize, Field)])> {
+/// Each field's label, its place in the record, and what it holds.
+type Fields = &'static [(&'static str, usize, Field)];
+
+/// The name of a kind of node, and its fields.
+fn schema(code: u64) -> Option<(&'static str, Fields)> {
     use Field::*;
     Some(match code {
         7 => ("DILocation", &[("line", 1, Number), ("column", 2, Number), ("scope", 3, Required)]),

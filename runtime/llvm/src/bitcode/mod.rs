@@ -8,6 +8,7 @@
 
 mod attributes;
 mod constants;
+mod conventions;
 mod function;
 mod globals;
 mod metadata;

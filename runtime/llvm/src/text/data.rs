@@ -107,7 +107,9 @@ impl Input<'_> {
         match value {
             Constant::Bits(bits) => data.push(Datum::integer(ty, &[*bits as u64], big_endian)),
             Constant::Words(words) => data.push(Datum::integer(ty, words, big_endian)),
-            Constant::Cast(Op::ZExt, from, address) if *from == pointer && ty.bits() % 8 == 0 => {
+            Constant::Cast(Op::ZExt, from, address)
+                if *from == pointer && ty.bits().is_multiple_of(8) =>
+            {
                 let above = u64::from(ty.bytes() - from.bytes());
                 pad(data, if big_endian { above } else { 0 });
                 self.put_scalar(data, address, *from)?;

@@ -85,7 +85,11 @@ impl<'a> Input<'a> {
             self.types.read(cursor)?
         };
         let start = cursor.offset();
-        while cursor.text != "," && !matches!(cursor.token, Token::End | Token::Hash) {
+        while cursor.text != ","
+            && !matches!(cursor.token, Token::End | Token::Hash | Token::String)
+        {
+            // Any other string is an attribute.
+            cursor.eat("c");
             cursor.skip()?;
         }
         global.definition = Definition::Variable;
