@@ -53,13 +53,13 @@ impl Kind {
     /// Whether the table has `name`, which is given without quotes or `!`.
     pub(crate) fn has(self, name: &str) -> bool {
         static NAMES: LazyLock<FxHashSet<(Kind, &str)>> = LazyLock::new(|| names().collect());
-        let matches = |(kind, own): (Kind, &str)| {
-            kind == self
-                && own
-                    .split_once('*')
-                    .is_some_and(|(start, end)| name.starts_with(start) && name.ends_with(end))
+        static WILD: LazyLock<Vec<(Kind, (&str, &str))>> = LazyLock::new(|| {
+            names().filter_map(|(kind, name)| Some((kind, name.split_once('*')?))).collect()
+        });
+        let matches = |&(kind, (start, end)): &(Kind, (&str, &str))| {
+            kind == self && name.starts_with(start) && name.ends_with(end)
         };
-        NAMES.contains(&(self, name)) || names().any(matches)
+        NAMES.contains(&(self, name)) || WILD.iter().any(matches)
     }
 
     pub(crate) fn refusal(self, name: &str) -> String {

@@ -22,6 +22,10 @@ const LENGTH_BIAS: f32 = 50.0;
 
 /// A piece is split rather than take a register from more spans than this.
 const MAX_RIVALS: usize = 256;
+/// A piece of more points than this evicts only those that are lighter by a margin. Taking a register
+/// costs time for each point, and a long row of pieces might each be just heavier than the last.
+const LONG: Point = 2048;
+const MARGIN: f32 = 0.5;
 
 /// The part of a variable within `span`.
 pub(super) struct Piece {
@@ -273,7 +277,9 @@ impl Assigner<'_> {
 
     fn evict_for(&mut self, id: usize) -> Option<Reg> {
         self.list_owners();
-        let (mut limit, mut best) = (self.pieces[id].weight, None);
+        let Piece { weight, span, .. } = self.pieces[id];
+        let (mut limit, mut best) =
+            (if span.to - span.from > LONG { weight * MARGIN } else { weight }, None);
         for reg in self
             .candidates(&self.pieces[id])
             .filter(|&reg| self.is_clear(&self.liveness.fixed, reg))
