@@ -12,11 +12,11 @@ use tdc_mc::assembler::{Assembled, Assembler};
 use tdc_mc::statement::Statement;
 use tdc_tables::Request;
 
-use crate::cpu::Cpu;
 use crate::emit::Printer;
-use crate::failure::Failure;
 use crate::pipeline::{Product, check_pass_names, compile_function, pass_names, resume_function};
 use crate::{FileType, Options, Target, requests};
+use tdc_cpu::Cpu;
+use tdc_cpu::failure::Failure;
 use tdc_ir::text::write_module;
 
 /// Starting a thread for less IR than this costs more than it saves.
@@ -63,7 +63,7 @@ pub fn compile(
     options: &Options,
 ) -> Result<Output, Error> {
     check_pass_names(options)?;
-    let (module, tables) = (source.module(), target.tables);
+    let (module, tables) = (source.module(), target.tables());
     let locate = |fault: Fault| fault.locate(text);
     let mut request = options.request(tables, triple);
     request.abi = module.settings.abi.as_deref().filter(|_| !request.is_foreign);

@@ -9,7 +9,7 @@ use tdc_ir::{Fault, Global, GlobalId, LabelId, Linkage, Module, Result, Symbol};
 use tdc_mc::statement::Statement;
 use tdc_tables::Tables;
 
-use crate::objects::Objects;
+use tdc_cpu::objects::Objects;
 
 pub(crate) type Spellings = PrimaryMap<GlobalId, String>;
 

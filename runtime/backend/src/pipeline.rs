@@ -7,15 +7,15 @@ use tdc_ir::text::{Reader, Writer};
 use tdc_ir::{Dag, Error, Fault, GlobalId, Symbol};
 use tdc_mc::statement::Statement;
 
-use crate::cpu::Cpu;
 use crate::emit::Printer;
-use crate::failure::{Failure, Result};
 use crate::finish::{frame, landings, layout, measure, packetise, pools, relax};
-use crate::lower::Context;
 use crate::machine::{FlagSources, Flow, Function, Operand, recheck};
-use crate::objects::Objects;
 use crate::optimise::{motion, peephole, predicate, retests, reuse, schedule, tails};
-use crate::{Options, allocate, lower, machine, select};
+use crate::{Options, allocate, machine, select};
+use tdc_cpu::Cpu;
+use tdc_cpu::failure::{Failure, Result};
+use tdc_cpu::objects::Objects;
+use tdc_lower::Context;
 
 type Run = fn(&mut Unit, &Cpu) -> Result<()>;
 
@@ -62,12 +62,16 @@ impl Pass {
 const PASSES: [Pass; 27] = [
     // Reading makes the unit, so its row only stands for its time, dump and check.
     required("read", Form::Dag, |_, _| Ok(())),
-    required("scalarise", Form::Dag, |u, cpu| lower::scalarise(&mut u.dag, &mut u.objects, cpu)),
-    required("expand", Form::Dag, |u, _| lower::expand(&mut u.dag, &mut u.objects, u.context)),
-    optional("induction", Form::Dag, |u, cpu| Ok(lower::reduce_strength(&mut u.dag, cpu))),
-    optional("merge-params", Form::Dag, |u, _| Ok(lower::merge_params(&mut u.dag))),
-    required("legalise", Form::Dag, |u, _| lower::legalise(&mut u.dag, &mut u.objects, u.context)),
-    optional("merge-stores", Form::Dag, |u, cpu| Ok(lower::merge_stores(&mut u.dag, cpu))),
+    required("scalarise", Form::Dag, |u, cpu| {
+        tdc_lower::scalarise(&mut u.dag, &mut u.objects, cpu)
+    }),
+    required("expand", Form::Dag, |u, _| tdc_lower::expand(&mut u.dag, &mut u.objects, u.context)),
+    optional("induction", Form::Dag, |u, cpu| Ok(tdc_lower::reduce_strength(&mut u.dag, cpu))),
+    optional("merge-params", Form::Dag, |u, _| Ok(tdc_lower::merge_params(&mut u.dag))),
+    required("legalise", Form::Dag, |u, _| {
+        tdc_lower::legalise(&mut u.dag, &mut u.objects, u.context)
+    }),
+    optional("merge-stores", Form::Dag, |u, cpu| Ok(tdc_lower::merge_stores(&mut u.dag, cpu))),
     required("select", Form::Ssa, |u, cpu| {
         u.code =
             select::select(&mut std::mem::take(&mut u.dag), &u.objects, cpu, u.trace.as_mut())?;

@@ -3,8 +3,8 @@
 use tdc_ir::{Fault, Linking, Module, Result, Statement};
 use tdc_tables::{Op, Tables, is_among};
 
-use crate::cpu::Cpu;
 use crate::{Options, RelocationModel};
+use tdc_cpu::Cpu;
 
 pub(crate) fn check_module(module: &Module, tables: &Tables, is_foreign: bool) -> Result<()> {
     let refuse = |what, why: String| Err(Fault::new(module.origin_of(what), why));

@@ -11,9 +11,9 @@ use tdc_tables::Reg;
 use super::live::{Hint, Liveness, Point, Span};
 use super::split::{Scope, split};
 use super::units::{Points, Test};
-use crate::cpu::Cpu;
 use crate::machine::{Flow, VReg};
-use crate::objects::Objects;
+use tdc_cpu::Cpu;
+use tdc_cpu::objects::Objects;
 
 /// What saving and restoring a register costs, in runs of an instruction for each call.
 const COST_OF_SAVING: f32 = 1.6;

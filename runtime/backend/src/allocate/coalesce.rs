@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 use cranelift_entity::EntityRef;
 
 use super::live::{Hint, Liveness, Point, Span, Variable};
-use crate::cpu::Cpu;
 use crate::machine::{Flow, Function, Opcode, Operand, VReg};
+use tdc_cpu::Cpu;
 
 /// The most spans that are moved to make room for one, so that joining is not quadratic.
 const MAX_SHIFT: usize = 256;

@@ -19,10 +19,10 @@ mod units;
 
 use tdc_tables::{Kind, Role};
 
-use crate::cpu::Cpu;
 use crate::finish::{frame, relax};
 use crate::machine::{Flow, Function, Inst, Opcode, Operand, RegOperand, VReg, groups};
-use crate::objects::Objects;
+use tdc_cpu::Cpu;
+use tdc_cpu::objects::Objects;
 
 pub(crate) use check::check;
 

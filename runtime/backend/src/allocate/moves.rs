@@ -9,9 +9,9 @@ use tdc_ir::graph::BlockId;
 use super::assign::Assignment;
 use super::live::{Liveness, Point, Span};
 use super::parallel::{Location, Move, Sequencer};
-use crate::cpu::Cpu;
 use crate::machine::{Flow, Function, Inst, VReg};
-use crate::objects::Objects;
+use tdc_cpu::Cpu;
+use tdc_cpu::objects::Objects;
 
 /// Moves at one position happen at once. Those before one index go in the order of their phases.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,8 +5,8 @@
 
 use super::assign::Assignment;
 use super::live::Liveness;
-use crate::cpu::Cpu;
 use crate::machine::{Flow, Function, Inst};
+use tdc_cpu::Cpu;
 
 pub(super) fn rewrite(
     function: &mut Function,

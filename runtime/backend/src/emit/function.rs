@@ -10,11 +10,11 @@ use super::notes::Notes;
 use super::sections::{READ_ONLY, TEXT};
 use super::{Printer, align, exceptions};
 use crate::FileType;
-use crate::cpu::Cpu;
-use crate::failure::{Cause, Result};
 use crate::finish::landings::repeated;
 use crate::machine::{Block, Function, Operand};
 use crate::names::{Names, mark, taken_label};
+use tdc_cpu::Cpu;
+use tdc_cpu::failure::{Cause, Result};
 
 impl Printer<'_> {
     pub(crate) fn function(

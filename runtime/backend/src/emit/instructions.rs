@@ -8,10 +8,10 @@ use tdc_mc::statement::Address;
 use tdc_tables::{Form, OperandKind};
 
 use super::notes::Notes;
-use crate::cpu::Cpu;
 use crate::finish::measure::assembly_text;
 use crate::machine::{Function, Inst, Opcode, Operand, packets};
 use crate::names::Names;
+use tdc_cpu::Cpu;
 
 pub(super) struct Writer<'a> {
     pub(super) function: &'a Function,

@@ -18,10 +18,10 @@ use tdc_mc::statement::{Address, Attribute, Statement};
 use tdc_tables::Tables;
 
 use crate::Options;
-use crate::cpu::Cpu;
 use crate::names::{Names, Spellings, spellings};
-use crate::objects::Objects;
 use sections::{Section, Sections};
+use tdc_cpu::Cpu;
+use tdc_cpu::objects::Objects;
 
 /// Writes the globals of one module, each on its own.
 pub struct Printer<'m> {

@@ -6,8 +6,8 @@
 use tdc_ir::graph::{BlockId, ENTRY, table};
 use tdc_tables::Kind;
 
-use crate::cpu::Cpu;
 use crate::machine::{Flow, Function, Inst, Opcode, Operand};
+use tdc_cpu::Cpu;
 
 /// What not taking a branch is worth, beside not running a jump.
 const NOT_TAKEN: f32 = 0.1;

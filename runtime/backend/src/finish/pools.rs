@@ -7,9 +7,9 @@
 use tdc_ir::graph::BlockId;
 use tdc_tables::{Kind, OperandKind, Purpose};
 
-use crate::cpu::Cpu;
 use crate::machine::recipe::Binding;
 use crate::machine::{Block, Function, Inst, Opcode, Operand, Successor, groups, operand_length};
+use tdc_cpu::Cpu;
 
 struct Placer<'a> {
     function: &'a mut Function,

@@ -7,8 +7,8 @@ use tdc_ir::graph::{BlockId, table};
 use tdc_tables::Occasion::{Branching, Shortening};
 use tdc_tables::{Distance, InstructionId, Kind, Reg};
 
-use crate::cpu::Cpu;
 use crate::machine::{Function, Inst, Opcode, Operand};
+use tdc_cpu::Cpu;
 
 pub(crate) fn relax(function: &mut Function, cpu: &Cpu) -> Result<(), String> {
     let has_assembly = function.has_assembly();

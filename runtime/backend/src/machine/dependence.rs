@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use tdc_tables::Role;
 
 use super::{Function, Inst, Memory, Resource, VReg};
-use crate::cpu::Cpu;
+use tdc_cpu::Cpu;
 
 /// A set of groups is one word.
 pub(crate) const MAX_REGION: usize = 64;

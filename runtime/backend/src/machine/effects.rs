@@ -7,7 +7,7 @@ use tdc_ir::{AccessKind, Address, Alignment, Dag, NodeId};
 use tdc_tables::{Form, Kind, Reg, Role, Shape};
 
 use super::{Function, Inst, Opcode, Operand, VReg};
-use crate::cpu::Cpu;
+use tdc_cpu::Cpu;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Resource {

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tdc_tables::{Emit, Job};
 
 use super::{Function, Inst, Opcode, Resource, Span};
-use crate::cpu::Cpu;
+use tdc_cpu::Cpu;
 
 /// Where the readers of flags got them from, at one time.
 pub(crate) struct FlagSources {

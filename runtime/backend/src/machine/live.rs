@@ -9,7 +9,7 @@ use tdc_ir::graph::{BlockId, table};
 use tdc_tables::{ConventionId, Reg};
 
 use super::{Flow, Function, Inst, Resource, groups};
-use crate::cpu::Cpu;
+use tdc_cpu::Cpu;
 
 /// A set of register units. Those beyond its width are always in it.
 #[derive(Clone, Copy, Default, PartialEq)]

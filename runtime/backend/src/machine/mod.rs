@@ -33,7 +33,7 @@ use smallvec::SmallVec;
 use tdc_ir::graph::BlockId;
 use tdc_tables::{InstructionId, Kind, OperandKind, OperandSpec, PoolId, Reg};
 
-use crate::cpu::Cpu;
+use tdc_cpu::Cpu;
 
 pub(crate) use cfg::split_critical_edges;
 pub(crate) use effects::{Memory, Resource};

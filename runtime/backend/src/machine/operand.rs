@@ -8,7 +8,7 @@ use tdc_ir::{SlotId, Symbol};
 use tdc_tables::{AlternativeId, ConventionId, Reg, Role};
 
 use super::VReg;
-use crate::cpu::Cpu;
+use tdc_cpu::Cpu;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {

@@ -9,7 +9,7 @@ use tdc_ir::AccessKind;
 use tdc_tables::{Kind, Role};
 
 use super::{Function, Inst, Memory, Operand, Resource};
-use crate::cpu::Cpu;
+use tdc_cpu::Cpu;
 
 /// The last writer of each resource, by its place in the old order.
 type Writers = FxHashMap<Resource, usize>;

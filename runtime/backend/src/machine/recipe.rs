@@ -7,7 +7,7 @@ use tdc_tables::{
 };
 
 use super::{Function, Inst, Opcode, Operand};
-use crate::cpu::Cpu;
+use tdc_cpu::Cpu;
 
 /// What a name stands for: one operand, an alternative with its operands, or registers for a list.
 pub type Binding = SmallVec<[Operand; 3]>;

@@ -6,7 +6,7 @@ use tdc_tables::{Emit, Peephole};
 
 use super::recipe::{Draft, evaluate};
 use super::{Function, Inst, Memory, Opcode, Operand, operand_length};
-use crate::cpu::Cpu;
+use tdc_cpu::Cpu;
 
 pub(crate) type Replacement = SmallVec<[Inst; 2]>;
 

@@ -6,7 +6,7 @@ use tdc_tables::{Kind, OperandKind, Role};
 
 use super::recipe::fits;
 use super::{Function, Inst, Opcode, Operand, Resource, VReg};
-use crate::cpu::Cpu;
+use tdc_cpu::Cpu;
 
 impl Function {
     pub(crate) fn verify(&self, cpu: &Cpu) -> Result<(), String> {

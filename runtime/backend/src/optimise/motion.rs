@@ -8,8 +8,8 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use tdc_ir::graph::{BlockId, ENTRY, table};
 
-use crate::cpu::Cpu;
 use crate::machine::{Flow, Function, Inst, RegOperand, VReg, groups};
+use tdc_cpu::Cpu;
 
 /// Sinking makes operands live longer, so it must save at least this share of the runs.
 const WORTH_SINKING: f32 = 0.9;

@@ -11,12 +11,12 @@ use smallvec::SmallVec;
 use tdc_ir::graph::{BlockId, LoopId};
 use tdc_tables::{Kind, Occasion, Peephole, Reg, Role};
 
-use crate::cpu::Cpu;
 use crate::machine::dependence::Footprint;
 use crate::machine::recipe::register;
 use crate::machine::{Flow, Function, Inst, Resource, groups};
 use crate::machine::{Liveness, Replacement, Units};
-use crate::objects::Objects;
+use tdc_cpu::Cpu;
+use tdc_cpu::objects::Objects;
 
 /// The most instructions between the first of a rule and the others.
 const MAX_GAP: usize = 8;

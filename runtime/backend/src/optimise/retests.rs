@@ -3,8 +3,8 @@
 
 use smallvec::SmallVec;
 
-use crate::cpu::Cpu;
 use crate::machine::{Function, Inst, Resource, groups};
+use tdc_cpu::Cpu;
 
 /// A group cannot be split by a literal pool, so it must stay short.
 const MAX_DISTANCE: usize = 8;

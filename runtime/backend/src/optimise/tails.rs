@@ -11,8 +11,8 @@ use rustc_hash::{FxHashMap, FxHasher};
 use tdc_ir::graph::{BlockId, ENTRY};
 use tdc_tables::Kind;
 
-use crate::cpu::Cpu;
 use crate::machine::{Block, Flow, Function, Inst, Memory, Opcode, Operand, Successor, groups};
+use tdc_cpu::Cpu;
 
 /// A shorter end does not pay for the jump to it.
 const LEAST_INSTRUCTIONS: usize = 3;

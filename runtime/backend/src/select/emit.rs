@@ -4,9 +4,9 @@ use tdc_ir::{Data, Node, NodeId, Nodes};
 use tdc_tables::*;
 
 use super::Selector;
-use super::matcher::{ACCESS_CELLS, Capture, Found, Matcher, Scratch, constant_register};
-use crate::failure::{Cause, Result};
 use crate::machine::{Memory, Opcode, Operand, RegOperand};
+use tdc_cpu::failure::{Cause, Result};
+use tdc_cpu::matcher::{ACCESS_CELLS, Capture, Found, Matcher, Scratch, constant_register};
 
 /// Constants are built from simpler constants, in a few steps at most.
 const MAX_NESTING: usize = 64;
@@ -102,7 +102,8 @@ impl Selector<'_> {
             Emit::Let(slot, step) => {
                 let result = self.value(step, context, true)?;
                 self.scratch.captures[context.base + usize::from(slot)] =
-                    result.map_or(Capture::Empty, Capture::Made);
+                    result.map_or(Capture::Empty, |_| Capture::Made(self.made.len()));
+                self.made.extend(result);
                 result
             }
             Emit::Part(index, whole) => {
@@ -126,7 +127,7 @@ impl Selector<'_> {
                 self.provide(op, &operands.map(|node| self.dag.value_of(node)).collect())
             }
             Emit::Slot(slot) => match self.slot(context, slot) {
-                Capture::Made(register) => Some(register),
+                Capture::Made(step) => Some(self.made[step]),
                 Capture::Choice(_, found) => {
                     let context = Context { base: found.base, ..context };
                     for step in self.cpu.tables[found.pattern].emits.earlier_steps() {

@@ -7,9 +7,6 @@
 
 mod assembly;
 mod emit;
-mod matcher;
-mod questions;
-mod trace;
 
 use std::ops::Range;
 
@@ -19,13 +16,11 @@ use tdc_ir::graph::{BlockId, table};
 use tdc_ir::{DYNAMIC, Dag, Data, Manner, NodeId, OUTGOING, count_uses};
 use tdc_tables::{Op, PatternId, PoolId, Role};
 
-use crate::cpu::Cpu;
-use crate::failure::Result;
 use crate::machine::{Block, Function, Inst, Opcode, Operand, RegOperand, Successor, VReg};
-use crate::objects::Objects;
-use matcher::{Facts, Scratch};
-
-pub(crate) use questions::{folds_index, has_pattern, merit};
+use tdc_cpu::Cpu;
+use tdc_cpu::failure::Result;
+use tdc_cpu::matcher::{Facts, Scratch};
+use tdc_cpu::objects::Objects;
 
 /// `trace` gets a paragraph for each node, last node first.
 pub(crate) fn select(
@@ -62,6 +57,7 @@ pub(crate) fn select(
         leaves: table(count),
         out: Vec::new(),
         held: Vec::new(),
+        made: Vec::new(),
         operands: Vec::new(),
         dag,
         nesting: 0,
@@ -103,6 +99,8 @@ struct Selector<'a> {
     out: Vec<Inst>,
     /// Instructions that must directly precede one that is not yet complete.
     held: Vec<Inst>,
+    /// The results of the named steps of sequences.
+    made: Vec<RegOperand>,
     /// The operands so far of the instructions that are not yet complete.
     operands: Vec<Operand>,
     /// How many floating nodes are being made for one another.
@@ -133,6 +131,7 @@ impl Selector<'_> {
                 let location = self.dag.locations[node];
                 reversed.extend(self.out.drain(..).rev().map(|inst| inst.located(location)));
                 self.scratch.captures.clear();
+                self.made.clear();
             }
         }
         reversed.reverse();

@@ -6,8 +6,8 @@ use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 
 use super::{cpu_of, legalised, seeded, tables, toy};
-use crate::hook::{Edit, Hook, Marked, Matcher, MutatingMatcher, NodeId, Op, Ty};
 use crate::{Target, select};
+use tdc_cpu::hook::{Edit, Hook, Marked, Matcher, MutatingMatcher, NodeId, Op, Ty};
 
 static EDITS: AtomicUsize = AtomicUsize::new(0);
 

@@ -8,8 +8,8 @@ use tdc_ir::graph::ENTRY;
 use tdc_ir::{Dag, NodeId};
 
 use super::{legalised, seeded, toy};
-use crate::hook::Op;
-use crate::lower::merge_stores;
+use tdc_cpu::hook::Op;
+use tdc_lower::merge_stores;
 
 /// Whether `later` needs `earlier`: for its value, or because the two may touch the same byte.
 fn has_edge(dag: &Dag, earlier: NodeId, later: NodeId) -> bool {

@@ -11,9 +11,9 @@ use tdc_ir::{Body, Dag, GlobalId, Linking, Source};
 use tdc_llvm::{Input, Outline};
 use tdc_tables::{Request, Tables};
 
-use crate::cpu::Cpu;
-use crate::objects::Objects;
-use crate::{Target, lower};
+use crate::Target;
+use tdc_cpu::Cpu;
+use tdc_cpu::objects::Objects;
 
 pub(crate) fn seeded() -> Config {
     Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
@@ -33,14 +33,14 @@ pub(crate) fn toy(name: &str) -> Cpu {
 
 fn legalised(ir: &str, cpu: &Cpu) -> (Dag, Objects) {
     let input = Input::read(&Outline::read(ir).unwrap(), cpu.tables.data_layout).unwrap();
-    let context = lower::Context { module: input.module(), id: GlobalId::new(0), cpu };
+    let context = tdc_lower::Context { module: input.module(), id: GlobalId::new(0), cpu };
     let Body::Function(tdc_ir::Function { mut dag, objects }) = input.body(context.id).unwrap()
     else {
         panic!()
     };
     let mut objects = Objects::new(objects, context.function(), &mut dag.prototype, cpu).unwrap();
-    lower::expand(&mut dag, &mut objects, context).unwrap();
-    lower::legalise(&mut dag, &mut objects, context).unwrap();
+    tdc_lower::expand(&mut dag, &mut objects, context).unwrap();
+    tdc_lower::legalise(&mut dag, &mut objects, context).unwrap();
     assert_eq!(dag.verify(), Ok(()));
     (dag, objects)
 }

@@ -5,12 +5,12 @@ use tdc_ir::{Dag, NodeId};
 use tdc_tables::{Op, Role};
 
 use super::{legalised, toy};
-use crate::cpu::Cpu;
 use crate::finish::{frame, layout, packetise};
 use crate::machine::recheck::recheck;
 use crate::machine::{FlagSources, Flow, Function, Inst, Opcode, Operand, split_critical_edges};
-use crate::objects::Objects;
 use crate::{allocate, select};
+use tdc_cpu::Cpu;
+use tdc_cpu::objects::Objects;
 
 const IR: &str = "
     define i32 @f(ptr %p, i32 %x) {

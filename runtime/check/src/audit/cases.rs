@@ -1,6 +1,6 @@
 //! Builds the small functions that the audit compiles, and compiles them.
 
-use tdc_backend::cpu::Cpu;
+use tdc_backend::Cpu;
 use tdc_backend::emit::Printer;
 use tdc_backend::failure::{Cause, Failure};
 use tdc_backend::pipeline::compile_function;

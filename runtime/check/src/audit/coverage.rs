@@ -2,8 +2,8 @@
 //!
 //! The functions come in the order in which programs need them.
 
-use tdc_backend::cpu::Cpu;
-use tdc_backend::cpu::addressing::Addressing;
+use tdc_backend::Cpu;
+use tdc_backend::addressing::Addressing;
 use tdc_ir::{
     Access, Alignment, Build, Data, Linking, NodeId, Op, Shape, Site, Symbol, Table, Ty, Update,
 };

@@ -11,8 +11,8 @@ mod reading;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
+use tdc_backend::Cpu;
 use tdc_backend::Target;
-use tdc_backend::cpu::Cpu;
 use tdc_tables::{Processor, Request, Tables};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

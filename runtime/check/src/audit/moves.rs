@@ -1,6 +1,6 @@
 //! Every register can be copied and spilled, and every place in a frame can be reached.
 
-use tdc_backend::cpu::Cpu;
+use tdc_backend::Cpu;
 use tdc_backend::machine::Function;
 use tdc_backend::machine::recipe::{Binding, number, register};
 use tdc_tables::{Job, Match, Reg};

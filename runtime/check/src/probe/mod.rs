@@ -125,7 +125,7 @@ pub fn probe(
     let mut prober = Prober {
         tables,
         features,
-        kept_sign_extended: tdc_backend::cpu::kept_sign_extended(tables, features),
+        kept_sign_extended: tdc_backend::kept_sign_extended(tables, features),
         operand_patterns: patterns.filter(|&id| tables[id].emits.alternative().is_some()).collect(),
         accepted: FxHashMap::default(),
         layout: Layout::new(tables, recipe, features),

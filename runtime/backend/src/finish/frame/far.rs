@@ -6,8 +6,8 @@
 use tdc_tables::Reg;
 
 use super::Writer;
-use crate::failure::{Cause, Result};
 use crate::machine::{Inst, Resource};
+use tdc_cpu::failure::{Cause, Result};
 
 /// A base register and an offset.
 type Address = (Reg, i64);

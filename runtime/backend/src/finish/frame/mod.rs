@@ -11,12 +11,12 @@ use tdc_ir::graph::ENTRY;
 use tdc_ir::{Address, Alignment, Base, DYNAMIC, OUTGOING, SlotId};
 use tdc_tables::{Emit, Job, Kind, OperandKind, Reg};
 
-use crate::cpu::Cpu;
-use crate::failure::{Cause, Result};
 use crate::machine::recipe::{Binding, fits, number, register};
 use crate::machine::{Function, Inst, Memory, Opcode, Operand, State};
-use crate::objects::Objects;
 use layout::Layout;
+use tdc_cpu::Cpu;
+use tdc_cpu::failure::{Cause, Result};
+use tdc_cpu::objects::Objects;
 
 pub(crate) use layout::may_need_scratch;
 

@@ -1,0 +1,307 @@
+//! A target with one processor and set of features, and the lookups that follow from its tables.
+
+mod lookups;
+
+use rustc_hash::FxHashSet;
+use tdc_ir::{Linking, Prototype};
+use tdc_tables::*;
+
+use crate::Target;
+use crate::addressing::Addressing;
+use lookups::*;
+
+pub use lookups::kept_sign_extended;
+
+pub struct Cpu {
+    pub target: &'static Target,
+    pub tables: &'static Tables,
+    processor: &'static Processor,
+    pub features: u64,
+    pub alignment: u32,
+    /// Storage registers that features keep from the allocator.
+    pub reserved: Vec<Reg>,
+    /// The frame's scratch registers, with another in place of any that is reserved.
+    pub scratch: Vec<Reg>,
+    /// Others, for a function that needs those for the address of a tail call.
+    pub kept_scratch: Option<Vec<Reg>>,
+    legal: FxHashSet<Signature>,
+    /// For each operation, the types on which some pattern has it.
+    named: Vec<TypeSet>,
+    /// How many words one chain of carries may span.
+    pub carried_words: usize,
+    /// The pool of each legal type, narrowest first.
+    homes: Vec<(Ty, PoolId)>,
+    held: TypeSet,
+    altered: TypeSet,
+    /// Types whose accesses need more alignment than the processor's.
+    strict: Vec<(TypeSet, u32)>,
+    kept_sign_extended: TypeSet,
+    /// The widest legal integer type.
+    pub word: Ty,
+    /// For each class and storage register, the member that is a view of it.
+    views: Vec<Option<Reg>>,
+    /// For each storage register, the smallest pool that has it.
+    pub narrowest_pools: Vec<Option<PoolId>>,
+    /// For each convention, the units that a call may change.
+    clobbers: Vec<Vec<u16>>,
+    /// Storage registers that always hold one value.
+    pub constant_registers: Vec<(Reg, i64)>,
+    /// For each unit, whether some pool has a register with it.
+    pub is_allocatable: Vec<bool>,
+    /// For each instruction, the peepholes that end with it.
+    peepholes: Vec<Vec<&'static Peephole>>,
+    /// The instructions that announce predicated ones.
+    pub announcers: Vec<InstructionId>,
+    pub has_predicates: bool,
+    /// For each alternative, whether it is an entry of a literal pool.
+    pub is_literal: Vec<bool>,
+    /// The instruction that jumps to a block.
+    pub jump: InstructionId,
+    pub has_tail_calls: bool,
+    /// For each unit, whether it is in no class, and so is live only within a group.
+    flags: Vec<bool>,
+    pub addressing: Addressing,
+}
+
+impl Cpu {
+    pub fn chosen(
+        target: &'static Target,
+        request: Request,
+        linking: Linking,
+    ) -> Result<Cpu, String> {
+        let (processor, features) = target.tables.choose(request)?;
+        let mut cpu = Cpu::new(target, processor, features)?;
+        cpu.addressing = Addressing::new(&cpu, linking);
+        Ok(cpu)
+    }
+
+    pub fn new(
+        target: &'static Target,
+        processor: &'static Processor,
+        features: u64,
+    ) -> Result<Cpu, String> {
+        let (tables, info) = (target.tables, &target.tables.registers);
+        let lacks = |what: &str| {
+            format!("the description of `{}` has no {what} for this processor", tables.name)
+        };
+        let classes =
+            info.homes.iter().map(|&id| &tables[id]).filter(|class| class.requires.holds(features));
+        let homes = homes(classes.clone());
+        let holds = |ty: Ty| homes.iter().any(|home| home.0 == ty);
+        if !holds(tables.pointer) || !holds(tables.boolean) {
+            return Err(lacks("register class for pointers or booleans"));
+        }
+        let patterns = tables.patterns.iter().filter(|own| own.requires.holds(features));
+        let jump = patterns.clone().find_map(|pattern| match (pattern.matches, pattern.emits) {
+            (Match::Node { op: Op::Jump, .. }, Emit::Instruction(id, [_])) => Some(id),
+            _ => None,
+        });
+        let jump = jump.ok_or_else(|| lacks("instruction with the pattern `(br $target)`"))?;
+        let is_tail_call =
+            |pattern: &Pattern| matches!(pattern.matches, Match::Node { op: Op::TailCall, .. });
+        let enabled = (tables.features.iter().enumerate())
+            .filter_map(|(bit, feature)| (features >> bit & 1 == 1).then_some(feature));
+        let alignments = enabled.clone().map(|feature| feature.alignment);
+        let reserved: Vec<Reg> =
+            enabled.flat_map(|feature| feature.reserves).map(|&reg| tables[reg].storage).collect();
+        let legal = tables.legal.iter().filter(|own| own.requires.holds(features));
+        let legal = legal.map(|own| own.signature).filter(|signature| {
+            [signature.ty, signature.from].into_iter().all(|ty| !ty.is_float() || holds(ty))
+        });
+        let announces = |id: &InstructionId| {
+            !tables[*id].announces.is_empty() && tables[*id].form.requires.holds(features)
+        };
+        let instructions = (0..tables.instructions.len() as u16).map(InstructionId);
+        let is_predicate = |operand: &OperandType| {
+            matches!(operand.kind, OperandKind::Choice { purpose: Purpose::Predicate { .. }, .. })
+        };
+        let peepholes = peepholes_by_last(tables, features);
+        let classed = units_of(tables, info.classes.iter().flat_map(|class| class.members));
+        let constants = info.registers.iter().filter_map(|own| Some((own.storage, own.constant?)));
+        let strict = classes.clone().filter(|class| class.alignment > 1);
+        let altering = classes.filter(|class| class.alters_floats);
+        let word = homes.iter().map(|home| home.0).rfind(|ty| !ty.is_float());
+        Ok(Cpu {
+            target,
+            tables,
+            processor,
+            features,
+            alignment: alignments.fold(processor.alignment, u32::max),
+            scratch: scratch(tables, &reserved),
+            kept_scratch: kept_scratch(tables, &reserved),
+            carried_words: carried_words(tables, patterns.clone(), &reserved),
+            named: named(patterns.clone()),
+            reserved,
+            legal: legal.collect(),
+            held: homes.iter().map(|home| home.0).collect(),
+            homes,
+            altered: altering.flat_map(|class| class.types.iter()).collect(),
+            strict: strict.map(|class| (class.types, class.alignment)).collect(),
+            kept_sign_extended: kept_sign_extended(tables, features),
+            word: word.unwrap_or(tables.pointer),
+            views: views(tables),
+            narrowest_pools: narrowest_pools(info),
+            clobbers: tables.conventions.iter().map(|own| clobbered_units(tables, own)).collect(),
+            constant_registers: constants.collect(),
+            is_allocatable: units_of(tables, info.pools.iter().flat_map(|pool| pool.order)),
+            announcers: instructions.filter(announces).collect(),
+            has_predicates: tables.operands.iter().any(is_predicate),
+            is_literal: literals(tables),
+            jump,
+            has_tail_calls: patterns.clone().any(is_tail_call),
+            peepholes,
+            flags: classed.into_iter().map(|is_classed| !is_classed).collect(),
+            addressing: Addressing::ABSOLUTE,
+        })
+    }
+
+    pub fn has(&self, requires: Requires) -> bool {
+        requires.holds(self.features)
+    }
+
+    pub fn is_flag(&self, unit: u16) -> bool {
+        self.flags[usize::from(unit)]
+    }
+
+    /// Whether a feature keeps compiled code from using any part of `reg`.
+    pub fn is_reserved(&self, reg: Reg) -> bool {
+        self.reserved.iter().any(|&own| self.overlap(own, reg))
+    }
+
+    pub fn patterns(&self) -> impl Iterator<Item = &'static Pattern> {
+        self.tables.patterns.iter().filter(|pattern| self.has(pattern.requires))
+    }
+
+    pub fn directives(&self) -> impl Iterator<Item = &'static str> {
+        let all = self.tables.assembly.directives.iter();
+        all.filter(|line| line.is_printed && self.has(line.requires)).map(|line| line.text)
+    }
+
+    pub fn peepholes(
+        &self,
+        last: InstructionId,
+        occasion: Occasion,
+    ) -> impl Iterator<Item = &'static Peephole> {
+        self.peepholes[last.index()].iter().copied().filter(move |rule| rule.occasion == occasion)
+    }
+
+    pub fn recipes(&self, job: Job) -> impl Iterator<Item = &'static Recipe> {
+        self.tables
+            .recipes
+            .iter()
+            .filter(move |recipe| recipe.job == job && self.has(recipe.requires))
+    }
+
+    /// A branch, and then each form of it with more reach.
+    pub fn longer_forms(&self, branch: InstructionId) -> impl Iterator<Item = InstructionId> {
+        std::iter::successors(Some(branch), |&id| {
+            self.tables[id].longer.filter(|&next| self.has(self.tables[next].form.requires))
+        })
+    }
+
+    pub fn overlap(&self, a: Reg, b: Reg) -> bool {
+        self.tables[a].units.iter().any(|unit| self.tables[b].units.contains(unit))
+    }
+
+    /// The registers that the allocator may hand out, among those that `id` writes without naming them.
+    pub fn temporaries(&self, id: InstructionId) -> impl Iterator<Item = Reg> {
+        let is_allocatable = |reg: &Reg| {
+            self.tables[*reg].units.iter().any(|&unit| self.is_allocatable[usize::from(unit)])
+        };
+        self.tables[id].form.defs.iter().copied().filter(is_allocatable)
+    }
+
+    pub fn is_legal(&self, op: Op, ty: Ty, from: Ty) -> bool {
+        self.legal.contains(&Signature {
+            op,
+            ty: if op.is_compare() { Ty::Void } else { ty },
+            from,
+        })
+    }
+
+    /// Whether some pattern has `op` with a result of this type, even if only in a special case.
+    pub fn names(&self, op: Op, ty: Ty) -> bool {
+        self.named[op as usize].contains(if op.is_compare() { self.tables.boolean } else { ty })
+    }
+
+    pub fn home(&self, ty: Ty) -> Option<PoolId> {
+        self.homes.iter().find(|home| home.0 == ty).map(|home| home.1)
+    }
+
+    /// Whether a register would change the bits of some values of type `ty`.
+    pub fn alters(&self, ty: Ty) -> bool {
+        ty.is_float() && self.altered.contains(ty)
+    }
+
+    /// How to widen a value of type `from` that is not negative.
+    pub fn cheaper_extension(&self, from: Ty) -> Op {
+        if self.kept_sign_extended.contains(from) { Op::SExt } else { Op::ZExt }
+    }
+
+    pub fn holds(&self, ty: Ty) -> bool {
+        self.held.contains(ty)
+    }
+
+    /// The legal type, and how many values of it, that stand for a value of type `ty`.
+    pub fn parts(&self, ty: Ty) -> (Ty, usize) {
+        if self.holds(ty) {
+            return (ty, 1);
+        }
+        match self.homes.iter().find(|home| !home.0.is_float() && home.0.bits() >= ty.bits()) {
+            Some(home) => (home.0, 1),
+            None => (self.word, ty.bits().div_ceil(self.word.bits()) as usize),
+        }
+    }
+
+    pub fn view(&self, class: ClassId, storage: Reg) -> Option<Reg> {
+        self.views[class.index() * self.tables.registers.registers.len() + storage.index()]
+    }
+
+    pub fn meet(&self, a: PoolId, b: PoolId) -> Option<PoolId> {
+        self.tables[a].meets[b.index()]
+    }
+
+    pub fn convention_of(&self, prototype: &Prototype) -> Result<ConventionId, String> {
+        let keyword = prototype.convention.as_str();
+        self.convention(keyword)
+            .ok_or_else(|| format!("the target has no calling convention `{keyword}`"))
+    }
+
+    pub fn convention(&self, keyword: &str) -> Option<ConventionId> {
+        let suits = |c: &Convention| c.keywords.contains(&keyword) && self.has(c.requires);
+        self.tables.conventions.iter().position(suits).map(|index| ConventionId(index as u16))
+    }
+
+    pub fn clobbers(&self, convention: ConventionId) -> &[u16] {
+        &self.clobbers[convention.index()]
+    }
+
+    /// Whether one access can move `bytes` at an address with this alignment.
+    pub fn can_access(&self, bytes: u32, alignment: u32) -> bool {
+        alignment >= bytes.min(self.alignment)
+    }
+
+    /// Whether one access can move a float between its own register and such an address.
+    pub fn can_access_float(&self, ty: Ty, alignment: u32) -> bool {
+        self.can_access(ty.bytes(), alignment)
+            && self.strict.iter().all(|&(types, needed)| !types.contains(ty) || alignment >= needed)
+    }
+
+    /// C's `int`, as library functions take and return it.
+    pub fn c_int(&self) -> Ty {
+        Ty::int(self.word.bits().min(32))
+    }
+
+    /// The alignment of a temporary of `size` bytes in the frame.
+    pub fn temporary_alignment(&self, size: u32) -> u32 {
+        size.next_power_of_two().min(self.tables.frame.alignment)
+    }
+
+    pub fn model(&self) -> &'static Model {
+        &self.tables[self.processor.model]
+    }
+
+    pub fn timing(&self, id: InstructionId) -> &'static Timing {
+        &self.model().timings[usize::from(self.tables[id].schedule_class)]
+    }
+}

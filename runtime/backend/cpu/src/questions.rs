@@ -1,0 +1,47 @@
+//! What other passes ask about the patterns. The matcher answers, so nothing is declared twice.
+
+use cranelift_entity::SecondaryMap;
+use tdc_ir::{Access, Alignment, Dag, Data, Node, NodeId};
+use tdc_tables::{INSTRUCTION_COST, Op, Ty};
+
+use crate::cpu::Cpu;
+use crate::matcher::{Facts, Matcher, SAVED, Scratch};
+
+/// Whether some pattern makes `node`.
+pub fn has_pattern(cpu: &Cpu, dag: &Dag, node: NodeId) -> bool {
+    merit(cpu, dag, node).is_some()
+}
+
+/// What the best pattern for `node` saves, whoever else uses its operands.
+pub fn merit(cpu: &Cpu, dag: &Dag, node: NodeId) -> Option<i32> {
+    let found =
+        Matcher::new(cpu, dag, &Facts::default(), &mut Scratch::default(), node).select(None);
+    found.map(|found| found.score)
+}
+
+/// Whether a load of `access` from `base + (index << shift)`, or else that sum, needs nothing more
+/// than one from `base`, or than a plain sum.
+pub fn folds_index(cpu: &Cpu, access: Option<Ty>, shift: u32) -> bool {
+    let (mut dag, pointer) = (Dag::default(), cpu.tables.pointer);
+    let amount = dag.push_constant(pointer, shift.into());
+    let mut node =
+        |op, operands: &[NodeId]| dag.nodes.push(Node::new(op, pointer, operands, Data::None));
+    let [base, index] = [(); 2].map(|()| node(Op::Param, &[]));
+    let scaled = if shift == 0 { index } else { node(Op::Shl, &[index, amount]) };
+    let mut roots = [node(Op::Add, &[base, index]), node(Op::Add, &[base, scaled])];
+    if let Some(ty) = access {
+        let held = cpu.parts(ty).0;
+        let data = Data::Memory(Access::plain(ty, Alignment::of(ty.bytes().into())));
+        let op = if held == ty { Op::Load } else { Op::ZExtLoad };
+        roots =
+            [base, roots[1]].map(|address| dag.nodes.push(Node::new(op, held, &[address], data)));
+    }
+    let facts = Facts { uses: SecondaryMap::with_default(1), ..Facts::default() };
+    let [plain, indexed] = roots
+        .map(|root| Matcher::new(cpu, &dag, &facts, &mut Scratch::default(), root).select(None));
+    // A shift's amount counts as a node too.
+    let saved = SAVED * (i32::from(access.is_some()) + 2 * i32::from(shift > 0));
+    plain.zip(indexed).is_some_and(|(plain, indexed)| {
+        indexed.score - plain.score > saved - INSTRUCTION_COST * 3 / 4
+    })
+}

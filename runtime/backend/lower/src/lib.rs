@@ -1,0 +1,68 @@
+//! From the IR as it was read to a DAG that the target's patterns cover.
+//!
+//! There are three rebuilds, each of which makes a new DAG in one walk over the old. [`scalarise`]
+//! takes vectors apart, in the functions that have any. [`expand`] works on the IR's own types, and
+//! removes all but simple operations. [`legalise`] then maps each value onto legal types and applies
+//! the calling conventions. The optional passes between them edit the DAG in place.
+//!
+//! In the last two, every new node goes through the [`Builder`](builder::Builder), which simplifies
+//! it, expands it if the target lacks it, and shares it with an equal node. So combining and
+//! legalising need no worklist and no use lists, and what nothing uses is left behind.
+
+mod assembly;
+mod atomics;
+mod builder;
+mod built_in;
+mod calls;
+mod carries;
+mod control;
+mod convention;
+mod division;
+mod entry;
+mod exits;
+mod expand;
+mod float_bits;
+mod induction;
+mod intrinsics;
+mod known;
+mod legalise;
+mod loops;
+mod memory;
+mod merge_params;
+mod merge_stores;
+mod operations;
+mod parts;
+mod protector;
+mod raw_floats;
+mod rebuild;
+mod scalarise;
+mod simplify;
+mod stack;
+mod symbols;
+mod unexpanded;
+mod variadic;
+
+use tdc_ir::{Global, GlobalId, Module};
+
+use tdc_cpu::Cpu;
+
+pub use expand::expand;
+pub use induction::reduce_strength;
+pub use legalise::legalise;
+pub use merge_params::merge_params;
+pub use merge_stores::merge_stores;
+pub use scalarise::scalarise;
+
+/// Which function of which module is lowered, and for which processor.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub module: &'a Module,
+    pub id: GlobalId,
+    pub cpu: &'a Cpu,
+}
+
+impl<'a> Context<'a> {
+    pub fn function(&self) -> &'a Global {
+        &self.module.globals[self.id]
+    }
+}
