@@ -1,7 +1,7 @@
 //! What a target's tables say of its registers, instructions and schedule models.
 //!
 //! ```
-//! # use tdc_backend as tdc_runtime;
+//! # use tdc_cpu as tdc_runtime;
 //! fn flag_setters(target: &tdc_runtime::Target) -> Vec<&str> {
 //!     let all = target.instructions().filter(|one| one.implicit_defs.contains(&"flags"));
 //!     all.map(|one| one.name).collect()

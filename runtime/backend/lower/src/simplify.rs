@@ -151,7 +151,8 @@ impl Builder<'_> {
                 self.push(Frame, ty, &[], Data::Slot(slot, moved(offset)?))
             }
             Add if let (Global | RelativeGlobal, Data::Symbol { symbol, offset, alignment }) =
-                (node.op, node.data) =>
+                (node.op, node.data)
+                && (constant % 2 == 0 || !self.may_be_marked(symbol)) =>
             {
                 self.push(
                     node.op,

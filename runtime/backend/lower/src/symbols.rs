@@ -71,6 +71,17 @@ impl Builder<'_> {
         }
     }
 
+    /// Whether a linker may set the lowest bit of the address. It does so after adding an offset, and an
+    /// odd one would then be lost.
+    pub(super) fn may_be_marked(&self, symbol: Symbol) -> bool {
+        let is_code = match symbol {
+            Symbol::Global(id) => self.context.module.globals[id].is_function,
+            Symbol::Label(_) | Symbol::Named(_) => true,
+            _ => false,
+        };
+        is_code && self.cpu.tables.elf.modes.iter().any(|mode| mode.marks_functions)
+    }
+
     /// Says what the attributes of `callee` ask to be said about a call of it.
     pub(super) fn report_call(&mut self, callee: &Global, origin: impl Fn() -> usize) {
         let said =
