@@ -16,12 +16,17 @@ const WORTH_SINKING: f32 = 0.9;
 /// And more where it would make an empty block need a jump.
 const WORTH_FILLING_AN_EDGE: f32 = 0.3;
 
+/// A constant that was last wanted more instructions ago than this is made again. No register would
+/// hold it so long, and finding that out costs the allocator time for the whole distance.
+const MAX_REUSE_DISTANCE: usize = 4096;
+
 /// Lifts instructions out of loops, and replaces one that repeats a dominating one.
 pub(crate) fn hoist(function: &mut Function, flow: &Flow, cpu: &Cpu) {
     let mut homes = SecondaryMap::<VReg, BlockId>::with_default(ENTRY);
     homes.resize(function.pools.len());
     let mut replacements = table::<VReg, Option<VReg>>(function.pools.len());
-    let mut available = FxHashMap::<u64, (Inst, VReg)>::default();
+    let mut available = FxHashMap::<u64, (Inst, VReg, usize)>::default();
+    let mut position = 0;
     available.reserve(function.pools.len() / 2);
     let mut hoisted = SecondaryMap::<BlockId, Vec<Inst>>::new();
     // The registers that the group with a block's branch writes, which exist only in other blocks.
@@ -31,6 +36,7 @@ pub(crate) fn hoist(function: &mut Function, flow: &Flow, cpu: &Cpu) {
         let old = std::mem::take(&mut function.blocks[block].insts);
         let mut kept = Vec::with_capacity(old.len());
         for group in groups(&old) {
+            position += group.len();
             for inst in group {
                 for register in function.registers_mut(inst) {
                     let Some(virt) = register.virt() else { continue };
@@ -48,12 +54,18 @@ pub(crate) fn hoist(function: &mut Function, flow: &Flow, cpu: &Cpu) {
             };
             let (inst, inputs) = (group[0], &function.operands(&group[0])[1..]);
             let key = FxBuildHasher.hash_one((inst.opcode, inputs));
-            let earlier = available.get(&key).filter(|(other, virt)| {
-                (other.opcode, &function.operands(other)[1..]) == (inst.opcode, inputs)
+            let is_constant = function.registers(&inst).count() == 1;
+            let earlier = available.get_mut(&key).filter(|(other, virt, wanted_at)| {
+                !(is_constant && position - *wanted_at > MAX_REUSE_DISTANCE)
+                    && (other.opcode, &function.operands(other)[1..]) == (inst.opcode, inputs)
                     && flow.dominators.dominates(homes[*virt], block)
             });
+            let earlier = earlier.map(|(_, virt, wanted_at)| {
+                *wanted_at = position;
+                *virt
+            });
             let copied = function.as_copy(&inst).and_then(|(_, from)| from.virt());
-            let mut equals = copied.into_iter().chain(earlier.map(|found| found.1));
+            let mut equals = copied.into_iter().chain(earlier);
             if let Some(equal) =
                 equals.find(|&equal| function.constrain(cpu, equal, function.pools[result]))
             {
@@ -80,7 +92,7 @@ pub(crate) fn hoist(function: &mut Function, flow: &Flow, cpu: &Cpu) {
             homes[result] = possible.fold(block, |best, other| {
                 if flow.frequency[other] < flow.frequency[best] { other } else { best }
             });
-            available.insert(key, (inst, result));
+            available.insert(key, (inst, result, position));
             if homes[result] == block { kept.push(inst) } else { hoisted[homes[result]].push(inst) }
         }
         for inst in &kept[function.terminator_start(cpu, &kept)..] {
