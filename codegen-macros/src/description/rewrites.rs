@@ -127,7 +127,7 @@ impl<'a> Description<'a> {
         }
         let drops_result = match matches[0] {
             Emit::Instruction(id, &[Emit::Slot(first), ..]) => {
-                self.instructions[id.index()].form.results() > 0 && !emits.names(first)
+                self.instructions[id.index()].form.results() > 0 && !emits.has(Emit::Slot(first))
             }
             _ => false,
         };

@@ -76,6 +76,16 @@ pub fn samples(target: &Target, options: &Options, rounds: usize) -> Result<Vec<
     Ok(all)
 }
 
+/// An example on one line, for a message.
+pub(crate) fn example_text(tables: &Tables, code: &Code) -> String {
+    let mut text = String::new();
+    print(&mut text, tables, &tables[code.id].form, &code.args, &|out, arg| match arg {
+        Arg::Number(distance) => put!(out, ".{distance:+}"),
+        _ => out.push_str("symbol"),
+    });
+    text.replace('\t', " ")
+}
+
 /// How many examples it takes to show each alternative of each operand.
 pub(crate) fn variants(tables: &Tables, form: &Form) -> usize {
     let of = |spec: &OperandSpec| match tables[spec.ty].kind {

@@ -236,11 +236,7 @@ impl Builder {
     }
 
     pub fn intrinsic(&mut self, intrinsic: Intrinsic, values: &[NodeId], results: &[Ty]) -> Nodes {
-        let prototype = Prototype {
-            parameters: values.iter().map(|&value| Passed::scalar(self.ty(value))).collect(),
-            results: results.iter().copied().map(Passed::scalar).collect(),
-            ..Prototype::default()
-        };
+        let prototype = Prototype::of_scalars(values.iter().map(|&value| self.ty(value)), results);
         let manner = Manner::Intrinsic(intrinsic);
         let site = Site { prototype, values: values.into(), manner, ..Site::default() };
         self.with_results(Op::Intrinsic, &[], site)

@@ -4,7 +4,8 @@
 //! in steps that keep the same form. This crate is the contract among tdc's own, which always have
 //! the same version. `tdc-runtime` offers the part of it that is a stable interface.
 
-/// Gives the types that tables hold their common traits.
+/// Gives the types that tables hold their common traits. The caller needs a feature `bake`.
+#[macro_export]
 macro_rules! data {
     ($($item:item)*) => {$(
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

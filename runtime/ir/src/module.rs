@@ -63,11 +63,9 @@ pub struct Module {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Statement {
     DataLayout,
-    Linking,
     Abi,
     CodeModel,
     Guard,
-    Protection,
 }
 
 #[derive(Clone, Default)]

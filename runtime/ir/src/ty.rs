@@ -2,6 +2,10 @@
 
 use std::fmt;
 
+/// The widest integer, and the most bits in a vector.
+pub const MAX_INTEGER_BITS: u16 = 4096;
+pub const MAX_VECTOR_BITS: u32 = 1 << 15;
+
 data! {
     #[derive(PartialOrd, Ord)]
     #[non_exhaustive]

@@ -69,7 +69,7 @@ impl Mark<'_> {
 }
 
 fn marks<'a>(tables: &'static Tables, file: &'a File) -> Vec<Mark<'a>> {
-    let has_marked_mode = tables.elf.modes.iter().any(|mode| mode.marks_functions);
+    let has_marked_mode = tables.elf.marks_functions();
     let mark = |symbol: &'a crate::elf::Symbol| {
         let Home::Section(section) = symbol.home else { return None };
         let is = |mapping: &str| {

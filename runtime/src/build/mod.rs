@@ -30,7 +30,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use rustc_hash::FxHashMap;
 use tdc_ir::{
-    Datum, Definition, Expression, GlobalId, Keyword, Passed, Program, Prototype, Source, Term,
+    Datum, Definition, Expression, GlobalId, Keyword, MAX_INTEGER_BITS, MAX_VECTOR_BITS, Passed,
+    Program, Prototype, Source, Term,
 };
 
 use crate::{Error, Options, Output, Target};
@@ -40,9 +41,7 @@ pub use code::{Code, Referent, Relocation};
 pub use tdc_ir::{Linkage, Op, Ty};
 pub use variables::Variable;
 
-/// The same limits as for LLVM IR.
-const MAX_INTEGER_BITS: u16 = 4096;
-const MAX_VECTOR_BITS: u32 = 1 << 15;
+/// The same limit as for LLVM IR.
 const MAX_ALIGNMENT: u32 = 1 << 30;
 
 /// Functions and data for one target.

@@ -107,12 +107,11 @@ fn drop_needless_parameters(dag: &mut Dag, ways_in: &[Vec<(BlockId, usize)>]) {
                 .iter()
                 .zip(&params)
                 .filter(|(_, param)| !replacements.contains_key(param));
-            edge.args = kept.map(|(&argument, _)| resolve(&replacements, argument)).collect();
+            edge.args = kept.map(|(&argument, _)| argument).collect();
         }
         dag.blocks[block].params.retain(|param| !replacements.contains_key(param));
     }
-    let operands = dag.nodes.values_mut().flat_map(|node| node.args_mut());
-    for operand in operands.chain(dag.sites.iter_mut().flat_map(|site| &mut site.values)) {
+    for operand in dag.uses_mut() {
         *operand = resolve(&replacements, *operand);
     }
 }

@@ -119,6 +119,13 @@ pub better_padding: Option<(Requires, &'static [u8])>,
     }
 }
 
+impl Elf {
+    /// Whether the address of a function may have its lowest bit set.
+    pub fn marks_functions(&self) -> bool {
+        self.modes.iter().any(|mode| mode.marks_functions)
+    }
+}
+
 impl Relocation {
     /// The names of the slots of its arithmetic.
     pub const INPUTS: [&'static str; 5] = ["s", "p", "got", "got_base", "function"];

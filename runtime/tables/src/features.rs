@@ -47,8 +47,7 @@ pub fn is_among(name: &str, patterns: &[&str]) -> bool {
 }
 
 fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
-    let known: Vec<_> = known.collect();
-    format!("there is no {what} `{name}`; the choices are: {}", known.join(", "))
+    tdc_ir::Error::unknown(what, name, known).to_string()
 }
 
 /// `android21` is `android`.

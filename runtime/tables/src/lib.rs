@@ -3,14 +3,10 @@
 //! The generator builds these in memory and writes them as Rust statics. This crate is the contract
 //! between the two, which always have the same version; it is not a stable interface.
 
-/// Gives table types their common traits.
-macro_rules! data {
-    ($($item:item)*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[cfg_attr(feature = "bake", derive(databake::Bake), databake(path = tdc_tables))]
-        $item
-    )*};
-}
+#[macro_use(data)]
+extern crate tdc_ir;
+
+use tdc_ir::text::{Reader, Text, Writer};
 
 /// Declares typed indices into the slices of [`Tables`].
 macro_rules! ids {
@@ -23,6 +19,16 @@ macro_rules! ids {
         impl $id {
             pub fn index(self) -> usize {
                 self.0.into()
+            }
+        }
+
+        impl Text for $id {
+            fn write(&self, writer: &mut Writer) {
+                writer.put(&self.0);
+            }
+
+            fn read(reader: &mut Reader) -> tdc_ir::Result<$id> {
+                reader.get().map($id)
             }
         }
 
@@ -176,13 +182,3 @@ pub fn in_order(bits: u128, size: usize, big_endian: bool) -> impl Iterator<Item
 }
 
 tdc_ir::text_of_enum!(Role { Use, Tied(result), Def, EarlyDef, Update, Forwarded, LateUse, LateDef });
-
-impl tdc_ir::text::Text for ClassId {
-    fn write(&self, writer: &mut tdc_ir::text::Writer) {
-        writer.put(&self.0);
-    }
-
-    fn read(reader: &mut tdc_ir::text::Reader) -> tdc_ir::Result<ClassId> {
-        reader.get().map(ClassId)
-    }
-}

@@ -294,24 +294,13 @@ impl Expr {
 }
 
 impl Emit {
-    /// Whether `slot` is an operand in it, as opposed to a number that it computes with.
-    pub fn names(&self, slot: u8) -> bool {
+    /// Whether `operand` is in it, other than within a number that it computes.
+    pub fn has(&self, operand: Emit) -> bool {
         match *self {
-            Emit::Slot(own) => own == slot,
             Emit::Instruction(_, parts) | Emit::Alternative(_, parts) | Emit::Sequence(parts) => {
-                parts.iter().any(|part| part.names(slot))
+                parts.iter().any(|part| part.has(operand))
             }
-            _ => false,
-        }
-    }
-
-    pub fn names_register(&self, reg: Reg) -> bool {
-        match *self {
-            Emit::Register(own) => own == reg,
-            Emit::Instruction(_, parts) | Emit::Alternative(_, parts) | Emit::Sequence(parts) => {
-                parts.iter().any(|part| part.names_register(reg))
-            }
-            _ => false,
+            own => own == operand,
         }
     }
 

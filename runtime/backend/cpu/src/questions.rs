@@ -1,7 +1,7 @@
 //! What other passes ask about the patterns. The matcher answers, so nothing is declared twice.
 
 use cranelift_entity::SecondaryMap;
-use tdc_ir::{Access, Alignment, Dag, Data, Node, NodeId};
+use tdc_ir::{Access, Dag, Data, Node, NodeId};
 use tdc_tables::{INSTRUCTION_COST, Op, Ty};
 
 use crate::cpu::Cpu;
@@ -31,7 +31,7 @@ pub fn folds_index(cpu: &Cpu, access: Option<Ty>, shift: u32) -> bool {
     let mut roots = [node(Op::Add, &[base, index]), node(Op::Add, &[base, scaled])];
     if let Some(ty) = access {
         let held = cpu.parts(ty).0;
-        let data = Data::Memory(Access::plain(ty, Alignment::of(ty.bytes().into())));
+        let data = Data::Memory(Access::aligned(ty));
         let op = if held == ty { Op::Load } else { Op::ZExtLoad };
         roots =
             [base, roots[1]].map(|address| dag.nodes.push(Node::new(op, held, &[address], data)));

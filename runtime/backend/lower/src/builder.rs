@@ -4,8 +4,8 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 use tdc_ir::graph::{BlockId, ENTRY, table};
 use tdc_ir::{
-    Access, Alignment, Area, Block, Build, Dag, Data, Exit, Keyword, Node, NodeId, Nodes, Passed,
-    Prototype, Site, Slot, SlotId, Symbol,
+    Access, AccessKind, Alignment, Area, Block, Build, Dag, Data, Exit, Keyword, Node, NodeId,
+    Nodes, Passed, Prototype, Site, Slot, SlotId, Symbol,
 };
 use tdc_tables::{Libcall, Op, Ty};
 
@@ -188,7 +188,11 @@ impl<'a> Builder<'a> {
 
     /// A pointer in memory that the ABI lays out, which is aligned well enough for the CPU.
     pub(super) fn pointer_access(&self) -> Access {
-        Access::plain(self.pointer, Alignment::of(self.pointer.bytes().into()))
+        Access::aligned(self.pointer)
+    }
+
+    pub(super) fn volatile_pointer_access(&self) -> Access {
+        Access { kind: AccessKind::Volatile, ..self.pointer_access() }
     }
 
     /// A load of all of `access.ty`, at `offset` from `address`.

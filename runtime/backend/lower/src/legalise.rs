@@ -5,7 +5,7 @@
 //! always 0 or 1. A float without registers is treated as the integer with its bits.
 
 use smallvec::smallvec;
-use tdc_ir::{Access, AccessKind, Alignment, Build, Dag, Data, Manner, Node, NodeId, Nodes};
+use tdc_ir::{Access, AccessKind, Build, Dag, Data, Manner, Node, NodeId, Nodes};
 use tdc_tables::{Op, Shape, Ty};
 
 use super::Context;
@@ -262,13 +262,6 @@ impl Builder<'_> {
         }
         let symbol = self.objects.constant(ty, bits);
         let address = self.symbol(symbol, ty.bytes());
-        self.load(
-            address,
-            0,
-            Access {
-                kind: AccessKind::Invariant,
-                ..Access::plain(ty, Alignment::of(ty.bytes().into()))
-            },
-        )
+        self.load(address, 0, Access { kind: AccessKind::Invariant, ..Access::aligned(ty) })
     }
 }

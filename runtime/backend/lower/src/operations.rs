@@ -138,7 +138,8 @@ impl Builder<'_> {
 
     /// What `expr` comes to for these operands, as a `ty` unless they decide otherwise.
     pub(super) fn evaluate(&mut self, expr: &Expr, ty: Ty, operands: &[NodeId]) -> Option<NodeId> {
-        let is_bound = (operands.len() as u8..u8::MAX).all(|slot| !expr.mentions(slot));
+        // An intrinsic's expansion can name only three.
+        let is_bound = (operands.len() as u8..3).all(|slot| !expr.mentions(slot));
         let from = self.ty(*operands.first().filter(|_| is_bound)?);
         Some(self.instantiate(expr, ty, &Bindings { operands, from }))
     }

@@ -1,7 +1,7 @@
 //! The stack protector: a guard is stored on entry, and compared on each way out.
 
 use tdc_ir::graph::BlockId;
-use tdc_ir::{Access, AccessKind, Area, Build, Dag, Data, Exit, NodeId, Protection, Slot, SlotId};
+use tdc_ir::{Area, Build, Dag, Data, Exit, NodeId, Protection, Slot, SlotId};
 use tdc_tables::{Op, Ty};
 
 use super::builder::Builder;
@@ -44,13 +44,13 @@ impl Rebuild<'_> {
             new.objects.slots.push(Slot::new(size, new.cpu.temporary_alignment(size), Area::Guard));
         self.expansion.guard = Some(Guard { slot, smashed: None });
         let (place, value) = (new.slot_address(slot, 0), new.guard_value());
-        new.store(value, place, 0, new.guard_access());
+        new.store(value, place, 0, new.volatile_pointer_access());
     }
 
     pub(super) fn check_guard(&mut self) {
         let (Some(guard), new) = (&mut self.expansion.guard, &mut self.new) else { return };
         let (place, value) = (new.slot_address(guard.slot, 0), new.guard_value());
-        let found = new.load(place, 0, new.guard_access());
+        let found = new.load(place, 0, new.volatile_pointer_access());
         let differs = new.binary(Op::Ne, found, value);
         let smashed = *guard.smashed.get_or_insert_with(|| new.new_block(&[]));
         new.leave_if(differs, Exit::new(smashed, &[]));
@@ -67,10 +67,6 @@ impl Rebuild<'_> {
 }
 
 impl Builder<'_> {
-    fn guard_access(&self) -> Access {
-        Access { kind: AccessKind::Volatile, ..self.pointer_access() }
-    }
-
     /// What the guard should be.
     fn guard_value(&mut self) -> NodeId {
         let settings = &self.context.module.settings;
@@ -85,7 +81,7 @@ impl Builder<'_> {
                 self.objects.named(settings.guard_symbol.as_deref().unwrap_or("__stack_chk_guard"));
             self.address_of(symbol)
         };
-        self.load(base, settings.guard_offset.into(), self.guard_access())
+        self.load(base, settings.guard_offset.into(), self.volatile_pointer_access())
     }
 }
 

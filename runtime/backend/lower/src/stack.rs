@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tdc_ir::{Access, AccessKind, Area, Build, Data, Exit, MAX_FRAME_BYTES, NodeId, Slot, SlotId};
+use tdc_ir::{Area, Build, Data, Exit, MAX_FRAME_BYTES, NodeId, Slot, SlotId};
 use tdc_tables::{Op, Ty};
 
 use super::builder::Builder;
@@ -131,7 +131,7 @@ impl Builder<'_> {
         let (left, step) = (self.start(again)[0], self.int(self.pointer, step.into()));
         let now = self.binary(Op::UMin, left, step);
         let top = self.lower_stack(now);
-        self.load(top, 0, Access { kind: AccessKind::Volatile, ..self.pointer_access() });
+        self.load(top, 0, self.volatile_pointer_access());
         let left = self.binary(Op::Sub, left, now);
         let is_unfinished = self.with(Op::Ne, left, 0);
         self.leave_if(is_unfinished, Exit::new(again, &[left]));

@@ -79,7 +79,7 @@ impl Builder<'_> {
             Symbol::Label(_) | Symbol::Named(_) => true,
             _ => false,
         };
-        is_code && self.cpu.tables.elf.modes.iter().any(|mode| mode.marks_functions)
+        is_code && self.cpu.tables.elf.marks_functions()
     }
 
     /// Says what the attributes of `callee` ask to be said about a call of it.
@@ -107,6 +107,6 @@ impl Builder<'_> {
         !own.forbids_tail_calls
             && other.linkage != Linkage::ExternalWeak
             && self.cpu.addressing.callee.is_some()
-            && (is_alike || self.cpu.tables.elf.modes.iter().all(|mode| !mode.marks_functions))
+            && (is_alike || !self.cpu.tables.elf.marks_functions())
     }
 }

@@ -41,19 +41,8 @@ text_of_struct!(Unwinding { states, body, saved });
 text_of_struct!(State = State { base: Reg(0), offset: 0, has_saved: false, is_signed: false };
     { base, offset, has_saved, is_signed });
 
-/// The opcodes that are not instructions of the description.
-#[derive(Clone, Copy)]
-enum Pseudo {
-    Copy,
-    Undef,
-    FrameAddress,
-    Spill,
-    Reload,
-    Keep,
-    Assembly(u16),
-    Data,
-}
-text_of_enum!(Pseudo { Copy, Undef, FrameAddress, Spill, Reload, Keep, Assembly(index), Data });
+// An instruction of the description is written by its name instead.
+text_of_enum!(Opcode { Real(id), Copy, Undef, FrameAddress, Spill, Reload, Keep, Assembly(index), Data });
 
 impl Text for Memory {
     fn write(&self, writer: &mut Writer) {
@@ -152,14 +141,7 @@ impl Printer<'_, '_> {
         }
         match inst.opcode {
             Opcode::Real(id) => self.writer.name(self.tables[id].form.name),
-            Opcode::Copy => self.writer.put(&Pseudo::Copy),
-            Opcode::Undef => self.writer.put(&Pseudo::Undef),
-            Opcode::FrameAddress => self.writer.put(&Pseudo::FrameAddress),
-            Opcode::Spill => self.writer.put(&Pseudo::Spill),
-            Opcode::Reload => self.writer.put(&Pseudo::Reload),
-            Opcode::Keep => self.writer.put(&Pseudo::Keep),
-            Opcode::Assembly(index) => self.writer.put(&Pseudo::Assembly(index)),
-            Opcode::Data => self.writer.put(&Pseudo::Data),
+            pseudo => self.writer.put(&pseudo),
         };
         self.writer.text(if rest.is_empty() { "" } else { " " });
         self.operands(&mut rest, usize::MAX, inst, Role::Use);
@@ -350,20 +332,13 @@ impl Parser<'_, '_> {
     }
 
     fn opcode(&mut self) -> Result<Opcode> {
-        Ok(match self.reader.get() {
-            Ok(Pseudo::Copy) => Opcode::Copy,
-            Ok(Pseudo::Undef) => Opcode::Undef,
-            Ok(Pseudo::FrameAddress) => Opcode::FrameAddress,
-            Ok(Pseudo::Spill) => Opcode::Spill,
-            Ok(Pseudo::Reload) => Opcode::Reload,
-            Ok(Pseudo::Keep) => Opcode::Keep,
-            Ok(Pseudo::Assembly(index)) => Opcode::Assembly(index),
-            Ok(Pseudo::Data) => Opcode::Data,
-            Err(_) => {
-                let names = self.tables.instructions.iter().map(|own| own.form.name);
-                Opcode::Real(InstructionId(self.find("an instruction", names)?))
-            }
-        })
+        if !self.reader.is_at("Real")
+            && let Ok(pseudo) = self.reader.get()
+        {
+            return Ok(pseudo);
+        }
+        let names = self.tables.instructions.iter().map(|own| own.form.name);
+        Ok(Opcode::Real(InstructionId(self.find("an instruction", names)?)))
     }
 
     fn operands(&mut self, plain: Role, all: &mut Vec<Operand>) -> Result<()> {

@@ -4,12 +4,11 @@
 
 use rustc_hash::FxHashSet;
 use tdc_mc::assembler::Assembler;
-use tdc_mc::code::{Arg, Code, Known, Reader, Site, encode, print};
-use tdc_mc::put;
+use tdc_mc::code::{Arg, Code, Known, Reader, Site, encode};
 use tdc_tables::*;
 
 use super::{Finding, Kind};
-use crate::samples::{Sampler, variants};
+use crate::samples::{Sampler, example_text, variants};
 
 /// The least operands, the greatest, and random ones.
 const ROUNDS: usize = 4;
@@ -84,15 +83,6 @@ fn difference(ours: &[Arg], theirs: &[Arg]) -> Option<[AlternativeId; 2]> {
         (Arg::Alternative(a, _), Arg::Alternative(b, _)) => Some([*a.min(b), *a.max(b)]),
         _ => None,
     })
-}
-
-pub(super) fn example_text(tables: &Tables, code: &Code) -> String {
-    let mut text = String::new();
-    print(&mut text, tables, &tables[code.id].form, &code.args, &|out, arg| match arg {
-        Arg::Number(distance) => put!(out, ".{distance:+}"),
-        _ => out.push_str("symbol"),
-    });
-    text.replace('\t', " ")
 }
 
 impl Checker {

@@ -6,8 +6,8 @@ use tdc_backend::failure::{Cause, Failure};
 use tdc_backend::pipeline::compile_function;
 use tdc_backend::{FileType, Options};
 use tdc_ir::{
-    Access, AccessKind, Alignment, Body, Build, Builder, Data, Datum, Exit, GlobalId, Module,
-    NodeId, Op, Passed, Program, Prototype, Site, Symbol, ThreadModel, Ty,
+    Access, AccessKind, Body, Build, Builder, Data, Datum, Exit, GlobalId, Module, NodeId, Op,
+    Passed, Program, Prototype, Site, Symbol, ThreadModel, Ty,
 };
 
 use super::Kind;
@@ -127,12 +127,8 @@ fn kind_of(failure: &Failure) -> Option<Kind> {
     }
 }
 
-pub(super) fn aligned(ty: Ty) -> Access {
-    Access::plain(ty, Alignment::of(ty.bytes().into()))
-}
-
 pub(super) fn volatile(ty: Ty) -> Access {
-    Access { kind: AccessKind::Volatile, ..aligned(ty) }
+    Access { kind: AccessKind::Volatile, ..Access::aligned(ty) }
 }
 
 impl Case {

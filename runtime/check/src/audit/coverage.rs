@@ -9,7 +9,7 @@ use tdc_ir::{
 };
 
 use super::Kind;
-use super::cases::{Case, Cases, aligned, volatile};
+use super::cases::{Case, Cases, volatile};
 
 const INT: Ty = Ty::Int(32);
 const INTEGERS: [Ty; 4] = [INT, Ty::Int(16), Ty::Int(8), Ty::Int(64)];
@@ -139,25 +139,25 @@ impl Cases<'_> {
             self.add(Kind::Constant, Ty::BOOL, |f| Some(address(f)));
             self.add(Kind::Constant, Ty::BOOL, |f| {
                 let address = address(f);
-                Some(f.build.load(address, aligned(INT)))
+                Some(f.build.load(address, Access::aligned(INT)))
             });
             self.add(Kind::Constant, Ty::Int(16), |f| {
                 let (array, index) = (address(f), f.build.resize(f.a, f.build.pointer, Op::SExt));
                 let (offset, zero) = (f.build.with(Op::Mul, index, 4), f.constant(INT, 0));
                 let element = f.build.apply(Op::Add, &[array, offset]);
-                f.build.store(zero, element, aligned(INT));
+                f.build.store(zero, element, Access::aligned(INT));
                 None
             });
         }
     }
 
     fn memory(&mut self, ty: Ty) {
-        for access in [Access::plain(ty, Alignment::of(1)), aligned(ty)] {
+        for access in [Access::plain(ty, Alignment::of(1)), Access::aligned(ty)] {
             self.value(ty, |f| f.build.load(f.p, access));
             self.effect(ty, |f| f.build.store(f.a, f.p, access));
         }
         self.value(ty, |f| {
-            let truth = f.build.load(f.p, aligned(Ty::BOOL));
+            let truth = f.build.load(f.p, Access::aligned(Ty::BOOL));
             f.build.select(truth, f.a, f.b)
         });
     }
@@ -208,13 +208,13 @@ impl Cases<'_> {
         for op in [Op::ZExt, Op::SExt] {
             self.value(narrow, |f| f.convert(op, f.a, ty));
             self.value(ty, |f| {
-                let loaded = f.build.load(f.p, aligned(narrow));
+                let loaded = f.build.load(f.p, Access::aligned(narrow));
                 f.convert(op, loaded, ty)
             });
         }
         self.effect(ty, |f| {
             let low = f.convert(Op::Trunc, f.a, narrow);
-            f.build.store(low, f.p, aligned(narrow));
+            f.build.store(low, f.p, Access::aligned(narrow));
         });
     }
 

@@ -4,9 +4,8 @@ use rustc_hash::FxHashSet;
 use tdc_mc::assembler::Assembler;
 use tdc_tables::{Processor, Tables};
 
-use super::ambiguity::example_text;
 use super::{Finding, Kind};
-use crate::samples::{Sampler, variants};
+use crate::samples::{Sampler, example_text, variants};
 
 pub(super) fn unreadable(
     tables: &'static Tables,

@@ -17,11 +17,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use tdc_backend::{Options, Target};
 use tdc_ir::Error;
-use tdc_mc::code::{Arg, Code, print};
-use tdc_mc::put;
+use tdc_mc::code::Code;
 use tdc_tables::{ComplexId, InstructionId, Kind, PatternId, Tables, Ty};
 
-use crate::samples::Sampler;
+use crate::samples::{Sampler, example_text};
 use patterns::{Accepted, Undrawn};
 use program::Program;
 use state::{Layout, State};
@@ -236,16 +235,6 @@ impl Prober<'_> {
     }
 
     fn text(&self, codes: &[Code]) -> String {
-        let one = |code: &Code| {
-            let mut text = String::new();
-            print(&mut text, self.tables, &self.tables[code.id].form, &code.args, &|out, arg| {
-                match arg {
-                    Arg::Number(distance) => put!(out, ".{distance:+}"),
-                    _ => out.push_str("symbol"),
-                }
-            });
-            text.replace('\t', " ")
-        };
-        codes.iter().map(one).collect::<Vec<_>>().join("; ")
+        codes.iter().map(|code| example_text(self.tables, code)).collect::<Vec<_>>().join("; ")
     }
 }

@@ -178,6 +178,11 @@ impl Alignment {
 }
 
 impl Access {
+    /// A plain one at a multiple of the type's size.
+    pub fn aligned(ty: Ty) -> Access {
+        Access::plain(ty, Alignment::of(ty.bytes().into()))
+    }
+
     pub fn plain(ty: Ty, alignment: Alignment) -> Access {
         Access { ty, alignment, kind: AccessKind::Plain, space: 0 }
     }
@@ -385,6 +390,14 @@ impl Dag {
 
     pub fn push_constant(&mut self, ty: Ty, value: i64) -> NodeId {
         self.nodes.push(Node::new(Op::Const, ty, &[], Data::Int(ty.lane().wrap(value))))
+    }
+
+    /// Every place that names a value: operands, the arguments of edges and the values of sites.
+    pub fn uses_mut(&mut self) -> impl Iterator<Item = &mut NodeId> {
+        let operands = self.nodes.values_mut().flat_map(Node::args_mut);
+        let edges = self.blocks.values_mut().flat_map(|block| &mut block.edges);
+        let values = self.sites.iter_mut().flat_map(|site| &mut site.values);
+        operands.chain(edges.flat_map(|edge| &mut edge.args)).chain(values)
     }
 
     /// The data of the node that is to have `site`.

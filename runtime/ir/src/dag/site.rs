@@ -89,6 +89,17 @@ impl Default for Keyword {
     }
 }
 
+impl Prototype {
+    /// One that takes and gives plain values.
+    pub fn of_scalars(parameters: impl Iterator<Item = Ty>, results: &[Ty]) -> Prototype {
+        Prototype {
+            parameters: parameters.map(Passed::scalar).collect(),
+            results: results.iter().copied().map(Passed::scalar).collect(),
+            ..Prototype::default()
+        }
+    }
+}
+
 impl Site {
     /// The same call with other values.
     pub fn with_values(&self, values: Nodes) -> Site {

@@ -39,33 +39,57 @@ pub trait Text: Sized {
     }
 }
 
-/// Gives a struct its [`Text`]. The fields after `skip` keep their usual values.
+/// A struct that is written as those of its fields that differ from another value's.
+pub trait Fields: Sized {
+    /// `start` is the length of the text after the opening brace.
+    fn write_fields(&self, usual: &Self, start: usize, writer: &mut Writer);
+
+    /// Reads `{ field: value }` into `self`.
+    fn read_fields(self, reader: &mut Reader) -> Result<Self>;
+}
+
+/// Gives a struct its [`Fields`]. Those after `skip` keep their usual values.
+#[macro_export]
+macro_rules! fields_of_struct {
+    ($name:ident { $($field:ident),* } $(skip { $($skipped:ident),* })?) => {
+        impl $crate::text::Fields for $name {
+            fn write_fields(&self, usual: &$name, start: usize, writer: &mut $crate::text::Writer) {
+                // A field that is in neither list does not compile.
+                let $name { $($field,)* $($($skipped: _,)*)? } = self;
+                $(writer.field(start, stringify!($field), $field, &usual.$field);)*
+            }
+
+            fn read_fields(mut self, reader: &mut $crate::text::Reader) -> $crate::Result<$name> {
+                reader.expect("{")?;
+                reader.list("}", |reader| {
+                    $(if reader.eat(stringify!($field)) {
+                        self.$field = $crate::text::Text::read_field(reader)?;
+                        return Ok(());
+                    })*
+                    Err(reader.expected("a field"))
+                })?;
+                Ok(self)
+            }
+        }
+    };
+}
+
+/// Gives a struct its [`Fields`], and its [`Text`] by comparison with one usual value.
 #[macro_export]
 macro_rules! text_of_struct {
     ($name:ident { $($field:ident),* } $(skip { $($skipped:ident),* })?) => {
         $crate::text_of_struct!($name = $name::default(); { $($field),* } $(skip { $($skipped),* })?);
     };
-    ($name:ident = $usual:expr; { $($field:ident),* } $(skip { $($skipped:ident),* })?) => {
+    ($name:ident = $usual:expr; $($fields:tt)*) => {
+        $crate::fields_of_struct!($name $($fields)*);
+
         impl $crate::text::Text for $name {
             fn write(&self, writer: &mut $crate::text::Writer) {
-                // A field that is in neither list does not compile.
-                let (usual, $name { $($field,)* $($($skipped: _,)*)? }) = ($usual, self);
-                let start = writer.open_fields();
-                $(writer.field(start, stringify!($field), $field, &usual.$field);)*
-                writer.close_fields(start);
+                writer.fields(self, &$usual);
             }
 
             fn read(reader: &mut $crate::text::Reader) -> $crate::Result<$name> {
-                let mut value = $usual;
-                reader.expect("{")?;
-                reader.list("}", |reader| {
-                    $(if reader.eat(stringify!($field)) {
-                        value.$field = $crate::text::Text::read_field(reader)?;
-                        return Ok(());
-                    })*
-                    Err(reader.expected("a field"))
-                })?;
-                Ok(value)
+                $crate::text::Fields::read_fields($usual, reader)
             }
         }
     };
@@ -165,20 +189,19 @@ impl<'a> Writer<'a> {
         a != b
     }
 
-    pub fn open_fields(&mut self) -> usize {
-        self.text("{").out.len()
+    /// Writes the fields in which `value` differs from `usual`, in braces.
+    pub fn fields<T: Fields>(&mut self, value: &T, usual: &T) -> &mut Self {
+        let start = self.text("{").out.len();
+        value.write_fields(usual, start, self);
+        self.text(if self.out.len() == start { "}" } else { " }" })
     }
 
-    /// `start` is from [`Writer::open_fields`].
+    /// `start` is the one that [`Fields::write_fields`] is given.
     pub fn field<T: Text>(&mut self, start: usize, name: &str, value: &T, usual: &T) {
         if self.differ(value, usual) {
             self.text(if self.out.len() == start { " " } else { ", " }).text(name);
             value.write_field(self);
         }
-    }
-
-    pub fn close_fields(&mut self, start: usize) {
-        self.text(if self.out.len() == start { "}" } else { " }" });
     }
 }
 

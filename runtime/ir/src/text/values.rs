@@ -7,7 +7,7 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::{Array, SmallVec};
 
-use super::{Reader, Text, Writer};
+use super::{Fields, Reader, Text, Writer};
 use crate::graph::BlockId;
 use crate::*;
 
@@ -312,95 +312,21 @@ impl Text for Keyword {
 /// Its type, and then what sets it apart from a plain value of that.
 impl Text for Passed {
     fn write(&self, writer: &mut Writer) {
-        let details = |passed: Passed| Details::of(passed);
-        writer.put(&self.ty).unless(&details(Passed::scalar(self.ty)), [" ", ""], &details(*self));
+        let plain = Passed::scalar(self.ty);
+        writer.put(&self.ty);
+        if *self != plain {
+            writer.text(" ").fields(self, &plain);
+        }
     }
 
     fn read(reader: &mut Reader) -> Result<Passed> {
         let plain = Passed::scalar(reader.get()?);
-        let Some(details) = reader.is_at("{").then(|| reader.get::<Details>()).transpose()? else {
-            return Ok(plain);
-        };
-        let Details {
-            count,
-            alignment,
-            extension,
-            pointer,
-            vector,
-            struct_result,
-            variadic,
-            by_value,
-            pointee,
-        } = details;
-        Ok(Passed {
-            ty: plain.ty,
-            count: count.unwrap_or(plain.count),
-            alignment: alignment.unwrap_or(plain.alignment),
-            extension: extension.unwrap_or(plain.extension),
-            pointer,
-            vector,
-            struct_result,
-            variadic,
-            by_value,
-            pointee,
-        })
+        if reader.is_at("{") { plain.read_fields(reader) } else { Ok(plain) }
     }
 }
 
-/// The fields of a [`Passed`], of which some have usual values that depend on its type.
-#[derive(Default)]
-struct Details {
-    count: Option<u32>,
-    alignment: Option<Alignment>,
-    extension: Option<Op>,
-    pointer: bool,
-    vector: bool,
-    struct_result: bool,
-    variadic: bool,
-    by_value: Option<u32>,
-    pointee: Option<Ty>,
-}
-
-impl Details {
-    fn of(passed: Passed) -> Details {
-        let Passed {
-            ty,
-            count,
-            alignment,
-            extension,
-            pointer,
-            vector,
-            struct_result,
-            variadic,
-            by_value,
-            pointee,
-        } = passed;
-        let plain = Passed::scalar(ty);
-        Details {
-            count: (count != plain.count).then_some(count),
-            alignment: (alignment != plain.alignment).then_some(alignment),
-            extension: (extension != plain.extension).then_some(extension),
-            pointer,
-            vector,
-            struct_result,
-            variadic,
-            by_value,
-            pointee,
-        }
-    }
-}
-
-text_of_struct!(Details {
-    count,
-    alignment,
-    extension,
-    pointer,
-    vector,
-    struct_result,
-    variadic,
-    by_value,
-    pointee
-});
+fields_of_struct!(Passed { count, alignment, extension, pointer, vector, struct_result, variadic,
+    by_value, pointee } skip { ty });
 text_of_struct!(Prototype { convention, parameters, results, variadic });
 // Without its start, a call for an operation merely stays.
 text_of_struct!(Site { prototype, registers, result_registers, manner } skip { values, operation_start });

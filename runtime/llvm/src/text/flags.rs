@@ -44,25 +44,25 @@ impl Input<'_> {
         // With 1, which older front ends write, functions do not say it again for themselves.
         let is_inherited = value.number == 1;
         let defaults = Arc::make_mut(&mut self.defaults);
-        Ok(Some(match name {
+        Ok(match name {
             "PIC Level" if is_on => {
                 if settings.linking == Linking::Static {
                     settings.linking = Linking::Library;
                 }
-                Statement::Linking
+                None
             }
             "PIE Level" if is_on => {
                 settings.linking = Linking::Executable;
-                Statement::Linking
+                None
             }
             "target-abi" => {
                 settings.abi = text;
-                Statement::Abi
+                Some(Statement::Abi)
             }
             "Code Model" => {
                 let model = CODE_MODELS.get(value.number as usize).ok_or(Unsupported)?;
                 settings.code_model = Some((*model).to_owned());
-                Statement::CodeModel
+                Some(Statement::CodeModel)
             }
             "stack-protector-guard" => {
                 settings.guard_is_thread_local = match &*value.text {
@@ -70,24 +70,24 @@ impl Input<'_> {
                     "global" => false,
                     _ => return Err(Unsupported),
                 };
-                Statement::Guard
+                Some(Statement::Guard)
             }
             "stack-protector-guard-reg" => {
                 settings.guard_register = text;
-                Statement::Guard
+                Some(Statement::Guard)
             }
             "stack-protector-guard-offset" => {
                 settings.guard_offset = value.number as i32;
-                Statement::Guard
+                Some(Statement::Guard)
             }
             "stack-protector-guard-symbol" => {
                 settings.guard_symbol = text;
-                Statement::Guard
+                Some(Statement::Guard)
             }
             "branch-target-enforcement" => {
                 settings.marks_branch_targets = is_on;
                 defaults.marks_branch_targets = is_inherited;
-                Statement::Protection
+                None
             }
             "sign-return-address" | "sign-return-address-all" => {
                 settings.signs_return_addresses |= is_on;
@@ -96,11 +96,11 @@ impl Input<'_> {
                     let signing = if all { Signing::Always } else { Signing::UnlessLeaf };
                     defaults.signing = defaults.signing.max(signing);
                 }
-                Statement::Protection
+                None
             }
             "guarded-control-stack" => {
                 settings.suits_control_stack = is_on;
-                Statement::Protection
+                None
             }
             "sign-return-address-with-bkey"
             | "branch-protection-pauth-lr"
@@ -112,8 +112,8 @@ impl Input<'_> {
             _ if is_on && (name.starts_with("ptrauth-") || name.starts_with("cf-protection-")) => {
                 return Err(Unsupported);
             }
-            _ => return Ok(None),
-        }))
+            _ => None,
+        })
     }
 }
 

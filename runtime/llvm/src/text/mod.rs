@@ -31,8 +31,8 @@ pub use outline::Outline;
 /// Bounds that turn hostile or runaway input into an error.
 mod limits {
     pub(super) const NESTING: u32 = 200;
-    pub(super) const INTEGER_BITS: u32 = 4096;
-    pub(super) const VECTOR_BITS: u64 = 1 << 15;
+    pub(super) const INTEGER_BITS: u32 = tdc_ir::MAX_INTEGER_BITS as u32;
+    pub(super) const VECTOR_BITS: u64 = tdc_ir::MAX_VECTOR_BITS as u64;
     /// Scalars in an aggregate that is used as a value.
     pub(super) const AGGREGATE_ELEMENTS: u64 = 1 << 16;
     pub(super) const OBJECT_BYTES: u64 = 1 << 48;

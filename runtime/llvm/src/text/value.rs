@@ -7,7 +7,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 use tdc_ir::graph::{BlockId, ENTRY, table};
-use tdc_ir::{Build, Builder, Dag, Data, Fault, Node, NodeId, Nodes, Op, Result, Symbol, Ty};
+use tdc_ir::{Build, Builder, Data, Fault, NodeId, Nodes, Op, Result, Symbol, Ty};
 
 use super::constant::Constant;
 use super::function::Reader;
@@ -148,13 +148,7 @@ impl<'a> Reader<'_, 'a> {
             let undefined = || self.fault_at(forward, "a value is used here, but is never defined");
             resolved[forward] = Some(value.ok_or_else(undefined)?);
         }
-        let Dag { nodes, blocks, sites, .. } = &mut self.build.dag;
-        let edges = blocks.values_mut().flat_map(|block| &mut block.edges);
-        let operands = nodes.values_mut().flat_map(Node::args_mut);
-        let arguments = edges.flat_map(|edge| &mut edge.args);
-        for value in
-            operands.chain(arguments).chain(sites.iter_mut().flat_map(|site| &mut site.values))
-        {
+        for value in self.build.dag.uses_mut() {
             *value = resolved[*value].unwrap_or(*value);
         }
         Ok(())

@@ -134,7 +134,8 @@ pub fn kept_sign_extended(tables: &Tables, features: u64) -> TypeSet {
 pub(super) fn kept_scratch(tables: &Tables, reserved: &[Reg]) -> Option<Vec<Reg>> {
     let usual = tables.frame.scratch;
     let mut recipes = tables.recipes.iter().filter(|recipe| recipe.only.is_none());
-    let is_named = recipes.any(|recipe| usual.iter().any(|&reg| recipe.emits.names_register(reg)));
+    let is_named =
+        recipes.any(|recipe| usual.iter().any(|&reg| recipe.emits.has(Emit::Register(reg))));
     (!is_named).then(|| scratch(tables, &[reserved, usual].concat()))
 }
 

@@ -73,11 +73,7 @@ impl Builder<'_> {
         values: &[NodeId],
         results: &[Ty],
     ) -> Nodes {
-        let prototype = Prototype {
-            parameters: values.iter().map(|&value| Passed::scalar(self.ty(value))).collect(),
-            results: results.iter().copied().map(Passed::scalar).collect(),
-            ..Prototype::default()
-        };
+        let prototype = Prototype::of_scalars(values.iter().map(|&value| self.ty(value)), results);
         self.plain_assembly(text, &Site { prototype, values: values.into(), ..Site::default() })
     }
 

@@ -1,10 +1,7 @@
 //! Intrinsics that look at frames and registers, or leave a function by other ways than its return.
 
 use smallvec::smallvec;
-use tdc_ir::{
-    Access, AccessKind, Build, Data, FramePointer, InlineAssembly, Intrinsic, NodeId, Nodes,
-    Passed, Table,
-};
+use tdc_ir::{Build, Data, FramePointer, InlineAssembly, Intrinsic, NodeId, Nodes, Passed, Table};
 use tdc_tables::{Op, Ty};
 
 use crate::assembly::named_register;
@@ -160,14 +157,10 @@ impl Builder<'_> {
         self.own_assembly(&InlineAssembly { template: String::new(), constraints }, values, wanted)
     }
 
-    fn jump_buffer_access(&self) -> Access {
-        Access { kind: AccessKind::Volatile, ..self.pointer_access() }
-    }
-
     /// The jump comes back to a label in inline assembly that overwrites every register. A word of
     /// the frame tells the second arrival from the first.
     fn set_jump(&mut self, buffer: NodeId, ty: Ty) -> NodeId {
-        let (tables, access) = (self.cpu.tables, self.jump_buffer_access());
+        let (tables, access) = (self.cpu.tables, self.volatile_pointer_access());
         self.objects.resumes = true;
         self.objects.needs.frame_pointer = FramePointer::Always;
         let name = format!(".LS{}_{}", self.context.id.as_u32(), self.objects.statements.len());
@@ -207,7 +200,7 @@ impl Builder<'_> {
     }
 
     fn long_jump(&mut self, buffer: NodeId) {
-        let (access, size) = (self.jump_buffer_access(), i64::from(self.pointer.bytes()));
+        let (access, size) = (self.volatile_pointer_access(), i64::from(self.pointer.bytes()));
         let [frame, target, stack] = [JUMP_FRAME, JUMP_TARGET, JUMP_STACK]
             .map(|word| self.load(buffer, word * size, access));
         // The frame pointer changes last, since this function's own spills are reached through it.

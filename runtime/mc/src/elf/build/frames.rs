@@ -98,21 +98,22 @@ impl Builder {
     fn write_debug_table(&mut self, table: &FrameTable) -> Result<(), String> {
         let mut out = DebugFrame(self.output());
         table.write_debug_frame(&mut out).map_err(|why| why.to_string())?;
-        if !self.switch(Section::usual(".debug_frame")) {
-            return Err("the source has a `.debug_frame` of its own".to_owned());
-        }
-        self.raise_alignment(self.tables.pointer.bytes().into());
-        self.append_output(out.0)
+        self.add_table(".debug_frame", "a `.debug_frame`", out.0)
     }
 
     fn write_table(&mut self, table: &FrameTable) -> Result<(), String> {
         let mut out = EhFrame(self.output());
         table.write_eh_frame(&mut out).map_err(|why| why.to_string())?;
-        if !self.switch(Section::usual(".eh_frame")) {
-            return Err("the source has an `.eh_frame` of its own".to_owned());
+        self.add_table(".eh_frame", "an `.eh_frame`", out.0)
+    }
+
+    /// `called` is how a message names the section.
+    fn add_table(&mut self, section: &str, called: &str, table: Output) -> Result<(), String> {
+        if !self.switch(Section::usual(section)) {
+            return Err(format!("the source has {called} of its own"));
         }
         self.raise_alignment(self.tables.pointer.bytes().into());
-        self.append_output(out.0)
+        self.append_output(table)
     }
 
     pub(super) fn output(&self) -> Output {
