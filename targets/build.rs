@@ -13,6 +13,8 @@ fn main() {
     tdc_codegen::Target::new("mips", "mips/Mips.td").build();
     #[cfg(feature = "mips")]
     tdc_codegen::Target::new("mipsel", "mips/Mipsel.td").build();
+    #[cfg(feature = "x86_64")]
+    tdc_codegen::Target::new("x86_64", "x86_64/X86.td").build();
     // Otherwise each run starts by relocating every pointer in the tables.
     if std::env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
         println!("cargo::rustc-link-arg-bins=-no-pie");

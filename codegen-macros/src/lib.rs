@@ -28,7 +28,7 @@ macro_rules! prelude {
     };
 }
 
-const PRELUDE: [(&str, &str); 24] = prelude![
+const PRELUDE: [(&str, &str); 25] = prelude![
     "Firmware",
     "Target",
     "Processors",
@@ -51,6 +51,7 @@ const PRELUDE: [(&str, &str); 24] = prelude![
     "Expansions",
     "Simplifications",
     "Libcalls",
+    "Chunks",
     "Immediates",
     "Conditions"
 ];

@@ -24,7 +24,7 @@ pub(crate) fn generate(tables: &Tables) -> String {
         };
     }
     tables! {
-        name, architectures, data_layout, big_endian, pointer, boolean, accepted, cache_function, assembly, elf, firmware, probe, packets, tuning, selector, frame, code_unit, data_unit, has_indirect_jumps;
+        name, architectures, data_layout, big_endian, pointer, boolean, accepted, cache_function, thread_guard, assembly, elf, firmware, probe, packets, tuning, selector, frame, code_unit, data_unit, has_indirect_jumps;
         features: &[Feature] = " Feature N is bit N of a `Requires`.",
         processors: &[Processor] = " What `-mcpu` chooses from.",
         spaces: &[AddressSpace] = " The memories that each count from 0.",
@@ -37,6 +37,7 @@ pub(crate) fn generate(tables: &Tables) -> String {
         alternatives: &[Alternative] = " Alternatives of operands, indexed by `AlternativeId`.",
         instructions: &[Instruction] = " Instructions, indexed by `InstructionId`.",
         semantics: Semantics = " What the instructions do, indexed by `MeaningId`.",
+        layouts: &[Layout] = " Which bytes of an instruction are written, where that depends on its operands.",
         aliases: &[Alias] = " Other ways to write instructions and alternatives.",
         relocations: &[Relocation] = " Relocations, indexed by `RelocationId`.",
         decoder: &[Decoder] = " The tree that finds instructions by their bits.",

@@ -9,6 +9,8 @@ mod builtins;
 mod compile;
 #[doc(hidden)]
 pub mod firmware;
+#[cfg(feature = "jit")]
+pub mod jit;
 #[doc(hidden)]
 pub mod linker;
 pub mod simulate;

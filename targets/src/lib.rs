@@ -33,6 +33,11 @@ pub mod mipsel {
     tdc_runtime::include_target!("mipsel");
 }
 
+#[cfg(feature = "x86_64")]
+pub mod x86_64 {
+    tdc_runtime::include_target!("x86_64");
+}
+
 /// The shipped targets that Cargo's features choose, for `tdc_runtime::compile`.
 pub static ALL: &[&tdc_runtime::Target] = &[
     #[cfg(feature = "aarch64")]
@@ -49,4 +54,6 @@ pub static ALL: &[&tdc_runtime::Target] = &[
     &mips::TARGET,
     #[cfg(feature = "mips")]
     &mipsel::TARGET,
+    #[cfg(feature = "x86_64")]
+    &x86_64::TARGET,
 ];

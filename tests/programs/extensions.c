@@ -126,6 +126,14 @@ OPAQUE int down(int n, int sum) {
 #define SPOIL "r16 = #0", "r16"
 #define FIXED "r3"
 #define NAKED "r0 = #42\n jumpr r31"
+#elif defined(__x86_64__)
+#define ADD "add %1, %0"
+#define ADD_CONSTANT ADD
+#define SUM_OF_TWO "mov %1, %0\n add %2, %0"
+#define LOAD "mov %1, %0"
+#define SPOIL "xor %%ebx, %%ebx", "rbx"
+#define FIXED "rsi"
+#define NAKED "mov $42, %eax\n ret"
 #elif defined(__mips__)
 #define ADD "addu %0, %0, %1"
 #define ADD_CONSTANT ADD

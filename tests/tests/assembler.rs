@@ -39,6 +39,7 @@ fn aliases_give_the_reference_bytes() {
         (HEXAGON, "hexagon"),
         (MIPSEL, "mips"),
         (RISCV64, "riscv64"),
+        (X86_64, "x86_64"),
     ];
     for (machine, name) in machines {
         let source = read(&format!("assembly/{name}.s"));

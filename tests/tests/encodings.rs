@@ -214,3 +214,8 @@ fn mips() {
     compare(&MIPS, "../targets/mips/Mips.td");
     compare(&MIPSEL, "../targets/mips/Mipsel.td");
 }
+
+#[test]
+fn x86_64() {
+    compare(&X86_64, "../targets/x86_64/X86.td");
+}

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use crate::support::*;
 
-const WITH_GLIBC: [Machine; 5] = [AARCH64, ARMV7, THUMB2, M68040, RISCV64];
+const WITH_GLIBC: [Machine; 6] = [AARCH64, ARMV7, THUMB2, M68040, RISCV64, X86_64];
 
 fn ir(machine: &Machine, source: &str, flags: &[&str]) -> String {
     let mut clang = machine.clang();

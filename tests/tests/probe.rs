@@ -112,7 +112,7 @@ fn an_assembler_shows_what_running_cannot() {
 }
 
 /// Processors that have every instruction between them.
-pub const PROBED: [Machine; 9] = [
+pub const PROBED: [Machine; 10] = [
     AARCH64,
     Machine { cpu: "cortex-a15", ..ARMV7 },
     Machine { cpu: "cortex-a15", ..THUMB2 },
@@ -127,6 +127,8 @@ pub const PROBED: [Machine; 9] = [
     MIPS,
     MIPSEL,
     RISCV64,
+    // The host's own CPU is a better judge than QEMU.
+    if cfg!(target_arch = "x86_64") { Machine { qemu: &["env"], ..X86_64 } } else { X86_64 },
 ];
 
 #[test]

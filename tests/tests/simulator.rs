@@ -150,4 +150,5 @@ machines! {
     mips: MIPS,
     mipsel: MIPSEL,
     riscv64: RISCV64,
+    x86_64: X86_64,
 }

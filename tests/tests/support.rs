@@ -133,8 +133,18 @@ pub const RISCV64: Machine = Machine {
     qemu: &["qemu-riscv64"],
 };
 
+pub const X86_64: Machine = Machine {
+    triple: "x86_64-linux-gnu",
+    cpu: "x86-64",
+    features: "",
+    compiler: &[],
+    assembler: &[],
+    qemu: &["qemu-x86_64", "-cpu", "qemu64"],
+};
+
 /// One machine for each way of compiling.
-pub const EVERYWHERE: [Machine; 7] = [AARCH64, M68040, ARMV7, THUMB2, ARMV6, HEXAGON, RISCV64];
+pub const EVERYWHERE: [Machine; 8] =
+    [AARCH64, M68040, ARMV7, THUMB2, ARMV6, HEXAGON, RISCV64, X86_64];
 
 pub fn targets() -> &'static [&'static Target] {
     static ALL: LazyLock<Vec<&Target>> =
@@ -270,9 +280,9 @@ impl Machine {
         clang
     }
 
-    /// Whether LLVM's assembler and disassembler lack much of it.
+    /// Whether GNU's assembler and disassembler are the reference, and not LLVM's.
     pub fn needs_binutils(&self) -> bool {
-        [M68040.triple, AVR.triple].contains(&self.triple)
+        [M68040.triple, AVR.triple, X86_64.triple].contains(&self.triple)
     }
 
     pub fn reference_assembler(&self) -> Command {

@@ -65,6 +65,8 @@ class CCAssignToReg<list<Register> registers, bit aligned = false> : CCAction {
   bit Aligned = aligned;
   // Registers that one value skips stay free for later ones.
   bit Backfills = false;
+  // A value for which there are too few leaves them to later ones.
+  bit LeavesRest = false;
   // The registers stand for the words just below the arguments on the stack. While there are none
   // there, a value may begin in the last registers and end on the stack. So may a `byval` one.
   bit Splits = false;
@@ -76,6 +78,9 @@ class CCAssignToReg<list<Register> registers, bit aligned = false> : CCAction {
   // and leaves the spare ones above its parts unused.
   list<int> Counts = [];
 }
+
+// Such a value cannot be passed, and `why` says so.
+class CCRefuse<string why> : CCAction { string Why = why; }
 
 // No later value gets one of these registers. Goes on to the next action.
 class CCUseUp<list<Register> registers> : CCAction {
@@ -132,6 +137,21 @@ class VaAreaOffset<int offset, ValueType type, VaSaveArea area> : VaField<offset
   let Area = area;
 }
 
+// With one of these two, all areas lie in one block, in the order in which `VaList` names them,
+// and each has room for all its registers. The first is the address of the block, and the second
+// the offset in it of the first unnamed argument in an area.
+class VaBlock<int offset, ValueType type> : VaField<offset, type, "block">;
+class VaBlockOffset<int offset, ValueType type, VaSaveArea area>
+    : VaField<offset, type, "block offset"> {
+  let Area = area;
+}
+
+// A call of a variadic function says in `holder` how many of these registers it has filled.
+class VaCount<Register holder, list<Register> registers> {
+  Register Holder = holder;
+  list<Register> Registers = registers;
+}
+
 class CallingConv : Conditional {
   // Its names in IR. Library calls use `ccc`. A function with the attribute `"interrupt"="kind"`
   // uses `interrupt-kind`, or `interrupt` if it has no kind. The attribute `"signal"` is that kind.
@@ -157,4 +177,5 @@ class CallingConv : Conditional {
   // Instructions to return with, in place of the pattern for `ret`.
   dag Return = ?;
   list<VaField> VaList = [];
+  VaCount Count = ?;
 }

@@ -9,7 +9,8 @@ class Constraint<string letter> : Conditional {
   string Letter = letter;
 }
 
-// The register is written as the member of `shown` that has the same storage.
+// The register is written as the member of `shown` that has the same storage. The narrowest `shown`
+// that has room for the value is preferred. That of `r` also serves for a `{register}`.
 class RegisterConstraint<string letter, RegisterClass registers, RegisterClass shown = registers>
     : Constraint<letter> {
   RegisterClass Registers = registers;

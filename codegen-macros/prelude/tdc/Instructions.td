@@ -20,6 +20,8 @@ class Imm<int width, bit signed, int shift = 0, int bias = 0> : Operand {
   int WrapsAt = ?;
   // For a distance: it counts from an address that is rounded down to a multiple of this.
   int OriginAlignment = 1;
+  // It counts from the end of the instruction instead.
+  bit CountsFromEnd = false;
 }
 
 class UImm<int width, int shift = 0> : Imm<width, false, shift>;
@@ -86,10 +88,17 @@ class Next<RegisterClass registers> : Constrained<registers, "">;
 // A result that is written before every operand has been read.
 class EarlyClobber<RegisterClass registers> : Constrained<registers, "@earlyclobber">;
 
+// A form's `bits` field called `variant` may have this value, unless `when` is 0. That is
+// arithmetic on the form's operands.
+class Variant<int value, dag when = (i8 1)> {
+  int Value = value;
+  dag When = when;
+}
+
 // What instructions and alternatives share. In `AsmString`, `$name` or `${name}` is an operand,
-// `${name:0}` the first of its `SubRegs` and `$$` a dollar sign.
-// An operand whose class has one register may be left out. An operand's bits are
-// those of a `bits` field with the same name.
+// `${name:0}` the first of its `SubRegs`, `${name?}` a number that is left out if it is 0,
+// `$[text]` text that may be left out, and `$$` a dollar sign. An operand whose class has one
+// register need not be there. An operand's bits are those of a `bits` field with the same name.
 class Form<dag operands, string syntax> : Conditional {
   dag InOperandList = operands;
   string AsmString = syntax;
@@ -107,6 +116,8 @@ class Form<dag operands, string syntax> : Conditional {
   // Arithmetic on the operands, of which none may be 0. A register stands for its encoding. The
   // assembler and disassembler check it; patterns must see to it themselves.
   list<dag> Valid = [];
+  // For an encoding with a choice of lengths. The first that applies is written.
+  list<Variant> Variants = [];
   // What fills in a symbol among its operands. An alternative without one has its instruction's.
   Relocation Relocation = ?;
 }
@@ -114,10 +125,12 @@ class Form<dag operands, string syntax> : Conditional {
 // A further parent of a form. Its bits or syntax may also be those of another that means the same.
 class SpecialCase;
 
-// A subclass or the def itself declares the encoding: `bits<N> Inst`, for N up to 128.
+// A subclass or the def itself declares the encoding: `bits<N> Inst`, for N up to 128, or else the
+// fields of its `Chunks`.
 class Instruction<dag results, dag operands, string syntax, list<dag> pattern = []>
     : Form<operands, syntax> {
   dag OutOperandList = results;
+  list<Chunk> Chunks = [];
   // Each is `(set $result, ...)` or an operation without a result.
   list<dag> Pattern = pattern;
   // Without a `Pattern`, its first statement is one, if that can be matched and the others only set

@@ -28,7 +28,8 @@ if true then {
 defvar IntModes = [MachineMode<i16, "hi">, MachineMode<i32, "si">, MachineMode<i64, "di">,
                    MachineMode<i128, "ti">];
 defvar FloatModes = [MachineMode<f32, "sf", "f">, MachineMode<f64, "df">,
-                     MachineMode<f128, "tf", "l">];
+                     MachineMode<f80, "xf", "l">,
+                       MachineMode<f128, "tf", "l">];
 
 foreach mode = IntModes in {
   def : GccCall<mul, mode, "mul">;

@@ -7,7 +7,7 @@ class ValueType<int size, bit isFloat = false> {
 }
 
 foreach size = [1, 8, 16, 32, 64, 128] in def i#size : ValueType<size>;
-foreach size = [16, 32, 64, 128] in def f#size : ValueType<size, true>;
+foreach size = [16, 32, 64, 80, 128] in def f#size : ValueType<size, true>;
 
 // An operation, an `Intrinsic` or a `PatFrag`, for a class that takes any.
 class Operator;

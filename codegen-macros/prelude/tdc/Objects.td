@@ -38,6 +38,8 @@ class CodeMode<list<int> padding, string symbol = "", list<Predicate> predicates
   list<int> Padding = padding;
   // What processors that have it are padded with instead.
   NewerPadding BetterPadding = ?;
+  // Instructions that do nothing and are longer. A gap is filled with the longest that fit.
+  list<list<int>> LongPadding = [];
   // The mapping symbol at the start of its code.
   string Symbol = symbol;
   let Predicates = predicates;

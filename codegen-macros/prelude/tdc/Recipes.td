@@ -47,6 +47,10 @@ class CheckReturn<dag instructions> : Recipe<"check-return", instructions>;
 class CallTarget<dag instructions> : Recipe<"call-target", instructions>;
 class JumpTarget<dag instructions> : Recipe<"jump-target", instructions>;
 
+// Marks `$reg` as empty, for a class whose registers must be so whenever control leaves a function
+// or enters inline assembly, unless they pass a value.
+class Vacate<dag instructions> : Recipe<"vacate", instructions>;
+
 // Does nothing, and leaves room for a patch.
 class Nothing<dag instructions> : Recipe<"nothing", instructions>;
 

@@ -35,6 +35,8 @@ class Tuning {
   // A product takes many instructions. One of more than two words is then a call, and so is one of
   // two words in code that is to be small.
   bit HasLongProducts = false;
+  // Loops start at a multiple of so many bytes, except in code that is to be small.
+  int LoopAlignment = 1;
 }
 
 // `count` identical functional units.

@@ -4,6 +4,7 @@ include "tdc/Processors.td"
 include "tdc/Schedules.td"
 include "tdc/Nodes.td"
 include "tdc/Registers.td"
+include "tdc/Chunks.td"
 include "tdc/Instructions.td"
 include "tdc/Patterns.td"
 include "tdc/Semantics.td"
@@ -91,6 +92,10 @@ class Target {
   int FunctionAlignment = 1;
 }
 
+// Unless the IR says otherwise, the stack protector's guard is so far from the thread pointer, and
+// is not the variable `__stack_chk_guard`.
+class ThreadGuard<int offset> : Conditional { int Offset = offset; }
+
 // The stack grows down. From the top, a frame holds the saved registers, the function's own
 // objects, the spilled values and the arguments of its calls.
 //
@@ -126,6 +131,9 @@ class Frame : Conditional {
   // The bytes that a caller leaves below its arguments on the stack. The callee may use them, and
   // registers that `Splits` or `Adjoins` are stored there.
   int HomeArea = 0;
+  // So many bytes below the stack pointer are safe from interrupts. A function keeps its objects
+  // there if it makes no calls, and none of its instructions moves the stack pointer.
+  int RedZone = 0;
   // In larger frames these are kept free to compute addresses in: one for each address that an
   // instruction can have.
   list<Register> Scratch;

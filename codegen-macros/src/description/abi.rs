@@ -23,6 +23,8 @@ impl<'a> Description<'a> {
                 "start" => VaValue::AreaStart(area()?),
                 "end" => VaValue::AreaEnd(area()?),
                 "offset" => VaValue::AreaOffset(area()?),
+                "block" => VaValue::Block,
+                "block offset" => VaValue::BlockOffset(area()?),
                 other => {
                     return Err(field.error(format!("a field of `va_list` cannot hold `{other}`")));
                 }
@@ -65,6 +67,10 @@ impl<'a> Description<'a> {
             returns: code("Return")?,
             save_areas: keep(save_areas.collect::<Checked<_>>()?),
             va_list,
+            count: match def.get::<Option<Def>>("Count")? {
+                Some(own) => Some((self.storage(own.get("Holder")?), self.passing(own)?)),
+                None => None,
+            },
         })
     }
 
@@ -134,11 +140,14 @@ impl<'a> Description<'a> {
                 registers: self.passing(def)?,
                 aligned: def.get("Aligned")?,
                 backfills: def.get("Backfills")?,
+                leaves_rest: def.get("LeavesRest")?,
                 splits: self.reaches_the_stack(def, "Splits")?,
                 descends: def.get("Descends")?,
                 keeps_place: def.get("KeepsPlace")?,
                 counts: keep(def.get("Counts")?),
             })
+        } else if def.is_a("CCRefuse") {
+            Rule::Refuse(keep_str(def.get("Why")?))
         } else if def.is_a("CCUseUp") {
             Rule::UseUp(self.storage_list(def, "Registers")?)
         } else if def.is_a("CCAlsoInReg") {
@@ -201,6 +210,7 @@ impl<'a> Description<'a> {
             reach: def.get("Reach")?,
             reaches_down: def.get("ReachesDown")?,
             home_area,
+            red_zone: def.get::<u16>("RedZone")?.into(),
             scratch: self.storage_list(def, "Scratch")?,
             exception,
         })

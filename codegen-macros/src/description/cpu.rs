@@ -103,6 +103,7 @@ impl<'a> Description<'a> {
             near_offset: def.get("NearOffset")?,
             scarce_registers: def.get("ScarceRegisters")?,
             has_long_products: def.get("HasLongProducts")?,
+            loop_alignment: alignment(def, "LoopAlignment")?,
         })
     }
 

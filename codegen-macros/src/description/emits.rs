@@ -174,7 +174,7 @@ impl<'d, 'a> Emitter<'d, 'a> {
                 );
             }
             self.cost += INSTRUCTION_COST * i32::from(def.get::<u8>("Cost")?)
-                + i32::from(form.bits.width / 8);
+                + i32::from(d.instructions[id.index()].least_size);
             self.instructions.push(id);
             return Ok(Emit::Instruction(id, self.arguments(tree, form)?));
         } else if let Some(def) = tree.def("Alternative") {

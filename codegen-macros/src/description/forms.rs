@@ -7,8 +7,6 @@ use super::emits::{Emitter, Mode, Names};
 use super::tree::Tree;
 use super::*;
 
-const MAX_OPERANDS: usize = 32;
-
 impl<'a> Description<'a> {
     pub(super) fn read_forms(&mut self) -> Stage<()> {
         let alternatives = self.each("Alternative", |d, def| Ok((def, d.alternative(def))))?;
@@ -100,7 +98,7 @@ impl<'a> Description<'a> {
     }
 
     fn alternative(&self, def: Def<'a>) -> Checked<Alternative> {
-        let form = self.form(def, "Bits")?;
+        let form = self.form(def, "Bits", &bits_of(def, "Bits")?)?;
         let displaces = Tree::list(def, "Pattern")?.iter().any(|tree| tree.is("displace"));
         let kinds: Vec<_> = form.operands.iter().map(|operand| self.kind(operand.ty)).collect();
         if displaces && !matches!(kinds[..], [OperandKind::Register(_), OperandKind::Immediate(_)])
@@ -109,8 +107,8 @@ impl<'a> Description<'a> {
                 "an alternative that matches `displace` has a register and then an offset",
             ));
         }
-        let extension = encoding(def, "Extension", form.operands)?;
-        let prefix = encoding(def, "Prefix", form.operands)?;
+        let part = |field| encoding(def, field, &bits_of(def, field)?, &names(form.operands));
+        let (extension, prefix) = (part("Extension")?, part("Prefix")?);
         if extension.width % 8 != 0 || prefix.width % 8 != 0 {
             return Err(def.error("an extension or a prefix must be whole bytes"));
         }
@@ -128,7 +126,14 @@ impl<'a> Description<'a> {
     }
 
     fn instruction(&self, def: Def<'a>) -> Checked<Instruction> {
-        let form = self.form(def, "Inst")?;
+        let chunks: Vec<Def> = def.get("Chunks")?;
+        let (form, layout, least_size) = if chunks.is_empty() {
+            let form = self.form(def, "Inst", &bits_of(def, "Inst")?)?;
+            (form, None, form.bits.width / 8)
+        } else {
+            let joined = self.join_chunks(def, &chunks)?;
+            (self.form(def, "Chunks", &joined.bits)?, joined.layout, joined.least_size)
+        };
         let is_pseudo = def.is_a("Pseudo");
         if is_pseudo && form.bits.width > 0 {
             return Err(def.error("a `Pseudo` has no bits"));
@@ -167,6 +172,8 @@ impl<'a> Description<'a> {
         }
         Ok(Instruction {
             form,
+            layout,
+            least_size,
             predicate: predicate.map(|index| index as u8),
             announces: keep(announces),
             forwarding: self.forwarding(def)?.map(InstructionId),
@@ -194,18 +201,30 @@ impl<'a> Description<'a> {
         })
     }
 
-    fn form(&self, def: Def<'a>, bits: &str) -> Checked<Form> {
+    /// `field` is what the def calls its `bits`.
+    fn form(&self, def: Def<'a>, field: &str, bits: &[Bit]) -> Checked<Form> {
         let mut operands = Vec::new();
         if def.is_a("Instruction") {
             self.operand_list(def, def.get("OutOperandList")?, Role::Def, &mut operands)?;
         }
         self.operand_list(def, def.get("InOperandList")?, Role::Use, &mut operands)?;
         self.constrain(def, &mut operands)?;
+        let variants = list(def, "Variants", |own| {
+            let when =
+                self.expr(&Names::fixed(def, &names(&operands)), &Tree::field(own, "When")?)?;
+            Ok((own.get("Value")?, when))
+        })?;
+        if variants.last().is_some_and(|last| !all_hold(&[last.1], &|_| None)) {
+            return Err(def.error("the last of the `Variants` must have no condition"));
+        }
+        let mut fields = names(&operands);
+        fields.extend((!variants.is_empty()).then_some("variant"));
         Ok(Form {
             name: keep_str(def.name()),
             origin: self.origin(def).leak(),
             syntax: keep(self.syntax(def, &operands)?),
-            bits: encoding(def, bits, &operands)?,
+            bits: encoding(def, field, bits, &fields)?,
+            variants,
             defs: self.storage_list(def, "Defs")?,
             uses: self.storage_list(def, "Uses")?,
             valid: keep(self.conditions(&Names::fixed(def, &names(&operands)), "Valid")?),
@@ -232,6 +251,12 @@ impl<'a> Description<'a> {
         }
         let pieces = pieces(def, operands)?;
         for piece in &pieces {
+            if let &Piece::UnlessZero(index) = piece
+                && let spec = operands[usize::from(index)]
+                && !matches!(self.kind(spec.ty), OperandKind::Immediate(range) if range.fits(0))
+            {
+                return Err(def.error(format!("`${}` is no number that can be 0", spec.name)));
+            }
             let &Piece::Part(index, part) = piece else { continue };
             let spec = operands[usize::from(index)];
             let members =
@@ -244,7 +269,7 @@ impl<'a> Description<'a> {
         for (operand, index) in operands.iter().zip(0..) {
             let is_known = matches!(operand.role, Role::Tied(_))
                 || matches!(self.kind(operand.ty), OperandKind::Register(class) if self.classes[class.index()].members.len() == 1);
-            let shows = |piece: &Piece| matches!(*piece, Piece::Operand(own) | Piece::Part(own, _) if own == index);
+            let shows = |piece: &Piece| matches!(*piece, Piece::Operand(own) | Piece::UnlessZero(own) | Piece::Part(own, _) if own == index);
             if !is_known && !pieces.iter().any(shows) {
                 return Err(def.error(format!("the syntax does not show `${}`", operand.name)));
             }
@@ -273,6 +298,7 @@ impl<'a> Description<'a> {
             operands: keep(operands),
             requires: emitter.requires,
             bits: Encoding::NONE,
+            variants: &[],
             ..meant
         };
         Ok(Alias { form, result, is_preferred: def.get("IsPreferred")? })
@@ -389,28 +415,45 @@ fn pieces(def: Def, operands: &[OperandSpec]) -> Checked<Vec<Piece>> {
         let operand = |name| position(def, &names(operands), name);
         rest = after;
         pieces.push(match name.split_once(':') {
+            _ if name.is_empty()
+                && let Some((text, after)) =
+                    after.strip_prefix('[').and_then(|inner| inner.split_once(']')) =>
+            {
+                rest = after;
+                Piece::Optional(keep_str(text))
+            }
             _ if name.is_empty() && after.starts_with('$') => {
                 rest = &after[1..];
                 Piece::Text("$")
             }
             Some((name, part)) if let Ok(part) = part.parse() => Piece::Part(operand(name)?, part),
+            _ if let Some(name) = name.strip_suffix('?') => Piece::UnlessZero(operand(name)?),
             _ => Piece::Operand(operand(name)?),
         });
     }
     pieces.push(Piece::Text(keep_str(rest)));
-    pieces.retain(|piece| *piece != Piece::Text(""));
+    pieces.retain(|piece| !matches!(piece, Piece::Text("") | Piece::Optional("")));
     Ok(pieces)
 }
 
-fn encoding(def: Def, field: &str, operands: &[OperandSpec]) -> Checked<Encoding> {
-    let (encoding, unset) = partial_encoding(def, field, &names(operands))?;
+/// A field that the def need not have.
+pub(super) fn bits_of<'a>(def: Def<'a>, field: &str) -> Checked<Vec<Bit<'a>>> {
+    let bits: Vec<Bit> = if def.has(field) { def.get(field)? } else { Vec::new() };
+    if bits.len() > 128 {
+        return Err(def.error(format!("`{field}` has more than 128 bits")));
+    }
+    Ok(bits)
+}
+
+fn encoding(def: Def, field: &str, bits: &[Bit], operands: &[&str]) -> Checked<Encoding> {
+    let (encoding, unset) = partial_encoding(def, bits, operands)?;
     if unset == 0 {
         return Ok(encoding);
     }
     let first = unset.trailing_zeros();
-    match def.get::<Vec<Bit>>(field)?[first as usize] {
+    match bits[first as usize] {
         Bit::Of { field: other, .. } if other != field => {
-            position(def, &names(operands), other).map(|_| encoding)
+            position(def, operands, other).map(|_| encoding)
         }
         _ => Err(Mistake::UnsetBit.at(def, format!("bit {first} of `{field}` is not set"))),
     }
@@ -419,13 +462,9 @@ fn encoding(def: Def, field: &str, operands: &[OperandSpec]) -> Checked<Encoding
 /// The encoding, and which of its bits are not set.
 pub(super) fn partial_encoding(
     def: Def,
-    field: &str,
+    bits: &[Bit],
     operands: &[&str],
 ) -> Checked<(Encoding, u128)> {
-    let bits: Vec<Bit> = if def.has(field) { def.get(field)? } else { Vec::new() };
-    if bits.len() > 128 {
-        return Err(def.error(format!("`{field}` has more than 128 bits")));
-    }
     let (mut fixed, mut unset, mut fields) = (0, 0, Vec::<Field>::new());
     for (&bit, to) in bits.iter().zip(0..) {
         match bit {

@@ -7,6 +7,7 @@
 
 mod abi;
 mod algebra;
+mod chunks;
 mod cpu;
 pub(crate) mod decision;
 pub(crate) mod decoder;
@@ -54,6 +55,7 @@ pub(crate) struct Description<'a> {
     pub(crate) operands: Vec<OperandType>,
     alternatives: Vec<Alternative>,
     instructions: Vec<Instruction>,
+    layouts: RefCell<indexmap::IndexSet<Layout, rustc_hash::FxBuildHasher>>,
     pub(crate) patterns: Vec<Pattern>,
     /// The alternative that each pattern yields, if it is a pattern for an operand.
     yields: Vec<Option<AlternativeId>>,
@@ -107,6 +109,7 @@ fn build<'a>(
         operands: Vec::new(),
         alternatives: Vec::new(),
         instructions: Vec::new(),
+        layouts: RefCell::default(),
         patterns: Vec::new(),
         yields: Vec::new(),
         owners: Vec::new(),
@@ -161,6 +164,7 @@ fn build<'a>(
         }
     }
     let (frame, other_frames) = d.frames().map_err(|all| claimed(Mistake::Convention, all))?;
+    let layouts = keep(d.layouts.borrow().iter().copied().collect());
     let mut tables = Tables {
         name: keep_str(name),
         architectures: one(strings(target, "Architectures"))?,
@@ -174,6 +178,9 @@ fn build<'a>(
         has_indirect_jumps: one(target.get("HasIndirectJumps"))?,
         accepted: one(cpu::accepted(target))?,
         cache_function: keep_str(one(target.get("CacheFunction"))?),
+        thread_guard: d
+            .sound("ThreadGuard", |d, def| Ok((d.requires(def)?, def.get::<u16>("Offset")?.into())))
+            .pop(),
         assembly: d.assembly(target)?,
         elf: d.elf()?,
         firmware: d.firmware(),
@@ -188,10 +195,11 @@ fn build<'a>(
         operands: keep(operands),
         alternatives: keep(d.alternatives.clone()),
         instructions: keep(d.instructions.clone()),
+        layouts,
         semantics: d.semantics(keep(cells), d.flags),
         aliases: keep(d.sound("Alias", Description::alias)),
         relocations: keep(d.sound("Relocation", Description::relocation)),
-        decoder: keep(decoder::decoder(&d.instructions, big_endian)),
+        decoder: keep(decoder::decoder(&d.instructions, layouts, big_endian)),
         patterns: keep(d.patterns.clone()),
         complex_patterns: keep(complex_patterns),
         decisions: keep(trees.decisions),

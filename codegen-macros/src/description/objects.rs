@@ -4,7 +4,7 @@ use tdc_tables::*;
 use tdlang::{Bit, Def};
 
 use super::emits::Names;
-use super::forms::partial_encoding;
+use super::forms::{bits_of, partial_encoding};
 use super::tree::Tree;
 use super::*;
 
@@ -170,7 +170,13 @@ impl<'a> Description<'a> {
             }
             better_padding = Some((self.requires(better)?, keep(bytes)));
         }
+        let mut long_padding: Vec<Vec<u8>> = def.get("LongPadding")?;
+        long_padding.sort_by_key(|own| std::cmp::Reverse(own.len()));
+        if long_padding.iter().any(|own| own.is_empty() || own.len() % padding.len() != 0) {
+            return Err(def.error("`LongPadding` must come in multiples of the usual padding"));
+        }
         Ok(CodeMode {
+            long_padding: keep(long_padding.into_iter().map(keep).collect()),
             better_padding,
             symbol: keep_str(def.get("Symbol")?),
             padding: keep(padding),
@@ -222,7 +228,7 @@ impl<'a> Description<'a> {
             let whole = keep(vec![Field { operand: 0, from: 0, to: 0, width }]);
             (Encoding { width, fixed: 0, fields: whole }, 0)
         } else {
-            partial_encoding(def, "Place", &["v"])?
+            partial_encoding(def, &bits_of(def, "Place")?, &["v"])?
         };
         if place.width == 0 || place.width % 8 != 0 {
             return Err(def.error("a relocation needs a field `bits<N> Place` of whole bytes"));

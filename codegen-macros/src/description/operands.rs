@@ -49,7 +49,8 @@ impl<'a> Description<'a> {
             if def.is_a("BranchTarget") { Some(def) } else { optional("Distance")? };
         let distance = distance.map(|range| -> Checked<_> {
             let rounding = if range.is_a("Imm") { alignment(range, "OriginAlignment")? } else { 1 };
-            Ok(Distance { range: self.range(range)?, rounding })
+            let from_end = range.is_a("Imm") && range.get("CountsFromEnd")?;
+            Ok(Distance { range: self.range(range)?, rounding, from_end })
         });
         let stated = if def.has("WrapsAt") { def.get("WrapsAt")? } else { None };
         let wraps_at = stated.unwrap_or(self.pointer.bits() as u8);

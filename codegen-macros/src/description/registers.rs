@@ -15,12 +15,16 @@ impl<'a> Description<'a> {
         }
         let mut is_reserved = vec![false; units.into()];
         let mut widest = FxHashMap::default();
-        for register in &self.registers {
+        for (register, def) in self.registers.iter().zip(self.records.defs_of("Register")) {
             for &unit in register.units {
                 is_reserved[usize::from(unit)] |= register.reserved;
             }
             // A register is defined after its sub-registers, so the last view is the widest.
-            widest.insert(register.units, register.storage);
+            // One that stands for some bits of another is no wider.
+            if one(def.get::<Option<Dag>>("ReadsAs"))?.is_none() {
+                widest.insert(register.units, register.storage);
+            }
+            widest.entry(register.units).or_insert(register.storage);
         }
         for register in &mut self.registers {
             register.reserved = register.units.iter().any(|&unit| is_reserved[usize::from(unit)]);

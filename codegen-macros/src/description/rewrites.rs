@@ -98,6 +98,7 @@ impl<'a> Description<'a> {
             "call-target" => Job::CallTarget,
             "jump-target" => Job::JumpTarget,
             "nothing" => Job::Nothing,
+            "vacate" => Job::Vacate,
             other => return Err(def.error(format!("there is no job `{other}`"))),
         };
         let mut emitter = Emitter::new(self, Names::fixed(def, job.parameters()), Mode::Allocated)?;
@@ -111,7 +112,7 @@ impl<'a> Description<'a> {
         let first =
             recipes.iter().find(|recipe| recipe.job == Job::Nothing).map(|recipe| recipe.emits);
         let Some(Emit::Instruction(id, _)) = first else { return };
-        let bytes = self.instructions[id.index()].form.bits.width / 8;
+        let bytes = self.instructions[id.index()].least_size;
         for own in self.instructions.iter_mut().filter(|own| own.has_delay_slot) {
             own.slot_bytes = bytes;
         }
@@ -158,16 +159,18 @@ impl<'a> Description<'a> {
         }
         let mut extra =
             new.defs.iter().filter(|reg| !old.defs.contains(reg) && !spoils.contains(reg));
-        let spoils_flags = extra.clone().next().is_some() || def.get("AltersFlags")?;
         let is_flags = |reg: &&Reg| self.classes.iter().all(|class| !class.members.contains(reg));
+        let spoils_flags = extra.clone().any(|reg| is_flags(&reg)) || def.get("AltersFlags")?;
         let is_one_pseudo = matches!(matches, [Emit::Instruction(id, _)] if self.instructions[id.index()].is_pseudo);
         if occasion == Occasion::Unfolding && !is_one_pseudo {
             return Err(def.error("an `Unfold` matches one `Pseudo`"));
         } else if matches.is_empty() {
             return Err(def.error("a rule must match some instruction"));
-        } else if let Some(extra) =
-            extra.find(|reg| !is_flags(reg) || occasion == Occasion::Unfolding)
-        {
+        } else if let Some(extra) = extra.find(|reg| match occasion {
+            // Several instructions may put a register back, as a push and a pop do.
+            Occasion::Unfolding => new.defs.iter().filter(|own| own == reg).count() == 1,
+            _ => !is_flags(reg),
+        }) {
             let name = self.registers[extra.index()].name;
             return Err(def.error(format!(
                 "the result writes `{name}`, which the matched instructions preserve"

@@ -1,5 +1,7 @@
 //! Pocket, a small language that tdc compiles without LLVM.
 
+pub mod session;
+
 use std::collections::HashMap;
 
 use pest::Parser;
@@ -22,8 +24,16 @@ type Result<T> = std::result::Result<T, String>;
 
 const C_INT: Ty = Ty::Int(32);
 
+/// Functions by name, each with the number of its parameters unless it is `extern`.
+type Known = HashMap<String, Option<usize>>;
+
 /// The module for a program, or a message that shows its first mistake.
 pub fn translate(source: &str, target: &'static Target) -> Result<Module> {
+    translate_after(source, target, &mut Known::new())
+}
+
+/// The same for a program that may call the `known` functions, to which it adds its own.
+fn translate_after(source: &str, target: &'static Target, known: &mut Known) -> Result<Module> {
     let program = Grammar::parse(Rule::program, source).map_err(|error| error.to_string())?;
     let items: Vec<Node> =
         program.flat_map(Node::into_inner).filter(|item| item.as_rule() != Rule::EOI).collect();
@@ -31,30 +41,33 @@ pub fn translate(source: &str, target: &'static Target) -> Result<Module> {
     let word = module.pointer_type();
 
     // Functions may call those that come after them, so all are declared first.
-    let (mut externals, mut functions) = (Vec::new(), Vec::new());
+    let mut functions = Vec::new();
     for item in &items {
         let parts = children(item);
-        let signature = match parts.get(1) {
-            Some(parameters) => Signature::new(children(parameters).iter().map(|_| word), [word]),
-            None => Signature::new([Parameter::Pointer], [C_INT]).variadic(),
-        };
+        let (name, count) = (parts[0].as_str(), parts.get(1).map(|all| children(all).len()));
         let global =
-            module.declare_function(parts[0].as_str(), signature).map_err(|why| at(item, why))?;
-        match item.as_rule() {
-            Rule::external => externals.push(parts[0].as_str()),
-            _ => functions.push((global, parts)),
+            module.declare_function(name, signature(count, word)).map_err(|why| at(item, why))?;
+        known.insert(name.to_owned(), count);
+        if item.as_rule() == Rule::function {
+            functions.push((global, parts));
         }
     }
     for (global, parts) in functions {
         let mut outcome = Ok(());
         let defined = module.define_function(global, Linkage::External, |body| {
-            let mut translator =
-                Translator { body, word, externals: &externals, scope: HashMap::new() };
+            let mut translator = Translator { body, word, known, scope: HashMap::new() };
             outcome = translator.function(&parts[1], &parts[2]);
         });
         outcome.and(defined.map_err(|why| at(&parts[0], why)))?;
     }
     Ok(module)
+}
+
+fn signature(parameters: Option<usize>, word: Ty) -> Signature {
+    match parameters {
+        Some(count) => Signature::new(vec![word; count], [word]),
+        None => Signature::new([Parameter::Pointer], [C_INT]).variadic(),
+    }
 }
 
 fn children<'a>(node: &Node<'a>) -> Vec<Node<'a>> {
@@ -69,7 +82,7 @@ fn at(node: &Node, message: impl ToString) -> String {
 struct Translator<'a, 'b, 'm> {
     body: &'b mut Body<'m>,
     word: Ty,
-    externals: &'b [&'a str],
+    known: &'b Known,
     scope: HashMap<&'a str, Variable>,
 }
 
@@ -201,15 +214,19 @@ impl<'a> Translator<'a, '_, '_> {
     }
 
     fn call(&mut self, name: &Node, arguments: &[Node]) -> Result<Value> {
-        let function = self
-            .body
-            .module()
-            .find(name.as_str())
-            .ok_or_else(|| at(name, "there is no such function"))?;
+        let count =
+            *self.known.get(name.as_str()).ok_or_else(|| at(name, "there is no such function"))?;
+        let module = self.body.module();
+        let function = match module.find(name.as_str()) {
+            Some(own) => own,
+            None => module
+                .declare_function(name.as_str(), signature(count, self.word))
+                .map_err(|why| at(name, why))?,
+        };
         let arguments: Vec<Value> =
             arguments.iter().map(|one| self.expression(one)).collect::<Result<_>>()?;
         let result = self.body.call(function, &arguments)[0];
-        let is_narrow = self.externals.contains(&name.as_str()) && self.word != C_INT;
+        let is_narrow = count.is_none() && self.word != C_INT;
         Ok(if is_narrow { self.body.convert(Op::SExt, result, self.word) } else { result })
     }
 }

@@ -129,7 +129,7 @@ const PASSES: [Pass; 32] = [
     .changing_flow(),
     required("shorten", Form::Final, |u, cpu| Ok(peephole::shorten(&mut u.code, cpu))),
     required("layout", Form::Final, |u, cpu| {
-        Ok(u.with_flow(|code, _, flow| layout::lay_out(code, flow, cpu)))
+        Ok(u.with_flow(|code, objects, flow| layout::lay_out(code, objects, flow, cpu)))
     })
     .changing_flow(),
     required("landings", Form::Final, |u, cpu| {

@@ -33,7 +33,8 @@ pub(crate) fn check_module(module: &Module, tables: &Tables, is_foreign: bool) -
             format!("`{name}` cannot keep the stack guard beside `{register}`"),
         );
     }
-    if settings.guard_offset != 0 && !settings.guard_is_thread_local {
+    let is_thread_local = settings.guard_is_thread_local.unwrap_or(tables.thread_guard.is_some());
+    if settings.guard_offset.is_some_and(|offset| offset != 0) && !is_thread_local {
         return refuse(
             Statement::Guard,
             "only a thread's stack guard can have an offset".to_owned(),
@@ -47,6 +48,7 @@ pub(crate) fn linking(module: &Module, tables: &Tables, options: &Options) -> Li
     let has_offset_table = tables.legal.iter().any(|own| own.signature.op == Op::GotGlobal);
     match (options.relocation_model, module.settings.linking) {
         (Some(RelocationModel::Static), _) => Linking::Static,
+        (Some(RelocationModel::Scattered), _) => Linking::Scattered,
         (Some(_), Linking::Static) => Linking::Library,
         // clang writes this flag unasked, and such a target's executables have fixed addresses.
         (None, Linking::Executable) if !has_offset_table => Linking::Static,

@@ -8,7 +8,7 @@ use tdc_sim::{Node, Packet, Purpose, State, Term};
 use tdc_tables::*;
 
 /// The most values of an immediate that are tried.
-const MAX_VALUES: i64 = 32;
+const MAX_VALUES: i64 = 256;
 
 pub fn permutations(tables: &'static Tables) -> Vec<Permutation> {
     let (mut state, mut all) = (State::new(tables, Purpose::Reasoning), Vec::<Permutation>::new());

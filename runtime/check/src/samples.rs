@@ -202,7 +202,12 @@ impl Sampler {
             self.round = if tried > TRIES / 10 { round.max(2) } else { round };
             self.used.clone_from(&self.avoided);
             let args = self.args(&self.tables[id].form, variant)?;
-            self.in_context(Code::new(id, args))
+            let code = Code::new(id, args);
+            // One register may need a chunk that another rules out.
+            if self.tables[id].layout.is_some() {
+                encode(self.tables, &code, Site::default(), &|_| Known::Elsewhere).ok()?;
+            }
+            self.in_context(code)
         })
     }
 

@@ -28,6 +28,8 @@ pub struct Attributes {
     pub probe_interval: Option<u32>,
     /// The caller may have left the stack pointer less aligned than the ABI says.
     pub realigns_stack: bool,
+    /// Nothing may be kept below the stack pointer.
+    pub forbids_red_zone: bool,
     /// The stack pointer is aligned to this within the function.
     pub stack_alignment: Option<u32>,
     /// A larger frame gets a warning.
@@ -85,6 +87,8 @@ pub enum Linking {
     /// A position-independent executable.
     Executable,
     Library,
+    /// Code that is placed anywhere, with nothing near it but what it defines itself.
+    Scattered,
 }
 
 /// The requests of a whole module.
@@ -97,9 +101,9 @@ pub struct Settings {
     pub code_model: Option<String>,
     /// Where the stack protector finds its value: at an offset from the thread pointer, or else in
     /// a variable, which by default is `__stack_chk_guard`.
-    pub guard_is_thread_local: bool,
+    pub guard_is_thread_local: Option<bool>,
     pub guard_symbol: Option<String>,
-    pub guard_offset: i32,
+    pub guard_offset: Option<i32>,
     /// The name by which the front end knows the register that `guard_offset` counts from.
     pub guard_register: Option<String>,
     /// Protections that all its code has, which the object file then says.

@@ -12,7 +12,7 @@ data! {
     pub enum Ty {
         Void,
         Int(u16),
-        /// An IEEE binary format of this many bits.
+        /// An IEEE binary format of this many bits, or the extended format of 80.
         Float(u16),
         /// Lanes of this many bits, and how many there are.
         IntVector(u16, u16),
@@ -93,6 +93,7 @@ impl Ty {
             16 => 10,
             32 => 23,
             64 => 52,
+            80 => 64,
             _ => 112,
         }
     }
@@ -144,7 +145,7 @@ impl fmt::Display for Ty {
 }
 
 impl TypeSet {
-    pub const NAMED: [Ty; 25] = {
+    pub const NAMED: [Ty; 26] = {
         use Ty::*;
         [
             Void,
@@ -172,11 +173,12 @@ impl TypeSet {
             FloatVector(64, 1),
             FloatVector(32, 4),
             FloatVector(64, 2),
+            Float(80),
         ]
     };
     pub const NONE: TypeSet = TypeSet(0);
-    pub const INTS: TypeSet = TypeSet(0x7e | 1 << 25);
-    pub const FLOATS: TypeSet = TypeSet(0xf << 7);
+    pub const INTS: TypeSet = TypeSet(0x7e | 1 << 26);
+    pub const FLOATS: TypeSet = TypeSet(0xf << 7 | 1 << 25);
     /// The scalars.
     pub const VALUES: TypeSet = TypeSet(TypeSet::INTS.0 | TypeSet::FLOATS.0);
     pub const INT_VECTORS: TypeSet = TypeSet(0x3ff << 11);
@@ -191,14 +193,15 @@ impl TypeSet {
             Ty::Void => 1,
             Ty::Int(bits) if bits & 0xf8 != 0 && bits.is_power_of_two() => u32::from(bits >> 1),
             Ty::Int(1) => 2,
-            Ty::Int(_) => 1 << 25,
+            Ty::Int(_) => 1 << 26,
+            Ty::Float(80) => 1 << 25,
             Ty::Float(bits) => u32::from(bits << 3),
             Ty::IntVector(..) | Ty::FloatVector(..) => TypeSet::bit_of_vector(ty),
         })
     }
 
     fn bit_of_vector(ty: Ty) -> u32 {
-        1 << TypeSet::NAMED.iter().position(|&own| own == ty).unwrap_or(26)
+        1 << TypeSet::NAMED.iter().position(|&own| own == ty).unwrap_or(27)
     }
 
     pub fn is_empty(self) -> bool {

@@ -96,7 +96,7 @@ table! {
         Honoured "Chooses the instructions and the registers.":
             r#""target-cpu"="""# r#""target-features"="""# r#""use-soft-float"="false""#;
         Honoured "Shapes the frame.":
-            r#""frame-pointer"="all""# "alignstack(64)" r#""stackrealign""# "naked"
+            r#""frame-pointer"="all""# "alignstack(64)" r#""stackrealign""# "noredzone" "naked"
             r#""interrupt"="""# r#""signal""#;
         Honoured "Decides whether there is an unwind table.": "nounwind" "uwtable(sync)";
         Honoured "Keeps values safe for a second return.": "returns_twice";
@@ -147,7 +147,7 @@ table! {
             r#""no-frame-pointer-elim"="false""#;
         Harmless "Only the constrained intrinsics depend on it, and they are refused.": "strictfp";
         Harmless "The code is like that anyway.":
-            "noredzone" "nocf_check" r#""guarded-control-stack""# r#""no-realign-stack""#
+            "nocf_check" r#""guarded-control-stack""# r#""no-realign-stack""#
             r#""no-inline-line-tables""# r#""zero-call-used-regs"="skip""#;
         Harmless "It changes only the speed, or which of two equal calls a debugger shows.":
             r#""tune-cpu"="generic""# r#""prefer-vector-width"="128""# "nonlazybind" "nomerge";

@@ -27,6 +27,8 @@ data! {
         pub returns: Option<Emit>,
         pub save_areas: &'static [SaveArea],
         pub va_list: &'static [VaField],
+        /// Where a variadic call says how many of these registers it has filled.
+        pub count: Option<(Reg, &'static [Reg])>,
     }
 
     /// Rules are tried in order until one finds a place for the value.
@@ -45,6 +47,8 @@ data! {
         /// Each part of a vector is a value of its own, by the time that the other rules see it.
         SplitVectors,
         Registers(RegisterRule),
+        /// The value cannot be passed, for this reason.
+        Refuse(&'static str),
         /// No later value gets one of these. Goes on to the next rule.
         UseUp(&'static [Reg]),
         /// The value is also put in this register.
@@ -60,6 +64,8 @@ data! {
         pub aligned: bool,
         /// Registers that one value skips stay free for later ones.
         pub backfills: bool,
+        /// A value for which there are too few leaves them to later ones.
+        pub leaves_rest: bool,
         /// The registers stand for the words just below the arguments on the stack, so a value may
         /// begin in the one and end on the other.
         pub splits: bool,
@@ -110,6 +116,9 @@ data! {
         AreaEnd(u8),
         /// Minus the number of bytes that were stored.
         AreaOffset(u8),
+        /// The block in which all areas lie, each with room for all its registers.
+        Block,
+        BlockOffset(u8),
     }
 
     pub struct Frame {
@@ -137,6 +146,8 @@ data! {
         pub reaches_down: bool,
         /// The bytes that a caller leaves below its arguments on the stack.
         pub home_area: u32,
+        /// The bytes below the stack pointer that no interrupt overwrites.
+        pub red_zone: u32,
         /// Kept free in larger frames, to compute addresses in.
         pub scratch: &'static [Reg],
         /// Where a landing pad finds the exception, and its selector.

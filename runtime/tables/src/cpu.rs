@@ -20,6 +20,7 @@ data! {
         pub near_offset: u32,
         pub scarce_registers: u32,
         pub has_long_products: bool,
+        pub loop_alignment: u32,
     }
 
     pub struct Feature {

@@ -74,6 +74,8 @@ data! {
         pub padding: &'static [u8],
         /// Padding of the same size that is better on the processors that have it.
         pub better_padding: Option<(Requires, &'static [u8])>,
+        /// Longer instructions that do nothing, longest first.
+        pub long_padding: &'static [&'static [u8]],
         /// The address of a function has its lowest bit set.
         pub marks_functions: bool,
         /// Its code is aligned after that of a mode with shorter instructions, and after data.

@@ -1,9 +1,11 @@
 //! Instructions and their operands: syntax, bits and effects.
 
 use crate::{
-    AlternativeId, ClassId, DecisionId, Expr, InstructionId, MeaningId, Op, OperandId, Reg,
-    RelocationId, Requires, Tables,
+    AlternativeId, ClassId, DecisionId, Expr, InstructionId, LayoutId, MeaningId, Op, OperandId,
+    Reg, RelocationId, Requires, Tables,
 };
+
+pub const MAX_OPERANDS: usize = 32;
 
 data! {
     /// What an instruction and an operand's alternative have in common.
@@ -21,6 +23,8 @@ data! {
         pub requires: Requires,
         /// Conditions on its operands, where slot N is operand N.
         pub valid: &'static [Expr],
+        /// Values for the field after those of its operands, each with its condition.
+        pub variants: &'static [(u8, Expr)],
         /// What fills in a symbol among its operands.
         pub relocation: Option<RelocationId>,
         /// Another form may have the same bits or syntax.
@@ -33,6 +37,10 @@ data! {
 
     pub struct Instruction {
         pub form: Form,
+        /// Which of its bytes are written, if not all are.
+        pub layout: Option<LayoutId>,
+        /// The bytes that it has whatever its operands are.
+        pub least_size: u8,
         pub kind: Kind,
         pub may_load: bool,
         pub may_store: bool,
@@ -121,7 +129,11 @@ data! {
 
     pub enum Piece {
         Text(&'static str),
+        /// Text that assembly may leave out.
+        Optional(&'static str),
         Operand(u8),
+        /// A number that is left out if it is 0.
+        UnlessZero(u8),
         /// One of the registers that an operand's is made of.
         Part(u8, u8),
     }
@@ -154,6 +166,8 @@ data! {
         pub range: Immediate,
         /// It counts from an address that is rounded down to a multiple of this.
         pub rounding: u32,
+        /// It counts from the end of the instruction.
+        pub from_end: bool,
     }
 
     pub enum OperandKind {
@@ -249,6 +263,8 @@ impl Instruction {
     pub fn plain(form: Form) -> Instruction {
         Instruction {
             form,
+            layout: None,
+            least_size: 0,
             kind: Kind::Plain,
             may_load: false,
             may_store: false,
@@ -397,6 +413,7 @@ impl Form {
         uses: &[],
         requires: Requires { all: 0, none: 0 },
         valid: &[],
+        variants: &[],
         relocation: None,
         is_special_case: false,
         semantics: None,
@@ -407,7 +424,9 @@ impl Form {
     pub fn in_syntax_order(&self) -> impl Iterator<Item = usize> {
         let mut seen = 0u128;
         self.syntax.iter().filter_map(move |piece| match *piece {
-            Piece::Operand(index) | Piece::Part(index, _) if seen >> index & 1 == 0 => {
+            Piece::Operand(index) | Piece::UnlessZero(index) | Piece::Part(index, _)
+                if seen >> index & 1 == 0 =>
+            {
                 seen |= 1 << index;
                 Some(index.into())
             }
@@ -419,8 +438,8 @@ impl Form {
     pub fn syntax_text(&self) -> String {
         let name = |index: u8| self.operands[usize::from(index)].name;
         let text = |piece: &Piece| match *piece {
-            Piece::Text(text) => text.to_owned(),
-            Piece::Operand(index) => format!("${}", name(index)),
+            Piece::Text(text) | Piece::Optional(text) => text.to_owned(),
+            Piece::Operand(index) | Piece::UnlessZero(index) => format!("${}", name(index)),
             Piece::Part(index, part) => format!("${{{}:{part}}}", name(index)),
         };
         self.syntax.iter().map(text).collect()

@@ -44,6 +44,7 @@ macro_rules! ids {
 
 mod abi;
 mod assembly;
+mod chunks;
 mod cpu;
 mod elf;
 mod features;
@@ -57,6 +58,7 @@ mod spaces;
 
 pub use abi::*;
 pub use assembly::*;
+pub use chunks::*;
 pub use cpu::*;
 pub use elf::*;
 pub use features::*;
@@ -88,6 +90,8 @@ data! {
         pub accepted: Accepted,
         /// What makes newly written code safe to run.
         pub cache_function: &'static str,
+        /// With these features, the stack guard is so far from the thread pointer by default.
+        pub thread_guard: Option<(Requires, i32)>,
         pub assembly: Assembly,
         pub elf: Elf,
         pub firmware: Firmware,
@@ -103,6 +107,7 @@ data! {
         pub operands: &'static [OperandType],
         pub alternatives: &'static [Alternative],
         pub instructions: &'static [Instruction],
+        pub layouts: &'static [Layout],
         pub semantics: Semantics,
         pub aliases: &'static [Alias],
         pub relocations: &'static [Relocation],
@@ -138,6 +143,7 @@ ids! {
     OperandId: operands => OperandType;
     AlternativeId: alternatives => Alternative;
     InstructionId: instructions => Instruction;
+    LayoutId: layouts => Layout;
     RelocationId: relocations => Relocation;
     PatternId: patterns => Pattern;
     ComplexId: complex_patterns => ComplexPattern;

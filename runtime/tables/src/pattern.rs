@@ -238,6 +238,7 @@ Provide(Op, &'static [u8], &'static Emit),
         CallTarget,
         JumpTarget,
         Nothing,
+        Vacate,
     }
 
     /// Replaces neighbouring instructions after register allocation, if the new operands fit.
@@ -294,6 +295,7 @@ impl Job {
             Job::SaveMultiple | Job::RestoreMultiple => &["regs", "base", "offset"],
             Job::Push | Job::Pop => &["regs"],
             Job::Enter => &["size"],
+            Job::Vacate => &["reg"],
             _ => &[],
         }
     }

@@ -318,3 +318,14 @@ fn m68k() {
         kinds: Kinds { has_structs: [false; 2], ..VECTORS },
     });
 }
+
+#[test]
+fn x86_64() {
+    cross_call(&Partner {
+        tdc: "--target=x86_64-linux-gnu",
+        gcc: "x86_64-linux-gnu-gcc",
+        link: "x86_64-linux-gnu-gcc -static",
+        run: "timeout 60 qemu-x86_64",
+        kinds: VECTORS,
+    });
+}

@@ -3,6 +3,8 @@
 
 #if defined __arm__ || defined __m68k__
 enum { EXIT = 1, WRITE = 4 };
+#elif defined __x86_64__
+enum { EXIT = 60, WRITE = 1 };
 #elif defined __mips__
 enum { EXIT = 4001, WRITE = 4004 };
 #else
@@ -22,6 +24,9 @@ static inline long system_call(long number, long a, long b, long c) {
   CALL("svc #0", "r0", "r7", "r0", "r1", "r2");
 #elif defined __hexagon__
   CALL("trap0(#1)", "r0", "r6", "r0", "r1", "r2");
+#elif defined __x86_64__
+  __asm__ volatile("syscall" : "+a"(number) : "D"(a), "S"(b), "d"(c) : "rcx", "r11", "memory");
+  return number;
 #elif defined __m68k__
   CALL("trap #0", "d0", "d0", "d1", "d2", "d3");
 #elif defined __mips__

@@ -114,7 +114,7 @@ impl Target {
                 .collect(),
             implicit_defs: names(own.form.defs),
             implicit_uses: names(own.form.uses),
-            size: own.form.bits.size(),
+            size: own.least_size.into(),
             may_load: own.may_load,
             may_store: own.may_store,
             has_side_effects: own.side_effects,

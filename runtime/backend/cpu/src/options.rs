@@ -16,6 +16,9 @@ pub enum RelocationModel {
     Static,
     /// For a shared library, unless the module's flags say that it is for an executable.
     PositionIndependent,
+    /// For a loader that may put the module far from all else. Whatever it does not define is reached
+    /// through the offset table, even by calls.
+    Scattered,
 }
 
 /// How to compile. Start from `Options::default()`, which is `-O2` for the module's own target.

@@ -50,7 +50,11 @@ impl<'a> Builder<'a> {
     }
 
     fn argument_places(&mut self, assigner: &mut Assigner, parameters: &[Passed]) -> Placements {
-        assigner.assign(parameters).unwrap_or_else(|| {
+        let placements = assigner.assign(parameters);
+        if let Some(why) = assigner.refusal {
+            self.fail(Ty::Void, why);
+        }
+        placements.unwrap_or_else(|| {
             self.fail(Ty::Void, "the calling convention has no place for an argument".to_owned());
             Placements::new()
         })
@@ -298,6 +302,7 @@ impl<'a> Builder<'a> {
         (call.prototype.convention, call.manner) = (prototype.convention.clone(), site.manner);
         call.result_registers
             .extend(registers(results.as_deref().unwrap_or_default()).map(|(_, reg)| reg));
+        self.count_registers(prototype, &mut call);
         let callee = self.reachable(callee, prototype, &mut call);
         self.push_site(Op::Call, &[callee], call);
         if let Some(landing) = self.landing.take() {
@@ -323,6 +328,17 @@ impl<'a> Builder<'a> {
                     })
                     .collect()
             }
+        }
+    }
+
+    /// Tells a variadic function how many registers it has been given, if the convention does that.
+    fn count_registers(&mut self, prototype: &Prototype, call: &mut Site) {
+        if let Some((holder, counted)) =
+            self.convention(prototype).count.filter(|_| prototype.variadic)
+        {
+            let count = call.registers.iter().filter(|reg| counted.contains(reg)).count();
+            call.values.push(self.int(self.cpu.c_int(), count as i64));
+            call.registers.push(holder);
         }
     }
 
@@ -389,6 +405,7 @@ impl<'a> Builder<'a> {
             &buffer.into_iter().chain(site.values.iter().copied()).collect::<Nodes>(),
             area,
         );
+        self.count_registers(prototype, &mut call);
         let callee = self.reachable(callee, prototype, &mut call);
         self.push_site(Op::TailCall, &[callee], call);
         self.close([]);
@@ -405,7 +422,7 @@ impl<'a> Builder<'a> {
         let registers = self.read_registers(&placements);
         entry.stack = assigner.stack;
         if prototype.variadic {
-            entry.unnamed = self.save_unnamed(convention.save_areas, &assigner);
+            entry.unnamed = self.save_unnamed(convention, &assigner);
         }
         let mut parts = self.receive(&parameters, &placements, registers);
         // After a failure there are too few.

@@ -40,6 +40,8 @@ pub(super) struct Assigner<'a> {
     pub(super) stack: u32,
     /// The most that a value on the stack is aligned to.
     pub(super) alignment: u32,
+    /// Why some value cannot be passed.
+    pub(super) refusal: Option<&'static str>,
 }
 
 impl<'a> Assigner<'a> {
@@ -52,6 +54,7 @@ impl<'a> Assigner<'a> {
             keeps_place: false,
             stack: 0,
             alignment: 1,
+            refusal: None,
         }
     }
 
@@ -124,9 +127,11 @@ impl<'a> Assigner<'a> {
         let run = runs
             .filter(|run| run.len() == count || rule.splits && self.stack == 0)
             .find(|run| all[run.clone()].iter().all(|&reg| self.is_free(reg)));
-        let used = run
-            .as_ref()
-            .map_or(0..all.len(), |run| if rule.backfills { run.clone() } else { 0..run.end });
+        let used = match &run {
+            Some(run) if rule.backfills => run.clone(),
+            Some(run) => 0..run.end,
+            None => 0..if rule.leaves_rest { 0 } else { all.len() },
+        };
         self.use_up(&all[used]);
         let Some(run) = run else { return false };
         self.keeps_place = rule.keeps_place;
@@ -203,6 +208,10 @@ impl<'a> Assigner<'a> {
                     placement.also = Some(reg);
                 }
                 placed
+            }
+            Rule::Refuse(why) => {
+                self.refusal = Some(why);
+                false
             }
             Rule::UseUp(registers) => {
                 self.use_up(registers);

@@ -41,6 +41,8 @@ impl Builder<'_> {
     pub(super) fn convert_bits(&mut self, op: Op, ty: Ty, value: NodeId) -> Option<NodeId> {
         let from = self.ty(value);
         let (magnitude, is_negative) = match op {
+            // This format stores its leading one.
+            _ if [ty, from].contains(&Ty::Float(80)) => return None,
             FpExt | FpTrunc | FpToSInt | FpToUInt => {
                 let bits = self.reinterpret(value, from.to_int());
                 let sign = self.power(from.to_int(), from.bits() - 1);

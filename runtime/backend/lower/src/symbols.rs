@@ -24,8 +24,10 @@ impl Builder<'_> {
         };
         let may_be_replaced =
             addressing.linking != Linking::Static || global.definition == Definition::Elsewhere;
-        let is_outside =
-            !global.is_local && may_be_replaced || global.linkage == Linkage::ExternalWeak;
+        let is_outside = match addressing.linking {
+            Linking::Scattered => global.definition == Definition::Elsewhere,
+            _ => !global.is_local && may_be_replaced || global.linkage == Linkage::ExternalWeak,
+        };
         match global.thread_model {
             Some(asked) => self.thread_address(symbol, global.alignment, asked, is_outside),
             None if is_outside => self.leaf(addressing.external, symbol, global.alignment),
@@ -70,8 +72,10 @@ impl Builder<'_> {
         } else {
             None
         };
+        let is_far = self.cpu.addressing.linking == Linking::Scattered
+            && global.is_none_or(|own| own.definition == Definition::Elsewhere);
         match self.cpu.addressing.callee {
-            Some(leaf) if global.is_none_or(|own| own.thread_model.is_none()) => {
+            Some(leaf) if !is_far && global.is_none_or(|own| own.thread_model.is_none()) => {
                 self.leaf(leaf, symbol, global.map_or(1, |own| own.alignment))
             }
             _ => self.address_of(symbol),

@@ -1,7 +1,7 @@
 //! The unnamed arguments of a variadic function: storing those in registers, and the `va_list`.
 
 use tdc_ir::{Access, Alignment, Area, Build, Data, NodeId, Nodes, Slot};
-use tdc_tables::{Op, Rule, SaveArea, Ty, VaValue};
+use tdc_tables::{Convention, Op, Rule, SaveArea, Ty, VaField, VaValue};
 
 use super::builder::Builder;
 use super::convention::Assigner;
@@ -13,11 +13,14 @@ pub(super) struct Unnamed {
     on_stack: u32,
     /// The address and size of what each area holds.
     areas: Vec<(NodeId, u32)>,
+    /// If the areas lie in one block: its address, and where in it each one ends.
+    block: Option<NodeId>,
+    ends: Vec<u32>,
 }
 
 impl Builder<'_> {
-    pub(super) fn save_unnamed(&mut self, areas: &[SaveArea], named: &Assigner) -> Unnamed {
-        let cpu = self.cpu;
+    pub(super) fn save_unnamed(&mut self, convention: &Convention, named: &Assigner) -> Unnamed {
+        let (cpu, areas) = (self.cpu, convention.save_areas);
         let on_stack = named.stack.next_multiple_of(self.pointer.bytes().min(cpu.frame.alignment));
         let mut read = |area: &SaveArea| -> Nodes {
             let free =
@@ -25,11 +28,24 @@ impl Builder<'_> {
             free.map(|&reg| self.push(Op::ReadReg, area.ty, &[], Data::Reg(reg))).collect()
         };
         let values: Vec<Nodes> = areas.iter().map(&mut read).collect();
-        let mut unnamed = Unnamed { on_stack, areas: Vec::new() };
-        for (area, values) in areas.iter().zip(values) {
+        let mut unnamed = Unnamed { on_stack, ..Unnamed::default() };
+        let mut end = 0;
+        for area in areas {
+            end += area.registers.len() as u32 * area.ty.bytes();
+            unnamed.ends.push(end);
+        }
+        let names_block =
+            |own: &VaField| matches!(own.value, VaValue::Block | VaValue::BlockOffset(_));
+        if convention.va_list.iter().any(names_block) {
+            let slot = self.objects.slots.push(Slot::new(end, cpu.frame.alignment, Area::Local));
+            unnamed.block = Some(self.slot_address(slot, 0));
+        }
+        for (index, (area, values)) in areas.iter().zip(values).enumerate() {
             let size = values.len() as u32 * area.ty.bytes();
             let alignment = cpu.frame.alignment;
-            let start = if area.adjoins {
+            let start = if let Some(block) = unnamed.block {
+                self.with(Op::Add, block, (unnamed.ends[index] - size).into())
+            } else if area.adjoins {
                 self.incoming_slot(if size == 0 { on_stack as i32 } else { -(size as i32) }, size)
             } else {
                 let padded = size.next_multiple_of(alignment);
@@ -91,6 +107,10 @@ impl Builder<'_> {
             let area = |index: u8| unnamed.areas[usize::from(index)];
             let value = match field.value {
                 VaValue::NextStackArgument => self.incoming_slot(unnamed.on_stack as i32, 0),
+                VaValue::Block => unnamed.block.unwrap_or_default(),
+                VaValue::BlockOffset(index) => {
+                    self.int(field.ty, (unnamed.ends[usize::from(index)] - area(index).1).into())
+                }
                 VaValue::AreaStart(index) => area(index).0,
                 VaValue::AreaEnd(index) => self.with(Op::Add, area(index).0, area(index).1.into()),
                 VaValue::AreaOffset(index) => self.int(field.ty, -i64::from(area(index).1)),

@@ -170,7 +170,7 @@ impl Printer<'_> {
             if index == 0 {
                 out.push(self.section(names.function, READ_ONLY, false)?);
             }
-            out.extend(align(ty.bytes()));
+            out.extend(align(ty.bytes().next_power_of_two()));
             out.push(Statement::Label(names.symbol(Symbol::Constant(index)).to_string()));
             out.push(self.datum(Datum::integer(
                 ty,

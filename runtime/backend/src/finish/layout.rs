@@ -3,16 +3,21 @@
 //! Blocks are joined into chains along the edges where falling through saves most. Chains keep the
 //! order of the flow graph, except that cold ones go last.
 
-use tdc_ir::graph::{BlockId, ENTRY, table};
+use cranelift_entity::SecondaryMap;
+use tdc_ir::graph::{BlockId, ENTRY, LoopId, table};
 use tdc_tables::Kind;
 
 use crate::machine::{Flow, Function, Inst, Opcode, Operand};
 use tdc_cpu::Cpu;
+use tdc_cpu::objects::Objects;
 
 /// What not taking a branch is worth, beside not running a jump.
 const NOT_TAKEN: f32 = 0.1;
 
-pub(crate) fn lay_out(function: &mut Function, flow: &Flow, cpu: &Cpu) {
+/// A loop is aligned if it runs at least this often for each call of its function.
+const WORTH_ALIGNING: f32 = 2.0;
+
+pub(crate) fn lay_out(function: &mut Function, objects: &Objects, flow: &Flow, cpu: &Cpu) {
     bypass_empty_blocks(function, flow);
     let mut is_reached = table::<BlockId, bool>(function.blocks.len());
     function.graph().order.into_iter().for_each(|block| is_reached[block] = true);
@@ -67,6 +72,23 @@ pub(crate) fn lay_out(function: &mut Function, flow: &Flow, cpu: &Cpu) {
             function.layout.get(place + 1).copied(),
             &flow.chances[block],
         );
+    }
+    if cpu.tables.tuning.loop_alignment > 1 && !objects.attributes.prefers_size {
+        align_loops(function, flow, cpu.tables.tuning.loop_alignment);
+    }
+}
+
+/// Aligns the first block of each loop, wherever layout has put that.
+fn align_loops(function: &mut Function, flow: &Flow, alignment: u32) {
+    let mut is_started = SecondaryMap::<LoopId, bool>::new();
+    for &block in &function.layout {
+        if let Some(own) = flow.loops.innermost[block]
+            && !flow.cold[block]
+            && flow.frequency[block] >= WORTH_ALIGNING
+            && !std::mem::replace(&mut is_started[own], true)
+        {
+            function.blocks[block].alignment = alignment;
+        }
     }
 }
 

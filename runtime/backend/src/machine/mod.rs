@@ -31,7 +31,7 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 use tdc_ir::graph::BlockId;
-use tdc_tables::{InstructionId, Kind, OperandKind, OperandSpec, PoolId, Reg, Tables};
+use tdc_tables::{Given, InstructionId, Kind, OperandKind, OperandSpec, PoolId, Reg, Tables};
 
 use tdc_cpu::Cpu;
 
@@ -347,11 +347,18 @@ impl Function {
         });
         // A delay slot that has been filled is an instruction of the same packet.
         let slot = inst.real().filter(|_| !inst.is_parallel).map_or(0, |id| tables[id].slot_size());
-        slot as i64
-            + added
-                .chain(inst.real().map(|id| tables[id].form.bits.width / 8))
-                .map(i64::from)
-                .sum::<i64>()
+        let own = inst.real().map_or(0, |id| {
+            let given = self.described(cpu, inst).map(|(operand, spec)| match operand {
+                Operand::Reg(own) => (own.phys().zip(tables[spec.ty].kind.class()))
+                    .and_then(|(reg, class)| cpu.view(class, reg))
+                    .map_or(Given::Unknown, Given::Register),
+                Operand::Imm(number) => Given::Number(number),
+                Operand::Alternative(id) => Given::Alternative(id),
+                _ => Given::Unknown,
+            });
+            tables.own_size(id, given)
+        });
+        (slot + own) as i64 + added.map(i64::from).sum::<i64>()
     }
 
     /// Whether branches within `group` count on the sizes of its instructions.

@@ -102,7 +102,11 @@ impl Prober<'_> {
         }
         let mut origin = start;
         for code in &mut codes {
+            let assumed_size = code.size(tables);
             fix_numbers(tables, &mut code.args, &numbers, &world, origin);
+            if tables[code.id].kind == Kind::Call && code.size(tables) != assumed_size {
+                return Err("its return address depends on the numbers that are chosen");
+            }
             origin += if tables.packets.is_some() {
                 0
             } else {

@@ -29,7 +29,7 @@ struct Driver {
 }
 
 pub(crate) fn cc(targets: &[&'static Target], words: Vec<OsString>) -> Result<(), String> {
-    let flags = Flags::read(words).map_err(|why| format!("error: {why}"))?;
+    let mut flags = Flags::read(words).map_err(|why| format!("error: {why}"))?;
     if flags.wants_help {
         return files::write(Path::new("-"), include_str!("help.txt").as_bytes());
     }
@@ -41,6 +41,11 @@ pub(crate) fn cc(targets: &[&'static Target], words: Vec<OsString>) -> Result<()
             Path::new("-"),
             concat!("tdc ", env!("CARGO_PKG_VERSION"), "\n").as_bytes(),
         );
+    }
+    let is_host = |own: &&Target| own.architectures().contains(&std::env::consts::ARCH);
+    let has_choice = targets.len() > 1 && flags.target_file.is_none();
+    if has_choice && cfg!(target_os = "linux") && targets.iter().any(is_host) {
+        flags.triple.get_or_insert_with(|| format!("{}-linux-gnu", std::env::consts::ARCH));
     }
     let front_end = FrontEnd::new(targets, &flags)?;
     let newlib = front_end.is_bare().then(|| Newlib::find(&flags));

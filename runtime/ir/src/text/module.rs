@@ -187,6 +187,7 @@ text_of_struct!(Attributes {
     least_buffer,
     probe_interval,
     realigns_stack,
+    forbids_red_zone,
     stack_alignment,
     largest_frame,
     signing,
@@ -205,7 +206,7 @@ text_of_enum!(Definition { Elsewhere, Function, Variable, Alias, Indirect });
 text_of_enum!(Linkage { External, Private, Internal, Weak, ExternalWeak, Common });
 text_of_enum!(Visibility { Default, Hidden, Protected });
 text_of_enum!(ThreadModel { Dynamic, Initial, Local });
-text_of_enum!(Linking { Static, Executable, Library });
+text_of_enum!(Linking { Static, Executable, Library, Scattered });
 text_of_enum!(FramePointer { IfNeeded, UnlessLeaf, Always });
 text_of_enum!(Protection { None, Buffers, Strong, Always });
 text_of_enum!(Signing { Never, UnlessLeaf, Always });

@@ -395,6 +395,9 @@ fn float(text: &str, bits: u16) -> Option<Constant> {
         (Some("0xL"), 128) => {
             return Some(Constant::Words(vec![hex(text.get(3..19)?)?, hex(text.get(19..)?)?]));
         }
+        (Some("0xK"), 80) => {
+            return Some(Constant::Words(vec![hex(text.get(7..)?)?, hex(text.get(3..7)?)?]));
+        }
         (Some("0xH"), 16) => {
             return Some(Constant::Bits(Ty::Int(16).wrap(hex(&text[3..])? as i64)));
         }

@@ -66,8 +66,8 @@ impl Input<'_> {
             }
             "stack-protector-guard" => {
                 settings.guard_is_thread_local = match &*value.text {
-                    "tls" | "sysreg" => true,
-                    "global" => false,
+                    "tls" | "sysreg" => Some(true),
+                    "global" => Some(false),
                     _ => return Err(Unsupported),
                 };
                 Some(Statement::Guard)
@@ -77,7 +77,7 @@ impl Input<'_> {
                 Some(Statement::Guard)
             }
             "stack-protector-guard-offset" => {
-                settings.guard_offset = value.number as i32;
+                settings.guard_offset = Some(value.number as i32);
                 Some(Statement::Guard)
             }
             "stack-protector-guard-symbol" => {

@@ -98,7 +98,8 @@ impl Layout {
     fn of_scalar(&self, ty: Ty) -> Alignments {
         if ty.is_float() {
             let stated = self.scalars.iter().find(|entry| entry.0 == ty);
-            return stated.map_or(Alignments::both(ty.bytes()), |entry| entry.1);
+            return stated
+                .map_or(Alignments::both(ty.bytes().next_power_of_two()), |entry| entry.1);
         }
         let mut ints = self.scalars.iter().filter(|entry| !entry.0.is_float());
         let next_wider = ints.clone().find(|entry| entry.0 >= ty);

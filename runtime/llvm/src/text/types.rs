@@ -252,8 +252,8 @@ impl<'a> Types<'a> {
 }
 
 fn simple(cursor: &Cursor) -> Result<Type> {
-    const UNSUPPORTED: [&str; 8] =
-        ["opaque", "label", "metadata", "token", "bfloat", "x86_fp80", "ppc_fp128", "x86_amx"];
+    const UNSUPPORTED: [&str; 7] =
+        ["opaque", "label", "metadata", "token", "bfloat", "ppc_fp128", "x86_amx"];
     Ok(match cursor.text {
         "ptr" => Type::Pointer(0),
         "i32" => Type::Scalar(Ty::Int(32)),
@@ -262,6 +262,7 @@ fn simple(cursor: &Cursor) -> Result<Type> {
         "half" => Type::Scalar(Ty::Float(16)),
         "float" => Type::Scalar(Ty::Float(32)),
         "double" => Type::Scalar(Ty::Float(64)),
+        "x86_fp80" => Type::Scalar(Ty::Float(80)),
         "fp128" => Type::Scalar(Ty::Float(128)),
         word => match word.strip_prefix('i').and_then(|digits| digits.parse::<u64>().ok()) {
             Some(bits) if (1..=limits::INTEGER_BITS.into()).contains(&bits) => {

@@ -76,6 +76,7 @@ impl Assembler<'_> {
             ".ds.l" | ".ds.s" | ".dcb.l" => self.block(text, 4)?,
             ".ds.d" => self.block(text, 8)?,
             ".fill" => self.fill(text)?,
+            ".nops" => self.nops(text)?,
             ".org" => {
                 let to = self.expression(text)?;
                 let filler = self.filler(text, 1)?.map_or(0, |bytes| bytes[0]);
@@ -171,6 +172,18 @@ impl Assembler<'_> {
         Ok(Some(crate::elf::build::integer(self.tables, self.number(text)?, size)?.to_vec()))
     }
 
+    /// So many bytes of instructions that do nothing.
+    fn nops(&mut self, text: &mut Text) -> Result<(), String> {
+        let bytes = u16::try_from(self.number(text)?).map_err(|_| "this takes 0 to 65535 bytes")?;
+        let mut left = usize::from(bytes);
+        let mode = self.out.mode().ok_or("the description has no `CodeMode` with padding")?;
+        for filler in mode.long_padding.iter().chain([&mode.padding_with(self.out.features)]) {
+            self.out.encoded(&filler.repeat(left / filler.len()), &[], true)?;
+            left %= filler.len();
+        }
+        if left == 0 { Ok(()) } else { Err("no instructions have just so many bytes".to_owned()) }
+    }
+
     fn align(&mut self, text: &mut Text, is_in_bytes: bool, size: usize) -> Result<(), String> {
         let amount = if text.is_at_end() { 0 } else { self.number(text)? };
         let power = tdc_tables::Op::Shl.fold(Ty::Int(64), &[1, amount]).unwrap_or(-1);
@@ -178,6 +191,7 @@ impl Assembler<'_> {
         let filler = self.filler(text, size)?.unwrap_or_default();
         let most = if text.eat(",") { self.number(text)? as u64 } else { 0 };
         self.out.piece(Flexible::Align {
+            longer: &[],
             bytes: alignment(bytes)?,
             filler,
             most: if most == 0 { u64::MAX } else { most },

@@ -206,6 +206,10 @@ impl Assembler<'_> {
     /// An expression in an instruction, where it ends as soon as it cannot go on.
     pub(super) fn operand_value(&mut self, text: &mut Text) -> Option<Value> {
         let dialect = &self.tables.assembly;
+        // The mark of an immediate may be a character that symbols can have too.
+        if text.peek().is_some_and(|own| dialect.immediate_prefix.as_bytes() == [own]) {
+            return None;
+        }
         if dialect.parentheses_address && text.peek() == Some(b'(') {
             let before = text.whole.as_bytes()[..text.at].trim_ascii_end().last();
             if before.is_none_or(|&byte| is_word(byte) || byte == b',') {

@@ -224,7 +224,18 @@ impl<'m, 'a> Matcher<'m, 'a> {
                     self.pieces(form, rest, end, path, found);
                 }
             }
-            Some((&Piece::Operand(index), rest)) => {
+            Some((Piece::Optional(text), rest)) => {
+                let given = self.line.get(at..at + text.len());
+                if given.is_some_and(|own| own.eq_ignore_ascii_case(text)) {
+                    self.pieces(form, rest, at + text.len(), path, found);
+                }
+                self.pieces(form, rest, at, path, found);
+            }
+            Some((&(Piece::Operand(index) | Piece::UnlessZero(index)), rest)) => {
+                // An operand that is not in the path is 0.
+                if pieces[0] == Piece::UnlessZero(index) {
+                    self.pieces(form, rest, at, path, found);
+                }
                 for reading in self.operand(form.operands[usize::from(index)].ty, at) {
                     let (end, arg) = &self.operands[reading];
                     let (end, earlier) = (*end, path.iter().find(|step| step.0 == index));

@@ -47,7 +47,12 @@ impl Assembler<'_> {
             && self.out.current.is_some()
         {
             let bytes = mode.padding.len().next_power_of_two() as u64;
-            self.out.piece(Flexible::Align { bytes, filler: vec![0], most: u64::MAX })?;
+            self.out.piece(Flexible::Align {
+                bytes,
+                filler: vec![0],
+                longer: &[],
+                most: u64::MAX,
+            })?;
         }
         Ok(())
     }

@@ -85,7 +85,7 @@ impl Syntax {
                 {
                     return word.to_ascii_lowercase().into_bytes();
                 }
-                Piece::Operand(index)
+                Piece::Operand(index) | Piece::UnlessZero(index)
                     if !matches!(
                         tables[form.operands[usize::from(index)].ty].kind,
                         OperandKind::Register(_)
@@ -130,7 +130,7 @@ impl Syntax {
             bytes.get(at).is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
         };
         let ends =
-            (1..=lower.len()).filter(move |&length| continues(length - 1) && !continues(length));
+            (1..=lower.len()).filter(move |&length| !(continues(length - 1) && continues(length)));
         ends.flat_map(move |length| {
             let named = self.registers.get(&lower[..length]).into_iter().flatten();
             named.map(move |&reg| (reg, Text { at: text.at + length, ..text }))

@@ -79,6 +79,8 @@ struct Attempt<'a> {
     site: Site,
     prefix: usize,
     by_distance: bool,
+    /// The layout of the instruction that is being tried, and the sizes that its chunks have here.
+    chunks: Option<(&'static Layout, ChunkSizes)>,
 }
 
 impl Reader {
@@ -130,8 +132,16 @@ impl Reader {
         }
         let site = Site { address, origin: self.origin, continues: false };
         let found = self.prefix_sizes.iter().find_map(|&prefix| {
-            Attempt { reader: self, bytes, relocations, site, prefix, by_distance: false }
-                .instruction(ignored)
+            Attempt {
+                reader: self,
+                bytes,
+                relocations,
+                site,
+                prefix,
+                by_distance: false,
+                chunks: None,
+            }
+            .instruction(ignored)
         });
         self.announced.pop_front();
         match &found {
@@ -158,15 +168,13 @@ impl Attempt<'_> {
         let mut best: Option<(Code, Progress, bool)> = None;
         for &id in self.candidates(own).iter().filter(|&&id| !ignored(id)) {
             let info = &tables[id];
-            let (form, size) = (&info.form, info.form.bits.size());
+            let form = &info.form;
             let may_be_here = info.predicate.is_some() || self.reader.announced.is_empty();
-            let Some(word) = own
-                .get(..size)
-                .filter(|_| may_be_here && form.requires.holds(self.reader.features))
-            else {
+            if !may_be_here || !form.requires.holds(self.reader.features) {
                 continue;
-            };
-            let (bits, continues) = as_last(tables, tables.read(word));
+            }
+            let Some((word, size)) = self.word(info, own) else { continue };
+            let (bits, continues) = as_last(tables, word.bits);
             let mut progress = Progress { end: self.prefix + size, ..Progress::default() };
             let unit = Unit {
                 start: self.prefix,
@@ -176,13 +184,18 @@ impl Attempt<'_> {
                 has_prefix: false,
             };
             self.by_distance = info.forwards_by_distance;
-            let parts = [(&form.bits, Partial { bits, mask: u128::MAX })];
+            let parts = [(&form.bits, Partial { bits, ..word })];
             if let Some(args) = self.operands(form, &parts, unit, &mut progress)
                 && progress.prefix_used == self.prefix
                 && best.as_ref().is_none_or(|best| progress.score() > best.1.score())
             {
                 let is_perfect = self.is_perfect(&progress);
-                best = Some((Code { id, args, producer: progress.producer }, progress, continues));
+                let mut code = Code { producer: progress.producer, ..Code::new(id, args) };
+                if info.layout.is_some() {
+                    code.excess = size.saturating_sub(code.own_size(tables)) as u8;
+                    progress.is_unusual |= code.excess > 0;
+                }
+                best = Some((code, progress, continues));
                 if is_perfect {
                     break;
                 }
@@ -196,6 +209,48 @@ impl Attempt<'_> {
             is_raw: progress.is_raw,
             is_unusual: progress.is_unusual,
             explained: progress.explained,
+        })
+    }
+
+    /// The bits that `bytes` give an instruction, and how many of them it takes.
+    fn word(&mut self, info: &Instruction, bytes: &[u8]) -> Option<(Partial, usize)> {
+        let (tables, encoding) = (self.reader.tables, &info.form.bits);
+        self.chunks = None;
+        let Some(layout) = info.layout.map(|id| &tables.layouts[id.index()]) else {
+            let bits = tables.read(bytes.get(..encoding.size())?);
+            return Some((Partial { bits, mask: u128::MAX }, encoding.size()));
+        };
+        let (mut word, mut sizes, mut at) = (Partial { bits: 0, mask: 0 }, [0; MAX_CHUNKS], 0);
+        for (chunk, size) in layout.chunks.iter().zip(&mut sizes) {
+            let next = |size: u8| Some(tables.read(bytes.get(at..at + usize::from(size))?));
+            let value;
+            (*size, value) = match &chunk.presence {
+                Presence::Always => (chunk.bytes, next(chunk.bytes)?),
+                Presence::Variable(count) => match layout.written(chunk, count, word.bits) {
+                    0 => continue,
+                    size => (size, signed(next(size)?, 8 * u32::from(size)) as u128),
+                },
+                &Presence::Optional { usual, .. } => {
+                    let [mask, fixed] =
+                        [encoding.fixed_mask(), encoding.fixed].map(|own| chunk.of(own));
+                    let own = next(chunk.bytes).filter(|own| own & mask == fixed);
+                    own.map_or((0, usual.into()), |own| (chunk.bytes, own))
+                }
+            };
+            word.bits |= value << chunk.lowest & chunk.mask();
+            word.mask |= chunk.mask();
+            at += usize::from(*size);
+        }
+        self.chunks = Some((layout, sizes));
+        Some((word, at))
+    }
+
+    /// Whether the chunks that are there allow this register.
+    fn allows(&self, reg: Reg) -> bool {
+        self.chunks.is_none_or(|(layout, sizes)| {
+            let mut demands = Demands::default();
+            layout.note(reg, &mut demands);
+            demands.are_met(&sizes)
         })
     }
 
@@ -261,7 +316,11 @@ impl Attempt<'_> {
             }),
             None => suits(&mut args),
         };
-        found.then_some(args)
+        let variant = parts[0].0.extract(form.operands.len() as u8, parts[0].1.bits);
+        let slot = |index: u8| args[usize::from(index)].number(tables);
+        let applies = |own: &(u8, Expr)| variant == own.0.into() && all_hold(&[own.1], &slot);
+        let has_variant = form.variants.is_empty() || form.variants.iter().any(applies);
+        (found && has_variant).then_some(args)
     }
 
     fn operand(
@@ -290,7 +349,10 @@ impl Attempt<'_> {
                 Arg::Register((*packet.get(packet.len().checked_sub(field.bits as usize)?)?)?)
             }
             OperandKind::Register(class) => Arg::Register(
-                *tables[class].members.iter().find(|&&reg| has(tables[reg].encoding.into()))?,
+                *tables[class]
+                    .members
+                    .iter()
+                    .find(|&&reg| has(tables[reg].encoding.into()) && self.allows(reg))?,
             ),
             OperandKind::RegisterList(list) => {
                 let set = list.decode(field.bits as u64)?;
@@ -315,13 +377,14 @@ impl Attempt<'_> {
             }
             _ if let Some(index) = self.explain(ty, unit, progress) => Arg::Value(index as u32),
             _ => match ty.distance {
-                Some(Distance { range, rounding }) => {
+                Some(Distance { range, rounding, .. }) => {
                     let is_absolute = unit.relocation.is_some_and(|id| !tables[id].is_relative);
                     progress.is_raw |= is_absolute
                         || unit
                             .relocation
                             .is_some_and(|id| tables[id].uses_got || tables[id].is_thread_local);
-                    let from = if is_absolute { 0 } else { unit.origin & -i64::from(rounding) };
+                    let from =
+                        if is_absolute { 0 } else { self.origin(ty, unit) & -i64::from(rounding) };
                     Arg::Number(number(range)?.wrapping_add(from).wrapping_sub(self.site.origin))
                 }
                 None => {
@@ -330,6 +393,12 @@ impl Attempt<'_> {
                 }
             },
         })
+    }
+
+    /// What an operand of this type counts from, if it is a distance.
+    fn origin(&self, ty: &OperandType, unit: Unit) -> i64 {
+        let from_end = ty.distance.is_some_and(|own| own.from_end);
+        if from_end { self.site.address + (unit.start + unit.size) as i64 } else { unit.origin }
     }
 
     /// The relocation that fills in this operand.
@@ -341,9 +410,10 @@ impl Attempt<'_> {
         })?;
         let place = self.site.address + self.relocations[index].offset as i64;
         let distance = ty.distance.filter(|_| wanted.is_relative);
-        progress
-            .explained
-            .push((index, distance.map_or(0, |own| place - unit.origin - own.range.bias())));
+        progress.explained.push((
+            index,
+            distance.map_or(0, |own| place - self.origin(ty, unit) - own.range.bias()),
+        ));
         let in_prefix = (0..index)
             .filter(|&other| unit.has_prefix && self.relocations[other].offset < self.prefix);
         progress.explained.extend(in_prefix.map(|other| (other, 0)));

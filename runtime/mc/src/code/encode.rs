@@ -71,6 +71,13 @@ struct Encoder<'a> {
     producer: Option<u8>,
     out: Encoded,
     next_prefix: usize,
+    /// The instruction, unless this is data.
+    code: Option<&'a Code>,
+    layout: Option<&'static Layout>,
+    demands: Demands,
+    /// The fixups that are in some chunk, each with its field's lowest bit among those of the form
+    /// that is being encoded.
+    unplaced: SmallVec<[(usize, u128); 2]>,
 }
 
 pub fn encode(
@@ -81,8 +88,9 @@ pub fn encode(
 ) -> Result<Encoded, Misfit> {
     let info = &tables[code.id];
     let producer = info.forwards_by_distance.then_some(code.producer);
+    let layout = info.layout.map(|id| &tables[id]);
     let encoder =
-        Encoder { tables, site, known, producer, out: Encoded::default(), next_prefix: 0 };
+        Encoder { producer, code: Some(code), layout, ..Encoder::new(tables, site, known) };
     encoder.whole(&info.form, &code.args, code.prefix_size(tables))
 }
 
@@ -92,20 +100,34 @@ pub fn encode_data(
     id: AlternativeId,
     args: &[Arg],
 ) -> Result<Encoded, Misfit> {
-    let (site, known) = (Site::default(), &|_| Known::Elsewhere);
-    let encoder =
-        Encoder { tables, site, known, producer: None, out: Encoded::default(), next_prefix: 0 };
-    encoder.whole(&tables[id].form, args, 0)
+    Encoder::new(tables, Site::default(), &|_| Known::Elsewhere).whole(&tables[id].form, args, 0)
 }
 
-impl Encoder<'_> {
+impl<'a> Encoder<'a> {
+    fn new(tables: &'static Tables, site: Site, known: &'a dyn Fn(u32) -> Known) -> Self {
+        Encoder {
+            tables,
+            site,
+            known,
+            producer: None,
+            out: Encoded::default(),
+            next_prefix: 0,
+            code: None,
+            layout: None,
+            demands: Demands::default(),
+            unplaced: SmallVec::new(),
+        }
+    }
     fn whole(
         mut self,
         form: &'static Form,
         args: &[Arg],
         prefixes: usize,
     ) -> Result<Encoded, Misfit> {
-        self.out.bytes = smallvec![0; prefixes + form.bits.size()];
+        let size = self
+            .code
+            .map_or(form.bits.size(), |code| code.own_size(self.tables) - usize::from(code.excess));
+        self.out.bytes = smallvec![0; prefixes + size];
         let unit = Unit {
             offset: prefixes,
             origin: self.site.origin,
@@ -118,13 +140,57 @@ impl Encoder<'_> {
         if let Some(packets) = self.tables.packets.filter(|_| self.site.continues) {
             bits = bits & !u128::from(packets.end_mask) | u128::from(packets.continued);
         }
-        self.store(prefixes, &form.bits, bits);
+        match self.layout {
+            Some(layout) => self.store_chunks(prefixes, layout, bits)?,
+            None if self.unplaced.is_empty() => self.store(prefixes, size, bits),
+            None => {
+                let whole =
+                    Chunk { name: "", lowest: 0, bytes: size as u8, presence: Presence::Always };
+                self.store_chunk(prefixes, &whole, size, bits);
+            }
+        }
         Ok(self.out)
     }
 
-    fn store(&mut self, offset: usize, encoding: &Encoding, bits: u128) {
-        let place = &mut self.out.bytes[offset..][..encoding.size()];
-        place.copy_from_slice(&bits.to_le_bytes()[..encoding.size()]);
+    fn store_chunks(
+        &mut self,
+        mut offset: usize,
+        layout: &Layout,
+        word: u128,
+    ) -> Result<(), Misfit> {
+        let sizes = layout.sizes(word, self.demands);
+        if !self.demands.are_met(&sizes) {
+            return Err(Misfit { operand: None, number: None });
+        }
+        for (chunk, size) in layout.chunks.iter().zip(sizes.map(usize::from)) {
+            // The operands that were left out of the size may not change it.
+            if offset + size > self.out.bytes.len() {
+                return Err(Misfit { operand: None, number: None });
+            }
+            self.store_chunk(offset, chunk, size, word);
+            offset += size;
+        }
+        Ok(())
+    }
+
+    /// Writes `size` bytes of a chunk, and gives the fixups in it their places.
+    fn store_chunk(&mut self, offset: usize, chunk: &Chunk, size: usize, word: u128) {
+        self.store(offset, size, chunk.of(word));
+        for &(index, lowest) in self.unplaced.iter().filter(|own| own.1 & chunk.mask() != 0) {
+            let fixup = &mut self.out.fixups[index];
+            let spare = size.saturating_sub(self.tables[fixup.relocation].size());
+            let below = (chunk.of(lowest).trailing_zeros() as usize / 8).min(spare);
+            let place = offset + if self.tables.big_endian { spare - below } else { below };
+            if fixup.is_distance {
+                fixup.adjust += place as i64 - i64::from(fixup.offset);
+            }
+            fixup.offset = place as u32;
+        }
+    }
+
+    fn store(&mut self, offset: usize, size: usize, bits: u128) {
+        let place = &mut self.out.bytes[offset..][..size];
+        place.copy_from_slice(&bits.to_le_bytes()[..size]);
         if self.tables.big_endian {
             place.reverse();
         }
@@ -154,6 +220,10 @@ impl Encoder<'_> {
         }
         for index in form.in_syntax_order() {
             let (spec, arg) = (&form.operands[index], &args[index]);
+            let first_unplaced = self.unplaced.len();
+            if let (Some(layout), Arg::Register(reg)) = (self.layout, arg) {
+                layout.note(*reg, &mut self.demands);
+            }
             let field = match arg {
                 Arg::Register(reg) if spec.role != Role::Forwarded => {
                     self.tables[*reg].encoding.into()
@@ -161,7 +231,14 @@ impl Encoder<'_> {
                 Arg::Alternative(id, args) => self.alternative(&self.tables[*id], args, unit)?,
                 _ => self.field(spec, arg, index as u8, unit)?.into(),
             };
+            for (_, lowest) in &mut self.unplaced[first_unplaced..] {
+                *lowest = form.bits.place(index as u8, *lowest);
+            }
             visit(index as u8, field);
+        }
+        if !form.variants.is_empty() {
+            let variant = form.variant(&|index| args[usize::from(index)].number(self.tables));
+            visit(form.operands.len() as u8, variant);
         }
         Ok(())
     }
@@ -178,8 +255,9 @@ impl Encoder<'_> {
         let fitted = |number: i64| {
             ty.fit(number).and_then(|fit| ty.range()?.encode(fit)).ok_or(misfit(Some(number)))
         };
+        let origin = self.origin(ty, unit);
         let towards = |address: i64, distance: Distance| {
-            fitted(address.wrapping_sub(unit.origin & -i64::from(distance.rounding)))
+            fitted(address.wrapping_sub(origin & -i64::from(distance.rounding)))
         };
         Ok(match (arg, ty.kind, ty.distance) {
             (Arg::Register(reg), ..) => {
@@ -219,6 +297,16 @@ impl Encoder<'_> {
         })
     }
 
+    /// What an operand of this type counts from, if it is a distance.
+    fn origin(&self, ty: &OperandType, unit: &Unit) -> i64 {
+        match (ty.distance, self.code) {
+            (Some(Distance { from_end: true, .. }), Some(code)) => {
+                self.site.address + (code.size(self.tables) - usize::from(code.excess)) as i64
+            }
+            _ => unit.origin,
+        }
+    }
+
     fn alternative(
         &mut self,
         own: &'static Alternative,
@@ -252,13 +340,13 @@ impl Encoder<'_> {
             extension |= own.extension.place(index, field);
         })?;
         self.next_prefix += own.prefix.size();
-        self.store(before, &own.prefix, prefix);
-        self.store(after, &own.extension, extension);
+        self.store(before, own.prefix.size(), prefix);
+        self.store(after, own.extension.size(), extension);
         Ok(bits)
     }
 
     fn relocate(&mut self, value: u32, ty: &OperandType, index: u8, unit: &Unit) -> Option<()> {
-        let main = unit.relocation?;
+        let (main, origin) = (unit.relocation?, self.origin(ty, unit));
         let within =
             unit.encoding.map_or(0, |encoding| self.tables.place_within(encoding, index, main));
         let prefix = unit.prefix_relocation.map(|relocation| (relocation, self.next_prefix));
@@ -269,11 +357,14 @@ impl Encoder<'_> {
                 relocation,
                 value,
                 adjust: distance.map_or(0, |own| {
-                    let origin = unit.origin + own.range.bias();
+                    let origin = origin + own.range.bias();
                     self.site.address + offset as i64 - origin + own_origin(self.tables, relocation)
                 }),
                 is_distance: distance.is_some_and(|own| own.rounding == 1),
             });
+        }
+        if self.layout.is_some() || unit.encoding.is_none() {
+            self.unplaced.push((self.out.fixups.len() - 1, 1));
         }
         Some(())
     }

@@ -12,6 +12,7 @@ mod print;
 
 use std::collections::VecDeque;
 
+use smallvec::SmallVec;
 use tdc_tables::*;
 
 pub use decode::{Decoded, Reader, Relocated};
@@ -27,6 +28,8 @@ pub struct Code {
     pub args: Vec<Arg>,
     /// How many instructions back in its packet a forwarded operand is written.
     pub producer: u8,
+    /// The bytes that it was read from beyond those of its shortest encoding.
+    pub excess: u8,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -42,11 +45,33 @@ pub enum Arg {
 
 impl Code {
     pub fn new(id: InstructionId, args: Vec<Arg>) -> Code {
-        Code { id, args, producer: 0 }
+        Code { id, args, producer: 0, excess: 0 }
     }
 
     pub fn size(&self, tables: &Tables) -> usize {
-        tables[self.id].form.bits.size() + self.added(tables, |one| one.size().into())
+        self.own_size(tables) + self.added(tables, |one| one.size().into())
+    }
+
+    /// Without prefixes and extensions.
+    pub fn own_size(&self, tables: &Tables) -> usize {
+        fn flatten(args: &[Arg], out: &mut SmallVec<[Given; 12]>) {
+            for arg in args {
+                match *arg {
+                    Arg::Register(reg) => out.push(Given::Register(reg)),
+                    Arg::Number(number) => out.push(Given::Number(number)),
+                    Arg::Alternative(id, ref inner) => {
+                        out.push(Given::Alternative(id));
+                        flatten(inner, out);
+                    }
+                    Arg::Registers(_) | Arg::Value(_) => out.push(Given::Unknown),
+                }
+            }
+        }
+        let mut given = SmallVec::new();
+        if tables[self.id].layout.is_some() {
+            flatten(&self.args, &mut given);
+        }
+        tables.own_size(self.id, given.into_iter()) + usize::from(self.excess)
     }
 
     /// The bytes before the instruction's own.
@@ -153,11 +178,9 @@ pub fn tie(tables: &Tables, form: &Form, args: &mut [Arg]) -> bool {
 
 /// The member of `class` that has the storage of `reg`.
 pub fn view(tables: &Tables, class: ClassId, reg: Reg) -> Option<Reg> {
-    tables[class]
-        .members
-        .iter()
-        .copied()
-        .find(|&member| tables[member].storage == tables[reg].storage)
+    let mut members = tables[class].members.iter().copied();
+    let own = members.clone().find(|&member| member == reg);
+    own.or_else(|| members.find(|&member| tables[member].storage == tables[reg].storage))
 }
 
 /// Whether it reads what its own packet writes.

@@ -15,7 +15,7 @@ pub fn print(
 ) {
     for piece in form.syntax {
         let (ty, arg) = match *piece {
-            Piece::Text(text) => {
+            Piece::Text(text) | Piece::Optional(text) => {
                 out.push_str(text);
                 continue;
             }
@@ -25,7 +25,8 @@ pub fn print(
                 }
                 continue;
             }
-            Piece::Operand(index) => {
+            Piece::UnlessZero(index) if args[usize::from(index)] == Arg::Number(0) => continue,
+            Piece::Operand(index) | Piece::UnlessZero(index) => {
                 (&tables[form.operands[usize::from(index)].ty], &args[usize::from(index)])
             }
         };

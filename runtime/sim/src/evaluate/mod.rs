@@ -250,7 +250,7 @@ impl<'a> Run<'a> {
         self.frames.clear();
         self.forget_names();
         let start: usize = codes[..index].iter().map(|code| code.size(tables)).sum();
-        let mut end = start + code.prefix_size(tables) + own.form.bits.size();
+        let mut end = start + code.prefix_size(tables) + code.own_size(tables);
         self.add_frame(&own.form, None, &code.args, None, &mut end);
 
         if let Some(operand) = own.predicate.filter(|_| code.condition(tables).is_some()) {

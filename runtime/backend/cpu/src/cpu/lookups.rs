@@ -15,7 +15,7 @@ pub(super) fn views(tables: &Tables) -> Vec<Option<Reg>> {
     let info = &tables.registers;
     let mut views = vec![None; info.classes.len() * info.registers.len()];
     for (class, row) in info.classes.iter().zip(views.chunks_mut(info.registers.len())) {
-        for &member in class.members {
+        for &member in class.members.iter().rev() {
             row[tables[member].storage.index()] = Some(member);
         }
     }
@@ -184,4 +184,19 @@ pub(super) fn scratch(tables: &Tables, frame: &Frame, reserved: &[Reg]) -> Vec<R
         }
     }
     chosen
+}
+
+/// The registers that the allocator may hand out, of the classes that a `Vacate` recipe takes.
+pub(super) fn vacated(tables: &Tables, features: u64) -> Vec<Reg> {
+    let mut all = Vec::new();
+    for recipe in tables.recipes.iter().filter(|own| own.job == Job::Vacate) {
+        if let (Emit::Instruction(id, arguments), true) =
+            (recipe.emits, recipe.requires.holds(features))
+            && let Some(index) = arguments.iter().position(|&own| own == Emit::Slot(0))
+            && let Some(class) = tables[tables[id].form.operands[index].ty].kind.class()
+        {
+            all.extend(tables[class].pool.iter().flat_map(|&pool| tables[pool].order));
+        }
+    }
+    all
 }

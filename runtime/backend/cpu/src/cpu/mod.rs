@@ -24,6 +24,9 @@ pub struct Cpu {
     pub scratch: Vec<Reg>,
     /// Others, for a function that needs those for the address of a tail call.
     pub kept_scratch: Option<Vec<Reg>>,
+    /// The registers that a recipe marks as empty before control leaves. Calls and inline assembly
+    /// may change all of them.
+    pub vacated: Vec<Reg>,
     legal: FxHashSet<Signature>,
     /// For each operation, the types on which some pattern has it.
     named: Vec<TypeSet>,
@@ -155,6 +158,7 @@ impl Cpu {
             kept_scratch: kept_scratch(tables, frame, features, &reserved),
             carried_words: carried_words(tables, frame, patterns.clone(), &reserved),
             wider_pools: wider_pools(info, &homes),
+            vacated: vacated(tables, features),
             has_pseudos: tables.instructions.iter().any(is_pseudo),
             named: named(patterns.clone()),
             simplifications: Op::ALL

@@ -91,7 +91,14 @@ impl Builder<'_> {
             }
             SINGLE => ("f", "s"),
             Ty::Float(64) => ("", "d"),
-            Ty::Float(128) => ("l", "t"),
+            Ty::Float(80) => ("l", "x"),
+            // Its functions are named as the description names `fmod`.
+            quad @ Ty::Float(128) => (
+                self.libcall(Op::FRem, quad, quad)
+                    .and_then(|own| own.name.strip_prefix("fmod"))
+                    .unwrap_or("l"),
+                "t",
+            ),
             _ => return None,
         };
         let name =

@@ -70,7 +70,12 @@ impl Builder<'_> {
     /// What the guard should be.
     fn guard_value(&mut self) -> NodeId {
         let settings = &self.context.module.settings;
-        let base = if settings.guard_is_thread_local {
+        let usual = self.cpu.tables.thread_guard;
+        let is_usual =
+            usual.is_some_and(|own| self.cpu.has(own.0) || settings.guard_offset.is_some());
+        let mut offset = 0;
+        let base = if settings.guard_is_thread_local.unwrap_or(is_usual) {
+            offset = settings.guard_offset.or(usual.map(|own| own.1)).unwrap_or(0);
             let register = settings.guard_register.as_deref().unwrap_or_default();
             match self.described(&format!("guard.{register}"), &[], &[self.pointer]) {
                 Some(results) => results[0],
@@ -81,7 +86,7 @@ impl Builder<'_> {
                 self.objects.named(settings.guard_symbol.as_deref().unwrap_or("__stack_chk_guard"));
             self.address_of(symbol)
         };
-        self.load(base, settings.guard_offset.into(), self.volatile_pointer_access())
+        self.load(base, offset.into(), self.volatile_pointer_access())
     }
 }
 

@@ -6,10 +6,10 @@
 
 use cranelift_entity::SecondaryMap;
 use tdc_ir::{Area, DYNAMIC, MAX_FRAME_BYTES, OUTGOING, SlotId};
-use tdc_tables::{Immediate, Job, Reg};
+use tdc_tables::{Immediate, Job, Kind, Reg};
 
 use crate::machine::recipe::{number, register};
-use crate::machine::{Function, Inst, Operand, Resource};
+use crate::machine::{Function, Inst, Opcode, Operand, Resource};
 use tdc_cpu::Cpu;
 use tdc_cpu::objects::Objects;
 
@@ -131,7 +131,7 @@ impl Layout {
                 .blocks
                 .values()
                 .flat_map(|block| block.insts.last())
-                .any(|last| last.kind(cpu) == tdc_tables::Kind::Return)
+                .any(|last| last.kind(cpu) == Kind::Return)
         };
         if objects.attributes.is_naked && (end > home || objects.needs.makes_calls && returns()) {
             return Err(
@@ -175,6 +175,11 @@ impl Layout {
         if body > MAX_FRAME_BYTES.min(cpu.tables.pointer.mask()) {
             return Err(format!("a frame of {body} bytes is too large"));
         }
+        let below = red_zone(function, objects, cpu).min(body);
+        for id in objects.slots.keys().filter(|_| below > 0) {
+            offsets[id] -= below as i64;
+        }
+        let body = body - below;
         let above = above + u64::from(argument_room(objects, cpu));
         for (id, slot) in &objects.slots {
             if let Area::Incoming(offset) = slot.area {
@@ -203,6 +208,21 @@ impl Layout {
             frame_pointer,
         })
     }
+}
+
+/// How much of the frame may lie below the stack pointer.
+fn red_zone(function: &Function, objects: &Objects, cpu: &Cpu) -> u64 {
+    let (frame, needs) = (cpu.frame, &objects.needs);
+    let is_unfit = objects.attributes.forbids_red_zone || objects.attributes.interrupt.is_some();
+    if frame.red_zone == 0 || needs.makes_calls || needs.dynamic_stack || is_unfit {
+        return 0;
+    }
+    let may_push = |inst: &Inst| match inst.real().map(|id| &cpu.tables[id]) {
+        Some(own) => own.kind != Kind::Return && own.form.defs.contains(&frame.stack_pointer),
+        None => matches!(inst.opcode, Opcode::Assembly(_)),
+    };
+    let mut insts = function.blocks.values().flat_map(|block| &block.insts);
+    if insts.any(may_push) { 0 } else { frame.red_zone.into() }
 }
 
 /// For each unit, whether `insts` may change it.

@@ -6,6 +6,7 @@ mod layout;
 mod protections;
 mod saves;
 mod states;
+mod vacate;
 
 use tdc_ir::graph::ENTRY;
 use tdc_ir::{Address, Alignment, Base, DYNAMIC, OUTGOING, SlotId};
@@ -25,7 +26,9 @@ pub(crate) fn build_frame(function: &mut Function, objects: &Objects, cpu: &Cpu)
     let anchor = layout.frame_pointer.map(|_| cpu.frame.frame_pointer);
     function.saved =
         layout.saved.iter().map(|own| own.0).filter(|&reg| Some(reg) != anchor).collect();
+    let filled = vacate::filled_registers(function, cpu);
     let mut writer = Writer {
+        filled,
         function,
         objects,
         cpu,
@@ -50,7 +53,12 @@ pub(crate) fn build_frame(function: &mut Function, objects: &Objects, cpu: &Cpu)
             .last()
             .filter(|last| last.kind(cpu) == Kind::Return)
             .map(|_| writer.function.terminator_start(cpu, &insts));
-        for (index, inst) in insts.into_iter().enumerate() {
+        for (index, &inst) in insts.iter().enumerate() {
+            if !writer.filled.is_empty() && !inst.is_glued {
+                writer.vacate_before(
+                    crate::machine::groups(&insts[index..]).next().unwrap_or_default(),
+                );
+            }
             if epilogue_at == Some(index) {
                 let first = writer.out.len();
                 writer.epilogue()?;
@@ -99,6 +107,8 @@ struct Writer<'a> {
     out: Vec<Inst>,
     state: State,
     held: Option<far::Held>,
+    /// The registers to mark as empty before control leaves.
+    filled: Vec<Reg>,
 }
 
 impl Writer<'_> {

@@ -162,7 +162,13 @@ impl Builder {
                 &own.header.bytes
                     [std::mem::replace(&mut copied, piece.offset as usize)..piece.offset as usize],
             );
-            let size = piece.size as usize;
+            let mut size = piece.size as usize;
+            if let Flexible::Align { longer, .. } = piece.kind {
+                while let Some(filler) = longer.iter().find(|own| own.len() <= size) {
+                    bytes.extend_from_slice(filler);
+                    size -= filler.len();
+                }
+            }
             match &piece.kind {
                 Flexible::Align { filler, .. } | Flexible::Fill { filler, .. } => {
                     let start = bytes.len() + size % filler.len().max(1);

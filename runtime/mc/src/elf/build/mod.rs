@@ -115,6 +115,8 @@ pub(crate) enum Flexible {
     /// Without a filler, code is padded with instructions that do nothing.
     Align {
         bytes: u64,
+        /// What fills as much of the gap as it can, longest first.
+        longer: &'static [&'static [u8]],
         filler: Vec<u8>,
         most: u64,
     },
@@ -342,7 +344,7 @@ impl Builder {
     }
 
     pub(crate) fn align(&mut self, bytes: u64) -> Result<(), String> {
-        self.piece(Flexible::Align { bytes, filler: Vec::new(), most: u64::MAX })
+        self.piece(Flexible::Align { bytes, filler: Vec::new(), longer: &[], most: u64::MAX })
     }
 
     /// Comes before an instruction from the source.
@@ -365,11 +367,12 @@ impl Builder {
 
     pub(crate) fn piece(&mut self, mut kind: Flexible) -> Result<(), String> {
         match &mut kind {
-            Flexible::Align { bytes, filler, .. } => {
+            Flexible::Align { bytes, filler, longer, .. } => {
                 self.raise_alignment(*bytes);
                 if filler.is_empty() {
                     let mode = self.mode().filter(|_| self.header().has(elf::SHF_EXECINSTR));
                     filler.extend(mode.map_or(&[0][..], |mode| mode.padding_with(self.features)));
+                    *longer = mode.map_or(&[], |mode| mode.long_padding);
                 }
             }
             Flexible::Instruction { .. } => self.encoded(&[], &[], true)?,

@@ -231,14 +231,28 @@ fn registers(
             else {
                 continue;
             };
-            for class in classes.clone().filter(|&class| cpu.view(class, storage).is_some()) {
+            for wanted in self::meanings(cpu, &["r"]) {
+                if let Wanted::Register { class, shown } = wanted
+                    && cpu.view(class, storage).is_some()
+                {
+                    candidates.push((Holder::Fixed(storage), class, shown));
+                }
+            }
+            let is_general = !candidates.is_empty();
+            for class in
+                classes.clone().filter(|&class| !is_general && cpu.view(class, storage).is_some())
+            {
                 candidates.push((Holder::Fixed(storage), class, shown));
             }
         }
     }
     for wanted in meanings {
         if let Wanted::Register { class, shown } = *wanted {
-            candidates.push((Holder::Class(class), class, shown));
+            let holder = match tables[class].members {
+                &[only] => Holder::Fixed(tables[only].storage),
+                _ => Holder::Class(class),
+            };
+            candidates.push((holder, class, shown));
         }
     }
     if candidates.is_empty()
@@ -265,5 +279,8 @@ fn fitting(cpu: &Cpu, candidates: &[(Holder, ClassId, ClassId)], ty: Ty) -> Opti
             }
         }
     }
-    all.into_iter().min_by_key(|own| (own.is_pair, own.held != ty, own.held.bits()))
+    all.into_iter().min_by_key(|own| {
+        let shown = u32::from(cpu.tables[own.shown].bits);
+        (own.is_pair, own.held != ty, own.held.bits(), shown < ty.bits(), shown.abs_diff(ty.bits()))
+    })
 }

@@ -136,6 +136,12 @@ impl Builder<'_> {
                 assembly.fragments.extend(template.fragments(text, &[*own])?);
             }
         }
+        for &reg in &self.cpu.vacated {
+            let is_result =
+                assembly.operands.iter().any(|own| own.0 == Holder::Fixed(reg) && own.1.writes());
+            assembly.clobbers.retain(|&own| own != reg);
+            assembly.clobbers.extend((!is_result).then_some(reg));
+        }
         self.objects.statements.push(assembly);
         let manner =
             if jumps { Manner::AssemblyGoto(index.into()) } else { Manner::Assembly(index.into()) };

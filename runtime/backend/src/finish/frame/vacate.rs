@@ -1,0 +1,45 @@
+//! Marks registers as empty before control leaves, on a CPU whose calling convention asks for that.
+
+use tdc_cpu::Cpu;
+use tdc_tables::{Job, Kind, Reg};
+
+use super::Writer;
+use crate::machine::recipe::register;
+use crate::machine::{Function, Inst, Opcode};
+
+/// The registers that have a `Vacate` recipe, and that the function puts some value in.
+pub(super) fn filled_registers(function: &Function, cpu: &Cpu) -> Vec<Reg> {
+    let mut filled = Vec::new();
+    for inst in function
+        .blocks
+        .values()
+        .flat_map(|block| &block.insts)
+        .take_while(|_| !cpu.vacated.is_empty())
+    {
+        for own in function.registers(inst).filter(|own| own.role.writes()) {
+            filled.extend(
+                own.phys().filter(|reg| cpu.vacated.contains(reg) && !filled.contains(reg)),
+            );
+        }
+    }
+    filled
+}
+
+impl Writer<'_> {
+    /// Comes before each group of instructions.
+    pub(super) fn vacate_before(&mut self, group: &[Inst]) {
+        let leaves = |inst: &&Inst| {
+            matches!(inst.kind(self.cpu), Kind::Call | Kind::Return)
+                || matches!(inst.opcode, Opcode::Assembly(_))
+        };
+        let Some(leaving) = group.iter().find(leaves) else { return };
+        for reg in self.filled.clone() {
+            let mut operands = self.function.registers(leaving);
+            let is_passed = operands.any(|own| own.role.reads() && own.phys() == Some(reg));
+            drop(operands);
+            if !is_passed {
+                self.attempt(Job::Vacate, &[register(reg)]);
+            }
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Mechanisms that of the shipped CPUs only x86-64 uses.
+
+use crate::support::*;
+
+fn code(ir: &str) -> Vec<String> {
+    instructions(&X86_64.compile(ir, true))
+}
+
+fn refusal(assembly: &str) -> String {
+    let assembled = tdc_runtime::assemble(targets(), assembly, &X86_64.options(true));
+    assembled.map(drop).unwrap_err().to_string()
+}
+
+#[test]
+fn a_leaf_keeps_its_objects_in_the_red_zone_unless_it_may_not() {
+    let leaf = |attribute: &str, body: &str| {
+        code(&format!(
+            "define void @f(i32 %x) {attribute} {{ %p = alloca i32\n store volatile i32 %x, ptr %p
+             {body}\n ret void }}"
+        ))
+    };
+    assert_eq!(leaf("", ""), ["movl %edi, -8(%rsp)", "retq"]);
+    for moved in [leaf("noredzone", ""), leaf("", r#"call void asm "pushfq; popfq", ""()"#)] {
+        assert_eq!(moved[..2], ["subq $8, %rsp", "movl %edi, (%rsp)"]);
+    }
+}
+
+#[test]
+fn a_register_that_needs_rex_cannot_meet_one_that_rules_it_out() {
+    for line in ["movb %ah, %sil", "movb %ah, (%r8)", "movzbq %ah, %rax"] {
+        assert!(refusal(line).contains("cannot be used together"), "{line}");
+    }
+}
+
+#[test]
+fn what_has_no_encoding_is_refused() {
+    for line in ["addq $0x100000000, %rax", "inc (%rax)", "movl (%rax,%rsp), %eax", "vzeroupper"] {
+        assert!(refusal(line).contains(line), "{line}");
+    }
+}
+
+#[test]
+fn a_longer_encoding_than_ours_is_read_whole() {
+    // A needless REX, and four bytes for a displacement of 1.
+    let bytes = [0x40, 0x01, 0xc8, 0x8b, 0x87, 1, 0, 0, 0, 0xc3];
+    let listing =
+        tdc_runtime::disassemble_raw(targets(), &bytes, 0, &X86_64.options(true)).unwrap();
+    let texts = Vec::from_iter(listing.lines().filter_map(|line| Some(line.split_once('\t')?.1)));
+    assert_eq!(texts, ["addl\t%ecx, %eax", "movl\t1(%rdi), %eax", "retq"]);
+}
+
+#[test]
+fn later_extensions_are_refused_where_they_matter() {
+    let error = |ir| tdc_runtime::compile(targets(), ir, &X86_64.options(true)).unwrap_err();
+    let intrinsic = "declare i32 @llvm.x86.sse42.crc32.32.32(i32, i32)
+        define i32 @f(i32 %x) { %y = call i32 @llvm.x86.sse42.crc32.32.32(i32 %x, i32 %x)\n ret i32 %y }";
+    assert!(error(intrinsic).to_string().contains("crc32"));
+    let mut options = X86_64.options(true);
+    options.cpu = None;
+    let wide = r#"define void @f(<8 x float> %x) "target-features"="+avx" { ret void }"#;
+    let refused = tdc_runtime::compile(targets(), wide, &options).unwrap_err();
+    assert!(refused.to_string().contains("with AVX"), "{refused}");
+}
+
+/// The x87's stack would overflow if a call or a return left anything on it.
+#[test]
+fn long_doubles_and_other_corners_agree_with_gcc() {
+    let source = path("programs/x86.c");
+    let expected = X86_64.run("", std::slice::from_ref(&source));
+    for (level, optimise) in [("-O0", false), ("-O2", true)] {
+        let ir = output(X86_64.clang().args([level, "-S", "-emit-llvm", "-o", "-"]).arg(&source));
+        assert_eq!(X86_64.run_object(&X86_64.object(&ir, optimise), &[]), expected);
+        assert_eq!(X86_64.run(&X86_64.compile(&ir, optimise), &[]), expected);
+    }
+}
