@@ -61,11 +61,7 @@ def : Alias<(ins GR64:$base, Index:$index, simm32:$offset), "${offset?}($base,$i
 def : Alias<(ins Index:$index, simm32:$offset), "${offset?}(,$index)",
             (InArray $index, 1, $offset)>;
 
-// Everything lies within 2 GiB, less some room for offsets.
-class Near<SDNode leaf> : Symbol<leaf> { let MaxOffset = 0x1000000; }
-def absolute : Near<global>;
-
-// A symbol as the displacement of each shape.
+// A symbol as the displacement of each shape. Everything lies within 2 GiB.
 multiclass BySymbol<Operand type, string suffix, Relocation relocation> {
   let Relocation = relocation in {
     let mod = 2 in {
@@ -78,13 +74,14 @@ multiclass BySymbol<Operand type, string suffix, Relocation relocation> {
   def : Alias<(ins GR64:$base, Index:$index, type:$offset), "$offset"#suffix#"($base,$index)",
               (!cast<Alternative>(NAME#"Indexed") $base, $index, 1, $offset)>;
 }
-defm Global : BySymbol<absolute, "", R_X86_64_32S>;
+defm Global : BySymbol<symbol, "", R_X86_64_32S>;
+defm Low : BySymbol<symbol, "", R_X86_64_32>;
 defm Local : BySymbol<tls_symbol, "@tpoff", R_X86_64_TPOFF32>;
 let mod = 2, Relocation = R_X86_64_DTPOFF32 in def InModule : FromBase<symbol, "$offset@dtpoff">;
 
 // With a `mod` of 0, an `rm` of 5 means the end of the instruction.
 let CountsFromEnd = true in def from_end : SImm<32>;
-let Distance = from_end in def relative : Near<global>;
+let Distance = from_end in def relative : Symbol<global>;
 class FromHere<Operand type, string suffix> : FromZero<type, "$offset"#suffix#"(%rip)"> {
   let rm = 5;
 }
@@ -93,15 +90,11 @@ class ToSymbol<string suffix, Relocation relocation> : FromHere<relative, suffix
 }
 let StandsFor = (add next_pc, $offset) in def AfterHere : FromHere<simm32, "">;
 def Nearby : ToSymbol<"", R_X86_64_PC32>;
-// Entries of the offset table, for a symbol and for the offset of a thread-local one.
 def Entry : ToSymbol<"@GOTPCREL", R_X86_64_GOTPCREL>;
-def LocalEntry : ToSymbol<"@gottpoff", R_X86_64_GOTTPOFF>;
-def LocalIndex : ToSymbol<"@tlsgd", R_X86_64_TLSGD>;
-def ModuleIndex : ToSymbol<"@tlsld", R_X86_64_TLSLD>;
 
-defvar OfThread = [Based, Indexed, InArray, AtNumber, Local, LocalBased, LocalIndexed,
-                   LocalInArray];
-def InSegment : Alternative<(ins Segment:$segment, OneOf<OfThread>:$at), "$segment:$at"> {
+defvar Numeric = [Based, Indexed, InArray, AtNumber];
+defvar OfThread = [Local, LocalBased, LocalIndexed, LocalInArray, InModule];
+def InSegment : Alternative<(ins Segment:$segment, OneOf<Numeric # OfThread>:$at), "$segment:$at"> {
   bits<3> segment;
   bits<47> at;
   bits<47> Bits = at;
@@ -109,9 +102,11 @@ def InSegment : Alternative<(ins Segment:$segment, OneOf<OfThread>:$at), "$segme
   let StandsFor = (add $segment, $at);
 }
 
-// What `lea` can work out, and what can be accessed.
-def sum : OneOf<OfThread # [Global, GlobalBased, GlobalIndexed, GlobalInArray, InModule, AfterHere,
-                            Nearby, Entry, LocalEntry, LocalIndex, ModuleIndex]>;
+// What `lea` can work out in fewer than 64 bits and in all of them, and what can be accessed.
+defvar FromCode = [AfterHere, Nearby, Entry];
+def short_sum : OneOf<Numeric # [Low, LowBased, LowIndexed, LowInArray] # FromCode>;
+def sum
+    : OneOf<Numeric # [Global, GlobalBased, GlobalIndexed, GlobalInArray] # FromCode # OfThread>;
 def address : OneOf<sum.Alternatives # [InSegment]>;
 
 defvar Shifted = (shl GR64:$index, uimm2:$by);
@@ -121,9 +116,9 @@ def : OperandPat<(add GR64:$base, Shifted), (Indexed $base, $index, Factor, 0)>;
 def : OperandPat<(add (add GR64:$base, GR64:$index), simm32:$v), (Indexed $base, $index, 1, $v)>;
 def : OperandPat<(add (add GR64:$base, Shifted), simm32:$v), (Indexed $base, $index, Factor, $v)>;
 def : OperandPat<(add (add GR64:$base, simm32:$v), Shifted), (Indexed $base, $index, Factor, $v)>;
-foreach leaf = [global, relative_global] in def : OperandPat<(i64 Near<leaf>:$s), (Nearby $s)>;
-def : OperandPat<(add absolute:$s, GR64:$base), (GlobalBased $base, $s)>;
-def : OperandPat<(add absolute:$s, Shifted), (GlobalInArray $index, Factor, $s)>;
+foreach leaf = [global, relative_global] in def : OperandPat<(i64 Symbol<leaf>:$s), (Nearby $s)>;
+def : OperandPat<(add symbol:$s, GR64:$base), (GlobalBased $base, $s)>;
+def : OperandPat<(add symbol:$s, Shifted), (GlobalInArray $index, Factor, $s)>;
 def : OperandPat<(add thread_pointer, tls_symbol:$s), (InSegment FS, (Local $s))>;
 def : OperandPat<(add thread_pointer, simm32:$v), (InSegment FS, (AtNumber $v))>;
 def : OperandPat<(add thread_pointer, GR64:$base), (InSegment FS, (Based $base, 0))>;

@@ -78,8 +78,9 @@ foreach size = FullSizes in {
                   (The<"SUB", size, "ir">.I $r, $r, (size.Number -128))>;
   }
   foreach stem = ["ADD", "OR", "ADC", "SBB", "AND", "SUB", "XOR"] in
-    def : Shorter<(The<stem, size, "ir">.I $r, $r, (size.Number $v)),
-                  (The<stem, size, "ia">.I $r, $r, (size.Number $v)), [(setne (i8 $v), $v)]>;
+    foreach constant = size.Constants in
+      def : Shorter<(The<stem, size, "ir">.I $r, $r, (constant $v)),
+                    (The<stem, size, "ia">.I $r, $r, (constant $v)), IsLong<size, constant>.When>;
 }
 // A mask without a sign clears the upper half for nothing.
 let AddedComplexity = 1, When = [(setne $v, 255), (setne $v, 0xffff), (setne $v, 0xffffffff)] in

@@ -13,7 +13,7 @@ class SystemV<list<CCAction> first = []> : CallingConv {
   let Arguments = first # AsFloats # [CCIfType<[i32, i64], InIntegers>,
                                       CCIfType<XmmTypes, CCAssignToReg<FloatArguments>>,
                                       CCAssignToStack<8, 64>];
-  let Results = AsFloats # [CCIfType<[i32, i64], CCAssignToReg<[RAX, RDX]>>,
+  let Results = first # AsFloats # [CCIfType<[i32, i64], CCAssignToReg<[RAX, RDX]>>,
                             CCIfType<XmmTypes, CCAssignToReg<[XMM0, XMM1]>>,
                             CCIfType<[f80], CCAssignToReg<[ST0, ST1]>>];
   // RBP is last, so that as the frame pointer it is next to the return address.
@@ -24,10 +24,11 @@ class SystemV<list<CCAction> first = []> : CallingConv {
   let Count = VaCount<RAX, FloatArguments>;
 }
 
-let Keywords = ["ccc", "x86_64_sysvcc"], Predicates = [HasAVX] in
-def WithAVX : SystemV<[CCIfVector<CCRefuse<"with AVX, wide vectors are passed in registers that " #
-                                           "the target does not describe">, 32>]>;
-let Keywords = ["ccc", "x86_64_sysvcc", "fastcc", "coldcc"] in def Usual : SystemV;
+def TooWide : CCRefuse<"with AVX, wide vectors go in registers that the target does not describe">;
+let Keywords = ["ccc", "x86_64_sysvcc", "fastcc", "coldcc"] in {
+  let Predicates = [Without<HasAVX>] in def Usual : SystemV;
+  let Predicates = [HasAVX] in def WithAVX : SystemV<[CCIfVector<TooWide, 32>]>;
+}
 
 // `long double` has the names that end in `l`.
 foreach call = !instances<MathCall>() in

@@ -64,9 +64,9 @@ foreach size = Sizes in {
                                     "test"#size.Implied#"\t$imm, $a">, SpecialCase;
   }
   def : Shorter<(The<"TEST", size, "ir">.I $v, $r), (The<"TEST", size, "ia">.I $v, $r)>;
-  def : Shorter<(The<"CMP", size, "ir">.I (size.Number $v), $r),
-                (The<"CMP", size, "ia">.I (size.Number $v), $r),
-                !if(size.W, [(setne (i8 $v), $v)], []<dag>)>;
+  foreach constant = size.Constants in
+    def : Shorter<(The<"CMP", size, "ir">.I (constant $v), $r),
+                  (The<"CMP", size, "ia">.I (constant $v), $r), IsLong<size, constant>.When>;
 }
 
 // A narrow value in memory or in the low bits of a register, against a constant in its `range`.

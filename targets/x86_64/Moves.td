@@ -44,7 +44,7 @@ let Semantics = [(set $rm, $imm)], Immediate = Chunk<"imm", 8> in {
 }
 def : Alias<(ins GR64:$r, imm64:$v), "mov$[q]\t$$$v, $r", (MOVABS $r, $v)>;
 def : Pat<(i64 uimm32:$v), (COPY (MOVLi (NumberL (i32 $v))))>;
-def : Pat<(i64 absolute:$s), (COPY (MOVLi (SymbolL $s)))>;
+def : Pat<(i64 symbol:$s), (COPY (MOVLi (SymbolL $s)))>;
 
 // Zero has a shorter way, which sets the flags.
 def CLEAR : Idiom<Long, 0x31, GR32, "xorl", [(set $reg, 0), (logic_flags (i32 0))]>;
@@ -117,7 +117,8 @@ def : Shorter<(MOVSLQr RAX, EAX), (WIDENQ RAX, RAX)>;
 
 foreach size = WordSizes in
   let Semantics = [(set $reg, (size.Type $rm))], Sched = WriteALU in
-  def LEA#size.Letter : Indirect<size, 0x8d, (outs size.Registers:$reg), (ins sum:$rm),
+  def LEA#size.Letter : Indirect<size, 0x8d, (outs size.Registers:$reg),
+                                 !dag(ins, [!if(!eq(size.Width, 64), sum, short_sum)], ["rm"]),
                                  "lea"#size.Implied#"\t$rm, $reg">;
 // Sums that would otherwise take more than one instruction. A plain one is left to a peephole.
 foreach size = FullSizes in {
@@ -134,17 +135,5 @@ foreach size = FullSizes in {
   }
 }
 
-def : Pat<(i64 Near<relative_global>:$s), (LEAQ (Nearby $s))>;
+def : Pat<(i64 Symbol<relative_global>:$s), (LEAQ (Nearby $s))>;
 def : Pat<(i64 Symbol<got_global>:$s), (MOVQm (Entry $s))>;
-def : Pat<(i64 Symbol<got_tls_offset>:$s), (MOVQm (LocalEntry $s))>;
-
-// The first word of a thread's block points at itself.
-def THREAD : Instruction<(outs GR64:$reg), (ins), "movq\t%fs:0, $reg",
-                         [(set $reg, thread_pointer)]>, SpecialCase {
-  bits<4> reg;
-  bits<72> Inst = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-                   0, 0, 0, 0, 0, 0b00100101, 0b00, reg{2-0}, 0b100, 0b10001011, 0b01001, reg{3},
-                   0b00, 0b01100100};
-  let Semantics = [(set $reg, FS)];
-  let Sched = WriteLoad;
-}

@@ -38,4 +38,10 @@ let IsThreadLocal = true in {
   def R_X86_64_TLSLD : Signed32<20, (sub $s, $p)>;
   def R_X86_64_GOTTPOFF : Signed32<22, (sub $s, $p)>;
   def R_X86_64_TPOFF32 : Signed32<23>;
+  def R_X86_64_GOTPC32_TLSDESC : Signed32<34, (sub $s, $p)>;
+  // It only marks an instruction.
+  def R_X86_64_TLSDESC_CALL : Relocation<35, UImm<1>, (node 0)> {
+    bits<1> v;
+    bits<16> Place;
+  }
 }

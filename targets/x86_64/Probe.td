@@ -7,6 +7,8 @@ def : Probe {
   let Return = "ret";
   let Write = "movl $1, %eax; movl $1, %edi; leaq $start(%rip), %rsi; movl $$size, %edx; syscall";
   let Exit = "movl $60, %eax; xorl %edi, %edi; syscall";
+  // These fault: on an address whose contents they do not use, or on most values.
+  let Skipped = [CMOVWm, CMOVLm, CMOVQm, CLFLUSH, THREAD, LDMXCSR, FLDCW];
 }
 
 // The stack has no room for a push, so the flags are popped and pushed in their own place.

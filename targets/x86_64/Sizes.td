@@ -24,8 +24,8 @@ def : OperandPat<(i32 imm:$v), (NumberB (i8 $v))>;
 def : OperandPat<(i32 imm:$v), (NumberW (i16 $v))>;
 def SymbolB : OfSymbol<symbol, R_X86_64_8>;
 def SymbolW : OfSymbol<symbol, R_X86_64_16>;
-def SymbolL : OfSymbol<absolute, R_X86_64_32>;
-def SymbolQ : OfSymbol<absolute, R_X86_64_32S, "", [(i64 $v)]>;
+def SymbolL : OfSymbol<symbol, R_X86_64_32>;
+def SymbolQ : OfSymbol<symbol, R_X86_64_32S, "", [(i64 $v)]>;
 def ThreadOffset : OfSymbol<tls_symbol, R_X86_64_TPOFF32, "@tpoff", [(i64 $v)]>;
 def ModuleOffset : OfSymbol<symbol, R_X86_64_DTPOFF32, "@dtpoff">;
 
@@ -48,7 +48,8 @@ class Size<string letter, ValueType type, RegisterClass registers, list<Register
   RegisterClass Held = !if(!eq(Width, 64), GR64, GR32);
   ValueType HeldType = !if(!eq(Width, 64), i64, i32);
   Operand Constant = OneOf<constants>;
-  Alternative Number = constants[0];
+  list<Alternative> Constants = constants;
+Alternative Number = constants[0];
   // An immediate has at most four bytes, or one if the opcode says so.
   Chunk Immediate = Chunk<"imm", !if(!eq(Width, 64), 4, Bytes)>;
   Chunk Shortened = VariableChunk<"imm", Immediate.Bytes,
@@ -64,6 +65,11 @@ def Word : Size<"W", i16, GR16, WordRegisters, [NumberW, SymbolW], truncstorei16
 def Long : Size<"L", i32, GR32, LongRegisters, [NumberL, SymbolL], store, [load]>;
 def Quad : Size<"Q", i64, GR64, QuadRegisters, [NumberQ, SymbolQ, ThreadOffset, ModuleOffset],
                 store, [load]>;
+// Whether the constant `$v` takes the whole immediate.
+class IsLong<Size size, Alternative constant> {
+  list<dag> When = !if(!and(size.W, !eq(constant, size.Number)), [(setne (i8 $v), $v)], []<dag>);
+}
+
 defvar Sizes = [Byte, Word, Long, Quad];
 defvar WordSizes = [Word, Long, Quad];
 // Only these fill the registers that values are held in, and so have patterns there.

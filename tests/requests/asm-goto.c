@@ -10,6 +10,8 @@
 #elif defined __hexagon__
 #define JUMP_IF "p0 = cmp.eq(%0,#0)\n\tif (!p0) jump %l1"
 #define FLAGS "p0"
+#elif defined __x86_64__
+#define JUMP_IF "test %0, %0\n\tjne %l1"
 #else
 #define JUMP_IF "tst.l %0\n\tjne %l1"
 #endif

@@ -43,6 +43,13 @@ fn listings(machine: &Machine, object: &[u8], sizes: &[usize]) -> Vec<String> {
                 .extend(text.split_whitespace().chain([";"]).flat_map(|word| [word, " "]));
         }
     }
+    if machine.triple == X86_64.triple {
+        // A shift by 1 has a shorter encoding, whose amount is not shown.
+        let by_one = Regex::new(r"^((?:r[oc]|s[ah])[lr][bwlq]? )\$0x1,").unwrap();
+        for listing in &mut listings {
+            *listing = by_one.replace(listing, "$1").into_owned();
+        }
+    }
     if machine.triple == AVR.triple {
         // GNU as leaves even a branch within the section to the linker.
         let left = Regex::new(r"\.\+0 ; \S+ <\S+> ; R_AVR_\w+_PCREL \.text\+(\S+) ; $").unwrap();
@@ -54,17 +61,16 @@ fn listings(machine: &Machine, object: &[u8], sizes: &[usize]) -> Vec<String> {
     listings
 }
 
+/// An instruction may end in the filler too, and then loses that wherever it comes from.
+fn unpadded(bytes: &[u8]) -> Vec<u8> {
+    bytes[..bytes.iter().rposition(|&byte| byte != 0xee).map_or(0, |last| last + 1)].to_vec()
+}
+
 /// The bytes of each sample without the padding, and its relocations.
 fn places(object: &[u8]) -> Vec<(Vec<u8>, Vec<String>)> {
     let text = contents(object).into_iter().find(|section| section.name == ".text").unwrap();
-    let mut places: Vec<_> = text
-        .bytes
-        .chunks(SPACING)
-        .map(|bytes| {
-            let padding = bytes.chunks(2).rev().take_while(|pair| *pair == [0xee; 2]).count();
-            (bytes[..SPACING - 2 * padding].to_vec(), Vec::new())
-        })
-        .collect();
+    let mut places: Vec<_> =
+        text.bytes.chunks(SPACING).map(|bytes| (unpadded(bytes), Vec::new())).collect();
     for (offset, what) in text.relocations {
         places[offset as usize / SPACING].1.push(format!("{} {what}", offset as usize % SPACING));
     }
@@ -120,7 +126,7 @@ fn compare(machine: &Machine, description: &str) {
 
     // The bytes that the records state, in the place of those that the assembler chose.
     let stated = |(sample, own): (&Sample, &(Vec<u8>, _))| {
-        if sample.has_symbol { own.0.clone() } else { sample.bytes.clone() }
+        if sample.has_symbol { own.0.clone() } else { unpadded(&sample.bytes) }
     };
     let stated: Vec<_> = samples.iter().zip(&our_places).map(stated).collect();
     let mut direct = ours.clone();

@@ -9,13 +9,14 @@ use tdc_runtime::{FileType, Output};
 
 use crate::support::*;
 
-const MACHINES: [(&str, Machine); 6] = [
+const MACHINES: [(&str, Machine); 7] = [
     ("aarch64", AARCH64),
     ("armv7", ARMV7),
     ("thumbv7", THUMB2),
     ("m68k", M68040),
     ("hexagon", HEXAGON),
     ("riscv64", RISCV64),
+    ("x86_64", X86_64),
 ];
 
 /// One `check:` line on one machine.
@@ -165,4 +166,4 @@ fn check_on(name: &str) {
 macro_rules! on_each {
     ($($name:ident)*) => { $(#[test] fn $name() { check_on(stringify!($name)); })* };
 }
-on_each!(aarch64 armv7 thumbv7 m68k hexagon riscv64);
+on_each!(aarch64 armv7 thumbv7 m68k hexagon riscv64 x86_64);

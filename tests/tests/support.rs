@@ -138,7 +138,8 @@ pub const X86_64: Machine = Machine {
     cpu: "x86-64",
     features: "",
     compiler: &[],
-    assembler: &[],
+    // It would mark some uses of the offset table as ones that a linker may rewrite.
+    assembler: &["-mrelax-relocations=no"],
     qemu: &["qemu-x86_64", "-cpu", "qemu64"],
 };
 
@@ -257,8 +258,14 @@ impl Machine {
             own.map(|section| (section.name, section.bytes, section.relocations))
                 .collect::<Vec<_>>()
         };
+        let mut assembly = self.compile(ir, optimise);
+        if self.triple == X86_64.triple {
+            // An assembler would shorten a tail call of a function nearby.
+            let tail_call = regex_lite::Regex::new(r"(?m)^\tjmp\t\w+$").unwrap();
+            assembly = tail_call.replace_all(&assembly, "$0@PLT").into_owned();
+        }
         assert!(
-            essence(&object) == essence(&self.own_assembler(&self.compile(ir, optimise))),
+            essence(&object) == essence(&self.own_assembler(&assembly)),
             "{}: the two objects differ",
             self.triple
         );

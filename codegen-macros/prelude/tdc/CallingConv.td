@@ -80,7 +80,9 @@ class CCAssignToReg<list<Register> registers, bit aligned = false> : CCAction {
 }
 
 // Such a value cannot be passed, and `why` says so.
-class CCRefuse<string why> : CCAction { string Why = why; }
+class CCRefuse<string why> : CCAction {
+  string Why = why;
+}
 
 // No later value gets one of these registers. Goes on to the next action.
 class CCUseUp<list<Register> registers> : CCAction {

@@ -142,7 +142,7 @@ const PASSES: [Pass; 32] = [
     }),
     required("pools", Form::Final, |u, cpu| Ok(pools::place_literals(&mut u.code, cpu)?))
         .changing_flow(),
-    required("relax", Form::Final, |u, cpu| Ok(relax::relax(&mut u.code, cpu)?)),
+    required("relax", Form::Final, |u, cpu| Ok(relax::relax(&mut u.code, &u.objects, cpu)?)),
     optional("packetise", Form::Final, |u, cpu| Ok(packetise::packetise(&mut u.code, cpu)))
         .reordering(),
     optional("fill-slots", Form::Final, |u, cpu| Ok(delay::fill_slots(&mut u.code, cpu)))

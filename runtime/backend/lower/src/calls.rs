@@ -38,9 +38,14 @@ impl<'a> Builder<'a> {
     }
 
     /// The places of the results, or `None` if they go through a hidden pointer.
-    fn result_places(&self, prototype: &Prototype) -> Option<Placements> {
-        Assigner::new(self.cpu, self.convention(prototype).results, prototype.variadic)
-            .assign(&prototype.results)
+    fn result_places(&mut self, prototype: &Prototype) -> Option<Placements> {
+        let rules = self.convention(prototype).results;
+        let mut assigner = Assigner::new(self.cpu, rules, prototype.variadic);
+        let placements = assigner.assign(&prototype.results);
+        if let Some(why) = assigner.refusal {
+            self.fail(Ty::Void, why);
+        }
+        placements
     }
 
     fn with_hidden_pointer(&self, prototype: &Prototype, hidden: bool) -> SmallVec<[Passed; 4]> {
@@ -365,13 +370,15 @@ impl<'a> Builder<'a> {
     pub(super) fn may_jump(&self, site: &Site, entry: &Entry) -> bool {
         let (prototype, objects) = (&site.prototype, &self.objects);
         let mut assigner = self.argument_assigner(prototype);
+        let mut results =
+            Assigner::new(self.cpu, self.convention(prototype).results, prototype.variadic);
         self.cpu.has_tail_calls
             && self.cpu.convention(prototype.convention.as_str()) == Some(objects.convention)
             && !objects.resumes
             && !objects.needs.dynamic_stack
             && entry.struct_result.is_none()
             && prototype.variadic == self.dag.prototype.variadic
-            && self.result_places(prototype).is_some()
+            && results.assign(&prototype.results).is_some()
             && prototype.parameters.iter().all(|own| own.by_value.is_none())
             && assigner.assign(&prototype.parameters).is_some()
             && assigner.stack == 0

@@ -9,19 +9,29 @@ use tdc_tables::{Distance, InstructionId, Kind, Reg};
 
 use crate::machine::{Function, Inst, Opcode, Operand};
 use tdc_cpu::Cpu;
+use tdc_cpu::objects::Objects;
 
 /// More than a packet, or than the bias of any distance.
 const MARGIN: i64 = 64;
 
-pub(crate) fn relax(function: &mut Function, cpu: &Cpu) -> Result<(), String> {
+pub(crate) fn relax(function: &mut Function, objects: &Objects, cpu: &Cpu) -> Result<(), String> {
     let has_assembly = function.has_assembly();
+    // Padding is known only if no code can shrink afterwards.
+    let is_exact = !has_assembly
+        && objects.attributes.patch_prefix == 0
+        && cpu.tables.packets.is_none()
+        && !cpu.tables[cpu.jump].has_delay_slot
+        && cpu.tables.peepholes.iter().all(|rule| rule.occasion != Branching);
     let mut sizes = table::<BlockId, i64>(function.blocks.len());
     function.layout.iter().for_each(|&block| sizes[block] = function.block_size(cpu, block));
     // No two places are ever further apart than with every branch at its longest.
     let mut widest = None;
     let mut changed = true;
     while std::mem::take(&mut changed) {
-        let starts = function.loose_starts(&sizes);
+        let starts = match is_exact {
+            true => function.block_starts(|block| sizes[block]),
+            false => function.loose_starts(&sizes),
+        };
         for place in 0..function.layout.len() {
             let block = function.layout[place];
             let size = &mut sizes[block];

@@ -153,7 +153,7 @@ fn rescheduled(body: &str, plant: impl Fn(&mut [Inst], &dyn Fn(&str) -> usize)) 
     let flow = Flow::new(&before);
     allocate::allocate(&mut before, &mut objects, &flow, &cpu).unwrap();
     frame::build_frame(&mut before, &objects, &cpu).unwrap();
-    layout::lay_out(&mut before, &flow, &cpu);
+    layout::lay_out(&mut before, &objects, &flow, &cpu);
     let (mut right, mut wrong) = (before.clone(), before.clone());
     packetise::packetise(&mut right, &cpu);
     assert_eq!(recheck(&before, &right, &cpu), Ok(()));

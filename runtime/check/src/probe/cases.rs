@@ -104,8 +104,9 @@ impl Prober<'_> {
         for code in &mut codes {
             let assumed_size = code.size(tables);
             fix_numbers(tables, &mut code.args, &numbers, &world, origin);
-            if tables[code.id].kind == Kind::Call && code.size(tables) != assumed_size {
-                return Err("its return address depends on the numbers that are chosen");
+            let needs_end = tables[code.id].kind == Kind::Call || reads_end(tables, &code.args);
+            if needs_end && code.size(tables) != assumed_size {
+                return Err("the address after it depends on the numbers that are chosen");
             }
             origin += if tables.packets.is_some() {
                 0
@@ -530,4 +531,17 @@ fn fix_numbers(tables: &Tables, args: &mut [Arg], numbers: &[Number], world: &Wo
             _ => {}
         }
     }
+}
+
+/// Whether some alternative stands for a value that counts from the end of the instruction.
+fn reads_end(tables: &Tables, args: &[Arg]) -> bool {
+    fn mentions(tables: &Tables, id: MeaningId) -> bool {
+        tables[id] == Meaning::NextPc || tables[id].parts().any(|part| mentions(tables, part))
+    }
+    args.iter().any(|arg| match arg {
+        Arg::Alternative(id, inner) => {
+            tables[*id].value.is_some_and(|own| mentions(tables, own)) || reads_end(tables, inner)
+        }
+        _ => false,
+    })
 }

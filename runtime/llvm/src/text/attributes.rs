@@ -139,6 +139,7 @@ impl Requests {
             }
             "returns_twice" => own.returns_twice = true,
             "naked" => own.is_naked = true,
+            "noredzone" => own.forbids_red_zone = true,
             "noimplicitfloat" => own.forbids_vectors = true,
             "optsize" | "minsize" => own.prefers_size = true,
             "nounwind" => own.never_unwinds = true,
@@ -170,7 +171,6 @@ impl Requests {
             ("frame-pointer", "none") => own.frame_pointer = FramePointer::IfNeeded,
             ("no-frame-pointer-elim", "true") => own.frame_pointer = FramePointer::Always,
             ("stackrealign", _) => own.realigns_stack = true,
-            ("noredzone", _) => own.forbids_red_zone = true,
             ("interrupt", _) => own.interrupt = text(),
             ("signal", _) => own.interrupt = Some(name.to_owned()),
             ("disable-tail-calls", _) => own.forbids_tail_calls = is_on,

@@ -70,6 +70,8 @@ struct Unit {
     origin: i64,
     relocation: Option<RelocationId>,
     has_prefix: bool,
+    /// In an instruction of chunks: a bit for each of its bytes that the operand reaches into.
+    bytes: Option<u32>,
 }
 
 struct Attempt<'a> {
@@ -131,7 +133,7 @@ impl Reader {
             self.origin = address;
         }
         let site = Site { address, origin: self.origin, continues: false };
-        let found = self.prefix_sizes.iter().find_map(|&prefix| {
+        let mut readings = self.prefix_sizes.iter().filter_map(|&prefix| {
             Attempt {
                 reader: self,
                 bytes,
@@ -143,6 +145,15 @@ impl Reader {
             }
             .instruction(ignored)
         });
+        let is_whole = |own: &Decoded| {
+            relocations.iter().filter(|other| other.offset < own.size).count()
+                <= own.explained.len()
+        };
+        let found = readings.next().map(|first| match is_whole(&first) {
+            true => first,
+            false => readings.find(is_whole).unwrap_or(first),
+        });
+        drop(readings);
         self.announced.pop_front();
         match &found {
             Some(Decoded { code, site, .. }) if site.continues => self.packet.push(
@@ -182,6 +193,7 @@ impl Attempt<'_> {
                 origin: self.site.origin,
                 relocation: form.relocation,
                 has_prefix: false,
+                bytes: None,
             };
             self.by_distance = info.forwards_by_distance;
             let parts = [(&form.bits, Partial { bits, ..word })];
@@ -245,6 +257,18 @@ impl Attempt<'_> {
         Some((word, at))
     }
 
+    /// A bit for each byte of the chunks that have some of these `bits` of the word.
+    fn bytes_of(&self, bits: u128) -> Option<u32> {
+        let ((layout, sizes), mut at, mut bytes) = (self.chunks?, 0, 0);
+        for (chunk, size) in layout.chunks.iter().zip(sizes) {
+            if chunk.mask() & bits != 0 {
+                bytes |= ((1 << size) - 1) << at;
+            }
+            at += size;
+        }
+        Some(bytes)
+    }
+
     /// Whether the chunks that are there allow this register.
     fn allows(&self, reg: Reg) -> bool {
         self.chunks.is_none_or(|(layout, sizes)| {
@@ -302,7 +326,8 @@ impl Attempt<'_> {
             };
             let spec = &form.operands[index];
             let field = Partial { bits: gather(|own| own.bits), mask: gather(|own| own.mask) };
-            args[index] = self.operand(spec, field, unit, progress)?;
+            let bytes = unit.bytes.or_else(|| self.bytes_of(form.bits.place(index as u8, !0)));
+            args[index] = self.operand(spec, field, Unit { bytes, ..unit }, progress)?;
             if let (OperandKind::Register(class), 0) = (tables[spec.ty].kind, field.mask) {
                 unstated = Some((index, class));
             }
@@ -407,6 +432,7 @@ impl Attempt<'_> {
         let index = self.relocations.iter().position(|found| {
             found.number == wanted.number
                 && (unit.start..unit.start + unit.size).contains(&found.offset)
+                && unit.bytes.is_none_or(|bytes| bytes >> (found.offset - unit.start) & 1 == 1)
         })?;
         let place = self.site.address + self.relocations[index].offset as i64;
         let distance = ty.distance.filter(|_| wanted.is_relative);

@@ -285,6 +285,12 @@ impl<'a> Encoder<'a> {
                 match ((self.known)(*value), kind, distance) {
                     (Known::Number(number), OperandKind::Immediate(_), _) => fitted(number)?,
                     (_, OperandKind::Immediate(_), _) => return Err(misfit(None)),
+                    (Known::Number(number), _, None)
+                        if let Some(own) = relocation.filter(|own| own.value == Expr::Slot(0))
+                            && tables[own.range].fit(number).is_none() =>
+                    {
+                        return Err(Misfit { operand: Some(own.range), number: Some(number) });
+                    }
                     (Known::Near { address, is_final }, _, Some(distance))
                         if is_plain(distance, is_final) =>
                     {

@@ -41,6 +41,14 @@ impl Lowerer<'_> {
     /// The type of the carriers of one element.
     fn carrier(&self, passed: &Passed, taker: Taker) -> Ty {
         let (ty, cpu) = (passed.ty, self.cpu);
+        if let Taker::Convention { rules, is_variadic } = taker {
+            // It stays whole, so that the rule which refuses it still applies.
+            let (mut assigner, whole) = (Assigner::new(cpu, rules, is_variadic), ty.to_int());
+            assigner.assign(&[Passed { ty: whole, vector: true, ..*passed }]);
+            if assigner.refusal.is_some() {
+                return whole;
+            }
+        }
         if taker.splits(passed)
             && ty.lane().bits().is_multiple_of(8)
             && self.piece_type(ty).is_none()

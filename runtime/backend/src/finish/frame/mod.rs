@@ -26,7 +26,7 @@ pub(crate) fn build_frame(function: &mut Function, objects: &Objects, cpu: &Cpu)
     let anchor = layout.frame_pointer.map(|_| cpu.frame.frame_pointer);
     function.saved =
         layout.saved.iter().map(|own| own.0).filter(|&reg| Some(reg) != anchor).collect();
-    let filled = vacate::filled_registers(function, cpu);
+    let filled = vacate::filled_registers(function, objects, cpu);
     let mut writer = Writer {
         filled,
         function,

@@ -1,6 +1,7 @@
 //! Marks registers as empty before control leaves, on a CPU whose calling convention asks for that.
 
 use tdc_cpu::Cpu;
+use tdc_cpu::objects::Objects;
 use tdc_tables::{Job, Kind, Reg};
 
 use super::Writer;
@@ -8,18 +9,22 @@ use crate::machine::recipe::register;
 use crate::machine::{Function, Inst, Opcode};
 
 /// The registers that have a `Vacate` recipe, and that the function puts some value in.
-pub(super) fn filled_registers(function: &Function, cpu: &Cpu) -> Vec<Reg> {
+pub(super) fn filled_registers(function: &Function, objects: &Objects, cpu: &Cpu) -> Vec<Reg> {
     let mut filled = Vec::new();
-    for inst in function
-        .blocks
-        .values()
-        .flat_map(|block| &block.insts)
-        .take_while(|_| !cpu.vacated.is_empty())
-    {
-        for own in function.registers(inst).filter(|own| own.role.writes()) {
-            filled.extend(
-                own.phys().filter(|reg| cpu.vacated.contains(reg) && !filled.contains(reg)),
-            );
+    if cpu.vacated.is_empty() {
+        return filled;
+    }
+    for inst in function.blocks.values().flat_map(|block| &block.insts) {
+        // Inline assembly leaves what it clobbers empty.
+        let emptied = match inst.opcode {
+            Opcode::Assembly(index) => &objects.statements[usize::from(index)].clobbers[..],
+            _ => &[],
+        };
+        let written = function.registers(inst).filter(|own| own.role.writes());
+        for reg in written.filter_map(|own| own.phys()) {
+            if cpu.vacated.contains(&reg) && !emptied.contains(&reg) && !filled.contains(&reg) {
+                filled.push(reg);
+            }
         }
     }
     filled

@@ -231,6 +231,7 @@ fn registers(
             else {
                 continue;
             };
+            let before = candidates.len();
             for wanted in self::meanings(cpu, &["r"]) {
                 if let Wanted::Register { class, shown } = wanted
                     && cpu.view(class, storage).is_some()
@@ -238,7 +239,7 @@ fn registers(
                     candidates.push((Holder::Fixed(storage), class, shown));
                 }
             }
-            let is_general = !candidates.is_empty();
+            let is_general = candidates.len() > before;
             for class in
                 classes.clone().filter(|&class| !is_general && cpu.view(class, storage).is_some())
             {

@@ -34,14 +34,26 @@ impl Template<'_> {
         shown: &[Shown],
     ) -> Result<Vec<Fragment>, String> {
         let (mut rest, mut all) = (template, Vec::new());
+        // `$(a$|b$)` has one text for each dialect of the assembler, and ours is the first.
+        let mut is_in_dialects = false;
         while let Some((before, after)) = rest.split_once('$') {
             let digits = after.bytes().take_while(u8::is_ascii_digit).count();
             let braced = after.strip_prefix('{').and_then(|inner| inner.split_once('}'));
-            let (name, after) =
+            let (name, mut after) =
                 braced.unwrap_or(after.split_at(after.ceil_char_boundary(digits.max(1))));
             let own = match name.split_once(':').unwrap_or((name, "")) {
+                ("(", "") => {
+                    is_in_dialects = true;
+                    Some(Vec::new())
+                }
+                ("|" | ")", "") if is_in_dialects => {
+                    is_in_dialects = false;
+                    if name == "|" {
+                        after = after.split_once("$)").ok_or("a `{` has no `}`")?.1;
+                    }
+                    Some(Vec::new())
+                }
                 ("$" | "|", "") => Some(vec![text(name)]),
-                ("(", "") => Some(vec![text("{")]),
                 (")", "") => Some(vec![text("}")]),
                 ("", "uid") => Some(vec![text(&self.unique)]),
                 ("", "private") => Some(vec![text(".L")]),
