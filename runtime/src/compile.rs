@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use tdc_backend::machine::text::register_names;
+use tdc_backend::story::Story;
 use tdc_backend::target::choose_target;
 use tdc_ir::text::Listing;
 use tdc_ir::{Fault, Module};
@@ -16,7 +17,37 @@ pub fn compile(
     source: &str,
     options: &Options,
 ) -> Result<Output, Error> {
-    let (source, start) = (source.trim_start_matches('\u{feff}'), Instant::now());
+    let start = Instant::now();
+    read(targets, source, options, |target, triple, input, source| {
+        let outline_time = start.elapsed();
+        let mut output = tdc_backend::compile(target, triple, input, source, options)?;
+        if options.time_passes {
+            output.times.insert(0, ("outline", outline_time));
+        }
+        Ok(output)
+    })
+}
+
+/// How the functions that `print_functions` names are compiled, or else how all are.
+#[doc(hidden)]
+pub fn explain(
+    targets: &[&'static Target],
+    source: &str,
+    options: &Options,
+) -> Result<Vec<Story>, Error> {
+    read(targets, source, options, |target, triple, input, source| {
+        tdc_backend::explain(target, triple, input, source, options)
+    })
+}
+
+/// Gives `then` the target, the triple, the module, and the text that its origins are offsets into.
+fn read<T>(
+    targets: &[&'static Target],
+    source: &str,
+    options: &Options,
+    then: impl FnOnce(&'static Target, &str, &Input, &str) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let source = source.trim_start_matches('\u{feff}');
     let locate = |fault: Fault| fault.locate(source);
     let extended;
     let mut outline = Outline::read(source).map_err(locate)?;
@@ -32,12 +63,7 @@ pub fn compile(
         outline = outline.extended(&extended);
     }
     let input = Input::read(&outline, tables.data_layout).map_err(locate)?;
-    let outline_time = start.elapsed();
-    let mut output = tdc_backend::compile(target, &triple, &input, source, options)?;
-    if options.time_passes {
-        output.times.insert(0, ("outline", outline_time));
-    }
-    Ok(output)
+    then(target, &triple, &input, source)
 }
 
 /// The same for LLVM's bitcode. An error shows the line that the module would have as text.

@@ -16,7 +16,7 @@ pub mod linker;
 pub mod simulate;
 mod tools;
 
-pub use compile::{compile, compile_bitcode, compile_dump};
+pub use compile::{compile, compile_bitcode, compile_dump, explain};
 pub use tdc_backend::pipeline::pass_names;
 pub use tdc_backend::{FileType, Options, Output, RelocationModel, Target, hook, info};
 #[doc(hidden)]
@@ -25,6 +25,8 @@ pub use tdc_ir::Error;
 #[doc(hidden)]
 pub use tdc_llvm::accepted;
 pub use tdc_llvm::bitcode::is_bitcode;
+#[doc(hidden)]
+pub use tdc_llvm::bitcode::to_text as bitcode_text;
 pub use tdc_mc::link::{Memory, Region};
 #[doc(hidden)]
 pub use tdc_tables as tables;

@@ -87,6 +87,17 @@ impl Sources {
         paths
     }
 
+    /// Every file with its text, those that were provided too, in order of first use.
+    pub fn texts(&self) -> Vec<(&Path, &str)> {
+        let mut texts: Vec<(&Path, &str)> = Vec::new();
+        for file in &self.files {
+            if texts.iter().all(|known| known.0 != file.path) {
+                texts.push((&file.path, &file.text));
+            }
+        }
+        texts
+    }
+
     /// Where `span` starts.
     pub fn locate(&self, span: Span) -> Location<'_> {
         let (file, range) = self.origin(span);

@@ -29,6 +29,7 @@ mod tree;
 mod unwinding;
 
 use std::cell::RefCell;
+use std::path::Path;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -42,6 +43,8 @@ type Stage<T> = Result<T, Vec<Diagnostic>>;
 
 pub(crate) struct Description<'a> {
     records: &'a Records,
+    /// What origins call each file.
+    file_names: FxHashMap<&'a Path, &'static str>,
     /// The place of each record in the table of its kind.
     indices: FxHashMap<Def<'a>, u16>,
     pub(crate) pointer: Ty,
@@ -97,6 +100,7 @@ fn build<'a>(
     let big_endian = data_layout.split('-').any(|part| part == "E");
     let mut d = Description {
         records,
+        file_names: file_names(records),
         indices: FxHashMap::default(),
         pointer: one(pointer_type(target, data_layout))?,
         boolean: one(target.get("BooleanType").and_then(value_type))?,
@@ -215,6 +219,10 @@ fn build<'a>(
         conventions: keep(d.sound("CallingConv", Description::convention)),
         frame,
         other_frames,
+        sources: keep(Vec::from_iter(
+            (records.sources().texts().into_iter())
+                .map(|(path, text)| (d.file_names[path], keep_str(text))),
+        )),
     };
     let suspect = d.lint(&tables);
     objects::add_offset_relocation(&mut tables);
@@ -254,15 +262,28 @@ impl<'a> Description<'a> {
         self.indices[&def]
     }
 
-    /// `file:line` of a def, then of each `defm` that made it. Folders are left out, so that the
-    /// tables are the same wherever they are built.
+    /// `file:line` of a def, then of each `defm` that made it.
     fn origin(&self, def: Def) -> String {
         let places = def.spans().iter().map(|&span| {
             let place = self.records.sources().locate(span);
-            format!("{}:{}", place.path.file_name().unwrap_or_default().display(), place.line)
+            format!("{}:{}", self.file_names[place.path], place.line)
         });
         places.collect::<Vec<_>>().join(" < ")
     }
+}
+
+/// A file's name has no more of its folders than tell it from earlier ones, so that the tables are
+/// the same wherever they are built. The prelude's files always have theirs.
+fn file_names(records: &Records) -> FxHashMap<&Path, &'static str> {
+    let (on_disk, mut names) = (records.sources().paths(), FxHashMap::default());
+    for (path, _) in records.sources().texts() {
+        let parts = Vec::from_iter(path.iter().map(|part| part.to_string_lossy()));
+        let least = if on_disk.contains(&path) { 1 } else { parts.len() };
+        let mut endings = (least..=parts.len()).map(|count| parts[parts.len() - count..].join("/"));
+        let name = endings.find(|name| names.values().all(|known| known != name));
+        names.insert(path, keep_str(&name.unwrap_or_else(|| format!("./{}", parts.join("/")))));
+    }
+    names
 }
 
 fn claimed(kind: Mistake, mistakes: Vec<Diagnostic>) -> Vec<Diagnostic> {

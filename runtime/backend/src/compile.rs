@@ -13,7 +13,10 @@ use tdc_mc::statement::Statement;
 use tdc_tables::Request;
 
 use crate::emit::{Printer, Written};
-use crate::pipeline::{Product, check_pass_names, compile_function, pass_names, resume_function};
+use crate::pipeline::{
+    Product, check_pass_names, compile_function, explain_function, pass_names, resume_function,
+};
+use crate::story::Story;
 use crate::{FileType, Options, Target, requests};
 use tdc_cpu::Cpu;
 use tdc_cpu::failure::Failure;
@@ -21,6 +24,8 @@ use tdc_ir::text::write_module;
 
 /// Starting a thread for less IR than this costs more than it saves.
 const BYTES_PER_THREAD: usize = 32 << 10;
+/// The most bytes of IR that are explained unless functions are named.
+const MOST_EXPLAINED: usize = 512 << 10;
 
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -62,23 +67,8 @@ pub fn compile(
     text: &str,
     options: &Options,
 ) -> Result<Output, Error> {
-    check_pass_names(options)?;
-    let (module, tables) = (source.module(), target.tables());
-    let locate = |fault: Fault| fault.locate(text);
-    let mut request = options.request(tables, triple);
-    request.abi = module.settings.abi.as_deref().filter(|_| !request.is_foreign);
-    requests::check_module(module, tables, request.is_foreign).map_err(locate)?;
-    let linking = requests::linking(module, tables, options);
-    let compiler = Compiler {
-        source,
-        text,
-        request,
-        options,
-        usual: Cpu::chosen(target, request, linking).map_err(Error::new)?,
-        processors: Processors::new(module, target, request, linking).map_err(locate)?,
-        printer: Printer::new(source, tables, linking, options).map_err(locate)?,
-    };
-    let mut products = compiler.globals().map_err(locate)?;
+    let compiler = Compiler::new(target, triple, source, text, options)?;
+    let mut products = compiler.globals().map_err(|fault| fault.locate(text))?;
     let start = Instant::now();
     let mut output = compiler.write(&products)?;
     let write_time = start.elapsed();
@@ -93,6 +83,40 @@ pub fn compile(
         output.times.push(("write", write_time));
     }
     Ok(output)
+}
+
+/// How each function in `print_functions` is compiled. If that is empty, it stands for all.
+pub fn explain(
+    target: &'static Target,
+    triple: &str,
+    source: &dyn Source,
+    text: &str,
+    options: &Options,
+) -> Result<Vec<Story>, Error> {
+    let globals = &source.module().globals;
+    let is_function = |id: &GlobalId| globals[*id].definition == Definition::Function;
+    let mut ids = Vec::from_iter(globals.keys().filter(is_function));
+    let names = Vec::from_iter(ids.iter().map(|&id| &*globals[id].name));
+    if let Some(name) = options.print_functions.iter().find(|own| !names.contains(&own.as_str())) {
+        return Err(Error::unknown("function", name, names.into_iter()));
+    } else if !options.print_functions.is_empty() {
+        ids.retain(|&id| options.print_functions.contains(&globals[id].name));
+    } else if ids.is_empty() {
+        return Err(Error::new("the input defines no function"));
+    } else if ids.len() > 1
+        && ids.iter().map(|&id| source.weight(id)).sum::<usize>() > MOST_EXPLAINED
+    {
+        ids.sort_by_key(|&id| Reverse(source.weight(id)));
+        return Err(Error::new(format!(
+            "the functions have over {} KiB of IR; choose among them with --function, such as the largest, `{}`",
+            MOST_EXPLAINED >> 10,
+            globals[ids[0]].name
+        )));
+    }
+    let mut timed = options.clone();
+    timed.time_passes = true;
+    let compiler = Compiler::new(target, triple, source, text, &timed)?;
+    ids.into_iter().map(|id| compiler.story(id).map_err(|fault| fault.locate(text))).collect()
 }
 
 /// The processor of each function. Most modules have only one or two different ones.
@@ -150,7 +174,43 @@ struct Compiler<'a> {
     usual: Cpu,
 }
 
-impl Compiler<'_> {
+impl<'a> Compiler<'a> {
+    fn new(
+        target: &'static Target,
+        triple: &'a str,
+        source: &'a dyn Source,
+        text: &'a str,
+        options: &'a Options,
+    ) -> Result<Compiler<'a>, Error> {
+        check_pass_names(options)?;
+        let (module, tables) = (source.module(), target.tables());
+        let locate = |fault: Fault| fault.locate(text);
+        let mut request = options.request(tables, triple);
+        request.abi = module.settings.abi.as_deref().filter(|_| !request.is_foreign);
+        requests::check_module(module, tables, request.is_foreign).map_err(locate)?;
+        let linking = requests::linking(module, tables, options);
+        Ok(Compiler {
+            source,
+            text,
+            request,
+            options,
+            usual: Cpu::chosen(target, request, linking).map_err(Error::new)?,
+            processors: Processors::new(module, target, request, linking).map_err(locate)?,
+            printer: Printer::new(source, tables, linking, options).map_err(locate)?,
+        })
+    }
+
+    fn story(&self, id: GlobalId) -> Result<Story, Fault> {
+        let origin = self.printer.module.globals[id].origin;
+        let (Some(times), Body::Function(function)) =
+            (self.global(id)?.times, self.source.body(id)?)
+        else {
+            return Err(Fault::new(origin, "only a function can be explained"));
+        };
+        let cpu = self.processors.of(id).unwrap_or(&self.usual);
+        explain_function((&self.printer, self.text), id, function, cpu, &times)
+            .map_err(|failure| Fault::new(origin, failure.message))
+    }
     fn encodes(&self) -> bool {
         self.options.file_type == FileType::Object && self.options.stop_after.is_none()
     }

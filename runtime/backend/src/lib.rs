@@ -16,9 +16,10 @@ mod optimise;
 pub mod pipeline;
 mod requests;
 mod select;
+pub mod story;
 #[cfg(test)]
 mod tests;
 
-pub use compile::{Output, compile};
+pub use compile::{Output, compile, explain};
 pub use tdc_cpu::{Cpu, FileType, Options, RelocationModel, Target};
 pub use tdc_cpu::{addressing, failure, hook, info, target};

@@ -8,9 +8,11 @@ use tdc_ir::{Dag, Error, Fault, GlobalId, Symbol};
 use tdc_mc::statement::Statement;
 
 use crate::emit::Printer;
+use crate::emit::listing::listing;
 use crate::finish::{delay, frame, landings, layout, measure, packetise, pools, relax, unfold};
 use crate::machine::{FlagSources, Flow, Function, Operand, recheck};
 use crate::optimise::{motion, peephole, predicate, prune, retests, reuse, schedule, tails};
+use crate::story::{Choice, Story};
 use crate::{Options, allocate, debug, machine, select};
 use tdc_cpu::Cpu;
 use tdc_cpu::failure::{Failure, Result};
@@ -49,6 +51,10 @@ const fn optional(name: &'static str, leaves: Form, run: Run) -> Pass {
 }
 
 impl Pass {
+    fn runs(&self, options: &Options) -> bool {
+        self.is_required
+            || options.optimise && options.disabled.iter().all(|name| name != self.name)
+    }
     const fn reordering(self) -> Pass {
         Pass { reorders: true, ..self }
     }
@@ -80,6 +86,7 @@ const PASSES: [Pass; 32] = [
         Ok(tdc_lower::merge_stores(&mut u.dag, &u.objects.attributes, cpu))
     }),
     required("select", Form::Ssa, |u, cpu| {
+        u.story.iter_mut().for_each(|story| story.tell_nodes_apart(&mut u.dag));
         u.code =
             select::select(&mut std::mem::take(&mut u.dag), &u.objects, cpu, u.trace.as_mut())?;
         Ok(())
@@ -94,7 +101,9 @@ const PASSES: [Pass; 32] = [
     }),
     optional("schedule", Form::Ssa, |u, cpu| Ok(schedule::schedule(&mut u.code, cpu))).reordering(),
     required("regalloc", Form::Allocated, |u, cpu| {
-        u.with_flow(|code, objects, flow| allocate::allocate(code, objects, flow, cpu))?;
+        let flow = u.flow.get_or_insert_with(|| Flow::new(&u.code));
+        let stays = u.story.as_mut().map(|story| &mut story.stays);
+        allocate::allocate(&mut u.code, &mut u.objects, flow, cpu, stays)?;
         Ok(debug::tag_values(&mut u.code, cpu))
     }),
     optional("reuse", Form::Final, |u, cpu| {
@@ -232,7 +241,8 @@ struct Unit<'a> {
     bindings: Option<debug::Bindings>,
     /// The pass that is running could have changed the flow of control, but has not.
     keeps_flow: bool,
-    trace: Option<Vec<String>>,
+    trace: Option<Vec<Choice>>,
+    story: Option<Box<Story>>,
     product: Product,
 }
 
@@ -247,6 +257,30 @@ pub fn compile_function(
     let tdc_ir::Function { mut dag, objects } = function;
     let objects = Objects::new(objects, &printer.module.globals[id], &mut dag.prototype, cpu)?;
     Unit { dag, ..Unit::new(printer, id, objects, cpu) }.run_from(0, start)
+}
+
+/// Compiles a function only to record how. `times` are those of a run that recorded nothing.
+pub(crate) fn explain_function(
+    (printer, text): (&Printer, &str),
+    id: GlobalId,
+    function: tdc_ir::Function,
+    cpu: &Cpu,
+    times: &Times,
+) -> Result<Story> {
+    let (tdc_ir::Function { mut dag, objects }, module) = (function, printer.module);
+    let mut objects = Objects::new(objects, &module.globals[id], &mut dag.prototype, cpu)?;
+    let story = Story::new((module, &module.globals[id], text), &mut dag, &mut objects, cpu);
+    let (story, trace) = (Some(story.into()), Some(Vec::new()));
+    let mut unit = Unit { dag, story, trace, ..Unit::new(printer, id, objects, cpu) };
+    for (index, pass) in PASSES.iter().enumerate().filter(|own| own.1.runs(printer.options)) {
+        unit.run(index, None, cpu)?;
+        if let Some(story) = &mut unit.story {
+            let code = (&unit.dag, &mut unit.code);
+            story.add_stage((index, pass.name), code, (module, &unit.objects), times[index]);
+        }
+    }
+    let blocks = listing(&unit.code, &printer.names(id, &unit.objects), cpu);
+    Ok(Story { blocks, ..*unit.story.expect("it was given one") })
 }
 
 /// Goes on from a dump. `reader` is at the words that say before or after which pass it was made.
@@ -291,6 +325,7 @@ impl<'a> Unit<'a> {
             flow: None,
             bindings: None,
             keeps_flow: false,
+            story: None,
             trace: options.trace_selection.then(Vec::new),
             product: Product {
                 times: options.time_passes.then(|| Box::new([Duration::ZERO; PASSES.len() + 1])),
@@ -303,9 +338,7 @@ impl<'a> Unit<'a> {
         let (printer, options, Context { id, cpu, .. }) =
             (self.printer, self.printer.options, self.context);
         for (index, pass) in PASSES.iter().enumerate().skip(first) {
-            if pass.is_required
-                || options.optimise && options.disabled.iter().all(|name| name != pass.name)
-            {
+            if pass.runs(options) {
                 self.run(index, start, cpu)?;
             }
             if options.stop_after.as_deref() == Some(pass.name) {
@@ -339,11 +372,13 @@ impl<'a> Unit<'a> {
         }
         self.form = pass.leaves;
         self.record(index, start);
-        if let Some(nodes) = self.trace.take_if(|nodes| !nodes.is_empty())
-            && self.is_shown()
-        {
-            self.product.dumps += &format!("# @{}\n", self.context.function().name);
-            self.product.dumps.extend(nodes.into_iter().rev());
+        if let Some(choices) = self.trace.take_if(|choices| !choices.is_empty()) {
+            if let Some(story) = &mut self.story {
+                story.choices = choices;
+            } else if self.is_shown() {
+                self.product.dumps += &format!("# @{}\n", self.context.function().name);
+                self.product.dumps.extend(choices.iter().rev().map(|own| own.text(cpu.tables)));
+            }
         }
         if let Some(flags) = flags {
             self.verify(before.as_ref(), &flags, cpu)
@@ -357,7 +392,8 @@ impl<'a> Unit<'a> {
 
     /// The last node that was traced is the one without a pattern.
     fn with_trace(&self, mut failure: Failure) -> Failure {
-        if let Some(reasons) = self.trace.as_ref().and_then(|nodes| nodes.last()) {
+        if let Some(choice) = self.trace.as_ref().and_then(|choices| choices.last()) {
+            let reasons = choice.text(self.context.cpu.tables);
             failure.message += &format!("\n{}", reasons.trim_end());
         }
         failure

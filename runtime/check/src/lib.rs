@@ -3,7 +3,8 @@
 //! This crate is the contract among tdc's own; it is not a stable interface.
 
 pub mod audit;
-mod noise;
+pub mod examples;
+pub mod noise;
 mod permutations;
 pub mod probe;
 pub mod rules;

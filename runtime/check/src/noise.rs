@@ -3,10 +3,10 @@
 use tdc_tables::{Op, ones, signed};
 
 #[derive(Clone)]
-pub(crate) struct Noise(pub(crate) u64);
+pub struct Noise(pub u64);
 
 impl Noise {
-    pub(crate) fn next(&mut self) -> u64 {
+    pub fn draw(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         mixed ^ mixed >> 27
@@ -14,7 +14,7 @@ impl Noise {
 
     /// `limit` is at least 1.
     pub(crate) fn below(&mut self, limit: usize) -> usize {
-        (self.next() >> 16) as usize % limit
+        (self.draw() >> 16) as usize % limit
     }
 
     pub(crate) fn pick<T: Copy>(&mut self, items: &[T]) -> Option<T> {
@@ -23,7 +23,7 @@ impl Noise {
 
     /// An integer of `bits`: at a boundary, small, a mask, or any.
     pub(crate) fn integer(&mut self, bits: u32) -> u128 {
-        let any = u128::from(self.next()) << 64 | u128::from(self.next());
+        let any = u128::from(self.draw()) << 64 | u128::from(self.draw());
         let (bit, top) = (1u128 << self.below(bits as usize), 1u128 << (bits - 1));
         let value = match self.below(14) {
             0 | 1 => [0, 1, u128::MAX, top, top - 1][self.below(5)],
@@ -48,7 +48,7 @@ impl Noise {
 
     /// A float of `bits`, if there is such a format: special, short, near a power of two, or any.
     pub(crate) fn float(&mut self, bits: u32) -> Option<u128> {
-        let any = self.next();
+        let any = self.draw();
         let value = match self.below(8) {
             0 => [0.0, -0.0, 1.0, -1.0, f64::NAN, f64::INFINITY, f64::NEG_INFINITY][self.below(7)],
             1..=3 => f64::from(any as i8) / 4.0,

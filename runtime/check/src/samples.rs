@@ -101,7 +101,7 @@ pub(crate) fn variants(tables: &Tables, form: &Form) -> usize {
     form.operands.iter().map(of).fold(1, usize::max)
 }
 
-fn sample(
+pub(crate) fn sample(
     assembler: &mut Assembler,
     tables: &'static Tables,
     features: u64,
@@ -216,7 +216,7 @@ impl Sampler {
         match self.round {
             0 => 0,
             1 => count - 1,
-            _ => (self.noise.next() >> 16) as usize % count,
+            _ => (self.noise.draw() >> 16) as usize % count,
         }
     }
 
@@ -252,8 +252,8 @@ impl Sampler {
             }
             (OperandKind::RegisterList(list), _) => {
                 let free = self.free(list.class);
-                let noise = self.noise.next();
-                let first = (self.noise.next() >> 8) as usize % free.len().max(1);
+                let noise = self.noise.draw();
+                let first = (self.noise.draw() >> 8) as usize % free.len().max(1);
                 let chosen = free.iter().enumerate().filter(|&(at, _)| match self.round {
                     0 => at < list.minimum.max(2).into(),
                     _ if list.is_range => (first..=first + (noise >> 8) as usize % 8).contains(&at),
@@ -272,7 +272,7 @@ impl Sampler {
                 Arg::Number(entries[self.pick(entries.len())].0)
             }
             (_, Some(range)) => {
-                let ((least, greatest), noise) = (range.bounds(), self.noise.next());
+                let ((least, greatest), noise) = (range.bounds(), self.noise.draw());
                 let number = [Some(least), Some(greatest)]
                     .get(self.round)
                     .copied()
@@ -299,7 +299,7 @@ impl Sampler {
                     allowed.flat_map(each).collect()
                 });
                 let variant =
-                    if self.mixes_variants { self.noise.next() as usize } else { variant };
+                    if self.mixes_variants { self.noise.draw() as usize } else { variant };
                 let (id, inner) = all[variant.checked_rem(all.len())?];
                 Arg::Alternative(id, self.args(&tables[id].form, inner)?)
             }

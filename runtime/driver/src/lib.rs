@@ -13,6 +13,7 @@ mod files;
 mod info;
 mod link;
 mod new;
+mod pages;
 mod probe;
 mod progress;
 mod prove;
@@ -115,6 +116,14 @@ fn run(targets: &[&'static Target], arguments: &Arguments) -> Result<(), String>
             prove::prove(named_target(targets, &arguments.target)?, arguments)
         }
         Some(Command::Run(_) | Command::Cc) => unreachable!("`main` has seen to it"),
+        Some(Command::Explain(arguments)) => pages::explain(targets, arguments),
+        Some(Command::Doc { target, target_file, output }) => {
+            let target = match target_file {
+                Some(path) => read_target(path, targets)?,
+                None => named_target(targets, target.as_deref().unwrap_or_default())?,
+            };
+            pages::manual(target, output)
+        }
         Some(Command::New(arguments)) => new::new(arguments),
         Some(Command::Link(arguments)) => {
             let targets = chosen(targets, &arguments.common)?;

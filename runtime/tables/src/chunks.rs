@@ -111,12 +111,23 @@ impl Form {
 
 impl Tables {
     /// The bytes of an instruction, without the prefixes and extensions of its alternatives.
-    pub fn own_size(&self, id: InstructionId, mut operands: impl Iterator<Item = Given>) -> usize {
-        let Some(layout) = self[id].layout else { return self[id].least_size.into() };
+    pub fn own_size(&self, id: InstructionId, operands: impl Iterator<Item = Given>) -> usize {
+        match self[id].layout {
+            Some(_) => self.chunk_sizes(id, operands).iter().map(|&size| usize::from(size)).sum(),
+            None => self[id].least_size.into(),
+        }
+    }
+
+    pub fn chunk_sizes(
+        &self,
+        id: InstructionId,
+        mut operands: impl Iterator<Item = Given>,
+    ) -> ChunkSizes {
+        let Some(layout) = self[id].layout else { return ChunkSizes::default() };
         let (layout, mut demands) = (&self[layout], Demands::default());
         let word =
             self.sketch(&self[id].form, &mut operands, &mut |reg| layout.note(reg, &mut demands));
-        layout.sizes(word, demands).iter().map(|&size| usize::from(size)).sum()
+        layout.sizes(word, demands)
     }
 
     /// The bits of a form, with zeros for what is unknown.

@@ -134,6 +134,8 @@ data! {
         /// Those that take its place for some features. They share its stack pointer, return
         /// address and alignment.
         pub other_frames: &'static [(Requires, Frame)],
+        /// The files that origins name, each with its text. The root is first.
+        pub sources: &'static [(&'static str, &'static str)],
     }
 }
 

@@ -14,7 +14,7 @@ pub mod objects;
 mod options;
 pub mod questions;
 pub mod target;
-mod trace;
+pub mod trace;
 
 pub use cpu::{Cpu, addressing};
 pub use options::{FileType, Options, RelocationModel};

@@ -9,34 +9,75 @@ use tdc_tables::*;
 
 use crate::matcher::{Folding, Found, Matcher, SAVED};
 
+pub struct Choice {
+    node: NodeId,
+    /// The node with its operands.
+    pub shown: String,
+    pub pattern: Option<PatternId>,
+    pub rivals: Vec<Rival>,
+    /// That of the instructions which it has made.
+    pub location: u32,
+}
+
+pub struct Rival {
+    pub pattern: PatternId,
+    pub why_not: String,
+    /// It could have been used.
+    matches: bool,
+}
+
+impl Choice {
+    /// It leaves out the patterns that are merely no better.
+    pub fn text(&self, tables: &Tables) -> String {
+        let named = |id: PatternId| format!("{}  [{}]", tables[id].text, tables[id].origin);
+        let fired = self.pattern.map_or("no pattern".to_owned(), named);
+        let mut text = format!("isel {} {}: {fired}\n", self.node, self.shown);
+        for rival in self.rivals.iter().filter(|own| !own.matches) {
+            text += &format!("  not {}: {}\n", named(rival.pattern), rival.why_not);
+        }
+        text
+    }
+}
+
 impl Matcher<'_> {
     pub fn explain(
         &mut self,
         node: NodeId,
         chosen: Option<Found>,
         wanted: Option<PoolId>,
-    ) -> String {
-        let tables = self.cpu.tables;
-        let named = |pattern: &Pattern| format!("{}  [{}]", pattern.text, pattern.origin);
-        let fired = chosen.map_or("no pattern".to_owned(), |found| named(&tables[found.pattern]));
-        let mut text = format!("isel {node} {}: {fired}\n", self.shown(node));
-        let mut mentioned: Vec<_> =
-            chosen.map(|found| tables[found.pattern].origin).into_iter().collect();
+    ) -> Choice {
+        let (tables, mut rivals) = (self.cpu.tables, Vec::new());
+        let mut mentioned = Vec::from_iter(chosen.map(|found| tables[found.pattern].origin));
+        let mut beaten = Vec::new();
         for (id, pattern) in (0..).map(PatternId).zip(tables.patterns) {
-            let is_rival = pattern.emits.alternative().is_none()
-                && matches!(pattern.matches, Match::Node { .. })
-                && self.resembles(&pattern.matches, node);
+            let is_rival = matches!(pattern.matches, Match::Node { .. })
+                && self.resembles(&pattern.matches, node)
+                && pattern.emits.alternative().is_none();
+            if !is_rival || mentioned.contains(&pattern.origin) {
+                continue;
+            }
             let most = SAVED * (size(tables, &pattern.matches) - 1) - pattern.cost;
-            if is_rival
-                && !mentioned.contains(&pattern.origin)
-                && chosen.is_none_or(|found| most > found.score)
-                && let Some(why) = self.objection(id, node, chosen, wanted)
+            if chosen.is_none_or(|found| most > found.score)
+                && let Some(why_not) = self.objection(id, node, chosen, wanted)
             {
-                text += &format!("  not {}: {why}\n", named(pattern));
+                rivals.push(Rival { pattern: id, why_not, matches: false });
                 mentioned.push(pattern.origin);
+            } else if let Some(winner) = chosen
+                && self.cpu.has(pattern.requires)
+                && !beaten.contains(&pattern.origin)
+                && let Some(own) = self.attempt(id, node, Folding::Whole, wanted)
+            {
+                let lead = (winner.score - own.score) as f32 / INSTRUCTION_COST as f32;
+                let why_not = match lead {
+                    0.05.. => format!("it matches, but costs about {lead:.1} instructions more"),
+                    _ => "it matches, but is no better".to_owned(),
+                };
+                rivals.push(Rival { pattern: id, why_not, matches: true });
+                beaten.push(pattern.origin);
             }
         }
-        text
+        let pattern = chosen.map(|found| found.pattern);
+        Choice { node, shown: self.shown(node), pattern, rivals, location: 0 }
     }
 
     /// Whether the operations are those of the pattern. Nobody wonders about the others.

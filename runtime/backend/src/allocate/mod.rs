@@ -15,6 +15,7 @@ mod moves;
 mod parallel;
 mod rewrite;
 mod split;
+mod stays;
 mod units;
 mod widen;
 
@@ -27,12 +28,15 @@ use tdc_cpu::Cpu;
 use tdc_cpu::objects::Objects;
 
 pub(crate) use check::check;
+pub use stays::Stay;
 
+/// `stays` is told where each variable is.
 pub(crate) fn allocate(
     function: &mut Function,
     objects: &mut Objects,
     flow: &Flow,
     cpu: &Cpu,
+    stays: Option<&mut Vec<Stay>>,
 ) -> Result<(), String> {
     untie(function, cpu);
     // After a second return, a value must still be in its slot, so no other may share that.
@@ -70,7 +74,19 @@ pub(crate) fn allocate(
             continue;
         }
         if !needs_reserving || !frame::may_need_scratch(function, objects, cpu) {
-            rewrite::rewrite(function, &liveness, &assignment, inserted, flow, cpu);
+            let mut places = stays.is_some().then(Vec::new);
+            rewrite::rewrite(
+                function,
+                &liveness,
+                &assignment,
+                inserted,
+                places.as_mut(),
+                flow,
+                cpu,
+            );
+            if let Some((stays, places)) = stays.zip(places) {
+                *stays = stays::stays(function, &liveness, &assignment, &places);
+            }
             return Ok(());
         }
         (needs_reserving, objects.slots) = (false, slots.clone());

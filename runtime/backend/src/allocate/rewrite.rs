@@ -3,16 +3,20 @@
 //! Operands keep their virtual registers, and coalesced copies stay without physical ones, so that
 //! the checker can compare the result with what the code meant.
 
+use tdc_ir::graph::BlockId;
+
 use super::assign::Assignment;
 use super::live::Liveness;
 use crate::machine::{Flow, Function, Inst};
 use tdc_cpu::Cpu;
 
+/// `places` gets the block of each index, and how many of its instructions now come before that.
 pub(super) fn rewrite(
     function: &mut Function,
     liveness: &Liveness,
     assignment: &Assignment,
     inserted: Vec<(u32, Inst)>,
+    mut places: Option<&mut Vec<(BlockId, usize)>>,
     flow: &Flow,
     cpu: &Cpu,
 ) {
@@ -25,8 +29,10 @@ pub(super) fn rewrite(
                 std::iter::from_fn(|| inserted.next_if(|next| next.0 == index)).map(|next| next.1),
             )
         };
+        places.iter_mut().for_each(|own| own.push((block, 0)));
         for inst in insts.drain(..) {
             insert_before(index, &mut new);
+            places.iter_mut().for_each(|own| own.push((block, new.len())));
             // The definition of a value that is remade elsewhere has no register, and goes.
             let mut is_needed = true;
             for register in

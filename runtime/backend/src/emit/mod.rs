@@ -6,6 +6,7 @@ mod encoded;
 mod exceptions;
 mod function;
 mod instructions;
+pub(crate) mod listing;
 mod notes;
 mod sections;
 mod unwind_index;

@@ -151,7 +151,7 @@ impl Printer<'_, '_> {
             stays_near_use: inst.stays_near_use,
             inserted: inst.is_inserted,
             frame_state: inst.frame_state,
-            location: self.function.source_location(inst),
+            location: self.writer.locate(self.function.source_location(inst)),
         };
         self.writer.unless(&Marks::default(), [" ", ""], &marks);
         self.unnamed_registers(inst);

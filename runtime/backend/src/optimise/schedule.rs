@@ -6,10 +6,10 @@
 use cranelift_entity::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
 use tdc_ir::graph::BlockId;
-use tdc_tables::Timing;
+use tdc_tables::{Kind, Model, Timing};
 
 use crate::machine::dependence::{Footprint, MAX_REGION, dependences, members};
-use crate::machine::{Function, Inst, Resource, VReg, groups};
+use crate::machine::{Function, Inst, Resource, VReg, groups, packets};
 use tdc_cpu::Cpu;
 
 /// The look-ahead is one instruction for this many registers.
@@ -62,6 +62,36 @@ pub(crate) fn schedule(function: &mut Function, cpu: &Cpu) {
         function.blocks[block].insts.copy_from_slice(&scheduled);
         scheduled.clear();
     }
+}
+
+/// The cycle in which each packet of a block is issued, if all that it is given is ready at once.
+pub(crate) fn cycles(function: &Function, cpu: &Cpu, insts: &[Inst]) -> Vec<u32> {
+    let (mut pipeline, mut cycles) = (Pipeline::new(cpu.model()), Vec::new());
+    let mut ready = vec![0; cpu.tables.registers.units.into()];
+    for packet in packets(insts) {
+        let timed = || packet.iter().filter_map(|inst| Some((inst, cpu.timing(inst.real()?))));
+        let mut start = pipeline.cycle;
+        for (inst, timing) in timed() {
+            start = start.max(pipeline.units_free_at(timing));
+            function.effects(cpu, inst, |resource, role| match resource {
+                Resource::Unit(unit) if role.reads() && !role.is_late() => {
+                    start = start.max(ready[usize::from(unit)])
+                }
+                _ => {}
+            });
+        }
+        for (inst, timing) in timed() {
+            pipeline.issue(timing, start, cpu.model().issue_width);
+            for unit in function.written_units(cpu, inst) {
+                ready[usize::from(unit)] = start + u32::from(timing.latency);
+            }
+        }
+        if cpu.tables.packets.is_some() || packet.iter().any(|own| own.kind(cpu) != Kind::Plain) {
+            (pipeline.cycle, pipeline.issued) = (pipeline.cycle.max(start + 1), 0);
+        }
+        cycles.push(start);
+    }
+    cycles
 }
 
 /// Moves the step of a parameter down to that parameter's last use, if its own first use is later.
@@ -149,11 +179,7 @@ impl Scheduler<'_> {
                 heights[earlier] = heights[earlier].max(latencies[earlier] + heights[index])
             });
         }
-        let mut pipeline = Pipeline {
-            cycle: 0,
-            issued: 0,
-            free_at: model.resources.iter().map(|r| smallvec![0; r.count.into()]).collect(),
-        };
+        let mut pipeline = Pipeline::new(model);
         let (mut done, mut finished_at, mut last) = (0u64, [0u32; MAX_REGION], None::<usize>);
         for _ in 0..region.len() {
             let pairs = |index: usize| {
@@ -196,6 +222,10 @@ impl Scheduler<'_> {
 }
 
 impl Pipeline {
+    fn new(model: &Model) -> Pipeline {
+        let free_at = model.resources.iter().map(|own| smallvec![0; own.count.into()]).collect();
+        Pipeline { cycle: 0, issued: 0, free_at }
+    }
     fn units_free_at(&self, timing: &Timing) -> u32 {
         timing
             .resources

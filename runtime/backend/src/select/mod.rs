@@ -23,13 +23,14 @@ use tdc_cpu::Cpu;
 use tdc_cpu::failure::Result;
 use tdc_cpu::matcher::{Facts, Scratch};
 use tdc_cpu::objects::Objects;
+use tdc_cpu::trace::Choice;
 
-/// `trace` gets a paragraph for each node, last node first.
+/// `trace` gets the choice for each node, last node first.
 pub(crate) fn select(
     dag: &mut Dag,
     objects: &Objects,
     cpu: &Cpu,
-    trace: Option<&mut Vec<String>>,
+    trace: Option<&mut Vec<Choice>>,
 ) -> Result<Function> {
     let graph = dag.graph();
     let count = dag.nodes.len();
@@ -132,7 +133,7 @@ struct Selector<'a> {
     other_results: Vec<NodeId>,
     /// The registers of the latest runs, oldest first.
     recent_runs: Vec<tdc_tables::Reg>,
-    trace: Option<&'a mut Vec<String>>,
+    trace: Option<&'a mut Vec<Choice>>,
 }
 
 impl Selector<'_> {
@@ -148,11 +149,15 @@ impl Selector<'_> {
             let must_run =
                 self.dag[node].has_effect() && node < dropped && self.folded != Some(node);
             if self.dag.is_placed(node) && (must_run || self.registers[node].is_some()) {
+                let traced = self.trace.as_ref().map_or(0, |own| own.len());
                 if self.dag[node].ends_block() {
                     self.edges(block, node)?;
                 }
                 self.node(node)?;
                 let location = self.dag.locations[node];
+                if let Some(trace) = &mut self.trace {
+                    trace[traced..].iter_mut().for_each(|choice| choice.location = location);
+                }
                 reversed.extend(self.out.drain(..).rev().map(|inst| inst.located(location)));
                 self.scratch.captures.clear();
                 self.made.clear();

@@ -43,7 +43,7 @@ fn selected_from(ir: &str, cpu: Cpu) -> (Function, Objects, Cpu) {
 fn allocated() -> (Function, Cpu) {
     let (mut code, mut objects, cpu) = selected();
     let flow = Flow::new(&code);
-    allocate::allocate(&mut code, &mut objects, &flow, &cpu).unwrap();
+    allocate::allocate(&mut code, &mut objects, &flow, &cpu, None).unwrap();
     assert_eq!(allocate::check(&code, &cpu), Ok(()));
     (code, cpu)
 }
@@ -151,7 +151,7 @@ fn rescheduled(body: &str, plant: impl Fn(&mut [Inst], &dyn Fn(&str) -> usize)) 
     let ir = format!("define void @f(ptr %p, ptr %q) {{\n{body}\nret void\n}}");
     let (mut before, mut objects, cpu) = selected_from(&ir, toy("Packed"));
     let flow = Flow::new(&before);
-    allocate::allocate(&mut before, &mut objects, &flow, &cpu).unwrap();
+    allocate::allocate(&mut before, &mut objects, &flow, &cpu, None).unwrap();
     frame::build_frame(&mut before, &objects, &cpu).unwrap();
     layout::lay_out(&mut before, &objects, &flow, &cpu);
     let (mut right, mut wrong) = (before.clone(), before.clone());

@@ -128,7 +128,7 @@ fn inputs(tables: &Tables, op: Op, bits: u32) -> (Vec<Row>, Vec<u128>) {
         }
         if let Some(result) = op.fold(Ty::int(bits), &operands.map(|own| own as i64)) {
             let constants = CONSTANTS.map(|own| own as u128 & ones(bits));
-            let cells = tables.semantics.cells.iter().map(|_| noise.next()).collect();
+            let cells = tables.semantics.cells.iter().map(|_| noise.draw()).collect();
             rows.push(Row {
                 values: [&operands[..op.shape().arity()], &constants].concat(),
                 cells,

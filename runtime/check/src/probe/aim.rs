@@ -121,7 +121,7 @@ impl World {
             let mut free: Vec<Term> =
                 terms.reachable(&[missed.term]).into_iter().filter(is_free).collect();
             free.sort_by_cached_key(|&term| {
-                (numbers.iter().any(|own| own.input == term), noise.next())
+                (numbers.iter().any(|own| own.input == term), noise.draw())
             });
             let is_aimed = free.iter().any(|&input| {
                 let number = numbers.iter().find(|own| own.input == input);

@@ -200,7 +200,7 @@ impl Prober<'_> {
                 noise.pick(&floats).filter(|&lane| lane <= slot.bits() && noise.below(4) > 0),
             );
             let value = match lane {
-                _ if slot.group.mask != -1 => noise.next().into(),
+                _ if slot.group.mask != -1 => noise.draw().into(),
                 _ if noise.below(5) == 0 => last,
                 _ if slot.group.holds_doubles => noise.float(64).unwrap_or(0),
                 Some(lane) if slot.group.fills_with_ones => {
@@ -262,7 +262,7 @@ impl Prober<'_> {
                     let range = relocation
                         .filter(|_| is_whole)
                         .and_then(|id| tables[tables[id].range].range());
-                    let any = range.and_then(|range| range.decode(self.sampler.noise.next()));
+                    let any = range.and_then(|range| range.decode(self.sampler.noise.draw()));
                     let near = |own: Distance| {
                         let step = own.range.decode(1).unwrap_or(1) - own.range.bias();
                         (world.site.code + CONSTANTS) as i64 & -step.max(1)

@@ -115,7 +115,7 @@ impl Case<'_> {
         let (tables, bits) = (self.tables, self.tables.pointer.bits());
         let mut start = 0;
         for _ in 0..DRAWS {
-            start = (self.noise.next() >> (65 - bits.min(31)) >> self.noise.below(12)) as i64 & -16;
+            start = (self.noise.draw() >> (65 - bits.min(31)) >> self.noise.below(12)) as i64 & -16;
             let (mut bytes, mut fixups) = (Vec::new(), Vec::new());
             for (index, code) in codes.iter().enumerate() {
                 let (address, continues) = (
@@ -136,7 +136,7 @@ impl Case<'_> {
                 bytes.extend(own.bytes);
             }
             let [symbol, got] = [(); 2].map(|()| {
-                let distance = signed(self.noise.next().into(), bits) as i64
+                let distance = signed(self.noise.draw().into(), bits) as i64
                     >> self.noise.below(bits as usize)
                     & -1 << self.noise.below(5);
                 distance.wrapping_add([0, start][self.noise.below(2)])

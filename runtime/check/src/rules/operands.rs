@@ -179,7 +179,7 @@ impl Case<'_> {
         }
         self.choices.group = 0;
         for _ in 0..if operands.lists.is_empty() { 0 } else { self.choices.choose(6) } {
-            self.noise.0 = self.noise.next();
+            self.noise.0 = self.noise.draw();
         }
         let assumed = self.claim.assumptions.len();
         let draws =

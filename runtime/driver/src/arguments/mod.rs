@@ -166,6 +166,23 @@ pub(crate) struct Prove {
 }
 
 #[derive(Args)]
+pub(crate) struct Explain {
+    /// LLVM IR, or a source file for tdc cc
+    pub(crate) input: PathBuf,
+    #[command(flatten)]
+    pub(crate) common: Common,
+    /// Show this function, and any others that are named [default: all]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) function: Vec<String>,
+    /// How hard to optimise
+    #[arg(short = 'O', value_name = "LEVEL", default_value = "2", value_parser = ["0", "1", "2", "3", "s", "z"])]
+    pub(crate) level: String,
+    /// More flags for tdc cc
+    #[arg(last = true, value_name = "FLAGS")]
+    pub(crate) cc_flags: Vec<OsString>,
+}
+
+#[derive(Args)]
 pub(crate) struct New {
     /// The CPU's name, which is the folder to create
     pub(crate) name: PathBuf,
@@ -227,6 +244,20 @@ pub(crate) enum Command {
     Run(Run),
     /// Prove a description's rules against its semantics, for all inputs
     Prove(Prove),
+    /// Write a page that shows how functions are compiled
+    Explain(Explain),
+    /// Write a CPU's reference manual, as a folder of pages
+    Doc {
+        /// A target's name, one of its triples, or a description ending in .td
+        #[arg(required_unless_present = "target_file")]
+        target: Option<String>,
+        /// A description, in place of that
+        #[arg(long, value_name = "FILE.td", conflicts_with = "target")]
+        target_file: Option<PathBuf>,
+        /// The folder to write, which is made if there is none
+        #[arg(short, value_name = "FOLDER")]
+        output: PathBuf,
+    },
     /// Print what a target's tables hold
     Info {
         /// A target's name, one of its triples, or a description ending in .td
@@ -253,14 +284,17 @@ impl Arguments {
             ))
             .chain(["help", "version"])
             .collect();
-        let with_two_dashes = |word: OsString| match word
-            .to_str()
-            .and_then(|word| word.strip_prefix('-'))
-        {
-            Some(flag) if flag.split('=').next().is_some_and(|name| long_names.contains(&name)) => {
-                format!("--{flag}").into()
+        let mut is_ended = false;
+        let with_two_dashes = |word: OsString| {
+            is_ended |= word == "--";
+            match word.to_str().and_then(|word| word.strip_prefix('-')).filter(|_| !is_ended) {
+                Some(flag)
+                    if flag.split('=').next().is_some_and(|name| long_names.contains(&name)) =>
+                {
+                    format!("--{flag}").into()
+                }
+                _ => word,
             }
-            _ => word,
         };
         let matches =
             Arguments::command().try_get_matches_from(words.into_iter().map(with_two_dashes))?;

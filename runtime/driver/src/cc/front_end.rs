@@ -281,15 +281,17 @@ impl FrontEnd {
     }
 
     pub(super) fn compile(&self, ir: &str, options: &Options) -> Result<Output, Error> {
-        // clang may say that all inline assembly overwrites some registers of its own target.
+        tdc_runtime::compile(&[self.target], &self.without_foreign_clobbers(ir), options)
+    }
+
+    /// clang may say that all inline assembly overwrites some registers of its own target.
+    pub(super) fn without_foreign_clobbers<'a>(&self, ir: &'a str) -> std::borrow::Cow<'a, str> {
         let added = self.quoted_after("asm sideeffect \"\",");
-        if self.is_borrowed() && !added.is_empty() {
-            let own = ir
-                .replace(&format!(",{added}\"("), "\"(")
-                .replace(&format!("\"{added}\"("), "\"\"(");
-            return tdc_runtime::compile(&[self.target], &own, options);
+        if !self.is_borrowed() || added.is_empty() {
+            return ir.into();
         }
-        tdc_runtime::compile(&[self.target], ir, options)
+        let own = ir.replace(&format!(",{added}\"("), "\"(");
+        own.replace(&format!("\"{added}\"("), "\"\"(").into()
     }
 
     pub(super) fn platform(&self) -> Platform<'_> {

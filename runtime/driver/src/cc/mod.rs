@@ -29,7 +29,7 @@ struct Driver {
 }
 
 pub(crate) fn cc(targets: &[&'static Target], words: Vec<OsString>) -> Result<(), String> {
-    let mut flags = Flags::read(words).map_err(|why| format!("error: {why}"))?;
+    let flags = Flags::read(words).map_err(|why| format!("error: {why}"))?;
     if flags.wants_help {
         return files::write(Path::new("-"), include_str!("help.txt").as_bytes());
     }
@@ -42,14 +42,7 @@ pub(crate) fn cc(targets: &[&'static Target], words: Vec<OsString>) -> Result<()
             concat!("tdc ", env!("CARGO_PKG_VERSION"), "\n").as_bytes(),
         );
     }
-    let is_host = |own: &&Target| own.architectures().contains(&std::env::consts::ARCH);
-    let has_choice = targets.len() > 1 && flags.target_file.is_none();
-    if has_choice && cfg!(target_os = "linux") && targets.iter().any(is_host) {
-        flags.triple.get_or_insert_with(|| format!("{}-linux-gnu", std::env::consts::ARCH));
-    }
-    let front_end = FrontEnd::new(targets, &flags)?;
-    let newlib = front_end.is_bare().then(|| Newlib::find(&flags));
-    let driver = Driver { flags, front_end, newlib };
+    let driver = Driver::new(targets, flags)?;
     match (&driver.flags.question, &driver.flags.inputs[..]) {
         (Some(question), _) => driver.answer(question),
         (None, []) if driver.flags.is_verbose => driver.answer("-v"),
@@ -58,7 +51,38 @@ pub(crate) fn cc(targets: &[&'static Target], words: Vec<OsString>) -> Result<()
     }
 }
 
+/// For one source file: its target, its IR with the lines of the source, and how that is compiled.
+pub(crate) fn front_end_only(
+    targets: &[&'static Target],
+    words: Vec<OsString>,
+) -> Result<(&'static Target, String, Options), String> {
+    let driver = Driver::new(targets, Flags::read(words).map_err(|why| format!("error: {why}"))?)?;
+    let [Input::Source(path, language @ Language::Clang(_))] = &driver.flags.inputs[..] else {
+        return Err(
+            "error: the input must be one file, of IR or of a language that clang reads".into()
+        );
+    };
+    let more = ["-S", "-emit-llvm", "-gline-tables-only"];
+    let ir = files::text(path, driver.through_clang(path, language, Path::new("-"), &more)?)?;
+    let ir = driver.front_end.with_own_registers(&ir);
+    Ok((
+        driver.front_end.target,
+        driver.front_end.without_foreign_clobbers(&ir).into_owned(),
+        driver.options(),
+    ))
+}
+
 impl Driver {
+    fn new(targets: &[&'static Target], mut flags: Flags) -> Result<Driver, String> {
+        let is_host = |own: &&Target| own.architectures().contains(&std::env::consts::ARCH);
+        let has_choice = targets.len() > 1 && flags.target_file.is_none();
+        if has_choice && cfg!(target_os = "linux") && targets.iter().any(is_host) {
+            flags.triple.get_or_insert_with(|| format!("{}-linux-gnu", std::env::consts::ARCH));
+        }
+        let front_end = FrontEnd::new(targets, &flags)?;
+        let newlib = front_end.is_bare().then(|| Newlib::find(&flags));
+        Ok(Driver { flags, front_end, newlib })
+    }
     /// Build systems ask these to learn what the compiler is.
     fn answer(&self, question: &str) -> Result<(), String> {
         let own = match question {
@@ -298,7 +322,7 @@ fn with_first_lines(messages: &str, name: &str, preprocessed: &str) -> String {
 }
 
 /// Each message of `error`, after the place in the source that its line of `ir` comes from.
-fn in_source(name: &str, ir: &str, severity: &str, error: &Error) -> String {
+pub(crate) fn in_source(name: &str, ir: &str, severity: &str, error: &Error) -> String {
     let mut lines = Vec::new();
     for one in error.each() {
         let place = one.line().and_then(|line| tdc_runtime::firmware::source_of(ir, line));

@@ -37,7 +37,8 @@ impl Text for Dag {
                     writer.put(&node).text(": ").put(&self[node].ty).text(" = ");
                 }
                 write_operation(self, node, writer);
-                writer.unless(&0, [" at ", ""], &self.locations[node]);
+                let location = writer.locate(self.locations[node]);
+                writer.unless(&0, [" at ", ""], &location);
             }
             for edge in &block.edges {
                 write_operands(self, &edge.args, writer.text(" -> ").put(&edge.to).text("("));

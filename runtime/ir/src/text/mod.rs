@@ -126,6 +126,8 @@ macro_rules! text_of_enum {
 
 pub struct Writer<'a> {
     pub out: String,
+    /// If there is such a list, locations are not written but put there, each after its offset in `out`.
+    pub locations: Option<Vec<(usize, u32)>>,
     module: &'a Module,
     /// The name of each register. Only lowered code needs them.
     registers: &'a [String],
@@ -135,7 +137,14 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(module: &'a Module, registers: &'a [String], names: &'a [String]) -> Writer<'a> {
-        Writer { out: String::new(), module, registers, names }
+        Writer { out: String::new(), locations: None, module, registers, names }
+    }
+
+    /// The location to write for the line that has been begun, where 0 is none.
+    pub fn locate(&mut self, location: u32) -> u32 {
+        let Some(list) = &mut self.locations else { return location };
+        list.push((self.out.len(), location));
+        0
     }
 
     pub fn text(&mut self, text: &str) -> &mut Self {

@@ -54,6 +54,15 @@ impl Code {
 
     /// Without prefixes and extensions.
     pub fn own_size(&self, tables: &Tables) -> usize {
+        tables.own_size(self.id, self.given(tables)) + usize::from(self.excess)
+    }
+
+    pub fn chunk_sizes(&self, tables: &Tables) -> ChunkSizes {
+        tables.chunk_sizes(self.id, self.given(tables))
+    }
+
+    /// Its operands, if its size depends on them.
+    fn given(&self, tables: &Tables) -> impl Iterator<Item = Given> + use<> {
         fn flatten(args: &[Arg], out: &mut SmallVec<[Given; 12]>) {
             for arg in args {
                 match *arg {
@@ -71,7 +80,7 @@ impl Code {
         if tables[self.id].layout.is_some() {
             flatten(&self.args, &mut given);
         }
-        tables.own_size(self.id, given.into_iter()) + usize::from(self.excess)
+        given.into_iter()
     }
 
     /// The bytes before the instruction's own.

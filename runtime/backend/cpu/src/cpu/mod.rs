@@ -14,7 +14,7 @@ use lookups::*;
 pub struct Cpu {
     pub target: &'static Target,
     pub tables: &'static Tables,
-    processor: &'static Processor,
+    pub processor: &'static Processor,
     pub features: u64,
     pub frame: &'static Frame,
     pub alignment: u32,

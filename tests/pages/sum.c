@@ -1,0 +1,14 @@
+int scale(int value);
+
+int weighted_sum(const short *values, const short *weights, int count) {
+  int total = 0;
+  for (int i = 0; i < count; i++) {
+    if (values[i] < 0)
+      total -= scale(values[i]);
+    else
+      total += values[i] * weights[i];
+  }
+  return total / 8;
+}
+
+int twice(int value) { return 2 * value; }
