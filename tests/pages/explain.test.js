@@ -65,7 +65,7 @@ test("the keyboard reaches lines, passes and search", async () => {
 });
 
 test("the graph, the live ranges and the cycles are drawn", async () => {
-  const page = await open(browser, explain(SOURCE, "--target-file", PEBBLE));
+  const page = await open(browser, explain(SOURCE, "--target-file", PEBBLE, "--", "-DCROWDED"));
   await page.getByRole("button", { name: "Control flow" }).click();
   assert.ok((await page.locator(".graph g").count()) >= 5);
   assert.ok((await page.locator(".graph svg > path").count()) >= 6);
@@ -73,7 +73,10 @@ test("the graph, the live ranges and the cycles are drawn", async () => {
   assert.equal(await page.locator(".assembly [aria-selected=true]").count(), 1);
   await page.getByRole("button", { name: "Registers" }).click();
   assert.match(await page.locator(".held").first().getAttribute("title"), /^%\d+ in r\d$/);
-  assert.match(await page.locator(".spilled").first().getAttribute("title"), /on the stack/);
+  await page.selectOption("#function", "crowded");
+  await page.fill("#search", "Reload");
+  await page.keyboard.press("Enter");
+assert.match(await page.locator(".spilled").first().getAttribute("title"), /on the stack/);
   assert.deepEqual(page.complaints, []);
 
   const packets = await open(browser, explain(SOURCE, "-mtriple=hexagon-unknown-elf"), { colorScheme: "dark" });

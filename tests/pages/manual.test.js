@@ -15,7 +15,7 @@ function manual(name, ...words) {
 test("search and links lead to an instruction, its operands and its source", async () => {
   const page = await open(browser, join(manual("walked", "m68k"), "index.html"));
   await page.keyboard.press("/");
-  await page.keyboard.type("addq.l");
+  await page.keyboard.type("addq.l at");
   await page.keyboard.press("ArrowDown");
   await page.keyboard.press("Enter");
   const entry = page.locator("article:target");
@@ -42,7 +42,7 @@ test("search and links lead to an instruction, its operands and its source", asy
 test("markup in a description stays text, in the dark and in a narrow window", async () => {
   const markup = "</pre><b>bold</b> & <img src=x>";
   const text = readFileSync("runtime/driver/template/Pebble.td", "utf8");
-  const added = `\n// ${markup}\ndef "</script><b>" : Instruction<(outs), (ins), "odd"> {\n  bits<16> Inst = 0xffff;\n  let Semantics = [(trap)];\n}\n`;
+  const added = `\n// ${markup}\ndef "</script><b>" : Instruction<(outs), (ins), "odd"> {\n  bits<16> Inst = 0xffff;\n  let Sched = ADD.Sched;\n  let Semantics = [(trap)];\n}\n`;
   writeFileSync(join(folder, "Odd.td"), `// ${markup}\n\n${text}${added}`.replaceAll("\n", "\r\n"));
   const pages = manual("odd", "--target-file", join(folder, "Odd.td"));
   const page = await open(browser, join(pages, "index.html"), { viewport: { width: 380, height: 700 }, colorScheme: "dark" });

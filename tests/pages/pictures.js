@@ -7,7 +7,7 @@ const browser = await launch();
 
 tdc("explain", "tests/pages/sum.c", "-mtriple=m68k-linux-gnu", "-mcpu=M68020", "-o", join(folder, "sum.html"));
 const explanation = await open(browser, join(folder, "sum.html"));
-await explanation.locator(".assembly .row", { hasText: "muls" }).first().click();
+await explanation.locator(".assembly .row", { hasText: "muls" }).first().locator("span").click({ position: { x: 30, y: 8 } });
 await explanation.screenshot({ path: "docs/explain.png" });
 
 tdc("doc", "m68k", "-o", folder);

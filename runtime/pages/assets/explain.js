@@ -237,15 +237,17 @@ function passRows(index) {
   const isOwn = last === state.shown.passes[index];
   return last.rows.filter((row) => isOwn || row[2] >= 0).map(([text, line, change]) => {
     const [gutter, kind] = isOwn ? [["−", "removed"], ["", ""], ["+", "added"]][change + 1] : ["", ""];
-    return { text: texts[text], ir: lineOf(line), gutter, kind: last.removed + last.added === last.rows.length && last.removed === 0 ? "" : kind };
+    return { text: texts[text], ir: lineOf(line), gutter, kind };
   });
 }
 
 /** @type {(name: string, place: number) => Element} */
 function passPane(name, place) {
   const { passes } = state.shown;
-  const option = ({ name, microseconds, added, removed }) =>
-    element("option", { value: name }, `${name}: ${added + removed ? `+${added} −${removed}` : "no change"}, ${microseconds} µs`);
+  const option = ({ name, microseconds, added, removed, rows }) => {
+    const change = added + removed > 0 ? `+${added} −${removed}` : rows.length > 0 ? `${rows.length} lines` : "no change";
+    return element("option", { value: name }, `${name}: ${change}, ${microseconds} µs`);
+  };
   const choice = element("select", { "aria-label": "Pass" }, ...passes.map(option));
   choice.value = name;
   const list = new List("Pass", passRows(choice.selectedIndex));

@@ -195,7 +195,10 @@ impl Printer<'_> {
             Meaning::Nothing => return,
             Meaning::Set { place, value } => {
                 self.target = self.value(place, 0);
-                format!("{} ← {}", self.target.clone(), self.value(value, 0))
+                let is_test =
+                    matches!(self.tables[value], Meaning::Apply(op, _) if op.is_compare());
+                let text = self.value(value, if is_test { ATOM } else { 0 });
+                format!("{} ← {text}", self.target)
             }
             Meaning::When { condition, body } => {
                 let head = format!("if {}:", self.value(condition, 0));

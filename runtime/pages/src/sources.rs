@@ -75,10 +75,17 @@ impl Sources {
     /// The text from `place` to the end of its statement.
     pub(crate) fn quote(&self, place: Place) -> String {
         let rest = &self.files[place.file].lines[place.line - 1..];
-        let count = rest.iter().position(|line| ends_statement(line)).map_or(1, |last| last + 1);
-        let indent = &rest[0][..rest[0].len() - rest[0].trim_start().len()];
-        let lines = rest[..count.min(MAX_QUOTED)].iter();
-        Vec::from_iter(lines.map(|line| line.strip_prefix(indent).unwrap_or(line))).join("\n")
+        let (mut quoted, mut depth) = (Vec::new(), 0);
+        for line in rest.iter().take(MAX_QUOTED) {
+            // Lines that were aligned with a bracket would wrap in a narrow panel.
+            let indent = if quoted.is_empty() { "" } else { "  " };
+            quoted.push(format!("{indent}{}", line.trim_start()));
+            depth += line.matches('{').count() as i32 - line.matches('}').count() as i32;
+            if depth <= 0 && ends_statement(line) {
+                return quoted.join("\n");
+            }
+        }
+        quoted.join("\n") + " …"
     }
 }
 

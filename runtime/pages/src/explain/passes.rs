@@ -62,7 +62,7 @@ impl Builder {
                 rows.extend(lines.iter().map(|own| (own.0, own.1, change)))
             };
             if was_machine_code != Some(stage.is_machine_code) {
-                add(&new, 1);
+                add(&new, 0);
             } else if new_keys != old_keys || new != old {
                 for edit in capture_diff_slices(Algorithm::Patience, &old_keys, &new_keys) {
                     let (tag, before, after) = edit.as_tag_tuple();

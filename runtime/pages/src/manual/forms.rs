@@ -112,7 +112,7 @@ impl Manual {
 
     fn kind_link(&self, id: OperandId) -> Link {
         let own = &self.tables[id];
-        let name = match own.name.starts_with("anonymous_") {
+        let name = match super::is_anonymous(own.name) {
             true => format!("kind {}", id.index()),
             false => own.name.to_owned(),
         };
@@ -224,11 +224,10 @@ impl Manual {
             let mut text = format!("{} cycle{plural}", timing.latency);
             let units = timing.resources.iter().map(|&own| model.resources[usize::from(own)].name);
             if !timing.resources.is_empty() {
-                text += &format!(
-                    ", taking {} for {}",
-                    Vec::from_iter(units).join(" and "),
-                    timing.occupancy
-                );
+                text += &format!(" on {}", Vec::from_iter(units).join(" and "));
+            }
+            if timing.occupancy > 1 {
+                text += &format!(", which is busy for {}", timing.occupancy);
             }
             sentences.push(match tables.models {
                 [_] => format!("{text}."),

@@ -115,6 +115,11 @@ pub fn manual(tables: &'static Tables) -> Result<Vec<Page>, String> {
     Ok(manual.pages)
 }
 
+/// Whether TableGen has made the name up.
+fn is_anonymous(name: &str) -> bool {
+    name.starts_with("anonymous_")
+}
+
 fn chapter_page(file: usize) -> String {
     format!("instructions-{file}.html")
 }

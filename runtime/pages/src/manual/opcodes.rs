@@ -132,14 +132,12 @@ fn fixed_bits(tables: &Tables, instruction: &Instruction) -> Fixed {
     })
 }
 
-/// The start of the syntax, as far as it is the same for all operands.
-fn mnemonic(form: &Form) -> &'static str {
-    let first = match form.syntax.first() {
-        Some(Piece::Text(text)) => text.split('\t').next().unwrap_or_default().trim(),
-        _ => "",
-    };
-    let is_word = first.chars().all(|own| own.is_alphanumeric() || " ._".contains(own));
-    if first.is_empty() || !is_word { form.name } else { first }
+/// The first word of the syntax, or the record's name if the syntax is an assignment.
+fn mnemonic(form: &Form) -> String {
+    let text = super::forms::syntax(form);
+    let first = text.split(' ').next().unwrap_or_default();
+    let is_word = first.starts_with(char::is_alphabetic) && !first.contains(['(', '=']);
+    if is_word { first.to_owned() } else { form.name.to_owned() }
 }
 
 impl Mapper<'_> {
@@ -221,10 +219,9 @@ impl Mapper<'_> {
         let mut links = IndexMap::new();
         for &(id, _) in &inside {
             let text = mnemonic(&self.manual.tables[id].form);
-            links.entry(text).or_insert_with(|| Link {
-                text: text.to_owned(),
-                ..self.manual.instruction_link(id)
-            });
+            links
+                .entry(text.clone())
+                .or_insert_with(|| Link { text, ..self.manual.instruction_link(id) });
         }
         let inner = match title {
             Some(title) if links.len() > CROWDED => self.map(title, &inside, own),

@@ -3,7 +3,7 @@
 use askama::Template;
 use tdc_tables::*;
 
-use super::{Frame, Link, Manual, SECTIONS, link};
+use super::{Frame, Link, Manual, SECTIONS, is_anonymous, link};
 use crate::bits;
 use crate::pseudocode::arithmetic;
 
@@ -60,8 +60,7 @@ impl Manual {
 
     pub(super) fn class_link(&self, class: ClassId) -> Link {
         let name = self.tables[class].name;
-        let text =
-            if name.starts_with("anonymous_") { &format!("class {}", class.index()) } else { name };
+        let text = if is_anonymous(name) { &format!("class {}", class.index()) } else { name };
         link(text, SECTIONS[1].1, format!("class-{}", class.index()))
     }
 
@@ -173,6 +172,8 @@ impl Manual {
         for own in tables.conventions {
             let mut rows = vec![row([&"Names in IR", &joined(own.keywords)])];
             rows[0].anchor = own.name.to_owned();
+            let keyword = own.keywords.first().copied();
+            let title = keyword.filter(|_| is_anonymous(own.name)).unwrap_or(own.name);
             rows.push(row([&"Needs", &self.requirement(own.requires)]));
             for (what, rules) in [("Arguments", own.arguments), ("Results", own.results)] {
                 let steps = rules
@@ -183,10 +184,10 @@ impl Manual {
             }
             rows.push(row([&"Kept by the callee", &self.register_names(own.callee_saved)]));
             rows.retain(|own| !own.cells[1].is_empty());
-            self.list("convention", link(own.name, SECTIONS[4].1, own.name), joined(own.keywords));
+            self.list("convention", link(title, SECTIONS[4].1, own.name), joined(own.keywords));
             let introduction = "Each value goes through the steps in order, until one finds it a place. \
                 A result that finds none is returned through a hidden pointer.";
-            all.push(table(own.name, introduction, &[], rows));
+            all.push(table(title, introduction, &[], rows));
         }
         self.add_tables(SECTIONS[4], all);
     }
