@@ -73,3 +73,35 @@ fn long_doubles_and_other_corners_agree_with_gcc() {
         assert_eq!(X86_64.run(&X86_64.compile(&ir, optimise), &[]), expected);
     }
 }
+
+/// The second product needs RAX while the first is live, and each is made in the group of a branch.
+#[test]
+fn a_result_in_a_fixed_register_can_leave_it_after_a_branch() {
+    let product = |from: &str, left: &str, to: &str| {
+        format!(
+            "%{to}.both = call {{ i64, i1 }} @llvm.umul.with.overflow.i64(i64 {left}, i64 %{from})
+            %{to}.fails = extractvalue {{ i64, i1 }} %{to}.both, 1
+            %{to} = extractvalue {{ i64, i1 }} %{to}.both, 0
+            br i1 %{to}.fails, label %overflow, label %{to}.fits
+            {to}.fits:\n"
+        )
+    };
+    let (first, second) = (product("a", "%b", "x"), product("x", "%c", "y"));
+    let ir = format!(
+        "declare {{ i64, i1 }} @llvm.umul.with.overflow.i64(i64, i64)
+        declare i32 @printf(ptr, ...)
+        @format = constant [5 x i8] c\"%ld\\0A\\00\"
+        define i64 @f(i64 %a, i64 %b, i64 %c) {{
+          {first}{second} %sum = add i64 %x, %y\n ret i64 %sum
+          overflow: ret i64 -1
+        }}
+        define i32 @main() {{
+          %sum = call i64 @f(i64 3, i64 5, i64 7)
+          call i32 (ptr, ...) @printf(ptr @format, i64 %sum)
+          ret i32 0
+        }}"
+    );
+    for optimise in [false, true] {
+        assert_eq!(X86_64.run(&X86_64.compile(&ir, optimise), &[]), "120\n");
+    }
+}

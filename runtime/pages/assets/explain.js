@@ -41,7 +41,7 @@ class List {
   /**
    * @param {string} name
    * @param {Row[]} rows
-   * @param {(index: number) => Node} [decorate] Makes what stands before a row's text.
+   * @param {(index: number) => Node} [decorate] Makes what stands beside a row's text.
    */
   constructor(name, rows, decorate) {
     this.name = name;
@@ -68,7 +68,7 @@ class List {
     const longest = rows.reduce((most, row) => Math.max(most, row.text.length), 0);
     this.content.replaceChildren();
     this.content.style.height = `${rows.length * ROW_HEIGHT}px`;
-    this.content.style.width = `calc(${longest + this.gutter + 12}ch + var(--lanes, 0px))`;
+    this.content.style.width = `var(--width, ${longest + this.gutter + 12}ch)`;
     this.draw();
   }
 
@@ -95,7 +95,7 @@ class List {
     const { text, gutter = "", kind = "" } = this.rows[index];
     const attributes = { class: `row ${kind}`, role: "option", "data-index": index, style: `top:${index * ROW_HEIGHT}px` };
     const before = this.decorate?.(index) ?? element("small", {}, gutter.padStart(this.gutter));
-    return element("div", attributes, before, element("span", {}, text));
+    return element("div", attributes, before, element("span", this.decorate ? { title: text } : {}, text));
   }
 
   /** @param {number} index */
@@ -334,16 +334,16 @@ function registersPane() {
   const cell = (column, row) => {
     const stay = columns[column].findLast(([, , first, last]) => first <= row && row <= last);
     if (!stay) return element("span", {});
-    const [, variable, first] = stay;
+    const [, variable] = stay;
     const title = `%${variable} ${column < names.length ? `in ${names[column]}` : "on the stack"}`;
     const attributes = { class: column < names.length ? "held" : "spilled", style: `--hue:${(variable * 47) % 360}`, title };
-    return element("span", attributes, row === first ? String(variable) : "");
+    return element("span", attributes);
   };
   const lanes = (make) => element("div", { class: "lanes" }, ...columns.map((_, column) => make(column)));
   const lines = rows.map(([text, line]) => ({ text: texts[text], ir: lineOf(line) }));
   const list = new List("Registers", lines, (row) => lanes((column) => cell(column, row)));
-  list.element.style.setProperty("--lanes", `${27 * columns.length}px`);
-  list.element.prepend(lanes((column) => element("span", { title: names[column] ?? "the stack" }, names[column]?.replace(/^[%$]/, "") ?? "mem")));
+  list.element.style.setProperty("--width", `calc(var(--text) + ${13 * columns.length}px)`);
+  list.element.prepend(lanes((column) => element("span", {}, names[column] ?? "stack")));
   const hint = element("span", { class: "hint" }, "Each colour is a variable. Stripes mean that it is spilled.");
   return pane("wide", ["Live ranges", hint], list.element);
 }
@@ -367,9 +367,9 @@ function cyclesPane() {
 
 function show() {
   Object.assign(state, { lists: [], chosen: null });
-  const origin = () => (state.shown.source.length > 0 ? sourcePane() : irPane());
+  const origin = () => (state.shown.source.some(([number]) => number > 0) ? sourcePane() : irPane());
   const views = {
-    code: () => [origin(), ...(state.shown.source.length > 0 ? [irPane()] : []), ...state.passes.map(passPane), assemblyPane()],
+    code: () => [...(state.shown.source.length > 0 ? [sourcePane()] : []), irPane(), ...state.passes.map(passPane), assemblyPane()],
     flow: () => [origin(), flowPane(), assemblyPane()],
     registers: () => [origin(), registersPane()],
     cycles: () => [origin(), cyclesPane()],

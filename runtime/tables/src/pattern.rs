@@ -405,6 +405,20 @@ impl Expr {
             Expr::Apply(Op::Select, [test, yes, no]) => {
                 if test.evaluate(slot)? != 0 { yes } else { no }.evaluate(slot)
             }
+            // Encoding asks for these with each instruction, so they do not go the long way.
+            Expr::Apply(op @ (Op::And | Op::Eq | Op::Ne | Op::Ult), [left, right]) => {
+                let value = |own: &Expr| match *own {
+                    Expr::Constant(value) => Some(value),
+                    Expr::Slot(index) => slot(index),
+                    _ => own.evaluate(slot),
+                };
+                let (left, right) = (value(left)?, value(right)?);
+                Some(match op {
+                    Op::And => left & right,
+                    Op::Ult => ((left as u64) < right as u64).into(),
+                    _ => ((left == right) == (op == Op::Eq)).into(),
+                })
+            }
             Expr::Apply(op, operands) => {
                 let mut values = [0; 3];
                 for (value, operand) in values.iter_mut().zip(operands) {

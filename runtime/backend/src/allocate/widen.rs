@@ -56,8 +56,8 @@ impl Widener {
                 is_crowded[liveness.leader(virt)] && cpu.wider_pools[pool.index()] != pool;
             narrow[virt] = is_chosen.then_some(pool);
         }
-        // No copy can follow the group that leaves a block.
-        for block in function.blocks.values() {
+        // A copy cannot follow the group that leaves a block, but may start each edge of a branch.
+        for block in function.blocks.values().filter(|block| !block.branches()) {
             for inst in &block.insts[function.terminator_start(cpu, &block.insts)..] {
                 let written = function.registers(inst).filter(|own| own.role.writes());
                 written.filter_map(|own| own.virt()).for_each(|virt| narrow[virt] = None);
@@ -69,13 +69,28 @@ impl Widener {
         for (virt, pool) in function.pools.iter_mut() {
             *pool = narrow[virt].map_or(*pool, |own| cpu.wider_pools[own.index()]);
         }
+        let mut on_edges = Vec::new();
         for block in function.blocks.keys() {
             let (old, mut new) = (std::mem::take(&mut function.blocks[block].insts), Vec::new());
+            let (terminator, mut done) = (function.terminator_start(cpu, &old), 0);
             for group in groups(&old) {
                 let visits = visits(function, cpu, group, &narrow);
-                add_with_copies(function, group, &visits, &mut new);
+                let after = add_with_copies(function, group, &visits, &mut new);
+                done += group.len();
+                if done <= terminator {
+                    new.extend(after);
+                    continue;
+                }
+                for edge in &function.blocks[block].successors {
+                    on_edges.extend(after.iter().map(|&copy| (edge.to, copy)));
+                }
             }
             function.blocks[block].insts = new;
+        }
+        for (block, mut copy) in on_edges {
+            // Each needs operands of its own.
+            function.add_operands(&mut copy, []);
+            function.blocks[block].insts.insert(0, copy);
         }
         true
     }
@@ -126,7 +141,13 @@ fn visits(
     all
 }
 
-fn add_with_copies(function: &mut Function, group: &[Inst], visits: &[Visit], out: &mut Vec<Inst>) {
+/// Gives the copies that must follow.
+fn add_with_copies(
+    function: &mut Function,
+    group: &[Inst],
+    visits: &[Visit],
+    out: &mut Vec<Inst>,
+) -> SmallVec<[Inst; 2]> {
     let mut after = SmallVec::<[Inst; 2]>::new();
     for visit in visits {
         let visitor = function.pools.push(visit.pool);
@@ -142,5 +163,5 @@ fn add_with_copies(function: &mut Function, group: &[Inst], visits: &[Visit], ou
         after.extend(visit.writes.then(|| copy(visit.value, visitor)));
     }
     out.extend_from_slice(group);
-    out.extend(after);
+    after
 }

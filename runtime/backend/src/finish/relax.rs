@@ -58,7 +58,9 @@ pub(crate) fn relax(function: &mut Function, objects: &Objects, cpu: &Cpu) -> Re
             }
         }
     }
-    if !has_assembly {
+    if is_exact {
+        function.sizes = Some(sizes);
+    } else if !has_assembly {
         shorten_branches(function, cpu, &sizes);
     }
     Ok(())
@@ -138,6 +140,9 @@ impl Function {
     }
 
     pub(crate) fn block_size(&self, cpu: &Cpu, block: BlockId) -> i64 {
+        if let Some(sizes) = &self.sizes {
+            return sizes[block];
+        }
         self.blocks[block].insts.iter().map(|inst| self.size(cpu, inst)).sum()
     }
 

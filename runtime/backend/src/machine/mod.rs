@@ -63,6 +63,8 @@ pub struct Function {
     pub(crate) accesses: PrimaryMap<MemoryId, Memory>,
     /// The blocks as they are printed, once that is decided.
     pub(crate) layout: Vec<BlockId>,
+    /// The bytes of each block, once nothing can change them.
+    pub(crate) sizes: Option<cranelift_entity::SecondaryMap<BlockId, i64>>,
     /// The registers that were kept free, to compute addresses in a large frame.
     pub(crate) scratch: Vec<Reg>,
     /// Registers that were kept free for its longest jumps.

@@ -118,6 +118,12 @@ impl Lowerer<'_> {
         {
             return self.refitted(ty, packed);
         }
+        // Half a register may have to be narrowed as a whole one.
+        if let ([only], None) = (&pieces[..], plain) {
+            let whole = self.joined(*only, None)?;
+            let narrow = self.matched(op, self.new.ty(whole).with_lane(stored(lane)), &[whole])?;
+            return self.refitted(ty, smallvec![narrow]);
+        }
         let narrow =
             pieces.iter().map(|&own| self.matched(op, half, &[own])).collect::<Option<_>>()?;
         self.refitted(ty, narrow)

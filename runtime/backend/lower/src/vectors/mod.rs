@@ -20,6 +20,7 @@ mod means;
 mod memory;
 mod passing;
 mod pieces;
+mod plans;
 mod scalar_intrinsics;
 mod scalars;
 mod shuffles;
@@ -60,6 +61,7 @@ pub fn lower_vectors(dag: &mut Dag, objects: &mut Objects, cpu: &Cpu) -> Result<
         groups: if cpu.vectors.is_empty() { Groups::default() } else { Groups::find(dag, &uses) },
         uses,
         splats: FxHashMap::default(),
+        planners: FxHashMap::default(),
         landing: None,
         depth: 0,
     };
@@ -87,6 +89,7 @@ struct Lowerer<'a> {
     groups: Groups,
     /// The constant in each lane of some new nodes that are not themselves constants.
     splats: FxHashMap<NodeId, i64>,
+    planners: FxHashMap<Ty, plans::Planner>,
     /// The edge to a landing pad. Its arguments are made before the call that may take it.
     landing: Option<Exit>,
     /// How many expansions are in progress.

@@ -3,82 +3,19 @@
 //! Each piece of the result is made in the cheapest of these ways: up to three such instructions,
 //! setting the lanes that differ from a source, or looking its bytes up in each source.
 
-use smallvec::SmallVec;
 use tdc_ir::{Build, Data, NodeId, Nodes};
-use tdc_tables::{Op, Permutation, Ty};
+use tdc_tables::{Op, Ty};
 
 use super::Lowerer;
 use super::interleaving::mask_of;
+use super::plans::{Bytes, Plan, Planner};
 use super::value::Value;
 
 /// For each lane of a piece: the piece that it is from and its place there, unless it is undefined.
 pub(super) type Picks = [Option<(NodeId, usize)>];
 
-/// The same for each byte, from at most two sources and in the notation of a [`Permutation`].
-type Bytes = SmallVec<[Option<u8>; 16]>;
-
-enum Plan {
-    Any,
-    Source(u8),
-    /// A permutation, one of its results, and its operands.
-    Step(usize, usize, Vec<Plan>),
-}
-
 /// What looking up in one source costs, with its indices.
 const LOOKUP_COST: usize = 3;
-
-impl Plan {
-    fn cost(&self) -> usize {
-        match self {
-            Plan::Step(_, _, operands) => 1 + operands.iter().map(Plan::cost).sum::<usize>(),
-            _ => 0,
-        }
-    }
-}
-
-/// What each operand of an instruction must hold for its result to be `wanted`.
-fn operands_for(result: &[Option<u8>], wanted: &[Option<u8>]) -> Option<[Bytes; 2]> {
-    let mut operands = [Bytes::from_elem(None, wanted.len()), Bytes::from_elem(None, wanted.len())];
-    for (&wanted, &own) in wanted.iter().zip(result) {
-        let Some(wanted) = wanted else { continue };
-        let place = operands[usize::from(own? / 16)].get_mut(usize::from(own? % 16))?;
-        (*place.get_or_insert(wanted) == wanted).then_some(())?;
-    }
-    Some(operands)
-}
-
-/// A plan with no instruction.
-fn as_it_is(wanted: &[Option<u8>]) -> Option<Plan> {
-    let Some(source) = wanted.iter().flatten().next().map(|byte| byte / 16) else {
-        return Some(Plan::Any);
-    };
-    let is_in_place =
-        |(byte, place): (&Option<u8>, u8)| byte.is_none_or(|byte| byte == 16 * source + place);
-    wanted.iter().zip(0..).all(is_in_place).then_some(Plan::Source(source))
-}
-
-/// The cheapest plan whose instructions are at most `depth` deep.
-fn plan(options: &[(usize, &Permutation)], wanted: &[Option<u8>], depth: usize) -> Option<Plan> {
-    let mut best = if depth == 0 { as_it_is(wanted) } else { plan(options, wanted, depth - 1) };
-    for &(index, option) in options {
-        for (result, bytes) in option.results.iter().enumerate() {
-            // No plan of this depth is cheaper.
-            if best.as_ref().map_or(depth == 0, |own| own.cost() <= depth) {
-                return best;
-            }
-            let Some(operands) = operands_for(bytes, wanted) else { continue };
-            let operands =
-                operands[..option.sources.len()].iter().map(|own| plan(options, own, depth - 1));
-            if let Some(new) =
-                operands.collect::<Option<_>>().map(|own| Plan::Step(index, result, own))
-                && best.as_ref().is_none_or(|own| new.cost() < own.cost())
-            {
-                best = Some(new);
-            }
-        }
-    }
-    best
-}
 
 /// The pieces that are picked from, each once.
 fn sources_of(picks: &Picks) -> Nodes {
@@ -207,14 +144,9 @@ impl Lowerer<'_> {
             let (source, index) = (*picks.get(place / size)?)?;
             Some((16 * usize::from(source != sources[0]) + index * size + place % size) as u8)
         };
-        let suits = |own: &Permutation| {
-            cpu.has(own.requires)
-                && own.sources.iter().chain([&own.types]).all(|types| types.contains(ty))
-        };
-        let options =
-            Vec::from_iter(cpu.tables.permutations.iter().enumerate().filter(|own| suits(own.1)));
         let wanted = Bytes::from_iter((0..ty.bytes() as usize).map(byte));
-        let plan = plan(&options, &wanted, most.min(2)).filter(|own| own.cost() <= most)?;
+        let planner = self.planners.entry(ty).or_insert_with(|| Planner::new(cpu, ty));
+        let plan = planner.cheapest(wanted, most)?;
         Some(self.follow(&plan, ty, &sources))
     }
 
