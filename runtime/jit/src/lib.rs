@@ -134,17 +134,17 @@ impl Plan {
             end = start + size as usize;
             Ok(start)
         };
-        for part in 0..PARTS.len() {
+        for (part, &protection) in PARTS.iter().enumerate() {
             let start = take(0, page as u64)?;
             for (index, own) in file.sections.iter().enumerate() {
                 if part_of(own) == Some(part) {
                     plan.sections[index] = Some(take(own.size, own.alignment)?);
                 }
             }
-            if PARTS[part] == Protection::READ {
+            if protection == Protection::READ {
                 plan.add_entries(tables, file);
                 plan.table = take((plan.entries.len() * WORD) as u64, WORD as u64)?;
-            } else if PARTS[part] == Protection::READ_WRITE {
+            } else if protection == Protection::READ_WRITE {
                 for (index, own) in file.symbols.iter().enumerate() {
                     if own.home == Home::Common {
                         plan.commons.insert(index, take(own.size, own.value)?);

@@ -70,7 +70,7 @@ pub(crate) fn arithmetic(expr: &Expr, slots: &[&str]) -> String {
 fn literal(number: i64) -> String {
     match number {
         -255..=99 => number.to_string(),
-        ..0 => format!("-{:#x}", number.unsigned_abs()),
+        ..-255 => format!("-{:#x}", number.unsigned_abs()),
         _ => format!("{number:#x}"),
     }
 }
