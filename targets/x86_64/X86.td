@@ -56,7 +56,13 @@ def X86 : Target {
   let Systems = ["unknown", "pc", "none", "elf", "linux", "freebsd", "netbsd", "gnu", "musl"];
   // Registers of MMX, AVX-512 and AMX.
   let HarmlessClobbers = ["mm*", "xmm*", "ymm*", "zmm*", "k*", "tmm*", "fpcw"];
-  // Code need not use a later extension, so a function may turn it on. These change the code.
+  // Rust's assembly is in Intel's syntax unless it says otherwise.
+  let ReversibleMnemonics = ["mov", "xchg", "add", "sub", "and", "or", "xor", "neg", "not", "shl",
+                             "shr", "sar", "rol", "ror", "bswap", "cmp", "test", "div", "mul",
+                             "int",
+                             "int3", "nop", "pause", "cpuid", "rdtsc", "xgetbv", "syscall", "ud2",
+                             "hlt", "cli", "sti", "lfence", "mfence", "sfence"];
+// Code need not use a later extension, so a function may turn it on. These change the code.
   let RefusedFeatures = ["soft-float", "retpoline*", "lvi-*", "seses", "harden-*", "tagged-*"];
 }
 

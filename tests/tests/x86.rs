@@ -105,3 +105,19 @@ fn a_result_in_a_fixed_register_can_leave_it_after_a_branch() {
         assert_eq!(X86_64.run(&X86_64.compile(&ir, optimise), &[]), "120\n");
     }
 }
+
+#[test]
+fn simple_assembly_in_intels_syntax_is_turned_round() {
+    let ir = |text: &str| {
+        format!(
+            r#"define i64 @f() {{ %x = call i64 asm inteldialect "{text}", "={{di}}"()
+            ret i64 %x }}"#
+        )
+    };
+    let turned = code(&ir(r"mov ${0:q}, rbx /* $0 */\0Asub $0, 0x10"));
+    assert_eq!(turned[..2], ["mov %rbx, %rdi", "sub $0x10, %rdi"]);
+    for refused in ["mov $0, [rbx]", "mov $0, name", "fsubp"] {
+        let error = tdc_runtime::compile(targets(), &ir(refused), &X86_64.options(true));
+        assert!(error.unwrap_err().to_string().contains("not supported with `inteldialect`"));
+    }
+}

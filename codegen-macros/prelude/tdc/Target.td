@@ -51,6 +51,9 @@ class Target {
   list<string> CodeModels = ["tiny", "small", "medium"];
   // What inline assembly may say it overwrites, besides the registers that are described.
   list<string> HarmlessClobbers = [];
+  // Inline assembly that the IR marks `inteldialect` has its operands in the opposite order, and no
+  // signs before them. It may have these instructions, on registers, numbers and its own operands.
+  list<string> ReversibleMnemonics = [];
   // What compiler flags call the thread pointer, for a stack guard that is kept beside it.
   list<string> ThreadRegisterNames = [];
   // The function that makes newly written code safe to run. It gets a start, an end and a 0.

@@ -170,6 +170,7 @@ pub(super) fn accepted(target: Def) -> Checked<Accepted> {
         systems: strings(target, "Systems")?,
         code_models: strings(target, "CodeModels")?,
         clobbers: strings(target, "HarmlessClobbers")?,
+        reversible: strings(target, "ReversibleMnemonics")?,
         thread_registers: strings(target, "ThreadRegisterNames")?,
     })
 }

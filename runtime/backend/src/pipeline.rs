@@ -269,7 +269,8 @@ pub(crate) fn explain_function(
 ) -> Result<Story> {
     let (tdc_ir::Function { mut dag, objects }, module) = (function, printer.module);
     let mut objects = Objects::new(objects, &module.globals[id], &mut dag.prototype, cpu)?;
-    let story = Story::new((module, &module.globals[id], text), &mut dag, &mut objects, cpu);
+    let story =
+        Story::new((module, &module.globals[id], text), &mut dag, &mut objects, pass_names(), cpu);
     let (story, trace) = (Some(story.into()), Some(Vec::new()));
     let mut unit = Unit { dag, story, trace, ..Unit::new(printer, id, objects, cpu) };
     for (index, pass) in PASSES.iter().enumerate().filter(|own| own.1.runs(printer.options)) {

@@ -19,7 +19,6 @@ pub use crate::allocate::Stay;
 pub use crate::emit::listing::{Block, Row};
 use crate::machine::Function;
 use crate::machine::text::{register_names, write_code};
-use crate::pipeline::pass_names;
 
 pub struct Story {
     pub name: String,
@@ -62,6 +61,7 @@ impl Story {
         (module, global, text): (&Module, &Global, &str),
         dag: &mut Dag,
         objects: &mut Objects,
+        passes: impl Iterator<Item = &'static str>,
         cpu: &Cpu,
     ) -> Story {
         let start =
@@ -82,7 +82,7 @@ impl Story {
             Some((String::from_utf8_lossy(path).into_owned(), own.line))
         };
         let mut sources = vec![Source::Pass("read")];
-        sources.extend(pass_names().map(Source::Pass));
+        sources.extend(passes.map(Source::Pass));
         let mut of_lines = FxHashMap::default();
         for node in dag.nodes.keys() {
             let line = dag.origin(node).map(|origin| ends.partition_point(|&end| end <= origin));

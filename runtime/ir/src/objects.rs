@@ -89,6 +89,8 @@ pub enum Table {
 pub struct InlineAssembly {
     pub template: String,
     pub constraints: String,
+    /// It is in the assembler's other dialect, whose operands are in the opposite order.
+    pub is_reversed: bool,
 }
 
 /// What a landing pad is for. Types are counted from 1 in [`Objects::caught_types`].

@@ -16,6 +16,8 @@ data! {
         pub code_models: &'static [&'static str],
         /// Registers and other state that compiled code never relies on.
         pub clobbers: &'static [&'static str],
+        /// The mnemonics that mean the same in the dialect whose operands are reversed.
+        pub reversible: &'static [&'static str],
         /// The names of the thread pointer, for a stack guard that is kept beside it.
         pub thread_registers: &'static [&'static str],
     }

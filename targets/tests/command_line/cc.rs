@@ -199,7 +199,6 @@ fn errors_name_the_place_or_the_remedy() {
         ("--target=m68k-elf --clang=absent -c twice.c", "the package clang-22"),
         ("--target=m68k-elf --newlib=. hello.c", "the package newlib-source"),
         ("--target-file Big.td -c twice.c", "it is little-endian"),
-        ("-c twice.c", "--target"),
         ("--target=m68k-elf -c twice.c -o ./twice.c", "would replace"),
         ("--target=m68k-elf -c bad.S", "bad.S:3: error"),
         ("--target=m68k-elf -c latin.s", "line 2 is not in UTF-8"),

@@ -349,7 +349,7 @@ text_of_struct!(Objects {
     resumes
 });
 text_of_struct!(Slot { size, alignment, area, array_size });
-text_of_struct!(InlineAssembly { template, constraints });
+text_of_struct!(InlineAssembly { template, constraints, is_reversed });
 text_of_struct!(Location { file, line, column, scope });
 text_of_struct!(Scope { parent, call } skip { entry });
 text_of_struct!(Variable { scope } skip { entry, formula });

@@ -104,6 +104,7 @@ impl<'a> Reader<'_, 'a> {
         if self.cursor.eat("asm") {
             // All assembly is taken to have effects, and the stack is always aligned.
             while self.cursor.eat("sideeffect") || self.cursor.eat("alignstack") {}
+            let is_reversed = self.cursor.eat("inteldialect");
             if self.cursor.token == Token::Word {
                 return Err(
                     self.fault(format!("assembly with `{}` is not supported", self.cursor.text))
@@ -114,6 +115,7 @@ impl<'a> Reader<'_, 'a> {
             return Ok(Callee::Assembly(InlineAssembly {
                 template,
                 constraints: self.cursor.text()?,
+                is_reversed,
             }));
         }
         if self.cursor.token == Token::Global

@@ -163,7 +163,11 @@ impl Builder<'_> {
             return wanted.iter().map(|&ty| self.zero(ty)).collect();
         }
         let constraints = format!("{}{{{name}}}", if values.is_empty() { "=" } else { "" });
-        self.own_assembly(&InlineAssembly { template: String::new(), constraints }, values, wanted)
+        self.own_assembly(
+            &InlineAssembly { constraints, ..InlineAssembly::default() },
+            values,
+            wanted,
+        )
     }
 
     /// The jump comes back to a label in inline assembly that overwrites every register. A word of
@@ -180,7 +184,7 @@ impl Builder<'_> {
         let [zero, one] = [0, 1].map(|count| self.int(self.pointer, count));
         self.store(zero, arrivals, 0, access);
         self.own_assembly(
-            &InlineAssembly { template: format!("{name}:"), constraints: String::new() },
+            &InlineAssembly { template: format!("{name}:"), ..InlineAssembly::default() },
             &[],
             &[],
         );

@@ -60,8 +60,11 @@ impl Builder<'_> {
         if let Some(expansion) = &own.expansion {
             return Some(smallvec![self.evaluate(expansion, *wanted.first()?, values)?]);
         } else if let Some((template, constraints)) = own.assembly {
-            let text =
-                InlineAssembly { template: template.into(), constraints: constraints.into() };
+            let text = InlineAssembly {
+                template: template.into(),
+                constraints: constraints.into(),
+                is_reversed: false,
+            };
             return Some(self.own_assembly(&text, values, wanted));
         }
         let mut types = values.iter().map(|&value| self.ty(value)).chain(wanted.iter().copied());

@@ -5,6 +5,7 @@
 //! needs a pair, and the results of assembly that jumps, which must be there on every edge.
 
 mod constraints;
+mod dialect;
 mod jump;
 mod template;
 
@@ -129,7 +130,11 @@ impl Builder<'_> {
         let template =
             Template { cpu: self.cpu, unique: format!("{}_{index}", self.context.id.as_u32()) };
         let Statement { mut assembly, outputs, inputs, jumps, .. } = statement;
-        assembly.fragments = template.fragments(&text.template, &shown)?;
+        assembly.fragments = match text.is_reversed {
+            true => template
+                .fragments(&dialect::unreversed(self.cpu.tables, &text.template)?, &shown)?,
+            false => template.fragments(&text.template, &shown)?,
+        };
         for (choice, own) in choices.iter().zip(&shown) {
             if let Choice::Flag(_, text) = choice {
                 assembly.fragments.push(Fragment::Text("\n\t".into()));
