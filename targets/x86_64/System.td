@@ -100,5 +100,5 @@ def : AssemblyIntrinsic<"x86.sse.ldmxcsr", "ldmxcsr ($0)", "r">;
 def : AssemblyIntrinsic<"x86.sse.stmxcsr", "stmxcsr ($0)", "r">;
 // Both give their result in two halves.
 defvar JoinHalves = "; shlq $$32, %rdx; orq %rdx, %rax";
-def : AssemblyIntrinsic<"x86.rdtsc", "rdtsc"#JoinHalves, "={rax},~{rdx}">;
-def : AssemblyIntrinsic<"x86.xgetbv", "xgetbv"#JoinHalves, "={rax},{rcx},~{rdx}">;
+def : AssemblyIntrinsic<"x86.rdtsc", !strconcat("rdtsc", JoinHalves), "={rax},~{rdx}">;
+def : AssemblyIntrinsic<"x86.xgetbv", !strconcat("xgetbv", JoinHalves), "={rax},{rcx},~{rdx}">;

@@ -121,3 +121,16 @@ fn simple_assembly_in_intels_syntax_is_turned_round() {
         assert!(error.unwrap_err().to_string().contains("not supported with `inteldialect`"));
     }
 }
+
+#[test]
+fn the_halves_of_a_counter_are_joined() {
+    for call in ["@llvm.x86.rdtsc()", "@llvm.x86.xgetbv(i32 0)"] {
+        let ir = format!(
+            "declare i64 @llvm.x86.rdtsc()\n declare i64 @llvm.x86.xgetbv(i32)
+            define i32 @main() {{ %x = call i64 {call}\n %is_zero = icmp eq i64 %x, 0
+            %status = zext i1 %is_zero to i32\n ret i32 %status }}"
+        );
+        assert!(X86_64.compile(&ir, true).contains("shlq $32, %rdx"), "{call}");
+        X86_64.object(&ir, true);
+    }
+}
