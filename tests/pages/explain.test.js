@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -122,6 +123,14 @@ test("the page has the very code that compiling gives", () => {
       assert.ok(object.includes(row.bytes.replaceAll(" ", "")), row.text);
     }
   }
+});
+
+test("a source that is no ordinary file is not opened", () => {
+  const [source, pipe, ir] = ["piped.c", "pipe", "piped.ll"].map((name) => join(folder, name));
+  execFileSync("mkfifo", [pipe]);
+  writeFileSync(source, `#line 1 "${pipe}"\nint one(void) { return 1; }\n`);
+  tdc("cc", "--target=m68k-linux-gnu", "-g", "-S", "-emit-llvm", source, "-o", ir);
+  assert.deepEqual(dataOf(explain(ir)).functions[0].source, [[0, "pipe could not be read"]]);
 });
 
 test("a function that is not there is an error", () => {

@@ -12,7 +12,7 @@ process.on("exit", () => rmSync(folder, { recursive: true }));
 
 export function tdc(...words) {
   const env = { ...process.env, TDC_CACHE: process.env.TDC_CACHE ?? join(folder, "cache") };
-  return execFileSync(resolve(process.env.TDC), words, { encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28, env });
+  return execFileSync(resolve(process.env.TDC), words, { encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28, timeout: 120_000, env });
 }
 
 export function launch() {

@@ -36,10 +36,9 @@ pub(crate) fn explain(targets: &[&'static Target], arguments: &Explain) -> Resul
         false => cc::in_source(&files::display_name(input), &ir, "error", &error),
     })?;
     let source = |path: &str| {
-        let own = std::fs::metadata(path)
-            .ok()
-            .filter(|own| own.is_file() && own.len() <= MOST_SOURCE_BYTES);
-        Some(String::from_utf8_lossy(&own.and(std::fs::read(path).ok())?).into_owned())
+        let own = std::fs::metadata(path).ok()?;
+        (own.is_file() && own.len() <= MOST_SOURCE_BYTES).then_some(())?;
+        Some(String::from_utf8_lossy(&std::fs::read(path).ok()?).into_owned())
     };
     let title = input.file_name().unwrap_or_default().to_string_lossy();
     files::write(&output, tdc_pages::explanation(&title, &stories, &source).as_bytes())
