@@ -76,6 +76,11 @@ fn a_small_memory_formats_floats_only_if_the_program_does() {
 }
 
 #[test]
+fn without_a_target_the_program_is_for_this_machine() {
+    assert_eq!(with_sources().run("tdc cc hello.c twice.c; timeout 10 ./a.out"), "42\n");
+}
+
+#[test]
 fn each_stage_takes_what_the_one_before_has_written() {
     let shell = with_sources();
     shell.write("four.S", "#include \"factor.h\"\n.globl twice\ntwice: moveq #2*FACTOR,%d0\nrts\n");
