@@ -21,7 +21,6 @@ defvar SpoilsFlags = (seq SpoilsValueFlags, (set CF, undefined), (set VF, undefi
 class Change<dag statements> : PatFrag<(ops node:$place, node:$x), statements>;
 def compare : Change<(seq (sub_flags $place, $x), (parity_flag (sub $place, $x)))>;
 def test : Change<(logic_flags (and $place, $x))>;
-def move_to : Change<(set $place, $x)>;
 def subtract_from : Change<(seq (set $place, (sub $place, $x)), (compare $place, $x))>;
 def add_to : Change<(seq (set $place, (add $place, $x)), (add_flags $place, $x),
                          (parity_flag (add $place, $x)))>;

@@ -35,22 +35,21 @@ foreach size = FullSizes in {
   }
 
   // A reload that nothing else needs becomes an operand in memory.
-  defvar reload = (MOVQm $t, (Based $base, $offset));
-  defvar slot = (Based $base, $offset);
+  defvar reload = (MOVQm $t, Slot);
   let SparesVolatile = true in {
     foreach stem = ["ADD", "SUB", "AND", "OR", "XOR"] in
       def : Peephole<(seq reload, (The<stem, size, "rr">.I $r, $r, $t)),
-                     (The<stem, size, "mr">.I $r, $r, slot)>;
+                     (The<stem, size, "mr">.I $r, $r, Slot)>;
     def : Peephole<(seq reload, (The<"IMUL", size, "r">.I $r, $r, $t)),
-                   (The<"IMUL", size, "m">.I $r, $r, slot)>;
+                   (The<"IMUL", size, "m">.I $r, $r, Slot)>;
     def : Peephole<(seq reload, (The<"CMP", size, "rr">.I $t, $r)),
-                   (The<"CMP", size, "mr">.I slot, $r)>;
+                   (The<"CMP", size, "mr">.I Slot, $r)>;
     def : Peephole<(seq reload, (The<"CMP", size, "rr">.I $r, $t)),
-                   (The<"CMP", size, "rm">.I $r, slot)>;
+                   (The<"CMP", size, "rm">.I $r, Slot)>;
     def : Peephole<(seq reload, (The<"CMP", size, "ir">.I $v, $t)),
-                   (The<"CMP", size, "im">.I $v, slot)>;
+                   (The<"CMP", size, "im">.I $v, Slot)>;
     def : Peephole<(seq reload, (The<"TEST", size, "rr">.I $t, $t)),
-                   (The<"CMP", size, "im">.I (size.Number 0), slot)>;
+                   (The<"CMP", size, "im">.I (size.Number 0), Slot)>;
   }
 }
 def : Peephole<(seq (MOVQm $t, $at), (MOVQr $r, $t)), (MOVQm $r, $at)>;

@@ -1,4 +1,4 @@
-// How `tdc probe` runs code on Linux. The flags go through `%rax`, so they are loaded first.
+// How `tdc probe` runs code on Linux.
 
 def : Probe {
   let SetStack = "leaq $start(%rip), %rsp";

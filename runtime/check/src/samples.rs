@@ -8,7 +8,6 @@ use tdc_ir::Error;
 use tdc_mc::assembler::Assembler;
 use tdc_mc::code::forwarded;
 use tdc_mc::code::*;
-use tdc_mc::put;
 use tdc_tables::*;
 
 use crate::noise::Noise;
@@ -84,7 +83,7 @@ pub fn samples(target: &Target, options: &Options, rounds: usize) -> Result<Vec<
 pub fn example_text(tables: &Tables, code: &Code) -> String {
     let mut text = String::new();
     print(&mut text, tables, &tables[code.id].form, &code.args, &|out, arg| match arg {
-        Arg::Number(distance) => put!(out, ".{:+}", distance - tables.assembly.dot_offset),
+        Arg::Number(distance) => print_distance(out, tables, *distance),
         _ => out.push_str("symbol"),
     });
     text.replace('\t', " ")
@@ -110,7 +109,7 @@ pub(crate) fn sample(
 ) -> Result<Sample, Error> {
     let (mut text, mut bytes, mut relocations) = (String::new(), Vec::new(), Vec::new());
     let place = |out: &mut String, arg: &Arg| match arg {
-        Arg::Number(distance) => put!(out, ".{:+}", distance - tables.assembly.dot_offset),
+        Arg::Number(distance) => print_distance(out, tables, *distance),
         _ => out.push_str("elsewhere"),
     };
     let packets: Vec<_> =

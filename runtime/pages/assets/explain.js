@@ -136,13 +136,18 @@ function isLit(row) {
   return row.ir.some((line) => state.lit.has(line));
 }
 
+/** @type {(block: number) => boolean} */
+function hasLit(block) {
+  return state.shown.blocks[block].rows.some((row) => state.lit.has(row.ir));
+}
+
 /** Brings what is lit into sight in the other lists, and lights the blocks that have some of it. */
 function follow() {
   for (const list of state.lists) {
     if (list !== state.chosen) list.reveal(list.rows.findIndex(isLit));
   }
   for (const box of panes.querySelectorAll("[data-block]")) {
-    box.classList.toggle("lit", state.shown.blocks[box.dataset.block].rows.some((row) => state.lit.has(row.ir)));
+    box.classList.toggle("lit", hasLit(Number(box.dataset.block)));
   }
 }
 
@@ -319,7 +324,6 @@ function flowPane() {
     const label = list.rows.findIndex((row) => row.block === blocks[block]);
     list.choose(label + Math.min(1, blocks[block].rows.length));
   };
-  const hasLit = (block) => blocks[block].rows.some((row) => state.lit.has(row.ir));
   choice.selectedIndex = Math.max(0, graphs.findIndex((graph) => owns(graph).some(hasLit)));
   choice.addEventListener("change", draw);
   draw();

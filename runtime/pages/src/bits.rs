@@ -1,10 +1,8 @@
 //! Encodings as diagrams: words in the order in which they lie in memory, each cut into fields.
 
-use serde::Serialize;
 use tdc_mc::code::{Arg, Code};
 use tdc_tables::*;
 
-#[derive(Serialize)]
 pub(crate) struct Word {
     /// Empty for an instruction's only word.
     pub(crate) title: String,
@@ -12,7 +10,6 @@ pub(crate) struct Word {
     pub(crate) fields: Vec<Bits>,
 }
 
-#[derive(Serialize)]
 pub(crate) struct Bits {
     /// Empty if the bits are the same for all operands.
     pub(crate) name: String,
@@ -81,15 +78,8 @@ pub(crate) fn of_instruction(tables: &Tables, instruction: &Instruction) -> Vec<
     let (form, bits) = (&instruction.form, &instruction.form.bits);
     let Some(layout) = instruction.layout else { return Vec::from_iter(whole("", form, bits)) };
     let mut words = Vec::new();
-    for chunk in tables[layout].chunks.iter().filter(|chunk| chunk.bytes > 0) {
-        let is_constant = chunk.mask() & !bits.fixed_mask() == 0;
+    for chunk in tables[layout].chunks {
         let title = match chunk.presence {
-            Presence::Optional { usual, .. } if is_constant => {
-                if chunk.of(bits.fixed) == usual.into() {
-                    continue;
-                }
-                chunk.name.to_owned()
-            }
             Presence::Optional { usual, .. } => format!("{}, unless it is {usual:#x}", chunk.name),
             Presence::Variable(_) => format!("{}, as much as is needed", chunk.name),
             Presence::Always => chunk.name.to_owned(),

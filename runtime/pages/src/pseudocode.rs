@@ -82,7 +82,7 @@ fn bracketed((text, strength): (String, Strength), least: Strength) -> String {
 /// The sign of an operation, how tightly it binds, and how tightly its operands must.
 fn infix(op: Op) -> Option<(&'static str, Strength, [Strength; 2])> {
     use Op::*;
-    let (comparison, sum, product) = ((2, [3, 3]), (6, [6, 7]), (7, [7, UNARY]));
+    let (comparison, sum, product) = ((2, [6, 6]), (6, [6, 7]), (7, [7, UNARY]));
     // Few readers know how these rank among the others, so they always get brackets.
     let logic = (3, [UNARY, UNARY]);
     let (sign, (strength, operands)) = match op {
@@ -121,7 +121,7 @@ fn infix(op: Op) -> Option<(&'static str, Strength, [Strength; 2])> {
         FOge => (">=f", comparison),
         _ => return None,
     };
-    Some((sign, strength, if strength == comparison.0 { [sum.0; 2] } else { operands }))
+    Some((sign, strength, operands))
 }
 
 fn operation(

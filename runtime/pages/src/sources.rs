@@ -2,7 +2,7 @@
 
 use tdc_tables::Tables;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub(crate) struct Place {
     /// An index into the tables' sources.
     pub(crate) file: usize,

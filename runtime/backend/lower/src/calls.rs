@@ -37,15 +37,22 @@ impl<'a> Builder<'a> {
         Assigner::new(self.cpu, self.convention(prototype).arguments, prototype.variadic)
     }
 
-    /// The places of the results, or `None` if they go through a hidden pointer.
-    fn result_places(&mut self, prototype: &Prototype) -> Option<Placements> {
-        let rules = self.convention(prototype).results;
-        let mut assigner = Assigner::new(self.cpu, rules, prototype.variadic);
-        let placements = assigner.assign(&prototype.results);
+    fn result_assigner(&self, prototype: &Prototype) -> Assigner<'a> {
+        Assigner::new(self.cpu, self.convention(prototype).results, prototype.variadic)
+    }
+
+    /// It fails the function if the convention refuses one of the values.
+    fn places(&mut self, assigner: &mut Assigner, values: &[Passed]) -> Option<Placements> {
+        let placements = assigner.assign(values);
         if let Some(why) = assigner.refusal {
             self.fail(Ty::Void, why);
         }
         placements
+    }
+
+    /// The places of the results, or `None` if they go through a hidden pointer.
+    fn result_places(&mut self, prototype: &Prototype) -> Option<Placements> {
+        self.places(&mut self.result_assigner(prototype), &prototype.results)
     }
 
     fn with_hidden_pointer(&self, prototype: &Prototype, hidden: bool) -> SmallVec<[Passed; 4]> {
@@ -55,11 +62,7 @@ impl<'a> Builder<'a> {
     }
 
     fn argument_places(&mut self, assigner: &mut Assigner, parameters: &[Passed]) -> Placements {
-        let placements = assigner.assign(parameters);
-        if let Some(why) = assigner.refusal {
-            self.fail(Ty::Void, why);
-        }
-        placements.unwrap_or_else(|| {
+        self.places(assigner, parameters).unwrap_or_else(|| {
             self.fail(Ty::Void, "the calling convention has no place for an argument".to_owned());
             Placements::new()
         })
@@ -370,15 +373,13 @@ impl<'a> Builder<'a> {
     pub(super) fn may_jump(&self, site: &Site, entry: &Entry) -> bool {
         let (prototype, objects) = (&site.prototype, &self.objects);
         let mut assigner = self.argument_assigner(prototype);
-        let mut results =
-            Assigner::new(self.cpu, self.convention(prototype).results, prototype.variadic);
         self.cpu.has_tail_calls
             && self.cpu.convention(prototype.convention.as_str()) == Some(objects.convention)
             && !objects.resumes
             && !objects.needs.dynamic_stack
             && entry.struct_result.is_none()
             && prototype.variadic == self.dag.prototype.variadic
-            && results.assign(&prototype.results).is_some()
+            && self.result_assigner(prototype).assign(&prototype.results).is_some()
             && prototype.parameters.iter().all(|own| own.by_value.is_none())
             && assigner.assign(&prototype.parameters).is_some()
             && assigner.stack == 0

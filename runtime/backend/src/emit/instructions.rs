@@ -64,12 +64,7 @@ impl Writer<'_> {
             let data = self.data(&packet[0], &mut values);
             let codes = self.codes(packet, &mut values);
             let place = |out: &mut String, arg: &Arg| match *arg {
-                Arg::Value(index) => match values[index as usize] {
-                    Operand::Symbol(symbol, offset) => {
-                        put!(out, "{}", names.address(symbol, offset))
-                    }
-                    other => put!(out, "{}", self.address(other)),
-                },
+                Arg::Value(index) => self.print_value(out, values[index as usize]),
                 _ => {
                     put!(out, "{}_{}", names.label(block), at + arg.number(cpu.tables).unwrap_or(0))
                 }
@@ -89,6 +84,14 @@ impl Writer<'_> {
         put_label(&mut out, at);
         put_notes(&mut out, notes);
         Statement::Code(out, origins)
+    }
+
+    /// A symbol or a block, as an instruction's operand.
+    pub(super) fn print_value(&self, out: &mut String, value: Operand) {
+        match value {
+            Operand::Symbol(symbol, offset) => put!(out, "{}", self.names.address(symbol, offset)),
+            other => put!(out, "{}", self.address(other)),
+        }
     }
 
     pub(super) fn address(&self, operand: Operand) -> Address {

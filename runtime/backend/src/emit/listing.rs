@@ -1,8 +1,7 @@
 //! A function's final code with one row for each instruction, for those who want to look into it.
 
 use tdc_ir::graph::BlockId;
-use tdc_mc::code::{Arg, Code, Known, Site, arrange, encode, print, print_packet};
-use tdc_mc::put;
+use tdc_mc::code::{Arg, Code, Known, Site, arrange, encode, print, print_distance, print_packet};
 
 use super::instructions::{Values, Writer};
 use crate::finish::measure::assembly_text;
@@ -72,13 +71,8 @@ impl Writer<'_> {
         let (data, mut codes) =
             (self.data(&packet[0], &mut values), self.codes(packet, &mut values));
         let place = |out: &mut String, arg: &Arg| match *arg {
-            Arg::Value(index) => match values[index as usize] {
-                Operand::Symbol(symbol, offset) => {
-                    put!(out, "{}", self.names.address(symbol, offset))
-                }
-                other => put!(out, "{}", self.address(other)),
-            },
-            _ => put!(out, ".{:+}", arg.number(tables).unwrap_or(0) - tables.assembly.dot_offset),
+            Arg::Value(index) => self.print_value(out, values[index as usize]),
+            _ => print_distance(out, tables, arg.number(tables).unwrap_or(0)),
         };
         if codes.is_empty() {
             text.extend(assembly_text(self.function, &packet[0], self.names, self.cpu));

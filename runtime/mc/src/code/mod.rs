@@ -19,7 +19,7 @@ pub use decode::{Decoded, Reader, Relocated};
 pub use describe::describe;
 pub use encode::{Encoded, Fixup, Known, Site, encode, encode_data};
 pub use packet::{arrange, forwarded, in_slots};
-pub use print::{print, print_packet};
+pub use print::{print, print_distance, print_packet};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Code {

@@ -81,3 +81,8 @@ pub fn print_packet(
         out.push('\n');
     }
 }
+
+/// Writes the place that is so many bytes from the start of the instruction.
+pub fn print_distance(out: &mut String, tables: &Tables, distance: i64) {
+    put!(out, ".{:+}", distance - tables.assembly.dot_offset);
+}

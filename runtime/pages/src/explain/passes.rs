@@ -63,7 +63,7 @@ impl Builder {
             };
             if was_machine_code != Some(stage.is_machine_code) {
                 add(&new, 0);
-            } else if new_keys != old_keys || new != old {
+            } else if new != old {
                 for edit in capture_diff_slices(Algorithm::Patience, &old_keys, &new_keys) {
                     let (tag, before, after) = edit.as_tag_tuple();
                     if tag != DiffTag::Equal {

@@ -12,14 +12,13 @@ use crate::pseudocode::{arithmetic, pseudocode};
 
 /// What an instruction or an alternative shows.
 struct Entry {
-    anchor: String,
     name: &'static str,
     syntax: String,
     comments: Vec<String>,
     words: Vec<Word>,
     operands: Vec<OperandRow>,
     semantics: String,
-    /// Each is a heading and its text. None is empty.
+    /// Each is a heading and its text. One without text is not shown.
     facts: Vec<(&'static str, String)>,
     example: Option<Example>,
     lines: Vec<Link>,
@@ -103,7 +102,8 @@ impl Manual {
             }
             kinds.push((self.kind_link(id), alternatives));
         }
-        let entries = Vec::from_iter(tables.alternatives.iter().map(|own| self.alternative(own)));
+        let entry = |own: &Alternative| self.entry(&own.form, bits::of_alternative(own), own.value);
+        let entries = Vec::from_iter(tables.alternatives.iter().map(entry));
         for entry in &entries {
             self.list("operand", link(entry.name, name, entry.name), &entry.syntax);
         }
@@ -127,7 +127,6 @@ impl Manual {
             None => format!("{value} if {}", arithmetic(when, &names)),
         };
         Entry {
-            anchor: form.name.to_owned(),
             name: form.name,
             syntax: syntax(form),
             comments: self.sources.comments(form.origin),
@@ -168,14 +167,7 @@ impl Manual {
         ];
         let notes = Vec::from_iter(notes.iter().filter(|own| own.0).map(|own| own.1));
         entry.facts.extend([("Timing", self.timing(own)), ("Notes", notes.join(" "))]);
-        entry.facts.retain(|fact| !fact.1.is_empty());
         Entry { example, ..entry }
-    }
-
-    fn alternative(&self, own: &Alternative) -> Entry {
-        let mut entry = self.entry(&own.form, bits::of_alternative(own), own.value);
-        entry.facts.retain(|fact| !fact.1.is_empty());
-        entry
     }
 
     fn operand_row(&self, form: &Form, spec: &OperandSpec) -> OperandRow {

@@ -55,7 +55,7 @@ struct OpcodesPage<'a> {
 /// What is mapped for one instruction set.
 struct Mapper<'a> {
     manual: &'a Manual,
-    features: u64,
+    reader: Reader,
     /// The bytes of the shortest instruction.
     unit: usize,
     noise: Noise,
@@ -90,8 +90,9 @@ impl Manual {
                     words if words.is_empty() => "All instructions".to_owned(),
                     words => format!("With {words}"),
                 };
+                let reader = Reader::new(tables, features);
                 let mut mapper =
-                    Mapper { manual: self, features, unit, noise: Noise(1), maps: &mut maps };
+                    Mapper { manual: self, reader, unit, noise: Noise(1), maps: &mut maps };
                 mapper.map(title, &members, Fixed::default());
             }
             seen.push(ids);
@@ -115,10 +116,8 @@ fn fixed_bits(tables: &Tables, instruction: &Instruction) -> Fixed {
             for chunk in tables[layout].chunks {
                 match chunk.presence {
                     Presence::Variable(_) => break,
-                    Presence::Optional { usual, .. }
-                        if chunk.mask() & !mask != 0
-                            || chunk.of(encoding.fixed) == usual.into() => {}
-                    _ => {
+                    Presence::Optional { .. } => {}
+                    Presence::Always => {
                         let of = |own| tables.bytes(chunk.of(own), chunk.bytes.into());
                         bytes.extend(of(mask).zip(of(encoding.fixed)));
                     }
@@ -161,7 +160,7 @@ impl Mapper<'_> {
         names.join(", ")
     }
 
-    /// The bits that most members fix and that not all agree on, the most significant first.
+    /// The bits that most members fix, the most significant first.
     fn choose_bits(&self, members: &Members, taken: Fixed) -> Vec<u32> {
         let order = |bit: u32| (self.number(bit).0, std::cmp::Reverse(self.number(bit).1));
         let count = |bit: u32| members.iter().filter(|own| own.1.mask >> bit & 1 == 1).count();
@@ -244,6 +243,7 @@ impl Mapper<'_> {
         {
             *byte = *byte & !mask | bits;
         }
-        Reader::new(self.manual.tables, self.features).next(&bytes, 0, &[]).is_some()
+        self.reader.resume(&Default::default());
+        self.reader.next(&bytes, 0, &[]).is_some()
     }
 }

@@ -7,7 +7,6 @@ use super::{Frame, Link, Manual, SECTIONS, is_anonymous, link};
 use crate::bits;
 use crate::pseudocode::arithmetic;
 
-#[derive(Default)]
 struct Table {
     title: String,
     introduction: String,
