@@ -29,6 +29,7 @@ def : Frame {
   let Reach = 254;
   let ReachesDown = false;
   let Scratch = [R20];
+  let CallTemporaries = [];
 }
 
 def : CallingConv {

@@ -55,6 +55,7 @@ def : Frame {
   let Alignment = 2;
   let Reach = 32766;
   let Scratch = [AT];
+  let CallTemporaries = [];
 }
 
 def : CallingConv {

@@ -18,7 +18,7 @@ mod tools;
 
 pub use compile::{compile, compile_bitcode, compile_dump, explain};
 pub use tdc_backend::pipeline::pass_names;
-pub use tdc_backend::{FileType, Options, Output, RelocationModel, Target, hook, info};
+pub use tdc_backend::{FileType, Goal, Options, Output, RelocationModel, Target, hook, info};
 #[doc(hidden)]
 pub use tdc_check::{Sample, audit, probe, rules, samples};
 pub use tdc_ir::Error;

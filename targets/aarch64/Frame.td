@@ -7,6 +7,7 @@ def : Frame {
   let Alignment = 16;
   let Reach = 255;
   let Scratch = [X16];
+  let CallTemporaries = [X16, X17];
   let ExceptionRegisters = [X0, X1];
 }
 

@@ -76,6 +76,7 @@ include "DividedSyntax.td"
 def Advice : Tuning {
   let StepsAddresses = true;
   let PairsLoads = true;
+  let CompactRegisters = (add Low);
 }
 
 def Arm : Target {

@@ -20,6 +20,7 @@ class Aapcs<list<string> keywords, bit usesFloats> : CallingConv {
   let Arguments = !listconcat(floats, [CCIfType<[i32], InCore>, CCAssignToStack<4, 8>]);
   let Results = !listconcat(floats, [CCIfType<[i32], CCAssignToReg<CoreArguments, true>>]);
   let CalleeSaved = (add (sequence "D%u", 8, 15), (sequence "R%u", 4, 11), LR);
+  let TrustsExtension = true;
   let VaList = [VaAreaStart<0, i32, SavedCore>];
 }
 

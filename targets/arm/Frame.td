@@ -7,6 +7,7 @@ def : Frame {
   let Alignment = 8;
   let Reach = 255;
   let Scratch = [R12];
+  let CallTemporaries = [R12];
   let ExceptionRegisters = [R0, R1];
 }
 

@@ -12,6 +12,7 @@ def : Frame {
   let Reach = 1020;
   let ReachesDown = false;
   let Scratch = [R6, R12];
+  let CallTemporaries = [R12];
   let ExceptionRegisters = [R0, R1];
 }
 

@@ -9,6 +9,7 @@ def : Frame {
   let Alignment = 1;
   let Reach = 0x7fff;
   let Scratch = [R0];
+  let CallTemporaries = [];
 }
 
 // An interrupt must not find half of a new value. None comes right after they are allowed again.

@@ -16,6 +16,7 @@ defvar Scalars = [
 ];
 
 class Convention : CallingConv {
+  let TrustsExtension = true;
   let Results = [
     CCSplitVectors<>,
     CCIfType<[i32, f32], CCAssignToReg<[R0, R1]>>,

@@ -8,6 +8,7 @@ def : Frame {
   let Alignment = 8;
   let Reach = 63;
   let Scratch = [R28];
+  let CallTemporaries = [R14, R15, R28];
   let ExceptionRegisters = [R0, R1];
 }
 

@@ -74,6 +74,18 @@ let isCall = true in {
   let cc = 1, Semantics = [(call $to)] in defm BSR : Branch<"bsr", (ins)>;
 }
 
+// A function that is near is reached in a word.
+let Distance = word in def near_function : Symbol;
+class ToNearFunction<string name, bits<4> kind>
+    : TwoWords<(outs), (ins near_function:$to), name#".w\t$to">, SpecialCase {
+  bits<16> to;
+  let Inst = {0b0110, kind, 0b00000000, to};
+  let Relocation = R_68K_PC16;
+  let isSelected = false;
+}
+let isCall = true, Semantics = [(call $to)] in def NEARCALL : ToNearFunction<"bsr", 1>;
+def : ShorterCall<(JSR (Absolute $to)), (NEARCALL $to)>;
+
 let isReturn = true in {
   def RTS : Bare<"rts", 0x4e75, [(ret)]>;
   def RTR : Bare<"rtr", 0x4e77> {
@@ -108,3 +120,5 @@ def InVolatile : EA<(ins Volatile:$base), "($base)", [(i32 $base)]> {
 let isReturn = true, Uses = [SP] in
 def TAIL : WithAddress<(ins OneOf<[InVolatile, Absolute]>:$at), "jmp\t$at", 0b0100111011,
                        [(tail_call $at)]>, SpecialCase;
+let isReturn = true, Uses = [SP], Semantics = [(br $to)] in def NEARTAIL : ToNearFunction<"bra", 0>;
+def : ShorterCall<(TAIL (Absolute $to)), (NEARTAIL $to)>;

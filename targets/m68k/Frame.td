@@ -6,6 +6,7 @@ def : Frame {
   let Alignment = 4;
   let Reach = 32767;
   let Scratch = [A4, A5];
+  let CallTemporaries = [];
   let ExceptionRegisters = [D0, D1];
 }
 

@@ -9,6 +9,7 @@ let Splits = true in def InWords : CCAssignToReg<[A0, A1, A2, A3], true>;
 let Adjoins = true in def SavedWords : VaSaveArea<[A0, A1, A2, A3], i32>;
 
 def O32 : CallingConv {
+  let TrustsExtension = true;
   let Arguments = [
     CCIfVarArg<CCAsInteger<>>,
     CCIfType<[f32], InSingles>,

@@ -9,6 +9,7 @@ def : Frame {
   let Reach = 32767;
   let HomeArea = 16;
   let Scratch = [AT];
+  let CallTemporaries = [AT, T9];
   let ExceptionRegisters = [A0, A1];
 }
 

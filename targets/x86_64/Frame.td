@@ -7,6 +7,7 @@ def : Frame {
   let Reach = 0x7fffffff;
   let RedZone = 128;
   let Scratch = [R11];
+  let CallTemporaries = [];
   let ExceptionRegisters = [RAX, RDX];
 }
 

@@ -33,6 +33,7 @@ class Standard<bit usesFloats> : CallingConv {
   ];
   let CalleeSaved = (add !if(usesFloats, (sequence "FS%u", 0, 11), (add)),
                          (sequence "S%u", 1, 11), S0, RA);
+  let TrustsExtension = true;
   let VaList = [VaAreaStart<0, i64, SavedIntegers>];
 }
 

@@ -9,6 +9,7 @@ def : Frame {
   let Alignment = 16;
   let Reach = 2047;
   let Scratch = [T6];
+  let CallTemporaries = [T1];
   let ExceptionRegisters = [A0, A1];
 }
 

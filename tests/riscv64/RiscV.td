@@ -25,7 +25,10 @@ include "InlineAssembly.td"
 include "Probe.td"
 include "Simulation.td"
 
+def Advice : Tuning { let CompactRegisters = (add GPRC); }
+
 def RiscV : Target {
+  let Tuned = Advice;
   let Architectures = ["riscv64"];
   let DataLayout = "e-m:e-p:64:64-i64:64-i128:128-n32:64-S128";
   let BooleanType = i32;

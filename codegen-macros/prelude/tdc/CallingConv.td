@@ -172,6 +172,8 @@ class CallingConv : Conditional {
   int EntryAlignment = ?;
   // The members of a struct that is returned in registers lie side by side, as an array of bytes.
   bit PacksResults = false;
+  // Every compiler extends a value that the IR marks `zeroext` or `signext`, so its receiver need not.
+  bit TrustsExtension = false;
   // Instructions that come before the prologue, written as in a `Recipe`, and the bytes that they
   // leave on the stack for `Return` to take off.
   dag Entry = ?;

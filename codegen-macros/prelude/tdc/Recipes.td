@@ -87,6 +87,10 @@ class Shorter<dag from, dag to, list<dag> when = []> : Peephole<from, to, when>;
 // One shorter branch in place of a comparison and its branch, wherever it reaches.
 class ShorterBranch<dag from, dag to> : Peephole<from, to>;
 
+// A shorter call or tail call, for code that is to be small. It is used where the function is in the
+// same section, and sure to be within the `Distance` of the new `Symbol`.
+class ShorterCall<dag from, dag to> : Peephole<from, to>;
+
 // How an instruction without a `PredicateOperand` runs only under the condition `$if`.
 class Predicated<dag from, dag to> : Peephole<from, to>;
 

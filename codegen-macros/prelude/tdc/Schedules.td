@@ -37,6 +37,9 @@ class Tuning {
   bit HasLongProducts = false;
   // Loops start at a multiple of so many bytes, except in code that is to be small.
   int LoopAlignment = 1;
+  // The registers that the `Shorter` encodings can name, as in `(add Low)`. The allocator keeps
+  // them for the values that are used most.
+  dag CompactRegisters = ?;
 }
 
 // `count` identical functional units.

@@ -142,4 +142,7 @@ class Frame : Conditional {
   list<Register> Scratch;
   // Where a landing pad finds the exception, and its selector. Without them, `invoke` is an error.
   list<Register> ExceptionRegisters = [];
+  // What a linker's code between a call and its function, such as a `Veneer`, may overwrite. Once
+  // this is set, even to `[]`, a caller keeps values in the registers that its callee leaves alone.
+  list<Register> CallTemporaries = ?;
 }

@@ -62,6 +62,7 @@ impl<'a> Description<'a> {
                 .map(|_| alignment(def, "EntryAlignment"))
                 .transpose()?,
             packs_results: def.get("PacksResults")?,
+            trusts_extension: def.get("TrustsExtension")?,
             entry: code("Entry")?,
             entry_bytes: def.get::<u16>("EntryBytes")?.into(),
             returns: code("Return")?,
@@ -213,6 +214,10 @@ impl<'a> Description<'a> {
             red_zone: def.get::<u16>("RedZone")?.into(),
             scratch: self.storage_list(def, "Scratch")?,
             exception,
+            call_temporaries: match def.get::<Option<Vec<Def>>>("CallTemporaries")? {
+                Some(_) => Some(self.storage_list(def, "CallTemporaries")?),
+                None => None,
+            },
         })
     }
 }

@@ -95,6 +95,11 @@ impl<'a> Description<'a> {
 
     pub(super) fn tuning(&self, target: Def<'a>) -> Checked<Tuning> {
         let def: Def = target.get("Tuned")?;
+        let compact = match def.get::<Option<tdlang::Dag>>("CompactRegisters")? {
+            Some(_) => self.register_set(def, def.get("CompactRegisters")?)?,
+            None => Vec::new(),
+        };
+        let compact = compact.iter().map(|reg| self.registers[reg.index()].storage).collect();
         Ok(Tuning {
             steps_addresses: def.get("StepsAddresses")?,
             pairs_loads: def.get("PairsLoads")?,
@@ -104,6 +109,7 @@ impl<'a> Description<'a> {
             scarce_registers: def.get("ScarceRegisters")?,
             has_long_products: def.get("HasLongProducts")?,
             loop_alignment: alignment(def, "LoopAlignment")?,
+            compact_registers: keep(compact),
         })
     }
 

@@ -81,6 +81,7 @@ pub(super) struct Emitter<'d, 'a> {
     pub(super) guards: Vec<Guard>,
     pub(super) requires: Requires,
     pub(super) cost: i32,
+    pub(super) size_cost: i32,
     pub(super) instructions: Vec<InstructionId>,
     /// The registers that its instructions and alternatives write without naming them.
     pub(super) defs: Vec<Reg>,
@@ -100,6 +101,7 @@ impl<'d, 'a> Emitter<'d, 'a> {
             guards: Vec::new(),
             requires,
             cost: 0,
+            size_cost: 0,
             instructions: Vec::new(),
             defs: Vec::new(),
         })
@@ -173,8 +175,10 @@ impl<'d, 'a> Emitter<'d, 'a> {
                     owner.error(format!("`{}` has no result to use as an operand", form.name))
                 );
             }
-            self.cost += INSTRUCTION_COST * i32::from(def.get::<u8>("Cost")?)
-                + i32::from(d.instructions[id.index()].least_size);
+            match (def.get::<u8>("Cost")?.into(), &d.instructions[id.index()]) {
+                (count, own) if own.is_pseudo => self.add_unknown(count),
+                (count, own) => self.add_cost(count, own.least_size),
+            }
             self.instructions.push(id);
             return Ok(Emit::Instruction(id, self.arguments(tree, form)?));
         } else if let Some(def) = tree.def("Alternative") {
@@ -182,7 +186,11 @@ impl<'d, 'a> Emitter<'d, 'a> {
             if kind.is_some_and(|kind| !kind.alternatives().contains(&id)) {
                 return Err(misfit());
             }
-            self.cost += i32::from(d.alternatives[id.index()].size());
+            let own = &d.alternatives[id.index()];
+            let is_literal =
+                matches!(kind, Some(OperandKind::Choice { purpose: Purpose::Literal(_), .. }));
+            // An entry of a pool often has other users.
+            self.add_cost(0, if is_literal { own.form.bits.width / 16 } else { own.size() });
             return Ok(Emit::Alternative(id, self.arguments(tree, d.sound_form(def)?)?));
         } else if let Some(def) = tree.def("Register") {
             let register = d.storage(def);
@@ -215,10 +223,22 @@ impl<'d, 'a> Emitter<'d, 'a> {
             ) if self.mode == Mode::Allocated && self.pass_on(slot, wanted) => {}
             (Some(OperandKind::Choice { .. }), ..) => return Err(misfit()),
             (Some(_), ..) if self.mode == Mode::Assemble => {}
-            (Some(_), ..) if takes_register => self.cost += INSTRUCTION_COST,
+            (Some(_), ..) if takes_register => self.add_unknown(1),
             _ => return Err(misfit()),
         }
         Ok(Emit::Value(expr))
+    }
+
+    /// Each cost counts one of the two, and lets the other break ties.
+    fn add_cost(&mut self, instructions: i32, bytes: u8) {
+        self.cost += INSTRUCTION_COST * instructions + i32::from(bytes);
+        self.size_cost += self.description.cost_of_byte * i32::from(bytes) + instructions;
+    }
+
+    /// So many instructions whose bytes are not known yet.
+    fn add_unknown(&mut self, instructions: i32) {
+        self.cost += INSTRUCTION_COST * instructions;
+        self.size_cost += INSTRUCTION_COST * instructions;
     }
 
     /// `PART`, `into`, `otherwise` and `provides`, if `tree` is one of them.
@@ -291,7 +311,7 @@ impl<'d, 'a> Emitter<'d, 'a> {
                 self.mode != Mode::Select || held.iter().all(|one| alternatives.contains(one))
             }
             (Some(Immediate(_) | Symbol { .. }), Some((_, Register(_)))) => {
-                self.cost += INSTRUCTION_COST;
+                self.add_unknown(1);
                 self.mode == Mode::Select
             }
             (None | Some(Register(_)), None | Some((_, Register(_)))) => true,

@@ -66,6 +66,8 @@ pub(crate) struct Description<'a> {
     owners: Vec<Def<'a>>,
     /// The patterns from this one on were found in semantics.
     first_found: usize,
+    /// In a pattern's `size_cost`.
+    cost_of_byte: i32,
     /// Forms with mistakes. They have placeholders in the tables.
     broken: FxHashSet<Def<'a>>,
     mistakes: Rc<RefCell<Vec<Diagnostic>>>,
@@ -118,6 +120,7 @@ fn build<'a>(
         yields: Vec::new(),
         owners: Vec::new(),
         first_found: 0,
+        cost_of_byte: 0,
         broken: FxHashSet::default(),
         mistakes,
     };

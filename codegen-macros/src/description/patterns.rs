@@ -17,6 +17,10 @@ struct Read<'a> {
 impl<'a> Description<'a> {
     /// Reads all patterns, and returns those that select instructions.
     pub(super) fn read_patterns(&mut self) -> Stage<Vec<PatternId>> {
+        // An instruction of the mean size costs the same for speed and for size.
+        let sizes = self.instructions.iter().map(|own| i32::from(own.least_size));
+        let count = sizes.clone().filter(|&size| size > 0).count() as i32;
+        self.cost_of_byte = INSTRUCTION_COST * count / sizes.sum::<i32>().max(1);
         let inline = self.sound("Form", |d, def| {
             Tree::list(def, "Pattern")
                 .and_then(|trees| d.own_patterns(def, trees).collect::<Checked<Vec<_>>>())
@@ -190,6 +194,7 @@ impl<'a> Description<'a> {
                 emits,
                 slots: emitter.names.count(),
                 cost: emitter.cost - bonus * INSTRUCTION_COST,
+                size_cost: emitter.size_cost - bonus * INSTRUCTION_COST,
                 is_own: !owner.is_a("Pattern"),
                 keeps_accesses: !owner.is_a("Pattern") || owner.get("KeepsAccesses")?,
                 requires: emitter.requires,

@@ -137,6 +137,8 @@ impl<'a> Description<'a> {
             (Occasion::Predicating, &["if"])
         } else if def.is_a("ShorterBranch") {
             (Occasion::Branching, &[])
+        } else if def.is_a("ShorterCall") {
+            (Occasion::Calling, &[])
         } else if def.is_a("Unfold") {
             (Occasion::Unfolding, &[])
         } else if def.is_a("Borrowing") {

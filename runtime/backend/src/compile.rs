@@ -7,17 +7,18 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tdc_ir::{Body, Definition, Error, Fault, GlobalId, Linking, Module, Source, locate_each};
+use tdc_ir::{
+    Body, Definition, Error, Fault, GlobalId, Goal, Linking, Module, Source, locate_each,
+};
 use tdc_mc::assembler::{Assembled, Assembler};
 use tdc_mc::statement::Statement;
 use tdc_tables::Request;
 
+use crate::across::{Callees, Plan};
 use crate::emit::{Printer, Written};
-use crate::pipeline::{
-    Product, check_pass_names, compile_function, explain_function, pass_names, resume_function,
-};
+use crate::pipeline::{Product, Progress, Unit, check_pass_names, pass_names};
 use crate::story::Story;
-use crate::{FileType, Options, Target, requests};
+use crate::{FileType, Options, Target, requests, small};
 use tdc_cpu::Cpu;
 use tdc_cpu::failure::Failure;
 use tdc_ir::text::write_module;
@@ -68,7 +69,7 @@ pub fn compile(
     options: &Options,
 ) -> Result<Output, Error> {
     let compiler = Compiler::new(target, triple, source, text, options)?;
-    let mut products = compiler.globals().map_err(|fault| fault.locate(text))?;
+    let mut products = compiler.globals(None).map_err(|fault| fault.locate(text))?;
     let start = Instant::now();
     let mut output = compiler.write(&products)?;
     let write_time = start.elapsed();
@@ -116,7 +117,14 @@ pub fn explain(
     let mut timed = options.clone();
     timed.time_passes = true;
     let compiler = Compiler::new(target, triple, source, text, &timed)?;
-    ids.into_iter().map(|id| compiler.story(id).map_err(|fault| fault.locate(text))).collect()
+    // A function's code depends on the others', so all are compiled first.
+    let mut plans = FxHashMap::default();
+    let products = compiler.globals(Some(&mut plans)).map_err(|fault| fault.locate(text))?;
+    let story = |(id, product): &(GlobalId, Product)| {
+        compiler.story(*id, product, plans.remove(id).unwrap_or_default())
+    };
+    let chosen = products.iter().filter(|(id, _)| ids.contains(id));
+    chosen.map(story).collect::<Result<_, _>>().map_err(|fault| fault.locate(text))
 }
 
 /// The processor of each function. Most modules have only one or two different ones.
@@ -131,6 +139,7 @@ impl Processors {
         target: &'static Target,
         usual: Request,
         linking: Linking,
+        least: Goal,
     ) -> Result<Processors, Fault> {
         let (mut all, mut indices) = (Vec::new(), FxHashMap::default());
         let mut known = FxHashMap::default();
@@ -140,14 +149,16 @@ impl Processors {
             }
             let (processor, features) =
                 (global.attributes.processor.as_deref(), &*global.attributes.features);
-            let index = match known.entry((processor, features)) {
+            let goal = global.attributes.goal.max(least);
+            let index = match known.entry((processor, features, goal)) {
                 Entry::Occupied(entry) => *entry.get(),
                 Entry::Vacant(entry) => {
                     let fault = |why: String| Fault::new(global.origin, why);
-                    let cpu =
+                    let mut cpu =
                         Cpu::chosen(target, Request { processor, features, ..usual }, linking)
                             .map_err(fault)?;
                     requests::check_linking(&cpu, linking).map_err(fault)?;
+                    cpu.goal = goal;
                     all.push(cpu);
                     *entry.insert(all.len() - 1)
                 }
@@ -170,6 +181,7 @@ struct Compiler<'a> {
     options: &'a Options,
     printer: Printer<'a>,
     processors: Processors,
+    callees: Callees,
     /// The processor for what is outside any function.
     usual: Cpu,
 }
@@ -189,27 +201,41 @@ impl<'a> Compiler<'a> {
         request.abi = module.settings.abi.as_deref().filter(|_| !request.is_foreign);
         requests::check_module(module, tables, request.is_foreign).map_err(locate)?;
         let linking = requests::linking(module, tables, options);
+        let usual = Cpu::chosen(target, request, linking).map_err(Error::new)?;
+        let may_spare = options.optimise && usual.frame.call_temporaries.is_some();
         Ok(Compiler {
+            callees: if may_spare { Callees::new(source) } else { Callees::default() },
             source,
             text,
             request,
             options,
-            usual: Cpu::chosen(target, request, linking).map_err(Error::new)?,
-            processors: Processors::new(module, target, request, linking).map_err(locate)?,
+            usual,
+            processors: Processors::new(module, target, request, linking, options.goal)
+                .map_err(locate)?,
             printer: Printer::new(source, tables, linking, options).map_err(locate)?,
         })
     }
 
-    fn story(&self, id: GlobalId) -> Result<Story, Fault> {
-        let origin = self.printer.module.globals[id].origin;
-        let (Some(times), Body::Function(function)) =
-            (self.global(id)?.times, self.source.body(id)?)
+    /// `product` and `plan` are what compiling the function has given.
+    fn story(&self, id: GlobalId, product: &Product, plan: Plan) -> Result<Story, Fault> {
+        let (Some(times), Body::Function(function)) = (&product.times, self.source.body(id)?)
         else {
+            let origin = self.printer.module.globals[id].origin;
             return Err(Fault::new(origin, "only a function can be explained"));
         };
         let cpu = self.processors.of(id).unwrap_or(&self.usual);
-        explain_function((&self.printer, self.text), id, function, cpu, &times)
-            .map_err(|failure| Fault::new(origin, failure.message))
+        let unit = Unit::of(&self.printer, &self.callees, id, function, cpu);
+        let story = unit.and_then(|mut unit| {
+            unit.plan = plan;
+            unit.explain(self.text, times)
+        });
+        story.map_err(|failure| self.blame(id, failure))
+    }
+
+    fn blame(&self, id: GlobalId, failure: Failure) -> Fault {
+        let global = &self.printer.module.globals[id];
+        let message = format!("in `@{}`: {}", global.name, failure.message);
+        Fault::new(failure.origin.unwrap_or(global.origin), message)
     }
     fn encodes(&self) -> bool {
         self.options.file_type == FileType::Object && self.options.stop_after.is_none()
@@ -229,24 +255,47 @@ impl<'a> Compiler<'a> {
     }
 
     /// Compiles the module's own globals, and then those on demand that they call.
-    fn globals(&self) -> Result<Vec<(GlobalId, Product)>, Fault> {
+    /// `plans` gets that of each function that has one.
+    fn globals(
+        &self,
+        mut plans: Option<&mut FxHashMap<GlobalId, Plan>>,
+    ) -> Result<Vec<(GlobalId, Product)>, Fault> {
         let globals = &self.printer.module.globals;
         let mut ids: Vec<_> = globals.keys().filter(|&id| !globals[id].is_on_demand).collect();
         // A long function that started last would leave the other threads idle.
-        ids.sort_by_key(|&id| Reverse(self.source.weight(id)));
+        ids.sort_by_key(|&id| (self.callees.height(id), Reverse(self.source.weight(id))));
         let mut results = self.in_parallel(&ids);
         // The first error in the text is the one reported, whichever thread found which.
         results.sort_unstable_by_key(|(id, _)| *id);
-        let mut products = Vec::with_capacity(results.len());
+        let (mut products, mut waiting) = (Vec::with_capacity(results.len()), Vec::new());
         for (id, result) in results {
-            products.push((id, result?));
+            match result? {
+                Progress::Done(product) => products.push((id, product)),
+                Progress::Waiting(unit) => waiting.push(*unit),
+            }
         }
+        for unit in small::plan(&self.printer, waiting).map_err(|(id, why)| self.blame(id, why))? {
+            let id = unit.context.id;
+            if let Some(plans) = &mut plans {
+                plans.entry(id).or_insert_with(|| unit.plan.clone());
+            }
+            let product = self.finish(unit)?;
+            match products.last_mut() {
+                Some((last, own)) if *last == id => own.append(product),
+                _ => products.push((id, product)),
+            }
+        }
+        products.sort_by_key(|(id, _)| *id);
+
         let mut wanted: Vec<_> =
             products.iter().flat_map(|(_, product)| &product.demands).copied().collect();
         let mut done = FxHashSet::default();
         while let Some(id) = wanted.pop() {
             if done.insert(id) {
-                let product = self.global(id)?;
+                let product = match self.global(id)? {
+                    Progress::Done(product) => product,
+                    Progress::Waiting(unit) => self.finish(*unit)?,
+                };
                 wanted.extend(&product.demands);
                 products.push((id, product));
             }
@@ -254,7 +303,7 @@ impl<'a> Compiler<'a> {
         Ok(products)
     }
 
-    fn in_parallel(&self, ids: &[GlobalId]) -> Vec<(GlobalId, Result<Product, Fault>)> {
+    fn in_parallel(&self, ids: &[GlobalId]) -> Vec<(GlobalId, Result<Progress<'_>, Fault>)> {
         let next = AtomicUsize::new(0);
         let work = || {
             let own = std::iter::from_fn(|| ids.get(next.fetch_add(1, Ordering::Relaxed)));
@@ -272,39 +321,49 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    fn global(&self, id: GlobalId) -> Result<Product, Fault> {
+    fn global(&self, id: GlobalId) -> Result<Progress<'_>, Fault> {
+        let _promise = self.callees.promise(id);
         let (printer, options) = (&self.printer, self.options);
         let global = &printer.module.globals[id];
         if global.address_space != 0 && self.usual.tables.space(global.address_space).is_none() {
             let why = format!("the target has no address space {}", global.address_space);
             return Err(Fault::new(global.origin, why));
         }
-        let only = |statements| Product {
-            written: Written { statements, described: None },
-            ..Product::default()
+        let only = |statements| {
+            let written = Written { statements, described: None };
+            Progress::Done(Product { written, ..Product::default() })
         };
         let start = options.time_passes.then(Instant::now);
         let cpu = self.processors.of(id).unwrap_or(&self.usual);
-        let blame = |failure: Failure| {
-            let message = format!("in `@{}`: {}", global.name, failure.message);
-            Fault::new(failure.origin.unwrap_or(global.origin), message)
-        };
-        let mut product = match global.definition {
-            own if own != Definition::Function && options.stop_after.is_some() => {
-                Product::default()
-            }
+        let progress = match global.definition {
+            own if own != Definition::Function && options.stop_after.is_some() => only(Vec::new()),
             Definition::Elsewhere => only(printer.attributes(id, false).collect()),
             _ if let Some(reader) = self.source.text(id) => {
-                resume_function(printer, id, reader, cpu).map_err(blame)?
+                Unit::resumed(printer, &self.callees, id, reader, cpu)
+                    .and_then(|unit| unit.begin(start))
+                    .map_err(|failure| self.blame(id, failure))?
             }
             _ => match self.source.body(id)? {
                 Body::Variable(data) => only(printer.variable(id, data)?),
                 Body::Address(target) => only(printer.alias(id, &target)),
-                Body::Function(function) => {
-                    compile_function(printer, id, function, cpu, start).map_err(blame)?
-                }
+                Body::Function(function) => Unit::of(printer, &self.callees, id, function, cpu)
+                    .and_then(|unit| unit.begin(start))
+                    .map_err(|failure| self.blame(id, failure))?,
             },
         };
+        Ok(match progress {
+            Progress::Done(product) => Progress::Done(self.printed(product)),
+            waiting => waiting,
+        })
+    }
+
+    fn finish(&self, unit: Unit) -> Result<Product, Fault> {
+        let id = unit.context.id;
+        Ok(self.printed(unit.finish().map_err(|failure| self.blame(id, failure))?))
+    }
+
+    /// Assembly is printed at once, on the thread that has made it.
+    fn printed(&self, mut product: Product) -> Product {
         if !self.encodes() {
             let mut text = String::new();
             for statement in &product.written.statements {
@@ -312,7 +371,7 @@ impl<'a> Compiler<'a> {
             }
             product.written.statements = vec![Statement::Text(text)];
         }
-        Ok(product)
+        product
     }
 
     /// Joins the products into the object or the assembly.

@@ -2,9 +2,12 @@
 //!
 //! After `tdc-lower`, a function goes through the folders in this order: `select`, `optimise` and
 //! `allocate` in turns, `finish` and `emit`. `machine` has the machine code that they share, and
-//! `pipeline` the table of passes. This crate is the contract among tdc's own; `tdc-runtime` offers
+//! `pipeline` the table of passes. `across` has those that look at other functions.
+//!
+//! This crate is the contract among tdc's own; `tdc-runtime` offers
 //! the part of it that is a stable interface.
 
+mod across;
 mod allocate;
 mod compile;
 mod debug;
@@ -16,6 +19,7 @@ mod optimise;
 pub mod pipeline;
 mod requests;
 mod select;
+mod small;
 pub mod story;
 #[cfg(test)]
 mod tests;
@@ -23,3 +27,4 @@ mod tests;
 pub use compile::{Output, compile, explain};
 pub use tdc_cpu::{Cpu, FileType, Options, RelocationModel, Target};
 pub use tdc_cpu::{addressing, failure, hook, info, target};
+pub use tdc_ir::Goal;

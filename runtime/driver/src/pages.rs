@@ -22,7 +22,7 @@ pub(crate) fn explain(targets: &[&'static Target], arguments: &Explain) -> Resul
         return Err("error: the flags after `--` are for C, and the input is IR".to_owned());
     } else {
         let (bytes, mut options) = (files::read(input)?, arguments.common.options());
-        options.optimise = arguments.level != "0";
+        crate::arguments::set_level(&mut options, &arguments.level);
         let ir = match tdc_runtime::is_bitcode(&bytes) {
             true => tdc_runtime::bitcode_text(&bytes)
                 .map_err(|error| located(input, "error", &error))?,

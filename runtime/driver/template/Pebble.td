@@ -145,6 +145,7 @@ def : Frame {
   let Alignment = 2;
   let Reach = 32767;
   let Scratch = [];
+  let CallTemporaries = [];
 }
 
 def : CallingConv {

@@ -15,7 +15,7 @@ pub struct Attributes {
     pub returns_twice: bool,
     pub never_unwinds: bool,
     pub wants_unwind_table: bool,
-    pub prefers_size: bool,
+    pub goal: Goal,
     pub forbids_tail_calls: bool,
     pub forbids_jump_tables: bool,
     /// Vector registers are used only for what is a vector in the IR.
@@ -48,6 +48,18 @@ pub struct Attributes {
     /// What to say about a call of it.
     pub call_error: Option<String>,
     pub call_warning: Option<String>,
+}
+
+/// What code is optimised for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Goal {
+    #[default]
+    Speed,
+    /// Small code that is still quick in its loops, as with `-Os`.
+    Size,
+    /// The smallest code, however slow, as with `-Oz`.
+    LeastSize,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
-use crate::{Attributes, Dag, Fault, Objects, Result, Settings, Ty};
+use crate::{Attributes, Dag, Data, Fault, Objects, Op, Result, Settings, Symbol, Ty};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct GlobalId(u32);
@@ -32,6 +32,12 @@ pub trait Source: Sync {
 
     /// About how many bytes of text the body is, which says how long it takes to compile.
     fn weight(&self, id: GlobalId) -> usize;
+
+    /// The globals that a function calls by name, found without reading it. They only decide the
+    /// order of compiling, so the list may be incomplete.
+    fn callees(&self, _function: GlobalId) -> Vec<GlobalId> {
+        Vec::new()
+    }
 }
 
 /// A module whose bodies are all in memory.
@@ -245,6 +251,18 @@ impl Source for Program {
             _ => 0,
         }
     }
+
+    fn callees(&self, function: GlobalId) -> Vec<GlobalId> {
+        let Some(Body::Function(Function { dag, .. })) = &self.bodies[function] else {
+            return Vec::new();
+        };
+        let calls = dag.nodes.values().filter(|node| node.op == Op::Call);
+        let named = calls.filter_map(|call| match dag[call.args()[0]].data {
+            Data::Symbol { symbol: Symbol::Global(id), .. } => Some(id),
+            _ => None,
+        });
+        named.collect()
+    }
 }
 
 impl Module {
@@ -273,6 +291,19 @@ impl Module {
         let start = all.partition_point(|&own| own < function);
         let end = all.partition_point(|&own| own <= function);
         (start as u32..end as u32).map(LabelId::from_u32)
+    }
+}
+
+impl Global {
+    /// Whether no linker or loader can put another definition in the place of the module's own.
+    pub fn is_final(&self) -> bool {
+        let is_bound = match self.linkage {
+            Linkage::Private | Linkage::Internal => true,
+            Linkage::External => self.is_local,
+            _ => false,
+        };
+        let is_defined = matches!(self.definition, Definition::Function | Definition::Variable);
+        is_bound && is_defined && self.group.is_none() && !self.is_on_demand
     }
 }
 

@@ -20,6 +20,8 @@ data! {
         pub entry_alignment: Option<u32>,
         /// Several results are returned as the array of their bytes.
         pub packs_results: bool,
+        /// A narrow value that the IR marks as extended is sure to be so.
+        pub trusts_extension: bool,
         /// What comes before the prologue, and the bytes that it leaves on the stack.
         pub entry: Option<Emit>,
         pub entry_bytes: u32,
@@ -152,6 +154,8 @@ data! {
         pub scratch: &'static [Reg],
         /// Where a landing pad finds the exception, and its selector.
         pub exception: &'static [Reg],
+        /// What a linker's code between a call and its function may overwrite, if that is known.
+        pub call_temporaries: Option<&'static [Reg]>,
     }
 }
 

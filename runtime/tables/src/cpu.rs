@@ -21,6 +21,7 @@ data! {
         pub scarce_registers: u32,
         pub has_long_products: bool,
         pub loop_alignment: u32,
+        pub compact_registers: &'static [Reg],
     }
 
     pub struct Feature {

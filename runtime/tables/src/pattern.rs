@@ -18,6 +18,8 @@ data! {
         pub slots: u8,
         /// What its instructions cost, where an ordinary one costs [`INSTRUCTION_COST`].
         pub cost: i32,
+        /// The same where it is their bytes that count.
+        pub size_cost: i32,
         /// It is that of an instruction or an alternative itself.
         pub is_own: bool,
         /// Its instructions make just the accesses that it matches, so those may be volatile.
@@ -276,6 +278,8 @@ Provide(Op, &'static [u8], &'static Emit),
         Shortening,
         /// Once distances are known, on the group that ends in a branch.
         Branching,
+        /// Once it is known how far the function that is called may be.
+        Calling,
         /// To replace a pseudo-instruction.
         Unfolding,
     }

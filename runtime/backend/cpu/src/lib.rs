@@ -5,6 +5,7 @@
 //! two cannot disagree. This crate is a contract among tdc's own; `tdc-runtime` offers the part of it
 //! that is a stable interface.
 
+mod cost;
 mod cpu;
 pub mod failure;
 pub mod hook;

@@ -186,7 +186,8 @@ impl<'a> Matcher<'a> {
         }
         let gain = self.matches(&pattern.matches, node, folding, found)?;
         self.guards_hold(pattern, found.base).then(|| Found {
-            score: gain - pattern.cost + self.register_merit(&pattern.emits, found.base, wanted),
+            score: gain - self.cpu.cost_of(pattern)
+                + self.register_merit(&pattern.emits, found.base, wanted),
             ..found
         })
     }

@@ -1,5 +1,6 @@
 //! What a caller can choose about compiling.
 
+use tdc_ir::Goal;
 use tdc_tables::{Request, Tables};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +39,8 @@ pub struct Options {
     /// Features to turn on or off, as in `+a,-b`.
     pub features: String,
     pub optimise: bool,
+    /// What every function is optimised for, unless its own attributes ask for still smaller code.
+    pub goal: Goal,
     pub file_type: FileType,
     /// In place of what the module's flags say.
     pub relocation_model: Option<RelocationModel>,
@@ -75,6 +78,7 @@ impl Default for Options {
             cpu: None,
             features: String::new(),
             optimise: true,
+            goal: Goal::Speed,
             file_type: FileType::Assembly,
             relocation_model: None,
             with_builtins: false,

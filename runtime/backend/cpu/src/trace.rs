@@ -56,7 +56,7 @@ impl Matcher<'_> {
             if !is_rival || mentioned.contains(&pattern.origin) {
                 continue;
             }
-            let most = SAVED * (size(tables, &pattern.matches) - 1) - pattern.cost;
+            let most = SAVED * (size(tables, &pattern.matches) - 1) - self.cpu.cost_of(pattern);
             if chosen.is_none_or(|found| most > found.score)
                 && let Some(why_not) = self.objection(id, node, chosen, wanted)
             {

@@ -18,7 +18,7 @@ impl Builder<'_> {
         let most = MAX_INLINE_ACCESSES * self.cpu.word.bytes();
         (0..=most.into()).contains(&size)
             && self.pieces(0, size as u32, access).len() as u32
-                <= if self.objects.attributes.prefers_size {
+                <= if self.cpu.prefers_size() {
                     MAX_INLINE_ACCESSES / 3
                 } else {
                     MAX_INLINE_ACCESSES
@@ -160,7 +160,7 @@ impl Builder<'_> {
         let (cpu, attributes) = (self.cpu, &self.objects.attributes);
         let (is_fill, word) = (matches!(op, Op::MemSet | Op::InlineSet), cpu.word.bytes());
         let size = u32::try_from(self.dag.constant(size)?).ok()?;
-        let words = match (is_fill, attributes.prefers_size) {
+        let words = match (is_fill, cpu.prefers_size()) {
             (true, false) => questions::LEAST_WORDS_TO_FILL..=2 * MAX_WORDS_IN_VECTORS,
             (true, true) => questions::LEAST_WORDS_TO_FILL..=MAX_WORDS_IN_VECTORS / 2,
             (false, false) => 2..=MAX_WORDS_IN_VECTORS,

@@ -260,7 +260,13 @@ impl<'a> Builder<'a> {
     }
 
     /// The parts of `values`, from the registers that were read and from the caller's stack.
-    fn receive(&mut self, values: &[Passed], placements: &[Placement], registers: Nodes) -> Nodes {
+    fn receive(
+        &mut self,
+        convention: &Convention,
+        values: &[Passed],
+        placements: &[Placement],
+        registers: Nodes,
+    ) -> Nodes {
         let (mut parts, mut registers) = (Nodes::new(), registers.into_iter());
         for (value, placement) in values.iter().zip(placements) {
             if let Some(size) = value.by_value {
@@ -289,6 +295,12 @@ impl<'a> Builder<'a> {
             for part in passed.iter_mut().filter(|_| placement.padding > 0) {
                 let shift = if value.extension == Op::SExt { Op::Sra } else { Op::Srl };
                 *part = self.with(shift, *part, placement.padding.into());
+            }
+            if let [only] = passed[..]
+                && convention.trusts_extension
+                && self.dag.op(only) == Op::ReadReg
+            {
+                self.assume_extended(only, value.ty.bits(), value.extension);
             }
             self.incoming(value, placement.element, &passed, &mut parts);
         }
@@ -325,7 +337,7 @@ impl<'a> Builder<'a> {
         match (results, buffer) {
             (Some(results), _) => {
                 let registers = self.read_registers(&results);
-                self.receive(&prototype.results, &results, registers)
+                self.receive(self.convention(prototype), &prototype.results, &results, registers)
             }
             (None, buffer) => {
                 let parts =
@@ -432,7 +444,7 @@ impl<'a> Builder<'a> {
         if prototype.variadic {
             entry.unnamed = self.save_unnamed(convention, &assigner);
         }
-        let mut parts = self.receive(&parameters, &placements, registers);
+        let mut parts = self.receive(convention, &parameters, &placements, registers);
         // After a failure there are too few.
         let types = Passed::elements(&parameters)
             .map(|ty| self.cpu.parts(ty))

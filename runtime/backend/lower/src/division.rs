@@ -20,10 +20,7 @@ impl Builder<'_> {
         let (part, count) = cpu.parts(ty);
         let has_product = cpu.is_legal(Op::Mul, part, part)
             && (count == 1 || count == 2 && cpu.is_legal(Op::MulHu, part, part));
-        if !has_product
-            || ty.bits() != part.bits() * count as u32
-            || self.objects.attributes.prefers_size
-        {
+        if !has_product || ty.bits() != part.bits() * count as u32 || self.cpu.prefers_size() {
             return None;
         }
         let quotient = match (op, divisor) {

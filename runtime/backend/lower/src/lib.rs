@@ -34,6 +34,7 @@ mod packing;
 mod parts;
 mod raw_floats;
 mod rebuild;
+mod share_exits;
 mod simplify;
 mod spaces;
 mod stack;
@@ -51,6 +52,7 @@ pub use legalise::legalise;
 pub use merge_params::merge_params;
 pub use merge_stores::merge_stores;
 pub use rebuild::expand::expand;
+pub use share_exits::share_exits;
 pub use vectors::lower_vectors;
 
 /// Which function of which module is lowered, and for which processor.

@@ -55,7 +55,7 @@ impl Builder<'_> {
         let counter = self.cpu.parts(Ty::int(if bits <= 256 { 8 } else { 16 })).0;
         let amount = self.resize(amount, counter, Op::ZExt);
         let mut mask = i64::from(bits) - 1;
-        if bits >= 32 && !self.objects.attributes.prefers_size {
+        if bits >= 32 && !self.cpu.prefers_size() {
             // A step of a byte costs no more than one of a bit.
             let whole_bytes = self.with(Op::And, amount, mask & !7);
             (value, mask) = (self.shift_by_steps(op, value, whole_bytes, 8)?, 7);

@@ -96,8 +96,8 @@ impl Builder<'_> {
 
     pub(super) fn multiply_parts(&mut self, left: &[NodeId], right: &[NodeId], whole: Ty) -> Nodes {
         let (ty, count) = (self.ty(left[0]), left.len());
-        let is_long = self.cpu.tables.tuning.has_long_products
-            && (count > 2 || self.objects.attributes.prefers_size);
+        let is_long =
+            self.cpu.tables.tuning.has_long_products && (count > 2 || self.cpu.prefers_size());
         if count > 1
             && (is_long || !self.cpu.is_legal(Op::Mul, ty, ty))
             && let Some(call) = self.libcall(Op::Mul, whole, whole)

@@ -118,6 +118,6 @@ impl Builder<'_> {
         !own.forbids_tail_calls
             && other.linkage != Linkage::ExternalWeak
             && self.cpu.addressing.callee.is_some()
-            && (is_alike || !self.cpu.tables.elf.marks_functions())
+            && (is_alike || self.cpu.jumps_anywhere())
     }
 }

@@ -8,15 +8,14 @@ use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use tdc_tables::Reg;
 
+use super::framed::Framed;
 use super::live::{Hint, Liveness, Point, Span};
-use super::split::{Scope, split};
+use super::split::{Scope, split, split_at_frame};
 use super::units::{Points, Test};
 use crate::machine::{Flow, VReg};
 use tdc_cpu::Cpu;
 use tdc_cpu::objects::Objects;
 
-/// What saving and restoring a register costs, in runs of an instruction for each call.
-const COST_OF_SAVING: f32 = 1.6;
 /// Keeps very short pieces from outweighing everything.
 const LENGTH_BIAS: f32 = 50.0;
 
@@ -27,6 +26,8 @@ const MAX_RIVALS: usize = 256;
 /// last.
 const LONG: Point = 2048;
 const MARGIN: f32 = 0.5;
+/// A piece that could have another register takes a compact one only from this much lighter pieces.
+const COMPACT_MARGIN: f32 = 0.9;
 
 /// The part of a variable within `span`.
 pub(super) struct Piece {
@@ -74,6 +75,7 @@ pub(super) fn assign(
     cpu: &Cpu,
     objects: &Objects,
     reserved: &[Reg],
+    framed: Option<&Framed>,
 ) -> Result<Assignment, String> {
     let mut is_unsaved = vec![false; cpu.tables.registers.units.into()];
     let saved_anyway = cpu.frame.return_address.filter(|_| objects.needs.makes_calls);
@@ -87,13 +89,18 @@ pub(super) fn assign(
     let is_reserved = registers
         .map(|reg| cpu.lacks(reg) || reserved.iter().any(|&own| cpu.overlap(own, reg)))
         .collect();
+    let fixed = framed.map_or(&liveness.fixed, |own| &own.fixed);
     let mut state = Assigner {
+        fixed,
+        framed: framed.map(|own| own.span),
+        price_of_saving: cpu.price_of_saving(framed.map_or(1.0, |own| own.runs)),
+        forgone: 0.0,
         liveness,
         cpu,
         is_reserved,
         pieces: Vec::with_capacity(liveness.variables.len()),
         queue: Queue(BinaryHeap::with_capacity(liveness.variables.len())),
-        taken: liveness.fixed.clone(),
+        taken: fixed.clone(),
         owners: vec![BTreeMap::new(); is_unsaved.len()],
         unlisted: Vec::new(),
         is_unsaved,
@@ -120,7 +127,7 @@ pub(super) fn assign(
             state.spans.push(span);
             state.taken.add_tests(span, &mut state.tests);
         }
-        if let Some(reg) = state.free_register(piece).or_else(|| state.evict_for(id)) {
+        if let Some(reg) = state.choose(id) {
             state.occupy(id, reg);
             continue;
         }
@@ -132,11 +139,21 @@ pub(super) fn assign(
             ));
         }
         let variable = piece.variable;
+        if let Some(framed) = state.framed.filter(|_| piece.scope == Scope::Whole)
+            && let parts = split_at_frame(piece, liveness, framed)
+            && parts.len() > 1
+        {
+            parts
+                .into_iter()
+                .for_each(|(span, uses, scope)| state.add(variable, span, uses, scope));
+            continue;
+        }
         let (pool, remake) = (liveness.variable(variable).pool, liveness.variable(variable).remake);
         let is_scarce = cpu.tables[pool].order.len() <= cpu.tables.tuning.scarce_registers as usize
             && cpu.wider_pools[pool.index()] != pool;
         crowded.extend(
-            (is_scarce && remake.is_none() && piece.scope == Scope::Whole).then_some(variable),
+            (is_scarce && remake.is_none() && matches!(piece.scope, Scope::Whole | Scope::Side))
+                .then_some(variable),
         );
         split(piece, liveness, flow)
             .into_iter()
@@ -171,6 +188,12 @@ struct Assigner<'a> {
     is_reserved: Vec<bool>,
     pieces: Vec<Piece>,
     queue: Queue,
+    /// Where each unit cannot be had, whatever is evicted.
+    fixed: &'a Points,
+    framed: Option<Span>,
+    price_of_saving: f32,
+    /// What pieces have lost by not saving a register, since the last was saved.
+    forgone: f32,
     taken: Points,
     /// For each unit: the end and the piece of each span that has it, by the span's start.
     owners: Vec<BTreeMap<Point, (Point, u32)>>,
@@ -192,10 +215,14 @@ impl Assigner<'_> {
         let needed = variable.uses[uses.clone()]
             .iter()
             .filter(|each| !(each.writes && variable.remake.is_some()));
-        let benefit = needed.map(|each| each.frequency).sum::<f32>()
+        let benefit = needed.map(|each| each.price).sum::<f32>()
             * if variable.remake.is_some() { 0.5 } else { 1.0 };
+        let has_no_slot = variable.remake.is_none()
+            && self.framed.is_some_and(|framed| span.to <= framed.from || framed.to <= span.from);
         let weight = if scope == Scope::Use {
             f32::INFINITY
+        } else if has_no_slot {
+            f32::MAX / (length as f32 + LENGTH_BIAS)
         } else {
             benefit / (length as f32 + LENGTH_BIAS)
         };
@@ -224,11 +251,67 @@ impl Assigner<'_> {
         self.cpu.tables[reg].units.iter().all(|&unit| !points.meets(unit, &self.tests))
     }
 
-    fn free_register(&self, piece: &Piece) -> Option<Reg> {
+    fn needs_saving(&self, reg: Reg) -> bool {
+        self.cpu.tables[reg].units.iter().any(|&unit| self.is_unsaved[usize::from(unit)])
+    }
+
+    /// A register for the piece in hand, from which others are evicted if need be.
+    fn choose(&mut self, id: usize) -> Option<Reg> {
+        let (piece, cpu) = (&self.pieces[id], self.cpu);
+        if let Some(reg) = self.hinted(piece) {
+            return Some(reg);
+        }
+        let (weight, compact) = (piece.weight, cpu.tables.tuning.compact_registers);
+        let is_worth_saving =
+            piece.scope == Scope::Use || piece.benefit + self.forgone > self.price_of_saving;
+        let (mut ready, mut unsaved) = (None, None);
+        for reg in self.candidates(piece).filter(|&reg| self.is_clear(&self.taken, reg)) {
+            if !self.needs_saving(reg) {
+                ready = Some(reg);
+                break;
+            }
+            unsaved = unsaved.or(Some(reg));
+        }
+
+        // Each use of another register may take half an instruction more.
+        let free = ready.or(unsaved.filter(|_| is_worth_saving));
+        if free.is_some_and(|reg| !compact.contains(&reg))
+            && self.candidates(piece).any(|reg| compact.contains(&reg))
+        {
+            let loss = 0.5 * cpu.price(0.0) * piece.uses.len() as f32;
+            let mut others = self
+                .candidates(piece)
+                .filter(|&reg| compact.contains(&reg) && self.is_clear(&self.taken, reg));
+            if let Some(reg) =
+                others.find(|&reg| !self.needs_saving(reg) || loss > self.price_of_saving)
+            {
+                return Some(reg);
+            }
+            drop(others);
+            if cpu.prefers_size()
+                && let Some(reg) =
+                    self.evict_for(id, weight.min(f32::MAX) * COMPACT_MARGIN, Some(compact))
+            {
+                return Some(reg);
+            }
+        }
+        match (free, unsaved) {
+            (Some(_), _) if ready.is_none() => self.forgone = 0.0,
+            (None, Some(_)) => self.forgone += self.pieces[id].benefit,
+            _ => {}
+        }
+        let Span { from, to } = self.pieces[id].span;
+        free.or_else(|| {
+            self.evict_for(id, if to - from > LONG { weight * MARGIN } else { weight }, None)
+        })
+    }
+
+    /// A free register that saves a copy, and needs no saving.
+    fn hinted(&self, piece: &Piece) -> Option<Reg> {
         let mut hints = SmallVec::<[(f32, Reg); 8]>::from_iter(
             self.latest[piece.variable.index()].map(|reg| (0.0, reg)),
         );
-        for &(frequency, hint) in &self.liveness.variable(piece.variable).hints {
+        for &(price, hint) in &self.liveness.variable(piece.variable).hints {
             let reg = match hint {
                 Hint::Fixed(reg) => Some(reg),
                 Hint::Virtual(other) => self.latest[self.liveness.leader(other).index()],
@@ -241,27 +324,16 @@ impl Assigner<'_> {
                 }
             };
             match hints.iter_mut().find(|entry| Some(entry.1) == reg) {
-                Some(entry) => entry.0 += frequency,
-                None => hints.extend(reg.map(|reg| (frequency, reg))),
+                Some(entry) => entry.0 += price,
+                None => hints.extend(reg.map(|reg| (price, reg))),
             }
         }
         hints.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let needs_saving = |reg: Reg| {
-            self.cpu.tables[reg].units.iter().any(|&unit| self.is_unsaved[usize::from(unit)])
-        };
-        let is_free = |reg: Reg| self.is_clear(&self.taken, reg);
-        let suits = |reg: Reg| is_free(reg) && !needs_saving(reg);
-        let is_candidate = |reg: Reg| self.candidates(piece).any(|other| other == reg);
-        if let Some(hint) = hints.iter().find(|hint| suits(hint.1) && is_candidate(hint.1)) {
-            return Some(hint.1);
-        }
-        let mut free = self.candidates(piece).filter(|&reg| is_free(reg));
-        let first = free.next()?;
-        if !needs_saving(first) {
-            return Some(first);
-        }
-        let is_worth_saving = piece.scope == Scope::Use || piece.benefit > COST_OF_SAVING;
-        free.find(|&reg| !needs_saving(reg)).or(is_worth_saving.then_some(first))
+        hints.iter().map(|hint| hint.1).find(|&reg| {
+            self.is_clear(&self.taken, reg)
+                && !self.needs_saving(reg)
+                && self.candidates(piece).any(|other| other == reg)
+        })
     }
 
     /// The pieces in the way, and the greatest of their weights, if that is below `limit`.
@@ -295,14 +367,15 @@ impl Assigner<'_> {
         }
     }
 
-    fn evict_for(&mut self, id: usize) -> Option<Reg> {
+    /// Frees a register, of those that it is `among`, from pieces that are lighter than `limit`.
+    fn evict_for(&mut self, id: usize, mut limit: f32, among: Option<&[Reg]>) -> Option<Reg> {
         self.list_owners();
-        let Piece { weight, span, .. } = self.pieces[id];
-        let (mut limit, mut best) =
-            (if span.to - span.from > LONG { weight * MARGIN } else { weight }, None);
+        let mut best = None;
+        let allowed = |reg: &Reg| among.is_none_or(|own| own.contains(reg));
         for reg in self
             .candidates(&self.pieces[id])
-            .filter(|&reg| self.is_clear(&self.liveness.fixed, reg))
+            .filter(allowed)
+            .filter(|&reg| self.is_clear(self.fixed, reg))
         {
             if let Some((weight, rivals)) =
                 self.rivals(id, reg, limit).filter(|found| !found.1.is_empty())

@@ -14,7 +14,7 @@ use tdc_cpu::Cpu;
 const MAX_SHIFT: usize = 256;
 
 struct Link {
-    frequency: f32,
+    price: f32,
     ends: [VReg; 2],
     /// The point of the copy, unless it is an edge or inside a group.
     point: Option<Point>,
@@ -31,16 +31,16 @@ pub(super) fn coalesce(
 ) {
     let mut links = Vec::new();
     for &id in &flow.graph.order {
-        let (block, frequency) = (&function.blocks[id], flow.frequency[id]);
+        let (block, price) = (&function.blocks[id], flow.price[id]);
         for (inst, point) in block.insts.iter().zip((liveness.block_span(id).from + 2..).step_by(2))
         {
             if let (Opcode::Copy, &[Operand::Reg(to), Operand::Reg(from)]) =
                 (inst.opcode, function.operands(inst))
                 && let (Some(to), Some(whole), Some(index)) = (to.virt(), from.virt(), from.part)
             {
-                hint_part(liveness, frequency, to, whole, index);
+                hint_part(liveness, price, to, whole, index);
             } else if inst.real().is_some_and(|id| cpu.tables[id].joins_parts) {
-                hint_joined(liveness, frequency, function.registers(inst));
+                hint_joined(liveness, price, function.registers(inst));
             }
             let Some((to, from)) = function.as_copy(inst) else { continue };
             match (
@@ -48,13 +48,13 @@ pub(super) fn coalesce(
                 to.virt().or(from.virt()).zip(to.phys().or(from.phys())),
             ) {
                 (Some((to, from)), _) => links.push(Link {
-                    frequency,
+                    price,
                     ends: [to, from],
                     point: Some(point).filter(|_| !inst.is_glued),
                     is_visit: inst.is_pinned,
                 }),
                 (_, Some((virt, reg))) => {
-                    liveness.variables[virt.index()].hints.push((frequency, Hint::Fixed(reg)))
+                    liveness.variables[virt.index()].hints.push((price, Hint::Fixed(reg)))
                 }
                 _ => {}
             }
@@ -62,7 +62,7 @@ pub(super) fn coalesce(
         for successor in &block.successors {
             let pairs = function.blocks[successor.to].params.iter().zip(&successor.args);
             links.extend(pairs.map(|(&param, &argument)| Link {
-                frequency,
+                price,
                 ends: [param, argument],
                 point: None,
                 is_visit: false,
@@ -70,7 +70,7 @@ pub(super) fn coalesce(
         }
     }
     // Positive floats are in the order of their bits.
-    links.sort_by_key(|link| !link.frequency.to_bits());
+    links.sort_by_key(|link| !link.price.to_bits());
     // For each variable, the spans that wait until the end for their place in its list.
     let (mut joined, mut waiting) = (Vec::new(), vec![BTreeSet::new(); liveness.variables.len()]);
     for link in links {
@@ -86,8 +86,8 @@ pub(super) fn coalesce(
                 .meet(small.pool, large.pool)
                 .filter(|_| may_join && !link.is_visit && !overlaps())
             else {
-                small.hints.push((link.frequency, Hint::Virtual(ends[1])));
-                large.hints.push((link.frequency, Hint::Virtual(ends[0])));
+                small.hints.push((link.price, Hint::Virtual(ends[1])));
+                large.hints.push((link.price, Hint::Virtual(ends[0])));
                 continue;
             };
             large.pool = pool;
@@ -115,20 +115,20 @@ pub(super) fn coalesce(
     }
 }
 
-fn hint_part(liveness: &mut Liveness, frequency: f32, part: VReg, whole: VReg, index: u8) {
-    liveness.variables[part.index()].hints.push((frequency, Hint::PartOf(whole, index)));
-    liveness.variables[whole.index()].hints.push((frequency, Hint::WholeOf(part, index)));
+fn hint_part(liveness: &mut Liveness, price: f32, part: VReg, whole: VReg, index: u8) {
+    liveness.variables[part.index()].hints.push((price, Hint::PartOf(whole, index)));
+    liveness.variables[whole.index()].hints.push((price, Hint::WholeOf(part, index)));
 }
 
 /// The first register is made of the others.
-fn hint_joined(liveness: &mut Liveness, frequency: f32, mut all: impl Iterator<Item = RegOperand>) {
+fn hint_joined(liveness: &mut Liveness, price: f32, mut all: impl Iterator<Item = RegOperand>) {
     let Some(whole) = all.next().and_then(RegOperand::virt) else { return };
     for (operand, index) in all.zip(0..) {
         match (operand.virt(), operand.part) {
-            (Some(part), None) => hint_part(liveness, frequency, part, whole, index),
+            (Some(part), None) => hint_part(liveness, price, part, whole, index),
             (Some(other), Some(own)) if own == index => {
-                liveness.variables[whole.index()].hints.push((frequency, Hint::Virtual(other)));
-                liveness.variables[other.index()].hints.push((frequency, Hint::Virtual(whole)));
+                liveness.variables[whole.index()].hints.push((price, Hint::Virtual(other)));
+                liveness.variables[other.index()].hints.push((price, Hint::Virtual(whole)));
             }
             _ => {}
         }

@@ -29,7 +29,7 @@ pub(super) struct Span {
 pub(super) struct Use {
     /// From the start of the group to its last read or, if it writes the variable, to its end.
     pub(super) span: Span,
-    pub(super) frequency: f32,
+    pub(super) price: f32,
     pub(super) writes: bool,
 }
 
@@ -140,7 +140,7 @@ impl Liveness {
     ) {
         let block = &function.blocks[id];
         let whole = self.block_span(id);
-        let frequency = flow.frequency[id];
+        let price = flow.price[id];
         let cover =
             |variable: &mut Variable, from: Point, to: Point| match variable.spans.last_mut() {
                 Some(last) if last.from >= whole.from => last.to = last.to.max(to),
@@ -188,7 +188,7 @@ impl Liveness {
                             );
                             variable.add_use(Use {
                                 span: Span { from: start, to: end - Point::from(!writes) },
-                                frequency,
+                                price,
                                 writes,
                             });
                         }

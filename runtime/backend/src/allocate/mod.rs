@@ -10,6 +10,7 @@
 mod assign;
 mod check;
 mod coalesce;
+mod framed;
 mod live;
 mod moves;
 mod parallel;
@@ -55,7 +56,15 @@ pub(crate) fn allocate(
     function.reserved.extend(objects.uses_frame_pointer().then_some(frame.frame_pointer));
     let slots = objects.slots.clone();
     loop {
-        let assignment = assign::assign(&liveness, flow, cpu, objects, &function.reserved);
+        let head = function.frame_head.filter(|_| function.jump_temporaries.is_empty());
+        let framed =
+            head.map(|head| framed::Framed::new(head, &liveness, function, objects, flow, cpu));
+        function.frame_head = head;
+        let assignment =
+            assign::assign(&liveness, flow, cpu, objects, &function.reserved, framed.as_ref());
+        if assignment.is_err() && function.frame_head.take().is_some() {
+            continue;
+        }
         if widener.widen(
             function,
             &liveness,
@@ -67,6 +76,12 @@ pub(crate) fn allocate(
         }
         let assignment = assignment?;
         let inserted = moves::plan(&liveness, &assignment, function, objects, flow, cpu);
+        if framed.is_some_and(|own| {
+            !own.holds(&inserted) || frame::may_need_scratch(function, objects, cpu)
+        }) {
+            (function.frame_head, objects.slots) = (None, slots.clone());
+            continue;
+        }
         // Only now is it known how large the frame is.
         if ask_for_base(function, objects, cpu) {
             objects.slots = slots.clone();

@@ -41,7 +41,7 @@ struct End {
 
 struct Transfer {
     position: Position,
-    frequency: f32,
+    price: f32,
     from: End,
     to: End,
 }
@@ -119,7 +119,7 @@ impl Planner<'_> {
         if source != destination || from.piece != to.piece {
             self.transfers.push(Transfer {
                 position: Position { index, phase },
-                frequency: self.flow.frequency[block],
+                price: self.flow.price[block],
                 from,
                 to,
             });
@@ -195,7 +195,7 @@ impl Planner<'_> {
             if is_start || to.piece.is_none() {
                 self.transfers.push(Transfer {
                     position,
-                    frequency: self.flow.frequency[self.flow.graph.order[place]],
+                    price: self.flow.price[self.flow.graph.order[place]],
                     from,
                     to,
                 });
@@ -234,10 +234,10 @@ impl Planner<'_> {
         self.transfers
             .iter()
             .filter(|each| is_store(each))
-            .for_each(|each| cost[each.to.variable.index()] += each.frequency);
+            .for_each(|each| cost[each.to.variable.index()] += each.price);
         let stores_once = |id: VReg| {
             liveness.variable(id).has_one_definition
-                && liveness.variable(id).uses[0].frequency <= cost[id.index()]
+                && liveness.variable(id).uses[0].price <= cost[id.index()]
         };
         self.transfers.retain(|each| !(is_store(each) && stores_once(each.to.variable)));
         for id in
@@ -249,7 +249,7 @@ impl Planner<'_> {
                 Position { index: definition.span.to / 2, phase: Phase::AfterDefinition };
             self.transfers.push(Transfer {
                 position,
-                frequency: definition.frequency,
+                price: definition.price,
                 from,
                 to: End { piece: None, ..from },
             });

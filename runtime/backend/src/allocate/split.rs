@@ -12,6 +12,8 @@ use crate::machine::Flow;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Scope {
     Whole,
+    /// All that has the frame, or all before or after that.
+    Side,
     /// A loop at this depth.
     Loop(u32),
     /// Uses with no call and no join between them.
@@ -27,7 +29,7 @@ pub(super) fn split(
     let variable = liveness.variable(piece.variable);
     let uses = &variable.uses[..piece.uses.end];
     let depth = match piece.scope {
-        Scope::Whole => Some(1),
+        Scope::Whole | Scope::Side => Some(1),
         Scope::Loop(depth) => Some(depth + 1),
         _ => None,
     };
@@ -66,6 +68,26 @@ pub(super) fn split(
         };
         parts.push((span, first..first + count, scope));
         first += count;
+    }
+    parts
+}
+
+/// Splits a whole variable where the frame starts and ends.
+pub(super) fn split_at_frame(
+    piece: &Piece,
+    liveness: &Liveness,
+    framed: Span,
+) -> Vec<(Span, Range<usize>, Scope)> {
+    let (variable, Span { from, to }) = (liveness.variable(piece.variable), piece.span);
+    let first_use = |point| variable.uses.partition_point(|each| each.span.from < point);
+    let bounds = [from, framed.from.clamp(from, to), framed.to.clamp(from, to), to];
+    let mut parts = Vec::new();
+    for pair in bounds.windows(2) {
+        let span = Span { from: pair[0], to: pair[1] };
+        if span.from < span.to && variable.spans_in(span).next().is_some() {
+            let start = if span.from == from { 0 } else { first_use(span.from) };
+            parts.push((span, start..first_use(span.to), Scope::Side));
+        }
     }
     parts
 }

@@ -1,8 +1,8 @@
 //! The statements of a function: its blocks with their labels, and then its tables and constants.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use tdc_ir::{Datum, GlobalId, Linkage, Symbol, Table};
-use tdc_mc::statement::{Address, FrameRule, SectionHeader, Statement};
+use tdc_mc::statement::{Address, Attribute, FrameRule, SectionHeader, Statement};
 use tdc_tables::Job;
 
 use super::instructions::Writer;
@@ -29,10 +29,7 @@ impl Printer<'_> {
         let global = &self.module.globals[id];
         let mut out = vec![self.section(id, TEXT, true)?];
         out.extend(self.attributes(id, true));
-        let needs = function.blocks.values().map(|block| block.alignment);
-        out.extend(align(
-            needs.fold(global.alignment.max(self.tables.assembly.function_alignment), u32::max),
-        ));
+        out.extend(align(global.alignment.max(alignment(function, cpu))));
         let patch = patch_room(&mut out, function, names, cpu)?;
         out.push(Statement::Label(name.clone()));
         let is_unwound = global.attributes.needs_unwind_table() || !names.objects.pads.is_empty();
@@ -58,8 +55,7 @@ impl Printer<'_> {
         out.extend(described.map(|own| Statement::Label(super::debug::packet_label(id, own.end))));
         out.extend(has_rules.then_some(Statement::Frame(FrameRule::End)));
         if global.linkage != Linkage::Private {
-            let size = Address::of(".", 0).join(true, Address::of(name, 0));
-            out.push(Statement::Size(name.clone(), size.into()));
+            out.push(size_of(name));
         }
         if let Some(index) = index.filter(|_| is_unwound) {
             out.push(self.index_entry(index, function, id, has_pads));
@@ -78,6 +74,33 @@ impl Printer<'_> {
         }
         self.tables(&mut out, function, names)?;
         self.constants(&mut out, names)?;
+        Ok(out)
+    }
+
+    /// The outlined function with this number. `names` are those of the function that it follows.
+    pub(crate) fn outlined(
+        &self,
+        number: usize,
+        function: &Function,
+        names: Names,
+        cpu: &Cpu,
+    ) -> Result<Vec<Statement>> {
+        let (name, has_rules) = (self.outlined_name(number), self.has_frame_rules);
+        // Its labels get a number that no global has.
+        let names = Names { function: GlobalId::new(self.module.globals.len() + number), ..names };
+        let mut out = vec![match self.options.function_sections {
+            true => TEXT.named(format!("{}.{name}", TEXT.0)),
+            false => TEXT.shared(),
+        }];
+        out.push(Statement::Attribute(name.clone(), Attribute::Function));
+        out.extend(align(alignment(function, cpu)));
+        out.push(Statement::Label(name.clone()));
+        out.extend(has_rules.then_some(Statement::Frame(FrameRule::Start)));
+        let mut notes = Notes::new(function, &names, has_rules);
+        self.blocks(&Writer { function, names: &names, cpu }, &mut notes, &mut out)
+            .map_err(|why| Cause::Encoding.says(why))?;
+        out.extend(has_rules.then_some(Statement::Frame(FrameRule::End)));
+        out.push(size_of(&name));
         Ok(out)
     }
 
@@ -128,8 +151,13 @@ impl Printer<'_> {
 
     fn tables(&self, out: &mut Vec<Statement>, function: &Function, names: &Names) -> Result<()> {
         let id = names.function;
-        let mut placed_labels = Vec::new();
+        let (mut placed_labels, mut is_written) =
+            (Vec::new(), vec![false; names.objects.tables.len()]);
         for (index, block) in blocks_with_tables(function) {
+            // Copies of a block share its table.
+            if std::mem::replace(&mut is_written[index as usize], true) {
+                continue;
+            }
             let target = |edge: usize| Address::of(names.label(block.successors[edge].to), 0);
             match &names.objects.tables[index as usize] {
                 Table::Labels(labels) => {
@@ -180,6 +208,15 @@ impl Printer<'_> {
         }
         Ok(())
     }
+}
+
+fn alignment(function: &Function, cpu: &Cpu) -> u32 {
+    function.blocks.values().map(|block| block.alignment).fold(cpu.function_alignment(), u32::max)
+}
+
+/// That of the function that ends here.
+fn size_of(name: &str) -> Statement {
+    Statement::Size(name.to_owned(), Address::of(".", 0).join(true, Address::of(name, 0)).into())
 }
 
 /// Writes the part of the room for a patch that lies before the function, and gives the room's

@@ -37,6 +37,10 @@ pub struct Printer<'m> {
     has_index: bool,
     /// Rules for frames are only for debuggers, since nothing else needs them or can have them.
     has_debug_frame: bool,
+    /// Some function has such rules, for either purpose.
+    has_frame_rules: bool,
+    /// No name in the module starts like this.
+    outlined_prefix: String,
 }
 
 impl<'m> Printer<'m> {
@@ -53,7 +57,14 @@ impl<'m> Printer<'m> {
         };
         let on_demand = module.globals.iter().filter(|(_, global)| global.is_on_demand);
         let is_any_unwound = module.globals.values().any(is_unwound);
+        let mut outlined_prefix = "outlined.".to_owned();
+        while module.globals.values().any(|global| global.name.starts_with(&outlined_prefix)) {
+            outlined_prefix.push('_');
+        }
         Ok(Printer {
+            outlined_prefix,
+            has_frame_rules: is_any_unwound && has_exception_frames(tables)
+                || !module.debug.entries.is_empty(),
             has_debug_frame: !is_any_unwound || !has_exception_frames(tables),
             module,
             options,
@@ -67,6 +78,17 @@ impl<'m> Printer<'m> {
 
     pub(crate) fn names<'a>(&'a self, function: GlobalId, objects: &'a Objects) -> Names<'a> {
         Names { tables: self.tables, spellings: &self.spellings, function, objects }
+    }
+
+    pub(crate) fn outlined_name(&self, number: usize) -> String {
+        format!("{}{number}", self.outlined_prefix)
+    }
+
+    /// Whether a function goes to the module's one `.text`.
+    pub(crate) fn is_in_text(&self, id: GlobalId) -> bool {
+        let header = self.sections.header(id, sections::TEXT, true, &self.spellings);
+        self.module.globals[id].section.is_none()
+            && header.is_ok_and(|own| own.name == sections::TEXT.0 && own.group.is_none())
     }
 
     pub(crate) fn has_demands(&self) -> bool {

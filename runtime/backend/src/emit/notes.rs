@@ -1,7 +1,7 @@
 //! What stands between a function's instructions: rules for unwinding, places in the source, and
 //! labels around the calls that have landing pads.
 
-use tdc_ir::graph::{BlockId, ENTRY};
+use tdc_ir::graph::BlockId;
 use tdc_mc::statement::{FrameRule, Location, Statement};
 use tdc_tables::Kind;
 
@@ -57,9 +57,7 @@ impl<'a> Notes<'a> {
     }
 
     pub(super) fn start_block(&mut self, block: BlockId) {
-        if block != ENTRY {
-            self.change_state(self.function.unwinding.body);
-        }
+        self.change_state(self.function.frame_state_at(block, 0));
     }
 
     pub(super) fn before(&mut self, packet: &[Inst]) {
@@ -111,7 +109,7 @@ impl<'a> Notes<'a> {
     }
 
     fn change_state(&mut self, index: u8) {
-        let Some(current) = &mut self.state else { return };
+        let Some(current) = self.state.as_mut().filter(|own| **own != index) else { return };
         let (tables, unwinding) = (self.names.tables, &self.function.unwinding);
         let [old, new] = [std::mem::replace(current, index), index]
             .map(|index| unwinding.states[usize::from(index)]);

@@ -49,13 +49,12 @@ const KNOWN: [Section; 12] = [
 impl Section {
     /// The one of the whole module.
     pub(super) fn shared(self) -> Statement {
-        let Section(name, flags, kind) = self;
-        let header = SectionHeader {
-            name: name.into(),
-            flags: flags.into(),
-            kind,
-            ..SectionHeader::default()
-        };
+        self.named(self.0.to_owned())
+    }
+
+    pub(super) fn named(self, name: String) -> Statement {
+        let Section(_, flags, kind) = self;
+        let header = SectionHeader { name, flags: flags.into(), kind, ..SectionHeader::default() };
         Statement::Section(Box::new(header))
     }
 }

@@ -7,9 +7,9 @@ use cranelift_entity::SecondaryMap;
 use tdc_ir::graph::{BlockId, ENTRY, LoopId, table};
 use tdc_tables::Kind;
 
+use super::duplicate::duplicate_tails;
 use crate::machine::{Flow, Function, Inst, Opcode, Operand};
 use tdc_cpu::Cpu;
-use tdc_cpu::objects::Objects;
 
 /// What not taking a branch is worth, beside not running a jump.
 const NOT_TAKEN: f32 = 0.1;
@@ -17,10 +17,9 @@ const NOT_TAKEN: f32 = 0.1;
 /// A loop is aligned if it runs at least this often for each call of its function.
 const WORTH_ALIGNING: f32 = 2.0;
 
-pub(crate) fn lay_out(function: &mut Function, objects: &Objects, flow: &Flow, cpu: &Cpu) {
+pub(crate) fn lay_out(function: &mut Function, flow: &Flow, cpu: &Cpu, may_duplicate: bool) {
     bypass_empty_blocks(function, flow);
-    let mut is_reached = table::<BlockId, bool>(function.blocks.len());
-    function.graph().order.into_iter().for_each(|block| is_reached[block] = true);
+    let is_reached = function.reached();
     let blocks: Vec<BlockId> =
         flow.graph.order.iter().copied().filter(|&block| is_reached[block]).collect();
 
@@ -28,7 +27,7 @@ pub(crate) fn lay_out(function: &mut Function, objects: &Objects, flow: &Flow, c
     for &from in &blocks {
         let (successors, chances) = (&function.blocks[from].successors, &flow.chances[from]);
         if function.blocks[from].table.is_some() {
-            edges.extend(after_assembly(function, from).map(|to| (flow.frequency[from], from, to)));
+            edges.extend(after_assembly(function, from).map(|to| (flow.price[from], from, to)));
             continue;
         }
         // After a branch, a jump is needed only if neither successor follows, and then for the
@@ -38,7 +37,10 @@ pub(crate) fn lay_out(function: &mut Function, objects: &Objects, flow: &Flow, c
         for (successor, chance) in
             successors.iter().zip(chances).filter(|(s, _)| flow.cold[s.to] == flow.cold[from])
         {
-            edges.push((flow.frequency[from] * (jumps + NOT_TAKEN * chance), from, successor.to));
+            let runs = flow.frequency[from] * (jumps + NOT_TAKEN * chance);
+            // A branch needs only one of its successors to follow.
+            let room = if successors.len() == 1 { 0.0 } else { 0.4 * cpu.price(0.0) };
+            edges.push((cpu.price(runs) - room, from, successor.to));
         }
     }
     // Positive floats are in the order of their bits.
@@ -63,6 +65,11 @@ pub(crate) fn lay_out(function: &mut Function, objects: &Objects, flow: &Flow, c
         .into_iter()
         .flat_map(|head| std::iter::successors(Some(head), |&block| next[block]))
         .collect();
+    let mut chances = flow.chances.clone();
+    // A jump in a packet takes no time of its own.
+    if may_duplicate && cpu.tables.packets.is_none() {
+        duplicate_tails(function, flow, &mut chances, cpu);
+    }
     for place in 0..function.layout.len() {
         let block = function.layout[place];
         finish_block(
@@ -70,10 +77,10 @@ pub(crate) fn lay_out(function: &mut Function, objects: &Objects, flow: &Flow, c
             cpu,
             block,
             function.layout.get(place + 1).copied(),
-            &flow.chances[block],
+            &chances[block],
         );
     }
-    if cpu.tables.tuning.loop_alignment > 1 && !objects.attributes.prefers_size {
+    if cpu.tables.tuning.loop_alignment > 1 && !cpu.prefers_size() {
         align_loops(function, flow, cpu.tables.tuning.loop_alignment);
     }
 }

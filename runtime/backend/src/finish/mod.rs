@@ -1,6 +1,7 @@
 //! The passes that give allocated code its frame, its order and its final form.
 
 pub(crate) mod delay;
+mod duplicate;
 pub(crate) mod frame;
 pub(crate) mod landings;
 pub(crate) mod layout;

@@ -148,12 +148,15 @@ impl Placer<'_> {
 
     /// Ends `id` with a jump over the pool, and gives the block that takes its place.
     fn jump_over_pool(&mut self, id: BlockId) -> BlockId {
+        let reached = self.function.frame_state_at(id, self.function.blocks[id].insts.len());
         let insts = std::mem::take(&mut self.function.blocks[id].insts);
-        let rest = std::mem::take(&mut self.function.blocks[id]);
+        let mut rest = std::mem::take(&mut self.function.blocks[id]);
+        let frame_state = rest.frame_state.replace(reached);
         let rest = self.function.blocks.push(rest);
         let jump = self.function.inst(Opcode::Real(self.cpu.jump), &[Operand::Block(rest)]);
         let head = &mut self.function.blocks[id];
         head.insts = [&insts[..], &[jump]].concat();
+        head.frame_state = frame_state;
         head.successors.push(Successor::new(rest, None));
         self.flush();
         self.function.layout.push(rest);

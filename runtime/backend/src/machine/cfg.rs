@@ -1,6 +1,7 @@
 //! The control-flow graph of machine code, and splitting its edges.
 
-use tdc_ir::graph::{BlockId, Graph};
+use cranelift_entity::SecondaryMap;
+use tdc_ir::graph::{BlockId, ENTRY, Graph, table};
 
 use super::edge::Edge;
 use super::{Block, Function, Successor};
@@ -24,6 +25,17 @@ impl Function {
         Graph::new(self.blocks.len(), |block| {
             self.blocks[block].successors.iter().map(|successor| successor.to)
         })
+    }
+
+    /// For each block, whether control can get there.
+    pub(crate) fn reached(&self) -> SecondaryMap<BlockId, bool> {
+        let (mut is_reached, mut work) = (table::<BlockId, bool>(self.blocks.len()), vec![ENTRY]);
+        while let Some(block) = work.pop() {
+            if !std::mem::replace(&mut is_reached[block], true) {
+                work.extend(self.blocks[block].successors.iter().map(|successor| successor.to));
+            }
+        }
+        is_reached
     }
 
     fn edges(&self, from: BlockId) -> impl Iterator<Item = Edge> + use<> {

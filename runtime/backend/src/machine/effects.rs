@@ -97,10 +97,14 @@ impl Function {
                         .into_iter()
                         .for_each(|virt| visit(Resource::Virtual(virt), register.role)),
                 },
-                Operand::Clobbers(convention) => cpu
-                    .clobbers(convention)
-                    .iter()
-                    .for_each(|&unit| visit(Resource::Unit(unit), Role::LateDef)),
+                Operand::Clobbers(convention, mut spared) => {
+                    for &unit in cpu.clobbers(convention) {
+                        if spared & 1 == 0 {
+                            visit(Resource::Unit(unit), Role::LateDef);
+                        }
+                        spared >>= 1;
+                    }
+                }
                 Operand::Alternative(id) => unnamed(cpu, &cpu.tables[id].form, &mut visit),
                 _ => {}
             }
@@ -108,6 +112,20 @@ impl Function {
         if let Some(id) = inst.real() {
             unnamed(cpu, &cpu.tables[id].form, &mut visit);
         }
+    }
+
+    /// The forms of `inst` and of its alternatives.
+    pub(crate) fn forms(
+        &self,
+        cpu: &Cpu,
+        inst: &Inst,
+    ) -> impl Iterator<Item = &'static Form> + use<'_> {
+        let tables = cpu.tables;
+        let alternatives = self.operands(inst).iter().filter_map(|operand| match *operand {
+            Operand::Alternative(id) => Some(&tables[id].form),
+            _ => None,
+        });
+        alternatives.chain(inst.real().map(|id| &tables[id].form))
     }
 
     pub(crate) fn memory(&self, inst: &Inst) -> Option<&Memory> {

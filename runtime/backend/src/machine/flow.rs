@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
-use tdc_ir::graph::{BlockId, Dominators, Graph, LoopId, Loops, table};
+use tdc_cpu::Cpu;
+use tdc_ir::graph::{BlockId, Dominators, ENTRY, Graph, LoopId, Loops, table};
 
 use super::Function;
 
@@ -27,24 +28,35 @@ pub(crate) struct Flow {
     pub(crate) chances: SecondaryMap<BlockId, SmallVec<[f32; 2]>>,
     /// Runs of each block for one call of the function.
     pub(crate) frequency: SecondaryMap<BlockId, f32>,
+    /// What one instruction costs in each block.
+    pub(crate) price: SecondaryMap<BlockId, f32>,
     /// Every path from these ends in `unreachable`.
     pub(crate) cold: SecondaryMap<BlockId, bool>,
 }
 
 impl Flow {
-    pub(crate) fn new(function: &Function) -> Flow {
+    pub(crate) fn new(function: &Function, cpu: &Cpu) -> Flow {
         let mut graph = function.graph();
         let dominators = Dominators::new(&graph);
         let loops = Loops::new(&graph, &dominators);
         graph.order = loops.contiguous(&graph);
+        // What has the frame stays together too, so that it is one stretch to the allocator.
+        if let Some(head) = function.frame_head.filter(|&head| head != ENTRY) {
+            let start = graph.order.iter().position(|&block| block == head).unwrap_or(0);
+            graph.order[start..].sort_by_key(|&block| !dominators.dominates(head, block));
+        }
         let count = function.blocks.len();
         let extents = SecondaryMap::new();
         let chances = table(count);
         let frequency = table(count);
         let cold = table(count);
-        let mut flow = Flow { graph, dominators, loops, extents, chances, frequency, cold };
+        let price = table(count);
+        let mut flow = Flow { graph, dominators, loops, extents, chances, frequency, price, cold };
         flow.estimate_chances(function);
         flow.estimate_frequencies(function);
+        for &block in &flow.graph.order {
+            flow.price[block] = cpu.price(flow.frequency[block]);
+        }
         flow
     }
 

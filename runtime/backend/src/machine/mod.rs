@@ -30,6 +30,7 @@ use std::ops::Range;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
+use tdc_ir::GlobalId;
 use tdc_ir::graph::BlockId;
 use tdc_tables::{Given, InstructionId, Kind, OperandKind, OperandSpec, PoolId, Reg, Tables};
 
@@ -74,6 +75,11 @@ pub struct Function {
     /// The caller's registers that the prologue saves, and that the body may therefore overwrite.
     pub(crate) saved: Vec<Reg>,
     pub(crate) unwinding: Unwinding,
+    /// Until the frame is built: the block with the prologue, if that is not the entry. Only the
+    /// blocks that it dominates have a frame.
+    pub(crate) frame_head: Option<BlockId>,
+    /// The functions that it leaves for by a jump. `None` is one that has no name in the module.
+    pub(crate) tail_callees: Vec<Option<GlobalId>>,
     /// It has had pseudo-instructions.
     pub(crate) is_unfolded: bool,
     /// The bytes of its frame, without what it allocates as it runs.
@@ -96,6 +102,8 @@ pub(crate) struct Block {
     pub(crate) alignment: u32,
     /// Whether a test such as its branch's usually holds, if there is any telling.
     pub(crate) is_usually_taken: Option<bool>,
+    /// The one of the frame's states that holds at its start, if that is not the body's.
+    pub(crate) frame_state: Option<u8>,
 }
 
 #[derive(Clone)]
@@ -166,6 +174,11 @@ impl Block {
     /// Whether an instruction chooses its successor, so that nothing can be put after that.
     pub(crate) fn branches(&self) -> bool {
         self.successors.len() > 1 || self.table.is_some()
+    }
+
+    /// Whether it has some of a prologue or an epilogue.
+    pub(crate) fn changes_frame(&self) -> bool {
+        self.insts.iter().any(|inst| inst.frame_state != 0)
     }
 }
 

@@ -5,9 +5,10 @@ use std::ops::Range;
 use cranelift_entity::packed_option::PackedOption;
 use tdc_ir::graph::BlockId;
 use tdc_ir::{SlotId, Symbol};
-use tdc_tables::{AlternativeId, ConventionId, Reg, Role};
+use tdc_tables::{AlternativeId, ConventionId, OperandSpec, Reg, Role};
 
 use super::VReg;
+use super::recipe::fits;
 use tdc_cpu::Cpu;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,8 +24,9 @@ pub enum Operand {
     Alternative(AlternativeId),
     /// Registers by their encodings. Each is also an implicit operand.
     Registers(u64),
-    /// Every register that a call with this convention may change.
-    Clobbers(ConventionId),
+    /// Every register that a call with this convention may change, but for some that this callee
+    /// does not. Those are bits, by the places of their units among the convention's.
+    Clobbers(ConventionId, u64),
     /// The call may unwind to the landing pad with this number, whose block is the operand before.
     Pad(u32),
 }
@@ -109,6 +111,34 @@ impl Operand {
 
     pub(crate) fn implicit(reg: Reg, role: Role) -> Operand {
         Operand::Reg(RegOperand::fixed(reg).with_role(role).implicit())
+    }
+
+    /// The same without the virtual register that it once was.
+    pub(crate) fn placed(self) -> Operand {
+        match self.register().and_then(|register| Some((register.phys()?, register.role))) {
+            Some((reg, role)) => Operand::physical(reg, role),
+            None => self,
+        }
+    }
+
+    /// `base + offset` as the shortest alternative of `spec` that can hold them.
+    pub(crate) fn displaced(
+        cpu: &Cpu,
+        spec: &OperandSpec,
+        base: Reg,
+        offset: i64,
+    ) -> Option<[Operand; 3]> {
+        let operands = [Operand::physical(base, Role::Use), Operand::Imm(offset)];
+        let suits = |id: &&AlternativeId| {
+            let own = &cpu.tables[**id];
+            let mut pairs = own.form.operands.iter().zip(operands);
+            own.displaces
+                && cpu.has(own.form.requires)
+                && pairs.all(|(spec, operand)| fits(cpu, cpu.tables[spec.ty].kind, operand))
+        };
+        let suitable = cpu.tables[spec.ty].kind.alternatives().iter().filter(suits);
+        let shortest = suitable.min_by_key(|&&id| cpu.tables[id].size())?;
+        Some([Operand::Alternative(*shortest), operands[0], operands[1]])
     }
 
     pub(crate) fn register(self) -> Option<RegOperand> {

@@ -34,9 +34,8 @@ struct Marks {
 }
 
 text_of_struct!(Marks { memory, pinned, stays_near_use, inserted, frame_state, location });
-text_of_struct!(Function { layout, scratch, jump_temporaries, reserved, saved, unwinding, is_unfolded, frame_size, patch_offset }
-    skip { blocks, operands, pools, accesses, tracking, sizes });
-text_of_struct!(Block { table, is_dead_end, alignment, is_usually_taken } skip { params, insts, successors });
+text_of_struct!(Function { layout, scratch, jump_temporaries, reserved, saved, unwinding, frame_head, is_unfolded, frame_size, patch_offset } skip { tail_callees, blocks, operands, pools, accesses, tracking, sizes });
+text_of_struct!(Block { table, is_dead_end, alignment, is_usually_taken, frame_state } skip { params, insts, successors });
 text_of_struct!(Unwinding { states, body, saved });
 text_of_struct!(State = State { base: Reg(0), offset: 0, has_saved: false, is_signed: false };
     { base, offset, has_saved, is_signed });
@@ -189,8 +188,9 @@ impl Printer<'_, '_> {
                 Operand::Taken => _ = writer.text("taken"),
                 Operand::Block(block) => block.write(writer),
                 Operand::Registers(set) => _ = writer.text(&format!("registers({set:#b})")),
-                Operand::Clobbers(id) => {
-                    _ = writer.text("clobbers(").name(self.tables[id].name).text(")")
+                Operand::Clobbers(id, spared) => {
+                    writer.text("clobbers(").name(self.tables[id].name);
+                    writer.unless(&0, [" but ", ""], &spared).text(")");
                 }
                 Operand::Alternative(id) => {
                     let form = &self.tables[id].form;
@@ -382,8 +382,9 @@ impl Parser<'_, '_> {
             Operand::Registers(set)
         } else if self.reader.eat("clobbers(") {
             let id = self.find("a convention", tables.conventions.iter().map(|own| own.name))?;
+            let spared = self.reader.after("but")?.unwrap_or(0);
             self.reader.expect(")")?;
-            Operand::Clobbers(ConventionId(id))
+            Operand::Clobbers(ConventionId(id), spared)
         } else {
             Operand::Symbol(self.reader.get()?, self.reader.offset()?)
         })

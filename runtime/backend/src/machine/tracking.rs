@@ -134,6 +134,12 @@ impl Function {
         self.tracking.as_mut().map_or(0, |own| own.add(Tag { locations, writes }))
     }
 
+    pub(crate) fn copy_arrivals(&mut self, block: BlockId, copy: BlockId) {
+        if let Some(own) = &mut self.tracking {
+            own.arrivals[copy] = own.arrivals[block].clone();
+        }
+    }
+
     /// A block has gained a predecessor that knows nothing of its parameters.
     pub(crate) fn forget_arrivals(&mut self, block: BlockId) {
         if let Some(own) =

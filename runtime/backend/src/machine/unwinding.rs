@@ -3,9 +3,12 @@
 //! Each step of the prologue and of an epilogue marks its last instruction with a state. States are
 //! numbered in the order in which they follow one another, so a pass may join or reorder the marks.
 
+use tdc_ir::graph::{BlockId, ENTRY};
 use tdc_tables::Reg;
 
-#[derive(Clone, Copy, PartialEq)]
+use super::Function;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct State {
     /// The stack pointer before the call was `base` plus `offset`.
     pub(crate) base: Reg,
@@ -15,7 +18,7 @@ pub(crate) struct State {
     pub(crate) is_signed: bool,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Unwinding {
     /// From the one on entry, to that at a return.
     pub(crate) states: Vec<State>,
@@ -23,4 +26,14 @@ pub(crate) struct Unwinding {
     pub(crate) body: u8,
     /// Where registers are saved, from the stack pointer before the call, lowest first.
     pub(crate) saved: Vec<(Reg, i64)>,
+}
+
+impl Function {
+    /// The state that holds before the instruction of `block` with this index.
+    pub(crate) fn frame_state_at(&self, block: BlockId, index: usize) -> u8 {
+        let usual = if block == ENTRY { 0 } else { self.unwinding.body };
+        let block = &self.blocks[block];
+        let marks = block.insts[..index].iter().map(|inst| inst.frame_state);
+        marks.fold(block.frame_state.unwrap_or(usual), u8::max)
+    }
 }

@@ -8,3 +8,4 @@ pub(crate) mod retests;
 pub(crate) mod reuse;
 pub(crate) mod schedule;
 pub(crate) mod tails;
+pub(crate) mod wrap;

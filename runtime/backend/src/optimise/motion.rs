@@ -6,9 +6,11 @@ use std::hash::BuildHasher;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use tdc_ir::Goal;
 use tdc_ir::graph::{BlockId, ENTRY, table};
 
 use crate::machine::{Flow, Function, Inst, RegOperand, VReg, groups};
+use smallvec::SmallVec;
 use tdc_cpu::Cpu;
 
 /// Sinking makes operands live longer, so it must save at least this share of the runs.
@@ -16,103 +18,176 @@ const WORTH_SINKING: f32 = 0.9;
 /// And more where it would make an empty block need a jump.
 const WORTH_FILLING_AN_EDGE: f32 = 0.3;
 
+/// Making a value once for two places keeps it alive in between, so that must save something.
+const WORTH_SHARING: f32 = 0.9;
+
 /// A constant that was last wanted more instructions ago than this is made again. No register would
 /// hold it so long, and finding that out costs the allocator time for the whole distance.
 const MAX_REUSE_DISTANCE: usize = 4096;
 
-/// Lifts instructions out of loops, and replaces one that repeats a dominating one.
+/// Lifts instructions out of loops, and replaces one that repeats another.
 pub(crate) fn hoist(function: &mut Function, flow: &Flow, cpu: &Cpu) {
-    let mut homes = SecondaryMap::<VReg, BlockId>::with_default(ENTRY);
-    homes.resize(function.pools.len());
-    let mut replacements = table::<VReg, Option<VReg>>(function.pools.len());
-    let mut available = FxHashMap::<u64, (Inst, VReg, usize)>::default();
-    let mut position = 0;
-    available.reserve(function.pools.len() / 2);
-    let mut hoisted = SecondaryMap::<BlockId, Vec<Inst>>::new();
-    // The registers that the group with a block's branch writes, which exist only in other blocks.
-    let mut is_late = SecondaryMap::<VReg, bool>::new();
+    let count = function.pools.len();
+    let mut hoister = Hoister {
+        flow,
+        cpu,
+        values: table(count),
+        available: FxHashMap::with_capacity_and_hasher(count / 2, FxBuildHasher),
+        position: 0,
+        has_leavers: table(function.blocks.len()),
+    };
     for &block in &flow.graph.order {
-        function.blocks[block].params.iter().for_each(|&param| homes[param] = block);
-        let old = std::mem::take(&mut function.blocks[block].insts);
-        let mut kept = Vec::with_capacity(old.len());
-        for group in groups(&old) {
-            position += group.len();
-            for inst in group {
-                for register in function.registers_mut(inst) {
-                    let Some(virt) = register.virt() else { continue };
-                    register.rename(replacements[virt].unwrap_or(virt));
-                    if register.role.writes() {
-                        homes[virt] = block;
-                    }
-                }
-            }
-            let Some(result) =
-                function.pure_result(cpu, group).filter(|_| !group[0].stays_near_use)
-            else {
-                kept.extend_from_slice(group);
-                continue;
-            };
-            let (inst, inputs) = (group[0], &function.operands(&group[0])[1..]);
-            let key = FxBuildHasher.hash_one((inst.opcode, inputs));
-            let is_constant = function.registers(&inst).count() == 1;
-            let earlier = available.get_mut(&key).filter(|(other, virt, wanted_at)| {
-                !(is_constant && position - *wanted_at > MAX_REUSE_DISTANCE)
-                    && (other.opcode, &function.operands(other)[1..]) == (inst.opcode, inputs)
-                    && flow.dominators.dominates(homes[*virt], block)
-            });
-            let earlier = earlier.map(|(_, virt, wanted_at)| {
-                *wanted_at = position;
-                *virt
-            });
-            let copied = function.as_copy(&inst).and_then(|(_, from)| from.virt());
-            let mut equals = copied.into_iter().chain(earlier);
-            if let Some(equal) =
-                equals.find(|&equal| function.constrain(cpu, equal, function.pools[result]))
-            {
-                replacements[result] = Some(equal);
-                continue;
-            }
-            let sources = function
-                .registers(&inst)
-                .skip(1)
-                .filter_map(RegOperand::virt)
-                .map(|virt| homes[virt]);
-            let earliest = sources.max_by_key(|&home| flow.dominators.depth(home)).unwrap_or(ENTRY);
-            let preheaders = flow
-                .loops
-                .around(block)
-                .filter_map(|id| flow.dominators.parent(flow.loops.all[id].header));
-            let is_too_early = |home: BlockId| {
-                let mut sources = function.registers(&inst).skip(1).filter_map(RegOperand::virt);
-                sources.any(|virt| is_late[virt] && homes[virt] == home)
-            };
-            let possible = preheaders.take_while(|&preheader| {
-                flow.dominators.dominates(earliest, preheader) && !is_too_early(preheader)
-            });
-            homes[result] = possible.fold(block, |best, other| {
-                if flow.frequency[other] < flow.frequency[best] { other } else { best }
-            });
-            available.insert(key, (inst, result, position));
-            if homes[result] == block { kept.push(inst) } else { hoisted[homes[result]].push(inst) }
-        }
-        for inst in &kept[function.terminator_start(cpu, &kept)..] {
-            for result in function.registers(inst).filter(|own| own.role.writes()) {
-                if let Some(virt) = result.virt() {
-                    is_late[virt] = true;
-                }
-            }
-        }
-        function.blocks[block].insts = kept;
-        for argument in
-            function.blocks[block].successors.iter_mut().flat_map(|successor| &mut successor.args)
-        {
-            *argument = replacements[*argument].unwrap_or(*argument);
-        }
+        hoister.block(function, block);
     }
-    function.tracking.iter_mut().for_each(|own| own.rename(|name| replacements[name]));
+    let Hoister { values, has_leavers, .. } = hoister;
+    function.tracking.iter_mut().for_each(|own| own.rename(|name| values[name].replacement));
+
+    let mut hoisted = SecondaryMap::<BlockId, Vec<Inst>>::new();
+    for &block in flow.graph.order.iter().filter(|&&block| has_leavers[block]) {
+        let mut insts = std::mem::take(&mut function.blocks[block].insts);
+        insts.retain(|inst| {
+            let result = function.registers(inst).next().filter(|own| own.role.writes());
+            let home = result.and_then(|own| values[own.virt()?].home).unwrap_or(block);
+            if home != block {
+                hoisted[home].push(*inst);
+            }
+            home == block
+        });
+        function.blocks[block].insts = insts;
+    }
     for (block, insts) in hoisted.iter().filter(|(_, insts)| !insts.is_empty()) {
         let at = function.terminator_start(cpu, &function.blocks[block].insts);
         function.blocks[block].insts.splice(at..at, insts.iter().copied());
+    }
+}
+
+/// It only decides where each value is to be made. Nothing moves until it has seen all.
+struct Hoister<'a> {
+    flow: &'a Flow,
+    cpu: &'a Cpu,
+    values: SecondaryMap<VReg, Value>,
+    /// The latest instruction with each hash.
+    available: FxHashMap<u64, Available>,
+    /// How many instructions it has seen.
+    position: usize,
+    has_leavers: SecondaryMap<BlockId, bool>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Value {
+    home: Option<BlockId>,
+    replacement: Option<VReg>,
+    /// The group with its block's branch writes it, so it exists only in other blocks.
+    is_late: bool,
+    /// It follows from constants alone.
+    is_constant: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Available {
+    inst: Inst,
+    block: BlockId,
+    result: VReg,
+    wanted_at: usize,
+}
+
+impl Hoister<'_> {
+    fn block(&mut self, function: &mut Function, block: BlockId) {
+        for &param in &function.blocks[block].params {
+            self.values[param].home = Some(block);
+        }
+        let (mut insts, mut kept) = (std::mem::take(&mut function.blocks[block].insts), 0);
+        for index in 0..insts.len() {
+            let inst = insts[index];
+            self.position += 1;
+            for register in function.registers_mut(&inst) {
+                let Some(virt) = register.virt() else { continue };
+                register.rename(self.values[virt].replacement.unwrap_or(virt));
+                if register.role.writes() {
+                    self.values[virt].home = Some(block);
+                }
+            }
+            let is_glued = inst.is_glued || insts.get(index + 1).is_some_and(|next| next.is_glued);
+            if !is_glued
+                && !inst.stays_near_use
+                && let Some(result) = function.pure_result(self.cpu, &[inst])
+                && self.place(function, inst, result, block)
+            {
+                continue;
+            }
+            insts[kept] = inst;
+            kept += 1;
+        }
+        insts.truncate(kept);
+        for inst in &insts[function.terminator_start(self.cpu, &insts)..] {
+            for result in function.registers(inst).filter(|own| own.role.writes()) {
+                result.virt().into_iter().for_each(|virt| self.values[virt].is_late = true);
+            }
+        }
+        function.blocks[block].insts = insts;
+        for argument in function.blocks[block].successors.iter_mut().flat_map(|own| &mut own.args) {
+            *argument = self.values[*argument].replacement.unwrap_or(*argument);
+        }
+    }
+
+    /// Finds the home of a pure instruction, or else says that another has its value.
+    fn place(&mut self, function: &mut Function, inst: Inst, result: VReg, block: BlockId) -> bool {
+        let (flow, cpu) = (self.flow, self.cpu);
+        if let Some(source) = function.as_copy(&inst).and_then(|(_, from)| from.virt())
+            && function.constrain(cpu, source, function.pools[result])
+        {
+            self.values[result].replacement = Some(source);
+            return true;
+        }
+        let sources = function.registers(&inst).skip(1).filter_map(RegOperand::virt);
+        let sources: SmallVec<[Value; 4]> = sources.map(|virt| self.values[virt]).collect();
+        let is_constant = sources.iter().all(|source| source.is_constant);
+        let can_be_in = |home: BlockId| {
+            sources.iter().all(|source| {
+                let own = source.home.unwrap_or(ENTRY);
+                flow.dominators.dominates(own, home) && !(source.is_late && own == home)
+            })
+        };
+        let preheaders = flow
+            .loops
+            .around(block)
+            .filter_map(|id| flow.dominators.parent(flow.loops.all[id].header));
+        let mut home = block;
+        // Small code gains nothing by it, and may have to spill the value.
+        if cpu.goal != Goal::LeastSize {
+            for preheader in preheaders.take_while(|&own| can_be_in(own)) {
+                if flow.frequency[preheader] < flow.frequency[home] {
+                    home = preheader;
+                }
+            }
+        }
+
+        let inputs = &function.operands(&inst)[1..];
+        let key = FxBuildHasher.hash_one((inst.opcode, inputs));
+        if let Some(earlier) = self.available.get_mut(&key)
+            && !(is_constant && self.position - earlier.wanted_at > MAX_REUSE_DISTANCE)
+            && (earlier.inst.opcode, &function.operands(&earlier.inst)[1..])
+                == (inst.opcode, inputs)
+        {
+            let its = self.values[earlier.result].home.unwrap_or(ENTRY);
+            let common = flow.dominators.common(its, block);
+            let is_cheaper = flow.price[common]
+                < WORTH_SHARING * (flow.price[its] + flow.price[home])
+                && can_be_in(common);
+            if (common == its || is_cheaper)
+                && function.constrain(cpu, earlier.result, function.pools[result])
+            {
+                earlier.wanted_at = self.position;
+                self.has_leavers[earlier.block] |= common != its;
+                self.values[earlier.result].home = Some(common);
+                self.values[result].replacement = Some(earlier.result);
+                return true;
+            }
+        }
+        self.values[result] = Value { home: Some(home), is_constant, ..Value::default() };
+        self.has_leavers[block] |= home != block;
+        self.available.insert(key, Available { inst, block, result, wanted_at: self.position });
+        false
     }
 }
 
@@ -168,5 +243,5 @@ fn destination(
         ..=2 => 1.01,
         _ => WORTH_SINKING,
     };
-    if flow.frequency[to] < limit * flow.frequency[from] { to } else { from }
+    if flow.price[to] < limit * flow.price[from] { to } else { from }
 }

@@ -35,7 +35,7 @@ pub(crate) fn join(function: &mut Function, objects: &Objects, flow: &Flow, cpu:
         // A spare register saves bytes and costs an instruction, which does not pay in a tight
         // loop.
         let is_rare = || {
-            objects.attributes.prefers_size
+            cpu.prefers_size()
                 || flow.frequency[block] <= 1.0
                 || flow.loops.innermost[block].is_none_or(|own| has_inner[own])
                 || function.blocks[block].insts.iter().any(|inst| inst.kind(cpu) == Kind::Call)

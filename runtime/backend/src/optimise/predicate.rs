@@ -11,7 +11,7 @@ use tdc_tables::{Kind, Occasion, Role};
 
 use crate::machine::recipe::{Binding, fits};
 use crate::machine::{
-    Flow, Function, Inst, Opcode, Operand, Resource, operand_length, operand_range,
+    Block, Flow, Function, Inst, Opcode, Operand, Resource, operand_length, operand_range,
 };
 use tdc_cpu::Cpu;
 
@@ -37,7 +37,8 @@ pub(crate) fn predicate(function: &mut Function, flow: &Flow, cpu: &Cpu) -> bool
             let rest = std::mem::take(&mut function.blocks[join]);
             let mut insts = std::mem::take(&mut function.blocks[head].insts);
             insts.extend_from_slice(&rest.insts);
-            (function.blocks[head], last) = (crate::machine::Block { insts, ..rest }, join);
+            let frame_state = function.blocks[head].frame_state;
+            (function.blocks[head], last) = (Block { insts, frame_state, ..rest }, join);
         }
     }
     changed
@@ -70,6 +71,7 @@ fn flatten(
     let worth = cpu.model().branch_cost;
     let in_vain = lengths[0] as f32 * chances[1] + lengths[1] as f32 * chances[0];
     if join != other_join
+        || arms.iter().any(|&arm| function.blocks[arm].changes_frame())
         || in_vain > f32::from(worth)
         || lengths[0].max(lengths[1]) > LONGEST_ARM * usize::from(worth)
     {

@@ -11,13 +11,9 @@ use rustc_hash::{FxHashMap, FxHasher};
 use tdc_ir::graph::{BlockId, ENTRY};
 use tdc_tables::Kind;
 
-use crate::machine::{Block, Flow, Function, Inst, Memory, Opcode, Operand, Successor, groups};
+use crate::machine::{Block, Flow, Function, Inst, Memory, Opcode, Successor, groups};
 use tdc_cpu::Cpu;
 
-/// A shorter end does not pay for the jump to it.
-const LEAST_INSTRUCTIONS: usize = 3;
-/// A block that runs often keeps its end, unless that has this many instructions for each run.
-const INSTRUCTIONS_PER_RUN: f32 = 8.0;
 /// Bounds the work for each block.
 const MAX_RIVALS: usize = 16;
 
@@ -35,12 +31,12 @@ pub(crate) fn merge_tails(function: &mut Function, flow: &Flow, cpu: &Cpu) -> bo
                 block.successors.first().map(|only| only.to).filter(|_| block.insts.is_empty());
             continue;
         };
-        if last.kind(cpu) == Kind::Return || function.unwinds(last) {
+        if last.kind(cpu) == Kind::Return || function.unwinds(last) || block.changes_frame() {
             continue;
         }
         let mut hasher = FxHasher::default();
         last.opcode.hash(&mut hasher);
-        function.operands(last).iter().for_each(|&operand| placed(operand).hash(&mut hasher));
+        function.operands(last).iter().for_each(|&operand| operand.placed().hash(&mut hasher));
         block.successors.iter().for_each(|edge| edge.to.hash(&mut hasher));
         let rivals = seen.entry(hasher.finish()).or_default();
         let lengths = rivals
@@ -54,8 +50,10 @@ pub(crate) fn merge_tails(function: &mut Function, flow: &Flow, cpu: &Cpu) -> bo
         let runs = frequency[id].min(best.map_or(0.0, |best| frequency[best.1]));
         let is_worth = |&(length, rival): &(usize, BlockId)| {
             let [own, its] = [id, rival].map(|block| function.blocks[block].insts.len());
-            length >= LEAST_INSTRUCTIONS.min(own.max(its))
-                && length as f32 >= INSTRUCTIONS_PER_RUN * runs
+            // Blocks with one successor cannot both fall into it, so one has its jump already.
+            let has_jump = length == own.max(its) || function.blocks[id].successors.len() == 1;
+            let jump = cpu.price(runs) - if has_jump { cpu.price(0.0) } else { 0.0 };
+            length as f32 * cpu.price(0.0) > jump
         };
         let Some((length, rival)) = best.filter(is_worth) else {
             rivals.push(id);
@@ -95,18 +93,10 @@ pub(crate) fn merge_tails(function: &mut Function, flow: &Flow, cpu: &Cpu) -> bo
     changed
 }
 
-/// An operand without the virtual register that it once was.
-fn placed(operand: Operand) -> Operand {
-    match operand.register().and_then(|register| Some((register.phys()?, register.role))) {
-        Some((reg, role)) => Operand::physical(reg, role),
-        None => operand,
-    }
-}
-
 impl Function {
     /// Whether the two do the same, once registers are allocated.
     pub(crate) fn are_alike(&self, a: &Inst, b: &Inst) -> bool {
-        let operands = |inst| self.operands(inst).iter().map(|&operand| placed(operand));
+        let operands = |inst| self.operands(inst).iter().map(|&operand| operand.placed());
         a.opcode == b.opcode && operands(a).eq(operands(b))
     }
 }
@@ -114,7 +104,9 @@ impl Function {
 /// How many instructions at the end of both blocks are the same, in whole groups.
 fn common_length(function: &Function, a: BlockId, b: BlockId) -> usize {
     let [a, b] = [a, b].map(|id| &function.blocks[id]);
-    if !a.successors.iter().map(|edge| edge.to).eq(b.successors.iter().map(|edge| edge.to)) {
+    if !a.successors.iter().map(|edge| edge.to).eq(b.successors.iter().map(|edge| edge.to))
+        || a.frame_state != b.frame_state
+    {
         return 0;
     }
     let is_same = |(a, b): (&Inst, &Inst)| {
@@ -139,6 +131,7 @@ fn split_off(function: &mut Function, id: BlockId, length: usize) -> BlockId {
         ),
         is_dead_end: std::mem::take(&mut head.is_dead_end),
         is_usually_taken: head.is_usually_taken.take(),
+        frame_state: head.frame_state,
         ..Block::default()
     };
     function.blocks.push(block)

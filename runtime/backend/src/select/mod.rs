@@ -14,7 +14,7 @@ use std::ops::Range;
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 use tdc_ir::graph::{BlockId, table};
-use tdc_ir::{DYNAMIC, Dag, Data, Manner, NodeId, OUTGOING, count_uses};
+use tdc_ir::{DYNAMIC, Dag, Data, Manner, NodeId, OUTGOING, Symbol, count_uses};
 use tdc_tables::{Op, PatternId, PoolId, Role};
 
 use crate::machine::Tracking;
@@ -333,6 +333,12 @@ impl Selector<'_> {
             .zip(&site.values)
             .try_for_each(|(&reg, &value)| self.write(reg, value))?;
         self.compute(id, None)?;
+        if let Some([callee]) = self.dag.unpack(id, Op::TailCall) {
+            self.function.tail_callees.push(match self.dag[callee].data {
+                Data::Symbol { symbol: Symbol::Global(id), offset: 0, .. } => Some(id),
+                _ => None,
+            });
+        }
         let is_call = self.dag[id].op == Op::Call;
         let clobbers = is_call.then(|| self.cpu.convention_of(&site.prototype)).transpose()?;
         let reads = site.registers.iter().map(|&reg| Operand::implicit(reg, Role::LateUse));
@@ -355,7 +361,7 @@ impl Selector<'_> {
             .map(|&reg| Operand::implicit(reg, Role::LateDef));
         let more = reads
             .chain(writes)
-            .chain(clobbers.map(Operand::Clobbers))
+            .chain(clobbers.map(|convention| Operand::Clobbers(convention, 0)))
             .chain(pad.into_iter().flatten());
         let last =
             self.out.last_mut().expect("the generator checks that the pattern has an instruction");

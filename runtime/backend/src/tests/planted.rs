@@ -42,7 +42,7 @@ fn selected_from(ir: &str, cpu: Cpu) -> (Function, Objects, Cpu) {
 
 fn allocated() -> (Function, Cpu) {
     let (mut code, mut objects, cpu) = selected();
-    let flow = Flow::new(&code);
+    let flow = Flow::new(&code, &cpu);
     allocate::allocate(&mut code, &mut objects, &flow, &cpu, None).unwrap();
     assert_eq!(allocate::check(&code, &cpu), Ok(()));
     (code, cpu)
@@ -150,10 +150,10 @@ fn the_arguments_of_two_calls_interleaved() {
 fn rescheduled(body: &str, plant: impl Fn(&mut [Inst], &dyn Fn(&str) -> usize)) -> String {
     let ir = format!("define void @f(ptr %p, ptr %q) {{\n{body}\nret void\n}}");
     let (mut before, mut objects, cpu) = selected_from(&ir, toy("Packed"));
-    let flow = Flow::new(&before);
+    let flow = Flow::new(&before, &cpu);
     allocate::allocate(&mut before, &mut objects, &flow, &cpu, None).unwrap();
     frame::build_frame(&mut before, &objects, &cpu).unwrap();
-    layout::lay_out(&mut before, &objects, &flow, &cpu);
+    layout::lay_out(&mut before, &flow, &cpu, true);
     let (mut right, mut wrong) = (before.clone(), before.clone());
     packetise::packetise(&mut right, &cpu);
     assert_eq!(recheck(&before, &right, &cpu), Ok(()));

@@ -20,7 +20,7 @@ fn operand_order_never_changes_the_dependences() {
             let make = if is_implicit { Operand::implicit } else { Operand::physical };
             make(Reg(reg), role)
         }),
-        1 => Just(Operand::Clobbers(ConventionId(0))),
+        1 => Just(Operand::Clobbers(ConventionId(0), 0)),
     ];
     let inst = prop::collection::vec(operand, 1..5)
         .prop_flat_map(|listed| (Just(listed.clone()), Just(listed).prop_shuffle()));

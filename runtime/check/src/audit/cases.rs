@@ -110,7 +110,7 @@ impl<'a> Cases<'a> {
         let (mut failures, mut offers) = (Vec::new(), FxHashMap::default());
         for &(id, usual) in &self.kinds {
             if let Some(Body::Function(function)) = self.program.bodies[id].clone()
-                && let Err(failure) = compile_function(&printer, id, function, cpu, None)
+                && let Err(failure) = compile_function(&printer, id, function, cpu)
             {
                 let mut message = failure.message.clone();
                 if let Cause::Operation(signature) = failure.cause {

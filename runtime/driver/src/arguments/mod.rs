@@ -7,10 +7,22 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
-use tdc_runtime::{FileType, Options, Region, RelocationModel, pass_names};
+use tdc_runtime::{FileType, Goal, Options, Region, RelocationModel, pass_names};
 
 use crate::files::is_standard_stream;
 pub(crate) use link::{Link, Linked};
+
+const LEVELS: [&str; 6] = ["0", "1", "2", "3", "s", "z"];
+
+/// Does what `-O` and the level ask.
+pub(crate) fn set_level(options: &mut Options, level: &str) {
+    options.optimise = level != "0";
+    options.goal = match level {
+        "s" => Goal::Size,
+        "z" => Goal::LeastSize,
+        _ => Goal::Speed,
+    };
+}
 
 /// Compiles LLVM IR, as text or bitcode, to assembly or an object file. Long flags take one dash or two.
 #[derive(Parser)]
@@ -23,9 +35,10 @@ pub(crate) struct Arguments {
     pub(crate) input: PathBuf,
     #[command(flatten)]
     pub(crate) common: Common,
-    /// 0 runs only the passes that are needed; 1, 2 and 3 run all
-    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 2, value_parser = clap::value_parser!(u8).range(..=3))]
-    level: u8,
+    /// 0 runs only the passes that are needed; 1, 2 and 3 run all; s prefers small code to fast
+    /// code, and z wants the smallest
+    #[arg(short = 'O', value_name = "LEVEL", default_value = "2", value_parser = LEVELS)]
+    level: String,
     /// The kind of output
     #[arg(long, value_name = "KIND", default_value = "asm", value_parser = ["asm", "obj"])]
     filetype: String,
@@ -175,7 +188,7 @@ pub(crate) struct Explain {
     #[arg(long, value_name = "NAME")]
     pub(crate) function: Vec<String>,
     /// How hard to optimise
-    #[arg(short = 'O', value_name = "LEVEL", default_value = "2", value_parser = ["0", "1", "2", "3", "s", "z"])]
+    #[arg(short = 'O', value_name = "LEVEL", default_value = "2", value_parser = LEVELS)]
     pub(crate) level: String,
     /// More flags for tdc cc
     #[arg(last = true, value_name = "FLAGS")]
@@ -324,7 +337,7 @@ impl Arguments {
         options.disabled.clone_from(&self.disable_pass);
         options.trace_selection = self.trace_isel;
 
-        options.optimise = self.level > 0;
+        set_level(&mut options, &self.level);
         options.verify = self.verify_machineinstrs;
         options.print_after = if self.print_after_all {
             pass_names().map(String::from).collect()

@@ -123,7 +123,11 @@ impl FrontEnd {
                 .iter()
                 .flat_map(|own| own.names)
                 .filter(|_| !self.names_processor);
-            let mut others = names.map(|name| self.with([format!("-mcpu={name}")]));
+            // `-mcpu=generic` makes clang name an architecture that may not be described either.
+            let architectures = tables.architectures.iter().filter(|_| !self.names_processor);
+            let choices = (architectures.map(|name| format!("-march={name}")))
+                .chain(names.map(|name| format!("-mcpu={name}")));
+            let mut others = choices.map(|flag| self.with([flag]));
             let works = |own: &mut FrontEnd| {
                 own.read_sample().is_ok() && own.compile(&own.sample, &own.options).is_ok()
             };

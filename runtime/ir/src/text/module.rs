@@ -179,7 +179,7 @@ text_of_struct!(Attributes {
     returns_twice,
     never_unwinds,
     wants_unwind_table,
-    prefers_size,
+    goal,
     forbids_tail_calls,
     forbids_jump_tables,
     forbids_vectors,
@@ -207,6 +207,7 @@ text_of_enum!(Linkage { External, Private, Internal, Weak, ExternalWeak, Common 
 text_of_enum!(Visibility { Default, Hidden, Protected });
 text_of_enum!(ThreadModel { Dynamic, Initial, Local });
 text_of_enum!(Linking { Static, Executable, Library, Scattered });
+text_of_enum!(Goal { Speed, Size, LeastSize });
 text_of_enum!(FramePointer { IfNeeded, UnlessLeaf, Always });
 text_of_enum!(Protection { None, Buffers, Strong, Always });
 text_of_enum!(Signing { Never, UnlessLeaf, Always });

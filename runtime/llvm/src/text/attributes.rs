@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use tdc_ir::{Attributes, Fault, FramePointer, Global, Protection, Result, Signing};
+use tdc_ir::{Attributes, Fault, FramePointer, Global, Goal, Protection, Result, Signing};
 
 use super::input::Input;
 use super::lexer::{Cursor, Token, unquote};
@@ -141,7 +141,8 @@ impl Requests {
             "naked" => own.is_naked = true,
             "noredzone" => own.forbids_red_zone = true,
             "noimplicitfloat" => own.forbids_vectors = true,
-            "optsize" | "minsize" => own.prefers_size = true,
+            "optsize" => own.goal = own.goal.max(Goal::Size),
+            "minsize" => own.goal = Goal::LeastSize,
             "nounwind" => own.never_unwinds = true,
             "uwtable" => own.wants_unwind_table = true,
             "ssp" => own.protection = own.protection.max(Protection::Buffers),

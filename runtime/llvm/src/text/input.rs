@@ -15,7 +15,7 @@ use super::attributes::Group;
 use super::debug::Sources;
 use super::function::read_function;
 use super::layout::Layout;
-use super::lexer::{Cursor, Token, bare};
+use super::lexer::{Cursor, Token, bare, unquote};
 use super::types::{Type, Types};
 use crate::accepted::Kind;
 
@@ -73,6 +73,17 @@ impl Source for Input<'_> {
 
     fn weight(&self, id: GlobalId) -> usize {
         self.entities[id].body.len()
+    }
+
+    fn callees(&self, function: GlobalId) -> Vec<GlobalId> {
+        let entity = &self.entities[function];
+        let text = &self.types.source[entity.rest..entity.body.end];
+        let called = |at: usize| {
+            let rest = &text[at + 1..];
+            let length = rest.bytes().position(|byte| matches!(byte, b'(' | b',' | b' ' | b'@'))?;
+            rest[length..].starts_with('(').then(|| self.find(unquote(&rest[..length])))?
+        };
+        memchr::memchr_iter(b'@', text.as_bytes()).filter_map(called).collect()
     }
 }
 

@@ -4,7 +4,7 @@ pub mod addressing;
 mod lookups;
 
 use rustc_hash::FxHashSet;
-use tdc_ir::{Linking, Prototype};
+use tdc_ir::{Goal, Linking, Prototype};
 use tdc_tables::*;
 
 use crate::Target;
@@ -16,6 +16,7 @@ pub struct Cpu {
     pub tables: &'static Tables,
     pub processor: &'static Processor,
     pub features: u64,
+    pub goal: Goal,
     pub frame: &'static Frame,
     pub alignment: u32,
     /// Storage registers that features keep from the allocator.
@@ -152,6 +153,7 @@ impl Cpu {
             tables,
             processor,
             features,
+            goal: Goal::Speed,
             alignment: alignments.fold(processor.alignment, u32::max),
             frame,
             scratch: scratch(tables, frame, &reserved),
@@ -374,6 +376,20 @@ impl Cpu {
     /// The alignment of a temporary of `size` bytes in the frame.
     pub fn temporary_alignment(&self, size: u32) -> u32 {
         size.next_power_of_two().min(self.tables.frame.alignment)
+    }
+
+    /// Small code has just what its instructions need.
+    pub fn function_alignment(&self) -> u32 {
+        let usual = self.tables.assembly.function_alignment;
+        let mut modes = self.tables.elf.modes.iter().filter(|_| self.prefers_size());
+        modes
+            .find(|mode| self.has(mode.requires))
+            .map_or(usual, |mode| (mode.padding.len() as u32).next_power_of_two().min(usual))
+    }
+
+    /// Whether a jump reaches any function. To one in another instruction set, that takes a veneer.
+    pub fn jumps_anywhere(&self) -> bool {
+        !self.tables.elf.marks_functions() || !self.tables.firmware.veneers.is_empty()
     }
 
     pub fn model(&self) -> &'static Model {

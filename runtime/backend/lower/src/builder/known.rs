@@ -3,6 +3,7 @@
 //! It must hold for whatever the machine computes, even where the IR says poison, because a
 //! `select` that hides the poison may become arithmetic.
 
+use tdc_ir::graph::BlockId;
 use tdc_ir::{Build, Data, Node, NodeId};
 use tdc_tables::{Op, Shape, Ty};
 
@@ -34,6 +35,33 @@ impl Builder<'_> {
     /// Records that only these bits of `node` may be 1.
     pub(crate) fn assume_bits(&mut self, node: NodeId, ones: u64) {
         self.known[node] = known(self.ty(node), ones, 0);
+    }
+
+    /// Records that `node` is its low `bits`, extended as `extension` says.
+    pub(crate) fn assume_extended(&mut self, node: NodeId, bits: u32, extension: Op) {
+        match (self.ty(node), extension) {
+            (ty @ Ty::Int(..=64), Op::ZExt) if bits < ty.bits() => {
+                self.assume_bits(node, Ty::int(bits).mask())
+            }
+            (ty @ Ty::Int(..=64), Op::SExt) if bits < ty.bits() => {
+                self.known[node] = known(ty, !0, ty.bits() - bits)
+            }
+            _ => {}
+        }
+    }
+
+    /// Of the parameters of `block`, that is known which holds for the arguments of every edge.
+    pub(crate) fn pass_known(&mut self, args: &[NodeId], block: BlockId, is_first: bool) {
+        for (&argument, &param) in args.iter().zip(&self.dag.blocks[block].params) {
+            let (new, old) = (self.known[argument], self.known[param]);
+            self.known[param] = match is_first {
+                true => Known { zeros: new.zeros | old.zeros, ..new },
+                false => Known {
+                    zeros: new.zeros & old.zeros,
+                    sign_copies: new.sign_copies.min(old.sign_copies),
+                },
+            };
+        }
     }
 
     pub(crate) fn derive_known(&self, node: &Node) -> Known {

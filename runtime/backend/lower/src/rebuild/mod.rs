@@ -37,6 +37,8 @@ pub(super) struct Rebuild<'a> {
     values: SecondaryMap<NodeId, (u32, u32)>,
     parts: Vec<NodeId>,
     blocks: SecondaryMap<BlockId, Option<BlockId>>,
+    /// The old blocks that an edge goes back to. Any other has all its arguments before it starts.
+    is_header: SecondaryMap<BlockId, bool>,
 }
 
 /// The edges that can be taken.
@@ -59,8 +61,15 @@ impl<'a> Rebuild<'a> {
     ) -> Rebuild<'a> {
         let graph =
             Graph::new(old.blocks.len(), |block| live_edges(old, block).iter().map(|edge| edge.to));
+        let (mut is_passed, mut is_header) =
+            (table::<BlockId, bool>(old.blocks.len()), table(old.blocks.len()));
+        for &block in &graph.order {
+            is_header[block] = graph.predecessors(block).iter().any(|&from| !is_passed[from]);
+            is_passed[block] = true;
+        }
         Rebuild {
             old,
+            is_header,
             new: Builder::new(context, objects, stage, old),
             uses: count_uses(old, &graph),
             graph,
@@ -83,7 +92,7 @@ impl<'a> Rebuild<'a> {
         for block in std::mem::take(&mut self.graph.order) {
             match self.blocks[block] {
                 _ if is_open => {}
-                Some(new) => drop(self.new.start(new)),
+                Some(new) => self.start(block, new),
                 None => continue,
             }
             self.block = block;
@@ -117,6 +126,20 @@ impl<'a> Rebuild<'a> {
             self.expansion.moved.get(&slot).copied()
         });
         Ok(())
+    }
+
+    /// Goes on in the new block for `old`. A part that is 0 on every edge needs no parameter.
+    fn start(&mut self, old: BlockId, new: BlockId) {
+        self.new.start(new);
+        for &param in &self.old.blocks[old].params {
+            let (start, length) = self.values[param];
+            for part in &mut self.parts[start as usize..][..length as usize] {
+                let ty = self.new.ty(*part);
+                if matches!(ty, Ty::Int(..=64)) && self.new.ones(*part) == 0 {
+                    *part = self.new.int(ty, 0);
+                }
+            }
+        }
     }
 
     /// Gives up if something could not be done, and blames the old `node`.
@@ -223,6 +246,7 @@ impl<'a> Rebuild<'a> {
 
     pub(super) fn exit(&mut self, edge: &Exit) -> Exit {
         let args = self.arguments(edge);
+        let is_first = self.blocks[edge.to].is_none();
         let to = self.blocks[edge.to].unwrap_or_else(|| {
             let block = self.new.new_block(&[]);
             let params: Nodes = args
@@ -244,6 +268,9 @@ impl<'a> Rebuild<'a> {
             block
         });
         self.blocks[edge.to] = Some(to);
+        if !self.is_header[edge.to] {
+            self.new.pass_known(&args, to, is_first);
+        }
         Exit { to, args, weight: edge.weight }
     }
 

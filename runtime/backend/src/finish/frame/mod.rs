@@ -8,11 +8,11 @@ mod saves;
 mod states;
 mod vacate;
 
-use tdc_ir::graph::ENTRY;
+use tdc_ir::graph::{Dominators, ENTRY};
 use tdc_ir::{Address, Alignment, Base, DYNAMIC, OUTGOING, SlotId};
-use tdc_tables::{Emit, Job, Kind, OperandKind, Reg};
+use tdc_tables::{Emit, Job, Kind, Reg};
 
-use crate::machine::recipe::{Binding, fits, number, register};
+use crate::machine::recipe::{Binding, number, register};
 use crate::machine::{Function, Inst, Memory, Opcode, Operand, State};
 use layout::Layout;
 use tdc_cpu::Cpu;
@@ -36,13 +36,24 @@ pub(crate) fn build_frame(function: &mut Function, objects: &Objects, cpu: &Cpu)
         out: Vec::new(),
         state: states::on_entry(cpu),
         held: None,
+        has_frame: true,
     };
-    for block in writer.function.blocks.keys() {
+    let head = writer.function.frame_head.take().unwrap_or(ENTRY);
+    let dominators = (head != ENTRY).then(|| Dominators::new(&writer.function.graph()));
+    let has_frame = |block| dominators.as_ref().is_none_or(|own| own.dominates(head, block));
+    let mut exits = Vec::new();
+    // Epilogues undo what the prologue has recorded, so that comes first.
+    for block in [head].into_iter().chain(writer.function.blocks.keys().filter(|&own| own != head))
+    {
+        writer.has_frame = has_frame(block);
         let insts = std::mem::take(&mut writer.function.blocks[block].insts);
         refuse_skipped_copies(writer.function, cpu, &insts)?;
         writer.out.reserve(insts.len());
         writer.held = None;
-        if block == ENTRY {
+        if head != ENTRY && (block == head || !writer.has_frame) {
+            writer.function.blocks[block].frame_state = Some(0);
+        }
+        if block == head {
             writer.enter_by_convention()?;
             writer.sign_return_address(Job::SignReturn)?;
             writer.prologue()?;
@@ -51,7 +62,7 @@ pub(crate) fn build_frame(function: &mut Function, objects: &Objects, cpu: &Cpu)
         }
         let epilogue_at = insts
             .last()
-            .filter(|last| last.kind(cpu) == Kind::Return)
+            .filter(|last| writer.has_frame && last.kind(cpu) == Kind::Return)
             .map(|_| writer.function.terminator_start(cpu, &insts));
         for (index, &inst) in insts.iter().enumerate() {
             if !writer.filled.is_empty() && !inst.is_glued {
@@ -72,10 +83,27 @@ pub(crate) fn build_frame(function: &mut Function, objects: &Objects, cpu: &Cpu)
                 None => writer.expand(inst)?,
             }
         }
+        if let [only] = &writer.function.blocks[block].successors[..]
+            && writer.has_frame
+            && !has_frame(only.to)
+        {
+            exits.push((block, only.to));
+            writer.epilogue()?;
+        }
         let block = &mut writer.function.blocks[block];
         block.insts = std::mem::take(&mut writer.out);
         block.params.clear();
         block.successors.iter_mut().for_each(|successor| successor.args.clear());
+    }
+    // A peephole may join an epilogue to its return.
+    for (from, to) in exits {
+        if let [mut only] = writer.function.blocks[to].insts[..]
+            && only.kind(cpu) == Kind::Return
+        {
+            writer.function.add_operands(&mut only, []);
+            writer.function.blocks[from].insts.push(only);
+            writer.function.blocks[from].successors.clear();
+        }
     }
     if let Some(tracking) = &mut writer.function.tracking {
         for slot in objects.slots.keys() {
@@ -107,6 +135,8 @@ struct Writer<'a> {
     out: Vec<Inst>,
     state: State,
     held: Option<far::Held>,
+    /// The block in hand comes after the prologue.
+    has_frame: bool,
     /// The registers to mark as empty before control leaves.
     filled: Vec<Reg>,
 }
@@ -166,6 +196,10 @@ impl Writer<'_> {
         let (frame, offset) = (self.cpu.frame, self.layout.offsets[slot] + offset);
         let is_dynamic = self.objects.needs.dynamic_stack;
         match self.layout.frame_pointer {
+            _ if !self.has_frame => {
+                let Layout { body, saved_size, above, .. } = self.layout;
+                (frame.stack_pointer, offset - body - saved_size - above)
+            }
             _ if is_dynamic && [OUTGOING, DYNAMIC].contains(&slot) => (frame.stack_pointer, offset),
             Some(anchor) if is_dynamic && !frame.is_based => (
                 frame.frame_pointer,
@@ -236,30 +270,12 @@ impl Writer<'_> {
                 .described(cpu, &inst)
                 .nth(at - 1)
                 .expect("a slot follows its alternative");
-            let (
-                OperandKind::Choice { alternatives, .. },
-                &[Operand::Slot(slot), Operand::Imm(offset), ..],
-            ) = (cpu.tables[spec.ty].kind, &self.function.operands(&inst)[at..])
+            let [Operand::Slot(slot), Operand::Imm(offset), ..] =
+                self.function.operands(&inst)[at..]
             else {
                 unreachable!("only an alternative that displaces is given a slot");
             };
-            let mode = |(base, offset): (Reg, i64)| {
-                let operands = [register(base)[0], Operand::Imm(offset)];
-                let modes = alternatives.iter().filter(|&&id| {
-                    cpu.tables[id].displaces && cpu.has(cpu.tables[id].form.requires)
-                });
-                let suitable = modes.filter(|&&id| {
-                    cpu.tables[id]
-                        .form
-                        .operands
-                        .iter()
-                        .zip(operands)
-                        .all(|(spec, operand)| fits(cpu, cpu.tables[spec.ty].kind, operand))
-                });
-                suitable
-                    .min_by_key(|&&id| cpu.tables[id].size())
-                    .map(|&id| [Operand::Alternative(id), operands[0], operands[1]])
-            };
+            let mode = |(base, offset)| Operand::displaced(cpu, spec, base, offset);
             let address = self.address(slot, offset);
             let resolved = self.reach(address, &mut far, |_, address| mode(address))?;
             let resolved = resolved.ok_or("no addressing mode takes the scratch register")?;
