@@ -53,6 +53,7 @@ include "Probe.td"
 def Advice : Tuning {
   let StepsAddresses = true;
   let PairsLoads = true;
+  let SharedBasePlaces = 3;
 }
 
 def AArch64 : Target {

@@ -52,7 +52,7 @@ defm H : Atomics<"h", 1, GPR32, atomic_load_i16, atomic_store_i16>;
 defm W : Atomics<"", 2, GPR32, atomic_load, atomic_store>;
 defm X : Atomics<"", 3, GPR64, atomic_load, atomic_store>;
 
-class CompareAndSwap<Width w, SDNode op, ExclusiveLoad get, ExclusiveStore put>
+class Swap<Width w, SDNode op, ExclusiveLoad get, ExclusiveStore put>
     : Pat<(op GPR64:$at, w.GPR:$expected, w.GPR:$new),
           (seq (set $old, (get $at)),
                (CMPrs[w.sf] $old, (Plain[w.sf] $expected)),
@@ -60,10 +60,18 @@ class CompareAndSwap<Width w, SDNode op, ExclusiveLoad get, ExclusiveStore put>
                (set $failed, (put $new, $at)),
                (CBNZW $failed, -16),
                $old)>;
-def : CompareAndSwap<Word, atomic_cmp_swap_i8, LDAXRB, STLXRB>;
-def : CompareAndSwap<Word, atomic_cmp_swap_i16, LDAXRH, STLXRH>;
-def : CompareAndSwap<Word, atomic_cmp_swap, LDAXRW, STLXRW>;
-def : CompareAndSwap<DoubleWord, atomic_cmp_swap, LDAXRX, STLXRX>;
+// Of two that cost the same, the earlier is chosen.
+multiclass CompareAndSwap<Width w, SDNode op, ExclusiveLoad get, ExclusiveLoad acquire,
+                          ExclusiveStore put, ExclusiveStore release> {
+  let Ordering = "relaxed" in def : Swap<w, op, get, put>;
+  let Ordering = "acquire" in def : Swap<w, op, acquire, put>;
+  let Ordering = "release" in def : Swap<w, op, get, release>;
+  def : Swap<w, op, acquire, release>;
+}
+defm : CompareAndSwap<Word, atomic_cmp_swap_i8, LDXRB, LDAXRB, STXRB, STLXRB>;
+defm : CompareAndSwap<Word, atomic_cmp_swap_i16, LDXRH, LDAXRH, STXRH, STLXRH>;
+defm : CompareAndSwap<Word, atomic_cmp_swap, LDXRW, LDAXRW, STXRW, STLXRW>;
+defm : CompareAndSwap<DoubleWord, atomic_cmp_swap, LDXRX, LDAXRX, STXRX, STLXRX>;
 
 // Two registers in one access.
 multiclass ExclusivePairs<Width w, string get, string put, bit orders> {

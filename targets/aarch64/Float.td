@@ -95,6 +95,7 @@ foreach p = Precisions in {
   let Pattern = [(set $d, (fminnum $n, $m))] in
     def FMINNM#p.Suffix : Extreme<p, "fminnm", 0b0111, lesser, IsSignalling<p>>;
   def FNMUL#p.Suffix : FloatBinary<p, "fnmul", 0b1000, (fneg (fmul $n, $m))>;
+  def : Pat<(fmul (fneg p.FPR:$n), p.FPR:$m), (!cast<Instruction>("FNMUL"#p.Suffix) $n, $m)>;
   def FMADD#p.Suffix : Fused<p, "fmadd", 0b00, (node $n), (node $a)>;
   def FMSUB#p.Suffix : Fused<p, "fmsub", 0b01, (fneg $n), (node $a)>;
   def FNMADD#p.Suffix : Fused<p, "fnmadd", 0b10, (fneg $n), (fneg $a)>;

@@ -74,12 +74,17 @@ def LDPSW : LoadPair<"ldpsw", GPR64, 0b010, pair_address2, 4, sextloadi32>;
 
 // Pairs are made from neighbouring loads and stores, in either order, after allocation.
 multiclass Neighbours<GeneralAccess single, PairAccess pair, PairAddress modes, list<dag> safe> {
-  defvar one = Scaled[single.Scale];
-  defvar both = (seq (single $a, (one $base, $first)), (single $b, (one $base, $second)));
-  def : Peephole<both, (pair $a, $b, (modes.Offset $base, $first)),
-                 safe # [(seteq $second, (add $first, modes.Bytes))]>;
-  def : Peephole<both, (pair $b, $a, (modes.Offset $base, $second)),
-                 safe # [(seteq $first, (add $second, modes.Bytes))]>;
+  // Either may have a negative offset, and so be unscaled.
+  foreach one = [Scaled[single.Scale], Unscaled[single.Scale]] in
+    foreach two = [Scaled[single.Scale], Unscaled[single.Scale]] in {
+      defvar both = (seq (single $a, (one $base, $first)), (single $b, (two $base, $second)));
+      if !or(!eq(one, two), !eq(two, Scaled[single.Scale])) then
+        def : Peephole<both, (pair $a, $b, (modes.Offset $base, $first)),
+                       safe # [(seteq $second, (add $first, modes.Bytes))]>;
+      if !or(!eq(one, two), !eq(one, Scaled[single.Scale])) then
+        def : Peephole<both, (pair $b, $a, (modes.Offset $base, $second)),
+                       safe # [(seteq $first, (add $second, modes.Bytes))]>;
+    }
 }
 
 multiclass Pairing<GeneralAccess ldr, GeneralAccess str, LoadPair ldp, StorePair stp,

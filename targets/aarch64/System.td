@@ -64,6 +64,7 @@ def DMB : Barrier<ordering, 0b101>;
 def ISB : Barrier<whole_system, 0b110>;
 let Inst = 0xd5033f5f in def CLREX : System<(outs), (ins), "clrex", (set IsExclusive, 0)>;
 def : Alias<(ins), "isb", (ISB (SY))>;
+let Ordering = "acquire" in def : Pat<(atomic_fence), (DMB ISHLD)>;
 def : Pat<(atomic_fence), (DMB ISH)>;
 
 def MRS : System<(outs GPR64:$d), (ins readable:$r), "mrs\t$d, $r", (set $d, $r)> {

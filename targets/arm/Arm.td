@@ -76,6 +76,7 @@ include "DividedSyntax.td"
 def Advice : Tuning {
   let StepsAddresses = true;
   let PairsLoads = true;
+  let SharedBasePlaces = 1;
   let CompactRegisters = (add Low);
 }
 

@@ -70,19 +70,22 @@ multiclass Atomics<AtomicSize size, Single get, Single put, Exclusive watch, Exc
   defvar at = (get.Modes.Offset $at, 0);
   def : Pat<(i32 (size.Load GPR:$at)), (seq (set $value, (get at)), fence, $value)>;
   def : Pat<(size.Store GPR:$value, GPR:$at), (seq fence, (put $value, at), fence)>;
+  let Ordering = "release" in
+    def : Pat<(size.Store GPR:$value, GPR:$at), (seq fence, (put $value, at))>;
 
   // The distances count on each step being the shortest form that fits.
   defvar same = !if(thumb, (tCMP $old, $expected), (CMP $old, (Plain $expected)));
   defvar stored = !if(thumb, (tCMPi $failed, 0), (CMP $failed, (Number 0)));
   defvar branch = !if(thumb, tBcc, Bcc);
-  def : Pat<(size.Swap GPR:$at, GPR:$expected, GPR:$new),
-            (seq fence,
-                 (set $old, (watch $at)),
-                 same, (branch NE, !if(thumb, 10, 16)),
-                 (set $failed, (commit $new, $at)),
-                 stored, (branch NE, !if(thumb, -14, -20)),
-                 fence,
-                 $old)>;
+  defvar swap = (size.Swap GPR:$at, GPR:$expected, GPR:$new);
+  defvar loop = (seq (set $old, (watch $at)),
+                     same, (branch NE, !if(thumb, 10, 16)),
+                     (set $failed, (commit $new, $at)),
+                     stored, (branch NE, !if(thumb, -14, -20)));
+  def : Pat<swap, !con((seq fence), loop, (seq fence, $old))>;
+  let Ordering = "acquire" in def : Pat<swap, !con(loop, (seq fence, $old))>;
+  let Ordering = "release" in def : Pat<swap, !con((seq fence), loop, (seq $old))>;
+  let Ordering = "relaxed" in def : Pat<swap, !con(loop, (seq $old))>;
 }
 defm : Atomics<AtomicByte, LDRB, STRB, EXBload, EXBstore>;
 defm : Atomics<AtomicHalf, LDRH, STRH, EXHload, EXHstore>;

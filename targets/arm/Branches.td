@@ -74,6 +74,13 @@ class TableBranch<string syntax, bit halfwords>
   let Semantics = [(br (add PC, (shl (i32 entry), 1)))];
 }
 
+// With `pc` as its base, the table follows the instruction.
+class SwitchBranch<string syntax, int bytes>
+    : Wide<T32, (outs), (ins GPR:$m), syntax>, InlineTableJump<(node $m), bytes, 2>, SpecialCase {
+  bits<4> m;
+  let Word = {0b111010001101111111110000000, !eq(bytes, 2), m};
+}
+
 let Sched = WriteBranch in {
   let isBranch = true in {
     let Semantics = [(brcond $cc, $to)] in {
@@ -123,6 +130,8 @@ let Sched = WriteBranch in {
       let Semantics = [(brind $m)];
     }
     def t2TBB : TableBranch<"tbb$p\t[$n, $m]", false>;
+    def t2TBBhere : SwitchBranch<"tbb\t[pc, $m]", 1>;
+    def t2TBHhere : SwitchBranch<"tbh\t[pc, $m, lsl #1]", 2>;
     def t2TBH : TableBranch<"tbh$p\t[$n, $m, lsl #1]", true>;
   }
 

@@ -192,6 +192,7 @@ def tCMPi : Narrow<"cmp", (outs), (ins Low:$d, uimm8:$m), "$d, #$m", pred> {
 // At least one of them must be a high register, so this is the last choice.
 let Valid = [(setuge (or $d, $m), 8)] in
   def tCMPhigh : AnyRegisters<"cmp", 0b01, (outs), (ins GPRsp:$d, GPRsp:$m), (sub_flags $d, $m)>;
+def : Shorter<(t2AND $d, $m, (t2Number 255), $p, KeepFlags), (tUXTB $d, $m, $p)>;
 def : Shorten<(t2TST $d, (t2Plain $m)), (tTST $d, $m)>;
 def : Shorten<(t2CMP $d, (t2Plain $m)), (tCMP $d, $m)>;
 def : Shorten<(t2CMP $d, (t2Plain $m)), (tCMPhigh $d, $m)>;

@@ -99,3 +99,4 @@ class LongAddress<bit up, int bytes, int shift>
 foreach up = [true, false] in def : LongAddress<up, 1, 0>;
 foreach shift = [0, 2] in
   foreach up = [true, false] in def : LongAddress<up, 2, shift>;
+def : Shorter<(t2LDRliteral $d, $at), (tLDRliteral $d, $at)>;

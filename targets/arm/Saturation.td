@@ -52,3 +52,17 @@ defm t2 : Saturating<T32>;
 
 foreach op = [QADD, t2QADD] in def : Pat<(saddsat GPR:$m, GPR:$n), (op $n, $m)>;
 foreach op = [QSUB, t2QSUB] in def : Pat<(ssubsat GPR:$m, GPR:$n), (op $n, $m)>;
+
+// A clamp to a number of bits, with its two limits in either order.
+defvar IsAllOnes = [(setgt $high, 0), (seteq (and $high, (add $high, 1)), 0)];
+multiclass ClampsToBits<Saturate signed, Saturate unsigned> {
+  defvar width = (ctpop $high);
+  foreach clamp = [(smin (smax GPR:$n, imm:$low), imm:$high),
+                   (smax (smin GPR:$n, imm:$high), imm:$low)] in {
+    let When = IsAllOnes # [(seteq $low, (not $high))] in
+      def : Pat<(i32 clamp), (signed (add width, 1), $n, Unshifted)>;
+    let When = IsAllOnes # [(seteq $low, 0)] in def : Pat<(i32 clamp), (unsigned width, $n, Unshifted)>;
+  }
+}
+defm : ClampsToBits<SSAT, USAT>;
+defm : ClampsToBits<t2SSAT, t2USAT>;

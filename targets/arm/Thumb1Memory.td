@@ -41,6 +41,8 @@ foreach op = [tLDRSBr, tLDRSHr] in def : Accessing<op, (node Low:$n), (? $n, 0)>
 multiclass Fenced<AtomicSize size, NarrowAccess get, NarrowAccess put> {
   def : Pat<(i32 (size.Load Low:$at)), (seq (set $value, (get $at, 0)), (t1DMB SY), $value)>;
   def : Pat<(size.Store Low:$value, Low:$at), (seq (t1DMB SY), (put $value, $at, 0), (t1DMB SY))>;
+  let Ordering = "release" in
+    def : Pat<(size.Store Low:$value, Low:$at), (seq (t1DMB SY), (put $value, $at, 0))>;
 }
 defm : Fenced<AtomicByte, tLDRB, tSTRB>;
 defm : Fenced<AtomicHalf, tLDRH, tSTRH>;

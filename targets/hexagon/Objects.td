@@ -26,6 +26,11 @@ def R_HEX_B15_PCREL : InWord<2, SImm<15, 2>, (sub $s, $p)> {
   let Place{7-1} = v{6-0};
 }
 
+def R_HEX_B9_PCREL : InWord<15, SImm<9, 2>, (sub $s, $p)> {
+  let Place{21-20} = v{8-7};
+  let Place{7-1} = v{6-0};
+}
+
 // An extended constant has its upper bits in the extender.
 class InExtender<int number, dag value = (node $s)>
     : InWord<number, UImm<26>, (srl (and value, 0xffffffff), 6)> {

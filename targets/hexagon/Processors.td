@@ -12,7 +12,7 @@ foreach kind = ["Complex", "Mul", "Float", "Jump"] in def "Write"#kind : SchedWr
 def WriteIndirect : SchedWrite<[Slot2]>;
 def WriteControl : SchedWrite<[Slot3]>;
 foreach kind = ["Load", "Store"] in def "Write"#kind : SchedWrite<[Slot0, Slot1]>;
-foreach kind = ["NewStore", "Memop", "Enter", "Leave", "System"] in
+foreach kind = ["NewStore", "NewJump", "Memop", "Enter", "Leave", "System"] in
   def "Write"#kind : SchedWrite<[Slot0]>;
 
 defvar Stores = [WriteStore, WriteNewStore, WriteMemop, WriteEnter];
@@ -20,6 +20,9 @@ def : Apart<[WriteNewStore, WriteMemop], Stores>;
 // A store can take slot 1 only beside another store.
 def : Apart<[WriteLeave, WriteSystem], Stores>;
 def : Apart<[WriteIndirect, WriteLeave], [WriteJump, WriteIndirect, WriteLeave]>;
+
+// A new-value jump is the only branch of its packet, and cannot wait for a float.
+def : Apart<[WriteNewJump], Stores # [WriteJump, WriteIndirect, WriteFloat]>;
 
 def V67Model : SchedMachineModel { let IssueWidth = 4; let BranchCost = 4; }
 def MemoryUnit : ProcResource<2>;
@@ -31,7 +34,7 @@ let SchedModel = V67Model in {
     def : WriteRes<kind, [ComplexUnit], 1>;
   foreach kind = [WriteMul, WriteFloat] in def : WriteRes<kind, [ComplexUnit], 2>;
   def : WriteRes<WriteLoad, [MemoryUnit], 2>;
-  foreach kind = Stores # [WriteLeave, WriteSystem] in def : WriteRes<kind, [MemoryUnit], 1>;
+  foreach kind = Stores # [WriteNewJump, WriteLeave, WriteSystem] in def : WriteRes<kind, [MemoryUnit], 1>;
 }
 
 let Alignment = 8 in

@@ -15,6 +15,9 @@ def : Pat<(atomic_fence), (SYNC)>;
 multiclass Fenced<SDNode reads, Load get, SDNode writes, Store put> {
   def : Pat<(i32 (reads address:$at)), (seq (SYNC), (set $rt, (get $at)), (SYNC), $rt)>;
   def : Pat<(writes GPR:$rt, address:$at), (seq (SYNC), (put $rt, $at), (SYNC))>;
+  let Ordering = "acquire" in
+    def : Pat<(i32 (reads address:$at)), (seq (set $rt, (get $at)), (SYNC), $rt)>;
+  let Ordering = "release" in def : Pat<(writes GPR:$rt, address:$at), (seq (SYNC), (put $rt, $at))>;
 }
 defm : Fenced<atomic_load_i8, LBU, atomic_store_i8, SB>;
 defm : Fenced<atomic_load_i16, LHU, atomic_store_i16, SH>;

@@ -49,6 +49,8 @@ foreach size = WordSizes in {
 multiclass Atomic<Size size, SDNode get, SDNode put, SDNode exchange, Instruction move> {
   defvar rc = size.Held;
   def : Pat<(size.HeldType (get address:$at)), (move $at)>;
+  let Ordering = "release" in
+    def : Pat<(put rc:$v, address:$at), (The<"STORE", size, "">.I $v, $at)>;
   def : Pat<(put rc:$v, address:$at), (seq (The<"XCHG", size, "m">.I $v, $at))>;
   def : Pat<(exchange address:$at, rc:$expected, rc:$new),
             (COPY (The<"CMPXCHG", size, "locked">.I $expected, $new, $at))>;

@@ -64,6 +64,8 @@ defm W : Atomics<i32>;
 defm D : Atomics<i64>;
 
 defvar Barrier = (FENCE OrderRW, OrderRW);
+let Ordering = "acquire" in def : Pat<(atomic_fence), (FENCE OrderR, OrderRW)>;
+let Ordering = "release" in def : Pat<(atomic_fence), (FENCE OrderRW, OrderW)>;
 def : Pat<(atomic_fence), Barrier>;
 
 multiclass Fenced<ValueType vt, SDNode reads, Load get, SDNode writes, Store put> {
@@ -71,6 +73,10 @@ multiclass Fenced<ValueType vt, SDNode reads, Load get, SDNode writes, Store put
             (seq Barrier, (set $d, (get $at)), (FENCE OrderR, OrderRW), $d)>;
   def : Pat<(writes (vt GPR:$b), address:$at),
             (seq (FENCE OrderRW, OrderW), (put $b, $at), Barrier)>;
+  let Ordering = "acquire" in
+    def : Pat<(vt (reads address:$at)), (seq (set $d, (get $at)), (FENCE OrderR, OrderRW), $d)>;
+  let Ordering = "release" in
+    def : Pat<(writes (vt GPR:$b), address:$at), (seq (FENCE OrderRW, OrderW), (put $b, $at))>;
 }
 defm : Fenced<i32, atomic_load_i8, LBU, atomic_store_i8, SB>;
 defm : Fenced<i32, atomic_load_i16, LHU, atomic_store_i16, SH>;

@@ -25,7 +25,10 @@ include "InlineAssembly.td"
 include "Probe.td"
 include "Simulation.td"
 
-def Advice : Tuning { let CompactRegisters = (add GPRC); }
+def Advice : Tuning {
+  let CompactRegisters = (add GPRC);
+  let SharedBasePlaces = 3;
+}
 
 def RiscV : Target {
   let Tuned = Advice;

@@ -64,6 +64,9 @@ class Pattern<dag from, dag to> : Conditional {
   // It stores what it makes of a load, and its instructions make just those two accesses. It then
   // applies to volatile memory too, as an instruction's own `Pattern` does.
   bit KeepsAccesses = false;
+  // A pattern for an atomic operation applies up to this one of C's memory orders: "relaxed",
+  // "acquire", "release", "acq_rel" or "seq_cst". A relaxed load or store needs no pattern.
+  string Ordering = "seq_cst";
 }
 
 class Pat<dag from, dag to> : Pattern<from, to>;

@@ -87,6 +87,10 @@ class Shorter<dag from, dag to, list<dag> when = []> : Peephole<from, to, when>;
 // One shorter branch in place of a comparison and its branch, wherever it reaches.
 class ShorterBranch<dag from, dag to> : Peephole<from, to>;
 
+// One branch with a `Forwarded` operand, in place of a comparison and its branch. It is used where
+// those have a packet to themselves, and it can join the packet before, which makes that operand.
+class ForwardingBranch<dag from, dag to, list<dag> when = []> : Peephole<from, to, when>;
+
 // A shorter call or tail call, for code that is to be small. It is used where the function is in the
 // same section, and sure to be within the `Distance` of the new `Symbol`.
 class ShorterCall<dag from, dag to> : Peephole<from, to>;

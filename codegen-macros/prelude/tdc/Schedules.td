@@ -35,6 +35,9 @@ class Tuning {
   // A product takes many instructions. One of more than two words is then a call, and so is one of
   // two words in code that is to be small.
   bit HasLongProducts = false;
+  // Variables that lie near each other are reached from one address in a register, in a block that
+  // names at least so many places among them. 0 means never.
+  int SharedBasePlaces = 0;
   // Loops start at a multiple of so many bytes, except in code that is to be small.
   int LoopAlignment = 1;
   // The registers that the `Shorter` encodings can name, as in `(add Low)`. The allocator keeps

@@ -119,3 +119,14 @@ def saddo_carry
 def ssubo_borrow
     : PatFrag<(ops node:$a, node:$b, node:$borrow),
               (is_negative (and (xor $a, $b), (xor $a, (sub_borrow $a, $b, $borrow))))>;
+
+// A further parent of a jump through a table that directly follows it in the code. Its one register
+// operand is the `index`. An entry has `bytes` bytes, and counts steps of `scale` bytes forwards
+// from the table's start. Each `switch` gets the one with the smallest entries that reach.
+class InlineTableJump<dag index, int bytes, int scale> {
+  int TableEntryBytes = bytes;
+  int TableScale = scale;
+  list<dag> Semantics =
+      [(br (add next_pc, (mul (zext (sized !mul(8, bytes), (load (add next_pc, (mul index, bytes))))),
+                              scale)))];
+}

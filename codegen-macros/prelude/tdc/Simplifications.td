@@ -93,7 +93,11 @@ def : Simplify<(and $x, imm:$c), (node $x), [(has_only $x, $c)]>;
 foreach op = [add, mul, and, or, xor] in
   def : Simplify<(op (op $x, imm:$first), imm:$c), (op $x, (op $first, $c))>;
 
-// Shifts.
+// The low bits of a sum depend only on the low bits of its terms.
+  def : Simplify<(and (add (and $x, imm:$wide), imm:$step), imm:$c), (and (add $x, $step), $c),
+                 [(seteq (and $c, (add $c, 1)), 0), (seteq (and $c, (not $wide)), 0)]>;
+
+  // Shifts.
 defvar AreAmounts = [IsAmount, (setult $first, type_width)];
 foreach op = [shl, srl, sra] in
   def : Simplify<(op $x, imm:$c), (node 0), [(setuge $c, type_width)]>;

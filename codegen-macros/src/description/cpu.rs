@@ -106,6 +106,8 @@ impl<'a> Description<'a> {
             moves_memory_to_memory: def.get("MovesMemoryToMemory")?,
             repeats_operations: def.get("RepeatsOperations")?,
             near_offset: def.get("NearOffset")?,
+            shared_base_places: def.get("SharedBasePlaces")?,
+            cost_of_byte: self.cost_of_byte,
             scarce_registers: def.get("ScarceRegisters")?,
             has_long_products: def.get("HasLongProducts")?,
             loop_alignment: alignment(def, "LoopAlignment")?,

@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 
+use rustc_hash::FxHashMap;
 use tdc_tables::{DECODED_BYTES, Decoder, Instruction, InstructionId, Layout, Presence, in_order};
 
 use crate::description::keep;
@@ -13,7 +14,7 @@ use crate::description::keep;
 const LEAF_SIZE: usize = 3;
 
 /// The fixed bits among an instruction's first bytes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Signature {
     id: InstructionId,
     mask: u32,
@@ -43,7 +44,7 @@ pub(crate) fn decoder(
         }
     }
     let mut nodes = Vec::new();
-    add_node(&mut nodes, signatures);
+    add_node(&mut nodes, &mut FxHashMap::default(), signatures);
     nodes
 }
 
@@ -74,8 +75,17 @@ fn beginnings(own: &Instruction, layout: Option<&Layout>, big_endian: bool) -> V
     all
 }
 
-fn add_node(nodes: &mut Vec<Decoder>, rest: Vec<Signature>) -> u32 {
+/// `known` has the node for each set of instructions so far. Many paths lead to the same set.
+fn add_node(
+    nodes: &mut Vec<Decoder>,
+    known: &mut FxHashMap<Vec<Signature>, u32>,
+    rest: Vec<Signature>,
+) -> u32 {
     let index = nodes.len();
+    if let Some(&earlier) = known.get(&rest) {
+        return earlier;
+    }
+    known.insert(rest.clone(), index as u32);
     let side = |bit: u8, value: u32| {
         rest.iter()
             .copied()
@@ -92,7 +102,7 @@ fn add_node(nodes: &mut Vec<Decoder>, rest: Vec<Signature>) -> u32 {
         return index as u32;
     };
     nodes.push(Decoder::Try(&[]));
-    let [clear, set] = [0, 1].map(|value| add_node(nodes, side(bit, value).collect()));
+    let [clear, set] = [0, 1].map(|value| add_node(nodes, known, side(bit, value).collect()));
     nodes[index] = Decoder::Test { bit, clear, set };
     index as u32
 }

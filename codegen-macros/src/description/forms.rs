@@ -170,7 +170,25 @@ impl<'a> Description<'a> {
                  as its only operand",
             ));
         }
+        let table = match def.is_a("InlineTableJump") {
+            true => Some((def.get("TableEntryBytes")?, def.get("TableScale")?)),
+            false => None,
+        };
+        if let Some((bytes, scale)) = table {
+            let is_index = |spec: &&OperandSpec| self.kind(spec.ty).default().is_none();
+            let indices = Vec::from_iter(form.operands.iter().filter(is_index));
+            let is_plain = kind == Kind::Jump
+                && !has_delay_slot
+                && matches!(indices[..], [only] if only.role == Role::Use && self.kind(only.ty).class().is_some());
+            if !is_plain || !matches!((bytes, scale), (1 | 2 | 4, 1 | 2 | 4)) {
+                return Err(def.error(
+                    "an `InlineTableJump` is a jump with no delay slot that reads one register, \
+                     and its entries and its scale are 1, 2 or 4 bytes",
+                ));
+            }
+        }
         Ok(Instruction {
+            table,
             form,
             layout,
             least_size,

@@ -196,6 +196,7 @@ impl<'a> Description<'a> {
                 cost: emitter.cost - bonus * INSTRUCTION_COST,
                 size_cost: emitter.size_cost - bonus * INSTRUCTION_COST,
                 is_own: !owner.is_a("Pattern"),
+                ordering: ordering(owner, &matches)?,
                 keeps_accesses: !owner.is_a("Pattern") || owner.get("KeepsAccesses")?,
                 requires: emitter.requires,
             };
@@ -272,4 +273,21 @@ impl<'a> Description<'a> {
             mutating: def.get("Mutating")?,
         })
     }
+}
+
+/// The strongest atomic operation that the pattern of `owner` will do for.
+fn ordering(owner: Def, matches: &Match) -> Checked<Ordering> {
+    let name: &str = if owner.is_a("Pattern") { owner.get("Ordering")? } else { "seq_cst" };
+    let Some(ordering) = Ordering::named(name) else {
+        let names = Ordering::ALL.map(|own| own.1).join(", ");
+        return Err(owner.error(format!("`Ordering` must be one of {names}")));
+    };
+    let is_atomic = matches!(
+        matches,
+        Match::Node { op: Op::AtomicLoad | Op::AtomicStore | Op::CmpXchg | Op::Fence, .. }
+    );
+    if ordering != Ordering::Sequential && !is_atomic {
+        return Err(owner.error("only a pattern for an atomic operation has an `Ordering`"));
+    }
+    Ok(ordering)
 }

@@ -139,6 +139,8 @@ impl<'a> Description<'a> {
             (Occasion::Branching, &[])
         } else if def.is_a("ShorterCall") {
             (Occasion::Calling, &[])
+        } else if def.is_a("ForwardingBranch") {
+            (Occasion::Forwarding, &[])
         } else if def.is_a("Unfold") {
             (Occasion::Unfolding, &[])
         } else if def.is_a("Borrowing") {
@@ -189,7 +191,7 @@ impl<'a> Description<'a> {
             }
             _ => false,
         };
-        if drops_result && occasion != Occasion::Joining {
+        if drops_result && !matches!(occasion, Occasion::Joining | Occasion::Forwarding) {
             return Err(def.error("only a plain `Peephole` can leave out an instruction's result"));
         }
         let dropped = matches[0].arguments().first().filter(|_| drops_result);

@@ -12,6 +12,7 @@ mod cc;
 mod files;
 mod info;
 mod link;
+mod mine;
 mod new;
 mod pages;
 mod probe;
@@ -114,6 +115,9 @@ fn run(targets: &[&'static Target], arguments: &Arguments) -> Result<(), String>
         }
         Some(Command::Prove(arguments)) => {
             prove::prove(named_target(targets, &arguments.target)?, arguments)
+        }
+        Some(Command::Mine(arguments)) => {
+            mine::mine(&chosen(targets, &arguments.common)?, arguments)
         }
         Some(Command::Run(_) | Command::Cc) => unreachable!("`main` has seen to it"),
         Some(Command::Explain(arguments)) => pages::explain(targets, arguments),

@@ -22,7 +22,8 @@ pub(crate) fn prove(target: &'static Target, arguments: &Prove) -> Result<(), St
     let show = |done: usize, total| {
         drop(progress::show("proving", done, done - 1, total).map_err(|why| unshown.set(why)))
     };
-    let settings = Settings { program: &arguments.solver, seconds: arguments.timeout };
+    let settings =
+        Settings { program: &arguments.solver.solver, seconds: arguments.solver.timeout };
     let mut findings = tdc_prove::prove(target, &settings, &is_wanted, &show)
         .map_err(|why| format!("error: {why}"))?;
     if let Some(why) = unshown.into_inner() {

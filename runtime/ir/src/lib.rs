@@ -25,6 +25,7 @@ mod meaning;
 mod module;
 mod objects;
 mod op;
+mod ordering;
 pub mod text;
 mod ty;
 mod verify;
@@ -38,6 +39,7 @@ pub use meaning::{ones, signed};
 pub use module::*;
 pub use objects::*;
 pub use op::*;
+pub use ordering::Ordering;
 pub use ty::*;
 
 data! {

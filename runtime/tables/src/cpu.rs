@@ -20,8 +20,11 @@ data! {
         pub near_offset: u32,
         pub scarce_registers: u32,
         pub has_long_products: bool,
+        pub shared_base_places: u32,
         pub loop_alignment: u32,
         pub compact_registers: &'static [Reg],
+        /// What a byte of code adds to a pattern's `size_cost`.
+        pub cost_of_byte: i32,
     }
 
     pub struct Feature {

@@ -61,6 +61,9 @@ data! {
         pub is_late: bool,
         /// The field of its forwarded operand is how many instructions back the value is written.
         pub forwards_by_distance: bool,
+        /// If it jumps through a table that follows it: the bytes of an entry, and the bytes that
+        /// an entry counts as one.
+        pub table: Option<(u8, u8)>,
         /// It is several instructions under one name, which only the assembler knows.
         pub is_assembler_only: bool,
         /// It has no bits, and is unfolded into others once it has its registers.
@@ -277,6 +280,7 @@ impl Instruction {
             forwarding: None,
             is_late: false,
             forwards_by_distance: false,
+            table: None,
             is_assembler_only: false,
             is_pseudo: false,
             joins_parts: false,

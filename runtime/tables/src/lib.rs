@@ -69,7 +69,7 @@ pub use probe::*;
 pub use register::*;
 pub use semantics::*;
 pub use spaces::*;
-pub use tdc_ir::{Op, Reg, Shape, Ty, TypeSet, ones, signed};
+pub use tdc_ir::{Op, Ordering, Reg, Shape, Ty, TypeSet, ones, signed};
 
 data! {
     pub struct Tables {

@@ -22,6 +22,8 @@ data! {
         pub size_cost: i32,
         /// It is that of an instruction or an alternative itself.
         pub is_own: bool,
+        /// The strongest atomic operation that it will do for.
+        pub ordering: crate::Ordering,
         /// Its instructions make just the accesses that it matches, so those may be volatile.
         pub keeps_accesses: bool,
         pub requires: Requires,
@@ -280,6 +282,8 @@ Provide(Op, &'static [u8], &'static Emit),
         Branching,
         /// Once it is known how far the function that is called may be.
         Calling,
+        /// Once packets are filled, on a comparison and a branch that have one to themselves.
+        Forwarding,
         /// To replace a pseudo-instruction.
         Unfolding,
     }

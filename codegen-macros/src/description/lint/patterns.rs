@@ -109,7 +109,9 @@ impl Linter<'_, '_> {
         // A loop may give an operation with its operands in both orders.
         a.origin != b.origin
             && (a.cost, winner) < (b.cost, loser)
+            && (a.size_cost, winner) < (b.size_cost, loser)
             && a.guards.is_empty()
+            && a.ordering.covers(b.ordering)
             && a.requires.and(b.requires) == b.requires
             && result(a) == result(b)
             && (!overwrites || a.emits == b.emits)

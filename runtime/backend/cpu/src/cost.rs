@@ -42,7 +42,7 @@ impl Cpu {
         let (price, room) = (self.price(runs), self.price(0.0));
         match recipes.any(|recipe| takes_list(recipe.emits)) {
             // A longer list takes time, but no room.
-            true => (price - room),
+            true => price - room,
             false if self.tables.tuning.pairs_loads => price,
             false => 2.0 * price,
         }

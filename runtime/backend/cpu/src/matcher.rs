@@ -183,6 +183,8 @@ impl<'a> Matcher<'a> {
         let (pattern, found) = (&self.cpu.tables[id], self.begin(id));
         if node == self.root {
             self.keeps_accesses = pattern.keeps_accesses;
+            let own = pattern.ordering;
+            (own == Ordering::Sequential || own.covers(self.dag[node].ordering())).then_some(())?;
         }
         let gain = self.matches(&pattern.matches, node, folding, found)?;
         self.guards_hold(pattern, found.base).then(|| Found {
@@ -439,6 +441,20 @@ impl<'a> Matcher<'a> {
         }
     }
 
+    /// What an instruction saves by having the constant `id` among its own bytes.
+    fn saved_by_holding(&self, id: NodeId) -> i32 {
+        if !self.cpu.prefers_size() {
+            return SAVED;
+        }
+        // The instruction that puts it in a register would have to hold it too.
+        let bytes = match self.dag[id].data {
+            Data::Int(value) if i8::try_from(value).is_ok() => 0,
+            Data::Int(value) if i16::try_from(value).is_ok() => 2,
+            _ => self.dag.ty(id).lane().bytes() as i32,
+        };
+        SAVED + bytes * self.cpu.tables.tuning.cost_of_byte
+    }
+
     #[inline(always)]
     fn operand(
         &mut self,
@@ -467,7 +483,7 @@ impl<'a> Matcher<'a> {
                 let value = [value, value & node.ty.lane().mask() as i64]
                     .into_iter()
                     .find(|&value| range.fits(value))?;
-                Some((Capture::Number(id, value), SAVED))
+                Some((Capture::Number(id, value), self.saved_by_holding(id)))
             }
             (
                 OperandKind::Symbol { op, alignment, max_offset },
@@ -475,7 +491,7 @@ impl<'a> Matcher<'a> {
             ) => (op == node.op
                 && known.at(offset.into()).bytes() >= alignment
                 && max_offset.is_none_or(|max| offset.unsigned_abs() <= max))
-            .then_some((Capture::Value(id), SAVED)),
+            .then(|| (Capture::Value(id), self.saved_by_holding(id))),
             (OperandKind::Choice { matcher, .. }, _) => self
                 .best(matcher, id, folding, None)
                 .map(|found| (Capture::Choice(id, found), found.score)),

@@ -1,12 +1,13 @@
 //! Atomic accesses, as patterns or calls, and atomic updates, as loops around an exchange.
 
 use tdc_ir::{Access, Build, Data, Exit, NodeId, Nodes, Passed, Update};
-use tdc_tables::{Op, Ty};
+use tdc_tables::{Op, Ordering, Ty};
 
 use super::builder::Builder;
 use super::intrinsics::Extremum;
 
-/// `__ATOMIC_SEQ_CST`.
+/// `__ATOMIC_SEQ_CST`. Library functions take a lock or mask interrupts, so a weaker one saves
+/// nothing.
 const SEQUENTIALLY_CONSISTENT: i64 = 5;
 
 impl Builder<'_> {
@@ -25,6 +26,14 @@ impl Builder<'_> {
             && self.cpu.can_access(bytes, access.alignment.bytes())
         {
             let own = if op == Op::AtomicStore { Ty::Void } else { ty };
+            // An ordinary access of one register cannot be torn.
+            let is_plain =
+                access.ordering == Ordering::Relaxed && ty.bits() <= self.cpu.word.bits();
+            let op = match op {
+                Op::AtomicLoad if is_plain => Op::Load,
+                Op::AtomicStore if is_plain => Op::Store,
+                _ => op,
+            };
             self.push(op, own, &operands, Data::Memory(Access { ty, ..access }))
         } else {
             self.atomic_call(op, ty, &operands, is_aligned)
@@ -83,7 +92,9 @@ impl Builder<'_> {
         access: Access,
     ) -> NodeId {
         let bits = Access { ty: access.ty.to_int(), ..access };
-        let first = self.atomic(Op::AtomicLoad, &[address], bits);
+        // It is only a guess, which the exchange tests.
+        let guess = Access { ordering: Ordering::Relaxed, ..bits };
+        let first = self.atomic(Op::AtomicLoad, &[address], guess);
         let retry = self.new_block(&[bits.ty]);
         self.jump(Exit::new(retry, &[first]));
         let expected = self.start(retry)[0];

@@ -390,7 +390,9 @@ impl<'a> Builder<'a> {
             && !objects.resumes
             && !objects.needs.dynamic_stack
             && entry.struct_result.is_none()
-            && prototype.variadic == self.dag.prototype.variadic
+            // A variadic function may return floats in other registers.
+            && (prototype.variadic == self.dag.prototype.variadic
+                || self.dag.prototype.results.iter().all(|own| own.ty.is_int() && own.count == 1))
             && self.result_assigner(prototype).assign(&prototype.results).is_some()
             && prototype.parameters.iter().all(|own| own.by_value.is_none())
             && assigner.assign(&prototype.parameters).is_some()

@@ -11,8 +11,14 @@ use super::rebuild::Rebuild;
 const MIN_TABLE_CLUSTERS: usize = 4;
 /// And have at most this many entries for each.
 const MAX_ENTRIES_PER_CLUSTER: u64 = 10;
+/// Or this many, in code that is to be small.
+const MAX_SMALL_ENTRIES_PER_CLUSTER: u64 = 4;
 /// Up to this many clusters are tested one after another.
 const MAX_LINEAR: usize = 3;
+/// A table within the code has at most this many entries, which become operands of its jump.
+const MAX_INLINE_ENTRIES: usize = 2048;
+/// The most that one takes, with a jump of its own.
+const BYTES_PER_INLINE_ENTRY: i64 = 32;
 const MAX_CONDITION_DEPTH: u32 = 3;
 
 /// The values `low..=high` of a switch.
@@ -77,7 +83,7 @@ impl Rebuild<'_> {
     }
 
     pub(super) fn switch(&mut self, node: NodeId, edges: &[Exit]) {
-        let (old, value) = (self.old, self.single(self.old[node].args()[0]));
+        let (old, mut value) = (self.old, self.single(self.old[node].args()[0]));
         let cases = &old.switches[old[node].index()];
         let is_dead = |edge: &Exit| old.body(edge.to).all(|node| old[node].op == Op::Unreachable);
         let has_default = edges.len() == 1 || !is_dead(&edges[0]);
@@ -88,13 +94,22 @@ impl Rebuild<'_> {
             .collect();
         let ty = self.new.ty(value);
         // Nothing is known about the bounds of a value that is wider than a case can be.
-        let bounds =
-            (ty.bits() <= 64).then(|| (!((ty.mask() >> 1) as i64), (ty.mask() >> 1) as i64));
-        let bounds = bounds.map_or((i128::MIN, i128::MAX), |(low, high)| (low.into(), high.into()));
+        let top = (ty.mask() >> 1) as i128;
+        let mut bounds = if ty.bits() <= 64 { (!top, top) } else { (i128::MIN, i128::MAX) };
+        // Extending it once serves every comparison, and the index of a table.
+        let held = self.new.cpu.parts(ty).0;
+        if (2..held.bits()).contains(&ty.bits()) {
+            let is_signed = cases.iter().any(|case| case.0 < 0);
+            value = self.new.resize(value, held, if is_signed { Op::SExt } else { Op::ZExt });
+            bounds = if is_signed { bounds } else { (0, ty.mask().into()) };
+        }
         let mut clusters = ranges(cases, ty.bits() <= 64);
         let may_jump = self.new.cpu.tables.has_indirect_jumps;
         if ty.bits() <= 64 && may_jump && !self.new.objects.attributes.forbids_jump_tables {
-            clusters = with_tables(clusters);
+            let is_small = self.new.cpu.prefers_size();
+            let most =
+                if is_small { MAX_SMALL_ENTRIES_PER_CLUSTER } else { MAX_ENTRIES_PER_CLUSTER };
+            clusters = with_tables(clusters, most);
         }
         self.new.search(&Switch { value, exits }, &clusters, bounds);
     }
@@ -179,10 +194,20 @@ impl Builder<'_> {
                 exits.len() as u32 - 1
             })
         });
-        let table = self.objects.table(Table::Jump(entries.collect()));
+        let entries: Vec<u32> = entries.collect();
+        let index = self.resize(index, self.pointer, Op::ZExt);
+        // Each entry may need a jump of its own, which the table must reach.
+        let reach = self.cpu.table_jumps.last().map_or(0, |&jump| self.cpu.table_reach(jump));
+        if entries.len() <= MAX_INLINE_ENTRIES
+            && entries.len() as i64 * BYTES_PER_INLINE_ENTRY <= reach
+        {
+            let table = self.objects.table(Table::Inline(entries));
+            self.push(Op::JumpIndirect, Ty::Void, &[index], Data::Index(table));
+            return self.close(exits);
+        }
+        let table = self.objects.table(Table::Jump(entries));
         let size = self.pointer.bytes();
         let base = self.symbol(Symbol::Table(table), size);
-        let index = self.resize(index, self.pointer, Op::ZExt);
         let offset = self.with(Op::Mul, index, size.into());
         let entry = self.binary(Op::Add, base, offset);
         // Not invariant: it must not be moved above the check of the bounds.
@@ -214,7 +239,7 @@ fn ranges(cases: &[(i64, u32)], join: bool) -> Vec<Cluster> {
 }
 
 /// Replaces dense stretches of `ranges` by tables, splitting at the widest gap until each is dense.
-fn with_tables(ranges: Vec<Cluster>) -> Vec<Cluster> {
+fn with_tables(ranges: Vec<Cluster>, entries_per_cluster: u64) -> Vec<Cluster> {
     let (mut clusters, mut work) = (Vec::new(), vec![&ranges[..]]);
     while let Some(run) = work.pop() {
         if run.len() < MIN_TABLE_CLUSTERS {
@@ -222,7 +247,7 @@ fn with_tables(ranges: Vec<Cluster>) -> Vec<Cluster> {
             continue;
         }
         let (low, high) = (run[0].low, run[run.len() - 1].high);
-        if high.abs_diff(low) >= run.len() as u64 * MAX_ENTRIES_PER_CLUSTER {
+        if high.abs_diff(low) >= run.len() as u64 * entries_per_cluster {
             // Among equal gaps the middle one, so that the work stays near-linear.
             let merit = |&at: &usize| {
                 (run[at].low.abs_diff(run[at - 1].high).ilog2(), at.min(run.len() - at))

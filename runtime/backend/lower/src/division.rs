@@ -37,14 +37,15 @@ impl Builder<'_> {
 
     fn unsigned_quotient(&mut self, value: NodeId, divisor: u64) -> NodeId {
         let (bits, used) = (self.ty(value).bits(), 64 - self.ones(value).leading_zeros());
-        // Where the high half of a product is dear, a small dividend may do without.
-        if !self.has_high_product(self.ty(value))
-            && (1..bits).contains(&used)
+        // A small dividend may do without the high half of a product, and needs a smaller factor.
+        let least = if self.has_high_product(self.ty(value)) { used + 1 } else { bits - used };
+        if (1..bits).contains(&used)
+            && used + least <= bits
             && let Some((factor, shift)) =
-                reciprocal(divisor, bits - used, used, divisor.ilog2().min(used - 1))
+                reciprocal(divisor, least, used, divisor.ilog2().min(bits - least - 1))
         {
             let product = self.with(Op::Mul, value, factor as i64);
-            return self.with(Op::Srl, product, (bits - used + shift).into());
+            return self.with(Op::Srl, product, (least + shift).into());
         } else if let Some((factor, shift)) = reciprocal(divisor, bits, used, divisor.ilog2()) {
             return self.high_product(Op::MulHu, value, factor, shift);
         } else if divisor.is_multiple_of(2) {

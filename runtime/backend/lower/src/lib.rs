@@ -34,7 +34,9 @@ mod packing;
 mod parts;
 mod raw_floats;
 mod rebuild;
+mod share_bases;
 mod share_exits;
+mod share_slots;
 mod simplify;
 mod spaces;
 mod stack;
@@ -52,7 +54,9 @@ pub use legalise::legalise;
 pub use merge_params::merge_params;
 pub use merge_stores::merge_stores;
 pub use rebuild::expand::expand;
+pub use share_bases::share_bases;
 pub use share_exits::share_exits;
+pub use share_slots::share_slots;
 pub use vectors::lower_vectors;
 
 /// Which function of which module is lowered, and for which processor.

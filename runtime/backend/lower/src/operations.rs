@@ -102,6 +102,14 @@ impl Builder<'_> {
                     [first, operands[1]].map(|value| self.resize(value, wide, extension));
                 self.binary(op, left, right)
             }
+            Abs | SMin | SMax | UMin | UMax if ty.bits() < least => {
+                let wide = Ty::int(least);
+                (op == Abs || self.cpu.is_legal(op, wide, wide)).then_some(())?;
+                let extension = if matches!(op, UMin | UMax) { ZExt } else { SExt };
+                let operands: Nodes =
+                    operands.iter().map(|&value| self.resize(value, wide, extension)).collect();
+                self.op(op, wide, &operands)
+            }
             Ctlz | Cttz | Ctpop | Bswap | BitReverse if !self.cpu.holds(ty) => {
                 match usual(ty, least) {
                     Some(wide) => self.count_widened(op, first, wide),

@@ -1,7 +1,7 @@
 //! Arithmetic on integers that are held in several words, lowest first. One word is no special
 //! case.
 
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 use tdc_ir::{Access, Build, Data, Exit, NodeId, Nodes, Passed};
 use tdc_tables::{Op, Ty};
 
@@ -73,20 +73,23 @@ impl Builder<'_> {
         yes: &[NodeId],
         no: &[NodeId],
     ) -> Nodes {
-        let ty = self.ty(yes[0]);
-        let differing = Vec::from_iter((0..yes.len()).filter(|&index| yes[index] != no[index]));
+        let differing = SmallVec::<[usize; 4]>::from_iter(
+            (0..yes.len()).filter(|&index| yes[index] != no[index]),
+        );
         if differing.len() < 2
-            || self.cpu.names(Op::Select, ty)
+            || !self.cpu.branches_to_select
             || self.dag.constant(condition).is_some()
         {
             return yes.iter().zip(no).map(|(&yes, &no)| self.select(condition, yes, no)).collect();
         }
-        let join = self.new_block(&vec![ty; differing.len()]);
-        let exit = |parts: &[NodeId]| {
+        let join =
+            self.new_block(&Vec::from_iter(differing.iter().map(|&index| self.ty(yes[index]))));
+        let [taken, other] = [yes, no].map(|parts| {
             Exit::new(join, &Nodes::from_iter(differing.iter().map(|&index| parts[index])))
-        };
-        self.leave_if(condition, exit(yes));
-        self.jump(exit(no));
+        });
+        self.pass_known(&taken.args, join, true);
+        self.pass_known(&other.args, join, false);
+        self.branch(condition, [taken, other]);
         let mut parts = Nodes::from_slice(yes);
         for (&index, &chosen) in differing.iter().zip(self.start(join)) {
             parts[index] = chosen;
@@ -96,8 +99,10 @@ impl Builder<'_> {
 
     pub(super) fn multiply_parts(&mut self, left: &[NodeId], right: &[NodeId], whole: Ty) -> Nodes {
         let (ty, count) = (self.ty(left[0]), left.len());
-        let is_long =
-            self.cpu.tables.tuning.has_long_products && (count > 2 || self.cpu.prefers_size());
+        let is_long = match self.cpu.tables.tuning.has_long_products {
+            true => count > 2 || self.cpu.prefers_size(),
+            false => self.cpu.prefers_size() && !self.cpu.is_legal(Op::MulHu, ty, ty),
+        };
         if count > 1
             && (is_long || !self.cpu.is_legal(Op::Mul, ty, ty))
             && let Some(call) = self.libcall(Op::Mul, whole, whole)
@@ -136,13 +141,9 @@ impl Builder<'_> {
         for words in (0..count.next_power_of_two().ilog2()).map(|step| 1 << step) {
             let bit = self.with(Op::And, amount, bits * words as i64);
             let moves = self.with(Op::Ne, bit, 0);
-            for index in 0..count {
-                parts[index] = self.select(
-                    moves,
-                    parts.get(index + words).copied().unwrap_or(filler),
-                    parts[index],
-                );
-            }
+            let moved: Nodes =
+                (0..count).map(|at| parts.get(at + words).copied().unwrap_or(filler)).collect();
+            parts = self.select_parts(moves, &moved, &parts);
         }
         let rest = self.with(Op::And, amount, bits - 1);
         let complement = self.with(Op::Xor, rest, bits - 1);

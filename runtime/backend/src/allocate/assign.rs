@@ -28,6 +28,8 @@ const LONG: Point = 2048;
 const MARGIN: f32 = 0.5;
 /// A piece that could have another register takes a compact one only from this much lighter pieces.
 const COMPACT_MARGIN: f32 = 0.9;
+/// Where there are packets, a register is best left alone for so many points between two values.
+const ROOM: Point = 24;
 
 /// The part of a variable within `span`.
 pub(super) struct Piece {
@@ -273,6 +275,9 @@ impl Assigner<'_> {
             unsaved = unsaved.or(Some(reg));
         }
 
+        if ready.is_some() && cpu.tables.packets.is_some() {
+            ready = self.roomy(piece).or(ready);
+        }
         // Each use of another register may take half an instruction more.
         let free = ready.or(unsaved.filter(|_| is_worth_saving));
         if free.is_some_and(|reg| !compact.contains(&reg))
@@ -303,6 +308,24 @@ impl Assigner<'_> {
         let Span { from, to } = self.pieces[id].span;
         free.or_else(|| {
             self.evict_for(id, if to - from > LONG { weight * MARGIN } else { weight }, None)
+        })
+    }
+
+    /// A register that needs no saving and is free for a while on both sides of the piece. Using one
+    /// again at once would keep the instructions from running side by side.
+    fn roomy(&self, piece: &Piece) -> Option<Reg> {
+        let block = self.liveness.place_of(piece.span.from);
+        let (start, end) = (self.liveness.starts[block], self.liveness.starts[block + 1]);
+        let around = Span {
+            from: piece.span.from.saturating_sub(ROOM).max(start),
+            to: (piece.span.to + ROOM).min(end),
+        };
+        let mut tests = Vec::new();
+        self.taken.add_tests(around, &mut tests);
+        self.candidates(piece).find(|&reg| {
+            self.cpu.tables[reg].units.iter().all(|&unit| !self.taken.meets(unit, &tests))
+                && self.is_clear(&self.taken, reg)
+                && !self.needs_saving(reg)
         })
     }
 

@@ -11,6 +11,7 @@ mod assign;
 mod check;
 mod coalesce;
 mod framed;
+mod homes;
 mod live;
 mod moves;
 mod parallel;

@@ -7,6 +7,7 @@ use cranelift_entity::EntityRef;
 use tdc_ir::graph::BlockId;
 
 use super::assign::Assignment;
+use super::homes::share_homes;
 use super::live::{Liveness, Point, Span};
 use super::parallel::{Location, Move, Sequencer};
 use crate::machine::{Flow, Function, Inst, VReg};
@@ -80,10 +81,15 @@ pub(super) fn plan(
     planner.drop_needless_stores();
     let mut transfers = planner.transfers;
     transfers.sort_by_key(|transfer| transfer.position);
+    // After a second return, a value must still be in its slot.
+    let ends = transfers.iter().filter(|_| !objects.resumes).flat_map(|each| [each.from, each.to]);
+    let spilled = ends.filter(|end| end.piece.is_none()).map(|end| end.variable);
+    let hosts = share_homes(spilled.collect(), liveness);
     let location = |end: End| {
+        let home = hosts.get(&end.variable).copied().unwrap_or(end.variable);
         end.piece
             .and_then(|piece| assignment.pieces[piece].register)
-            .map_or(Location::Home(end.variable), Location::Register)
+            .map_or(Location::Home(home), Location::Register)
     };
     let mut sequencer = Sequencer::new(liveness, assignment, function, objects, cpu);
     for parallel in transfers.chunk_by(|a, b| a.position == b.position) {

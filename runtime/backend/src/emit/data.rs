@@ -44,7 +44,8 @@ impl Printer<'_> {
             out.push(Statement::Attribute(name.clone(), Attribute::Weak));
         }
         out.push(self.section(id, usual, true)?);
-        out.extend(self.attributes(id, true).chain(align(global.alignment)));
+        let alignment = global.alignment.max(self.neighbours.alignment(id));
+        out.extend(self.attributes(id, true).chain(align(alignment)));
         out.push(Statement::Label(name.clone()));
         if usual.2 == ZEROED.2 && global.section.is_none() {
             // Even an empty object has an address of its own.

@@ -10,6 +10,7 @@ use tdc_mc::statement::Statement;
 use super::align;
 use super::instructions::{Values, Writer};
 use super::notes::Notes;
+use crate::finish::tables::InlineTable;
 use crate::machine::{Inst, Opcode, Operand, packets};
 
 struct Encoder<'a> {
@@ -27,6 +28,8 @@ struct Encoder<'a> {
 enum Mark {
     Block(BlockId),
     Note(Statement),
+    /// Data starts, and goes on until the next block.
+    Table,
 }
 
 impl Writer<'_> {
@@ -91,6 +94,9 @@ impl Encoder<'_> {
                     site.address += self.instruction(&code, site)?;
                     site.origin = site.address;
                 }
+                if let Some(table) = writer.function.inline_table(writer.cpu, inst) {
+                    self.table(&table, site.address);
+                }
             }
         } else {
             let mut codes = writer.codes(packet, &mut self.values);
@@ -101,6 +107,16 @@ impl Encoder<'_> {
             }
         }
         Ok(())
+    }
+
+    fn table(&mut self, table: &InlineTable, start: i64) {
+        self.marks.push((self.bytes.len(), Mark::Table));
+        let (size, big_endian) = (table.entry_bytes as usize, self.writer.cpu.tables.big_endian);
+        for target in table.targets() {
+            let entry = (self.starts[target] - start) / table.scale;
+            self.bytes.extend(tdc_tables::in_order(entry as u128, size, big_endian));
+        }
+        self.bytes.extend(std::iter::repeat_n(0, table.padding() as usize));
     }
 
     /// Gives its size.
@@ -149,6 +165,7 @@ impl Encoder<'_> {
                     flush(at, is_code, out);
                     out.push(note);
                 }
+                Mark::Table => flush(at, std::mem::replace(&mut is_code, false), out),
                 Mark::Block(id) => {
                     let block = &writer.function.blocks[id];
                     let holds_code =

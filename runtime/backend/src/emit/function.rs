@@ -169,6 +169,7 @@ impl Printer<'_> {
                     }
                     placed_labels.extend_from_slice(labels);
                 }
+                Table::Inline(_) => {}
                 Table::Jump(entries) => {
                     out.push(self.section(id, self.sections.for_jump_tables(), false)?);
                     out.extend(align(self.tables.pointer.bytes()));

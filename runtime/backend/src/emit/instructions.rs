@@ -9,6 +9,7 @@ use tdc_tables::{Form, OperandKind};
 
 use super::notes::Notes;
 use crate::finish::measure::assembly_text;
+use crate::finish::tables::InlineTable;
 use crate::machine::{Function, Inst, Opcode, Operand, as_written, packets};
 use crate::names::Names;
 use tdc_cpu::Cpu;
@@ -75,6 +76,9 @@ impl Writer<'_> {
                 out.push('\n');
             }
             print_packet(&mut out, cpu.tables, &codes, &place);
+            if let Some(table) = function.inline_table(cpu, &packet[0]) {
+                self.print_table(&mut out, &table, block);
+            }
             at += packet
                 .iter()
                 .filter(|_| is_measured)
@@ -84,6 +88,24 @@ impl Writer<'_> {
         put_label(&mut out, at);
         put_notes(&mut out, notes);
         Statement::Code(out, origins)
+    }
+
+    /// The table that ends `block`.
+    fn print_table(&self, out: &mut String, table: &InlineTable, block: BlockId) {
+        let start = self.names.label(block);
+        let directive = [".byte", ".2byte", ".4byte"][table.entry_bytes.ilog2() as usize];
+        put!(out, "{start}_table:\n");
+        for target in table.targets() {
+            put!(
+                out,
+                "\t{directive}\t({}-{start}_table)/{}\n",
+                self.names.label(target),
+                table.scale
+            );
+        }
+        for _ in 0..table.padding() {
+            out.push_str("\t.byte\t0\n");
+        }
     }
 
     /// A symbol or a block, as an instruction's operand.

@@ -7,6 +7,7 @@ mod exceptions;
 mod function;
 mod instructions;
 pub(crate) mod listing;
+mod neighbours;
 mod notes;
 mod sections;
 mod unwind_index;
@@ -20,6 +21,7 @@ use tdc_tables::Tables;
 
 use crate::Options;
 use crate::names::{Names, Spellings, spellings};
+use neighbours::Neighbours;
 use sections::{Section, Sections};
 use tdc_cpu::Cpu;
 use tdc_cpu::objects::Objects;
@@ -31,6 +33,7 @@ pub struct Printer<'m> {
     tables: &'static Tables,
     spellings: Spellings,
     sections: Sections<'m>,
+    pub(crate) neighbours: Neighbours,
     /// The functions that are compiled on demand, by name.
     on_demand: FxHashMap<&'m str, GlobalId>,
     /// Some function has an entry in the unwind index.
@@ -57,6 +60,14 @@ impl<'m> Printer<'m> {
         };
         let on_demand = module.globals.iter().filter(|(_, global)| global.is_on_demand);
         let is_any_unwound = module.globals.values().any(is_unwound);
+        let sections = Sections::new(source, tables, linking, options)?;
+        let neighbours = match options.optimise
+            && !options.data_sections
+            && tables.tuning.shared_base_places > 0
+        {
+            true => Neighbours::new(source, &sections, tables.tuning.near_offset)?,
+            false => Neighbours::default(),
+        };
         let mut outlined_prefix = "outlined.".to_owned();
         while module.globals.values().any(|global| global.name.starts_with(&outlined_prefix)) {
             outlined_prefix.push('_');
@@ -70,7 +81,8 @@ impl<'m> Printer<'m> {
             options,
             tables,
             spellings: spellings(module)?,
-            sections: Sections::new(source, tables, linking, options)?,
+            sections,
+            neighbours,
             on_demand: on_demand.map(|(id, global)| (&*global.name, id)).collect(),
             has_index: tables.elf.unwind_index.is_some() && is_any_unwound,
         })

@@ -25,7 +25,7 @@ pub(super) const TEXT: Section = Section(".text", "ax", "progbits");
 pub(super) const READ_ONLY: Section = Section(".rodata", "a", "progbits");
 /// Constant once the dynamic linker has filled in its addresses.
 pub(super) const RELOCATED: Section = Section(".data.rel.ro", "aw", "progbits");
-const DATA: Section = Section(".data", "aw", "progbits");
+pub(super) const DATA: Section = Section(".data", "aw", "progbits");
 pub(super) const ZEROED: Section = Section(".bss", "aw", "nobits");
 const THREAD_DATA: Section = Section(".tdata", "awT", "progbits");
 const THREAD_ZEROED: Section = Section(".tbss", "awT", "nobits");
@@ -79,18 +79,7 @@ impl<'m> Sections<'m> {
         let mut sections =
             Sections { module, options, linking, tables, named: FxHashMap::default() };
         for (id, global) in &module.globals {
-            let Global {
-                section,
-                zeroed_section,
-                data_section,
-                constant_section,
-                relocated_section,
-                ..
-            } = global;
-            if [section, zeroed_section, data_section, constant_section, relocated_section]
-                .iter()
-                .all(|name| name.is_none())
-            {
+            if !has_named_section(global) {
                 continue;
             }
             let usual = match global.definition {
@@ -232,4 +221,14 @@ pub(super) fn is_zero(data: &[Datum]) -> bool {
 
 fn is_relocated(datum: &Datum) -> bool {
     matches!(datum, Datum::Address(_, expression) if !expression.terms.is_empty())
+}
+
+/// Whether it names a section, for all contents or for some.
+pub(super) fn has_named_section(global: &Global) -> bool {
+    let Global {
+        section, zeroed_section, data_section, constant_section, relocated_section, ..
+    } = global;
+    [section, zeroed_section, data_section, constant_section, relocated_section]
+        .iter()
+        .any(|name| name.is_some())
 }

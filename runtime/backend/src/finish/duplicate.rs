@@ -58,6 +58,7 @@ fn is_worth_copying(
     let block = &function.blocks[tail];
     // The states of a prologue could not follow those of an epilogue.
     if block.insts.len() > MAX_INSTRUCTIONS
+        || block.insts.last().is_some_and(|last| function.inline_table(cpu, last).is_some())
         || block.frame_state.is_some() && block.changes_frame()
         || block
             .insts

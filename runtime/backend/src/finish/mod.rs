@@ -2,6 +2,7 @@
 
 pub(crate) mod delay;
 mod duplicate;
+pub(crate) mod forward;
 pub(crate) mod frame;
 pub(crate) mod landings;
 pub(crate) mod layout;
@@ -9,4 +10,5 @@ pub(crate) mod measure;
 pub(crate) mod packetise;
 pub(crate) mod pools;
 pub(crate) mod relax;
+pub(crate) mod tables;
 pub(crate) mod unfold;

@@ -119,7 +119,7 @@ fn fill(
     region.clear();
 }
 
-fn can_join(cpu: &Cpu, packet: &[InstructionId], new: InstructionId) -> bool {
+pub(super) fn can_join(cpu: &Cpu, packet: &[InstructionId], new: InstructionId) -> bool {
     let class = |id: InstructionId| {
         &cpu.tables.schedule_classes[usize::from(cpu.tables[id].schedule_class)]
     };
@@ -200,6 +200,14 @@ fn must_wait(earlier: &Memory, later: &Memory) -> bool {
     earlier.stores && later.loads || earlier.kind.max(later.kind) == AccessKind::Volatile
 }
 
+/// The result of `producer` that another instruction of its packet can have, if there is one.
+pub(super) fn can_forward(function: &Function, cpu: &Cpu, producer: &Inst) -> Option<Reg> {
+    let first = function.registers(producer).next()?;
+    let is_in_time =
+        !cpu.tables[producer.real()?].is_late && function.condition(cpu, producer).is_none();
+    first.phys().filter(|_| is_in_time && !first.role.reads() && !first.is_implicit)
+}
+
 /// The operand through which `consumer` could get `unit` from `producer` within a packet.
 fn forward(
     function: &Function,
@@ -209,17 +217,8 @@ fn forward(
     unit: u16,
 ) -> Option<Forward> {
     let (tables, operands) = (cpu.tables, function.operands(consumer));
-    let result: Reg = function
-        .registers(producer)
-        .next()
-        .filter(|first| !first.role.reads() && !first.is_implicit)?
-        .phys()?;
-    if tables[producer.real()?].is_late
-        || function.condition(cpu, producer).is_some()
-        || !tables[result].units.contains(&unit)
-    {
-        return None;
-    }
+    let result = can_forward(function, cpu, producer)?;
+    tables[result].units.contains(&unit).then_some(())?;
     let place = |form: &Form, alternative: Option<usize>| {
         let start = alternative.map_or(0, |at| at + 1);
         let index = form.operands.iter().position(|spec| spec.role == Role::Forwarded)?;

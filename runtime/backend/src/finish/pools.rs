@@ -49,7 +49,7 @@ pub(crate) fn place_literals(function: &mut Function, cpu: &Cpu) -> Result<(), S
     Ok(())
 }
 
-fn is_literal(cpu: &Cpu, operand: &Operand) -> bool {
+pub(super) fn is_literal(cpu: &Cpu, operand: &Operand) -> bool {
     matches!(operand, Operand::Alternative(id) if cpu.is_literal[id.index()])
 }
 

@@ -41,7 +41,10 @@ pub(crate) fn relax(function: &mut Function, objects: &Objects, cpu: &Cpu) -> Re
             for index in (0..function.blocks[block].insts.len()).rev().take(2) {
                 let inst = function.blocks[block].insts[index];
                 at -= function.size(cpu, &inst);
-                if let Some(target) =
+                if let Some(larger) = function.with_larger_entries(cpu, &inst, |to| starts[to] - at)
+                {
+                    (function.blocks[block].insts[index], grew) = (larger, true);
+                } else if let Some(target) =
                     function
                         .unreachable_target(cpu, &inst, has_assembly, |target| starts[target] - at)
                 {
@@ -158,7 +161,10 @@ impl Function {
     }
 
     /// The same with the most padding, since exact padding may grow when code before it shrinks.
-    fn loose_starts(&self, sizes: &SecondaryMap<BlockId, i64>) -> SecondaryMap<BlockId, i64> {
+    pub(super) fn loose_starts(
+        &self,
+        sizes: &SecondaryMap<BlockId, i64>,
+    ) -> SecondaryMap<BlockId, i64> {
         let mut starts = table(self.blocks.len());
         self.layout.iter().fold(0, |start: i64, &block| {
             let alignment = self.blocks[block].alignment;
@@ -186,6 +192,11 @@ impl Function {
     pub(crate) fn greatest_size(&self, cpu: &Cpu, inst: &Inst) -> i64 {
         let bytes =
             |id: InstructionId| i64::from(cpu.tables[self.longest(cpu, id)].form.bits.width / 8);
+        if let Some(&longest) =
+            cpu.table_jumps.last().filter(|_| self.inline_table(cpu, inst).is_some())
+        {
+            return self.size(cpu, &Inst { opcode: Opcode::Real(longest), ..*inst });
+        }
         let has_target = inst.kind(cpu) != Kind::Plain
             && self.operands(inst).iter().any(|operand| matches!(operand, Operand::Block(_)));
         match inst.real().filter(|_| has_target) {
@@ -194,7 +205,7 @@ impl Function {
         }
     }
 
-    fn unreachable_target(
+    pub(super) fn unreachable_target(
         &self,
         cpu: &Cpu,
         inst: &Inst,

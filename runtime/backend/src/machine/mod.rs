@@ -212,7 +212,7 @@ pub(crate) fn groups(insts: &[Inst]) -> impl DoubleEndedIterator<Item = &[Inst]>
     insts.chunk_by(|_, next| next.is_glued)
 }
 
-pub(crate) fn packets(insts: &[Inst]) -> impl Iterator<Item = &[Inst]> {
+pub(crate) fn packets(insts: &[Inst]) -> impl DoubleEndedIterator<Item = &[Inst]> {
     insts.chunk_by(|_, next| next.is_parallel)
 }
 
@@ -373,7 +373,8 @@ impl Function {
             });
             tables.own_size(id, given)
         });
-        (slot + own) as i64 + added.map(i64::from).sum::<i64>()
+        let table = self.inline_table(cpu, inst).map_or(0, |own| own.size());
+        (slot + own) as i64 + added.map(i64::from).sum::<i64>() + table
     }
 
     /// Whether branches within `group` count on the sizes of its instructions.

@@ -9,7 +9,9 @@ use tdc_cpu::failure::Result;
 use tdc_ir::Error;
 
 use crate::across::{near, outline};
-use crate::finish::{delay, frame, landings, layout, measure, packetise, pools, relax, unfold};
+use crate::finish::{
+    delay, forward, frame, landings, layout, measure, packetise, pools, relax, tables, unfold,
+};
 use crate::machine::Flow;
 use crate::optimise::{motion, peephole, predicate, prune, retests, reuse, schedule, tails, wrap};
 use crate::{Options, allocate, debug, machine, select};
@@ -63,9 +65,12 @@ impl Pass {
 
 #[allow(clippy::unit_arg, reason = "it keeps each row short")]
 const PASSES: &[Pass] = &[
-    // Reading makes the unit. All that is left is to take note of the markers, which lowering
-    // drops.
-    required("read", Form::Dag, |u, _| {
+    // Reading makes the unit, so nothing is left to do.
+    required("read", Form::Dag, |_, _| Ok(())),
+    optional("share-slots", Form::Dag, |u, _| {
+        Ok(tdc_lower::share_slots(&mut u.dag, &mut u.objects))
+    }),
+    required("note-variables", Form::Dag, |u, _| {
         let is_described =
             !u.objects.scopes.is_empty() && !u.context.module.debug.entries.is_empty();
         Ok(u.bindings = is_described.then(|| debug::Bindings::new(&mut u.dag, &u.objects)))
@@ -81,6 +86,9 @@ const PASSES: &[Pass] = &[
     }),
     optional("merge-stores", Form::Dag, |u, cpu| {
         Ok(tdc_lower::merge_stores(&mut u.dag, &u.objects.attributes, cpu))
+    }),
+    optional("share-bases", Form::Dag, |u, cpu| {
+        Ok(tdc_lower::share_bases(&mut u.dag, |id| u.printer.neighbours.place(id), cpu))
     }),
     optional("share-exits", Form::Dag, |u, cpu| Ok(tdc_lower::share_exits(&mut u.dag, cpu))),
     required("select", Form::Ssa, |u, cpu| {
@@ -165,11 +173,16 @@ const PASSES: &[Pass] = &[
         let names = u.printer.names(u.context.id, &u.objects);
         Ok(measure::measure_assembly(&mut u.code, &names, u.context.module, cpu))
     }),
+    required("tables", Form::Final, |u, cpu| Ok(tables::fill_tables(&mut u.code, &u.objects, cpu)))
+        .changing_flow(),
     required("pools", Form::Final, |u, cpu| Ok(pools::place_literals(&mut u.code, cpu)?))
         .changing_flow(),
     required("relax", Form::Final, |u, cpu| Ok(relax::relax(&mut u.code, &u.objects, cpu)?)),
     optional("packetise", Form::Final, |u, cpu| Ok(packetise::packetise(&mut u.code, cpu)))
         .reordering(),
+    optional("forward-branches", Form::Final, |u, cpu| {
+        Ok(forward::forward_branches(&mut u.code, cpu))
+    }),
     optional("fill-slots", Form::Final, |u, cpu| Ok(delay::fill_slots(&mut u.code, cpu)))
         .reordering(),
     optional("speculate", Form::Final, |u, cpu| {
@@ -187,11 +200,14 @@ const PASSES: &[Pass] = &[
 /// are in order too.
 #[cfg(test)]
 const ORDER: &[(&str, &str, &str)] = &[
+    ("share-slots", "note-variables", "a debugger must look in the slot that is left"),
+    ("note-variables", "vectors", "lowering drops the markers"),
     ("vectors", "expand", "later passes only copy what is done to vectors"),
     ("expand", "induction", "addresses are sums by then"),
     ("induction", "legalise", "it makes floating nodes, which a rebuild places"),
     ("merge-params", "legalise", "it makes floating nodes, which a rebuild places"),
     ("legalise", "merge-stores", "it makes only stores that the target has"),
+    ("legalise", "share-bases", "a rebuild would put each offset back with its symbol"),
     ("split-edges", "sink", "code can then be put on any edge"),
     ("sink", "shrink-wrap", "addresses in the frame have then moved to their uses"),
     ("layout", "outline", "whatever is left in a block stays there"),
@@ -212,7 +228,10 @@ const ORDER: &[(&str, &str, &str)] = &[
     ("landings", "pools", "distances count every instruction"),
     ("announce", "pools", "distances count every instruction"),
     ("measure", "pools", "distances count inline assembly"),
+    ("measure", "tables", "distances count inline assembly"),
+    ("tables", "pools", "distances count the tables"),
     ("pools", "relax", "a pool may lie between a branch and its target"),
+    ("packetise", "forward-branches", "it saves a packet"),
     ("relax", "packetise", "a longer branch may need more room in its packet"),
 ];
 

@@ -75,6 +75,21 @@ impl Selector<'_> {
         self.value(emits, Context { base, memory: None }, false)
     }
 
+    /// Emits the shortest jump through a table that follows it. It is made longer if need be.
+    pub(super) fn table_jump(&mut self, index: NodeId) -> Result<()> {
+        let tables = self.cpu.tables;
+        let &id = self.cpu.table_jumps.first().ok_or("no instruction has its table after it")?;
+        let argument = |spec: &OperandSpec| {
+            tables[spec.ty].kind.default().map_or(Emit::Slot(0), |own| Emit::Alternative(own, &[]))
+        };
+        let arguments = Vec::from_iter(tables[id].form.operands.iter().map(argument));
+        let context = Context { base: self.scratch.captures.len(), memory: None };
+        self.scratch.captures.push(Capture::Value(index));
+        self.instruction(id, &arguments, context)?;
+        self.release(0);
+        Ok(())
+    }
+
     fn best(&mut self, node: NodeId, wanted: Option<PoolId>) -> Option<Found> {
         let mut matcher = Matcher::new(self.cpu, self.dag, &self.facts, &mut self.scratch, node);
         match self.leaves[node] {

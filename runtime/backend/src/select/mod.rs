@@ -14,7 +14,7 @@ use std::ops::Range;
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 use tdc_ir::graph::{BlockId, table};
-use tdc_ir::{DYNAMIC, Dag, Data, Manner, NodeId, OUTGOING, Symbol, count_uses};
+use tdc_ir::{DYNAMIC, Dag, Data, Manner, NodeId, OUTGOING, Symbol, Table, count_uses};
 use tdc_tables::{Op, PatternId, PoolId, Role};
 
 use crate::machine::Tracking;
@@ -47,7 +47,9 @@ pub(crate) fn select(
     }
     for edge in graph.order.iter().flat_map(|&block| &dag.blocks[block].edges) {
         for (&argument, param) in edge.args.iter().zip(&dag.blocks[edge.to].params) {
-            facts.is_step[argument] |= dag.operands(argument).contains(param);
+            let stepped = dag.with_constant(argument, Op::Add).map(|own| dag.op(own.0));
+            facts.is_step[argument] |=
+                dag.operands(argument).contains(param) || stepped == Some(Op::Param);
         }
     }
     let mut selector = Selector {
@@ -215,6 +217,11 @@ impl Selector<'_> {
             // Layout adds the jumps that turn out to be needed.
             (Op::Jump | Op::Invoke | Op::AssemblyJump | Op::Unreachable | Op::Result, _) => {}
             (Op::Assembly, _) => self.assembly(id)?,
+            (Op::JumpIndirect, Data::Index(table))
+                if matches!(self.objects.tables[table as usize], Table::Inline(_)) =>
+            {
+                self.table_jump(node.args()[0])?;
+            }
             (Op::ReadReg, Data::Reg(reg)) => {
                 let result = self.register(id)?;
                 self.pseudo(

@@ -5,6 +5,7 @@
 //! leaves uninterpreted. This crate is the contract among tdc's own; it is not a stable interface.
 
 mod formula;
+pub mod mine;
 
 use std::io;
 use std::sync::Mutex;

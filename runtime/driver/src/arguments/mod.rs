@@ -164,15 +164,41 @@ pub(crate) struct Run {
 }
 
 #[derive(Args)]
-pub(crate) struct Prove {
-    /// A target's name, one of its triples, or a description ending in .td
-    pub(crate) target: String,
+pub(crate) struct Solver {
     /// Where the solver Z3 is
     #[arg(long, value_name = "PROGRAM", default_value = "z3")]
     pub(crate) solver: String,
     /// How long the solver may take for one case of a rule
     #[arg(long, value_name = "SECONDS", default_value_t = 10)]
     pub(crate) timeout: u32,
+}
+
+#[derive(Args)]
+pub(crate) struct Mine {
+    /// Static ELF executables, or LLVM IR that defines _start
+    #[arg(required = true)]
+    pub(crate) programs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(crate) common: Common,
+    /// Memory besides a program's segments [default: a stack, or all of a 16-bit address space]
+    #[arg(long, value_name = "ORIGIN[:SIZE]", value_parser = region)]
+    pub(crate) ram: Vec<Region>,
+    /// Watch only so many instructions of each program
+    #[arg(long, value_name = "COUNT", value_parser = number, default_value = "20000000")]
+    pub(crate) max_steps: u64,
+    /// How many of the hottest pairs of instructions to try
+    #[arg(long, value_name = "COUNT", default_value_t = 200)]
+    pub(crate) pairs: usize,
+    #[command(flatten)]
+    pub(crate) solver: Solver,
+}
+
+#[derive(Args)]
+pub(crate) struct Prove {
+    /// A target's name, one of its triples, or a description ending in .td
+    pub(crate) target: String,
+    #[command(flatten)]
+    pub(crate) solver: Solver,
     /// Prove only the rules that name one of these, or are in one of these files
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub(crate) only: Vec<String>,
@@ -257,6 +283,8 @@ pub(crate) enum Command {
     Run(Run),
     /// Prove a description's rules against its semantics, for all inputs
     Prove(Prove),
+    /// Find and prove peepholes that would make some programs faster
+    Mine(Mine),
     /// Write a page that shows how functions are compiled
     Explain(Explain),
     /// Write a CPU's reference manual, as a folder of pages

@@ -6,9 +6,10 @@ mod symbols;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::path::Path;
 
 use tdc_runtime::simulate::{Cost, Machine, Report, Stop};
-use tdc_runtime::{FileType, Memory, Target};
+use tdc_runtime::{FileType, Memory, Options, Target};
 
 use crate::arguments::Run;
 use crate::files;
@@ -20,7 +21,10 @@ pub(crate) const FAILURE: u8 = 125;
 
 /// Gives the program's status.
 pub(crate) fn run(targets: &[&'static Target], arguments: &Run) -> Result<u8, String> {
-    let (bytes, name) = (executable(targets, arguments)?, files::display_name(&arguments.program));
+    let (bytes, name) = (
+        executable(targets, &arguments.program, arguments.common.options())?,
+        files::display_name(&arguments.program),
+    );
     let loaded =
         tdc_runtime::simulate::load(targets, &bytes, &arguments.common.options(), &arguments.ram);
     let mut machine = loaded.map_err(|why| format!("{name}: error: {why}"))?;
@@ -63,8 +67,11 @@ pub(crate) fn run(targets: &[&'static Target], arguments: &Run) -> Result<u8, St
 }
 
 /// The program's file, or what comes of it if it is IR.
-fn executable(targets: &[&'static Target], arguments: &Run) -> Result<Vec<u8>, String> {
-    let (path, mut options) = (&arguments.program, arguments.common.options());
+pub(crate) fn executable(
+    targets: &[&'static Target],
+    path: &Path,
+    mut options: Options,
+) -> Result<Vec<u8>, String> {
     if !path
         .extension()
         .is_some_and(|own| own.eq_ignore_ascii_case("ll") || own.eq_ignore_ascii_case("bc"))

@@ -134,6 +134,8 @@ pub struct Access {
     pub ty: Ty,
     pub alignment: Alignment,
     pub kind: AccessKind,
+    /// It counts only for an atomic operation.
+    pub ordering: crate::Ordering,
     /// The address space. 0 is ordinary memory.
     pub space: u16,
 }
@@ -187,7 +189,8 @@ impl Access {
     }
 
     pub fn plain(ty: Ty, alignment: Alignment) -> Access {
-        Access { ty, alignment, kind: AccessKind::Plain, space: 0 }
+        let ordering = crate::Ordering::Sequential;
+        Access { ty, alignment, kind: AccessKind::Plain, ordering, space: 0 }
     }
 
     /// The part of this access that moves a `ty` at `offset`.
@@ -282,6 +285,16 @@ impl Node {
     /// Whether it only says something about a value or an object, and is never a reason to keep it.
     pub fn is_marker(&self) -> bool {
         matches!(self.op, Op::LifetimeStart | Op::LifetimeEnd | Op::DebugValue)
+    }
+
+    /// That of an atomic operation or a fence. A fence has it as an index, unless it is the
+    /// strongest.
+    pub fn ordering(&self) -> crate::Ordering {
+        match self.data {
+            Data::Memory(access) => access.ordering,
+            Data::Index(index) if let Some(own) = crate::Ordering::ALL.get(index as usize) => own.0,
+            _ => crate::Ordering::Sequential,
+        }
     }
 
     /// Whether its value depends on its operands alone.

@@ -256,17 +256,16 @@ impl Reader<'_> {
 impl Text for Access {
     fn write(&self, writer: &mut Writer) {
         writer.put(&self.ty).text(" align ").put(&self.alignment);
-        writer.unless(&AccessKind::Plain, [" ", ""], &self.kind).unless(
-            &0,
-            [" space ", ""],
-            &self.space,
-        );
+        writer.unless(&AccessKind::Plain, [" ", ""], &self.kind);
+        writer.unless(&Ordering::Sequential, [" ", ""], &self.ordering);
+        writer.unless(&0, [" space ", ""], &self.space);
     }
 
     fn read(reader: &mut Reader) -> Result<Access> {
         let (ty, alignment) = (reader.get()?, reader.expect("align")?.get()?);
         let kind = reader.get().unwrap_or(AccessKind::Plain);
-        Ok(Access { ty, alignment, kind, space: reader.after("space")?.unwrap_or(0) })
+        let ordering = reader.get().unwrap_or(Ordering::Sequential);
+        Ok(Access { ty, alignment, kind, ordering, space: reader.after("space")?.unwrap_or(0) })
     }
 }
 

@@ -334,6 +334,7 @@ text_of_struct!(Site { prototype, registers, result_registers, manner } skip { v
 text_of_enum!(Manner { Plain, MayBeTail, MustBeTail, Unwinds(pad), Assembly(index), AssemblyGoto(index), Intrinsic(which) });
 text_of_enum!(Update { Exchange, Apply(op), Nand, Maximum, Minimum, MaximumNum, MinimumNum, IncrementWrap, DecrementWrap, SubtractIfPossible });
 text_of_enum!(AccessKind { Invariant, Plain, Volatile });
+text_of_enum!(Ordering { Relaxed, Acquire, Release, AcquireRelease, Sequential });
 text_of_enum!(Base { Slot(slot), Symbol(symbol), Value(node), Spill(slot), SavedRegisters });
 
 text_of_struct!(Objects {
@@ -354,5 +355,5 @@ text_of_struct!(Location { file, line, column, scope });
 text_of_struct!(Scope { parent, call } skip { entry });
 text_of_struct!(Variable { scope } skip { entry, formula });
 text_of_enum!(Area { Local, Spill, Guard, Incoming(offset), Outgoing, Dynamic });
-text_of_enum!(Table { Jump(edges), Labels(labels) });
+text_of_enum!(Table { Jump(edges), Inline(edges), Labels(labels) });
 text_of_enum!(Clause { Catch(ty), Filter(types), Cleanup });

@@ -40,8 +40,8 @@ impl Reader<'_, '_> {
             "cmpxchg" => return self.compare_exchange().map(Some),
             "freeze" => return self.freeze().map(Some),
             "fence" => {
-                self.ordering()?;
-                self.build.node(Op::Fence, Ty::Void, &[], Data::None);
+                let ordering = Data::Index(self.ordering()? as u32);
+                self.build.node(Op::Fence, Ty::Void, &[], ordering);
                 return Ok(None);
             }
             "getelementptr" => self.element_address()?,

@@ -238,10 +238,9 @@ impl Reader<'_, '_> {
         let alignment = pointers.iter().map(|pointer| pointer.0).min().unwrap_or(1);
         let is_plain = build.dag.constant(volatile) == Some(0);
         let access = Access {
-            ty: Ty::Int(8),
-            alignment: Alignment::of(alignment.into()),
             kind: if is_plain { AccessKind::Plain } else { AccessKind::Volatile },
             space: pointers.iter().map(|pointer| pointer.1).max().unwrap_or(0),
+            ..Access::plain(Ty::Int(8), Alignment::of(alignment.into()))
         };
         let from = build.resize(from, source, Op::ZExt);
         let size = build.resize(size, build.pointer, Op::ZExt);

@@ -3,8 +3,8 @@
 use smallvec::smallvec;
 use tdc_ir::graph::ENTRY;
 use tdc_ir::{
-    Access, AccessKind, Alignment, Area, Build, Data, MAX_FRAME_BYTES, NodeId, Nodes, Op, Result,
-    Slot, Ty, Update,
+    Access, AccessKind, Alignment, Area, Build, Data, MAX_FRAME_BYTES, NodeId, Nodes, Op, Ordering,
+    Result, Slot, Ty, Update,
 };
 
 use super::constant::{Indexing, binary};
@@ -115,24 +115,35 @@ impl Reader<'_, '_> {
         Ok(self.build.node(Op::VaArg, access.ty, &[list], Data::Memory(access)))
     }
 
-    /// Every atomic operation is made sequentially consistent, which is as strong as any.
-    pub(super) fn ordering(&mut self) -> Result<()> {
-        while matches!(
-            self.cursor.text,
-            "syncscope" | "unordered" | "monotonic" | "acquire" | "release" | "acq_rel" | "seq_cst"
-        ) {
+    /// An exchange states two orderings, and gets one that covers both. The scope is always taken
+    /// to be the whole system.
+    pub(super) fn ordering(&mut self) -> Result<Ordering> {
+        let mut stated = None;
+        loop {
+            let own = match self.cursor.text {
+                "syncscope" => None,
+                "unordered" | "monotonic" => Some(Ordering::Relaxed),
+                name @ ("acquire" | "release" | "acq_rel" | "seq_cst") => Ordering::named(name),
+                _ => return Ok(stated.unwrap_or(Ordering::Sequential)),
+            };
+            stated = stated.into_iter().chain(own).reduce(Ordering::join);
             self.cursor.skip_with_arguments()?;
         }
-        Ok(())
     }
 
     /// Reads what follows the operands of an access. The caller fills in its type.
     fn access(&mut self, default_alignment: u32, volatile: bool, space: u16) -> Result<Access> {
-        self.ordering()?;
+        let ordering = self.ordering()?;
         let is_stated = self.cursor.eat(",") && self.cursor.eat("align");
         let alignment = if is_stated { self.cursor.alignment()? } else { default_alignment };
         let kind = if volatile { AccessKind::Volatile } else { AccessKind::Plain };
-        Ok(Access { ty: Ty::Void, alignment: Alignment::of(alignment.into()), kind, space })
+        Ok(Access {
+            ty: Ty::Void,
+            alignment: Alignment::of(alignment.into()),
+            kind,
+            ordering,
+            space,
+        })
     }
 
     pub(super) fn load(&mut self) -> Result<Nodes> {

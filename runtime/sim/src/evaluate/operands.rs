@@ -217,7 +217,9 @@ impl<'a> Run<'a> {
             Arg::Number(number) => terms.number(64, number),
         };
         Ok(match ty.kind {
-            _ if ty.distance.is_some() => Found::Value(number),
+            _ if ty.distance.is_some() => {
+                Found::Value(terms.resize(number, terms.bits(self.packet.address), Op::ZExt))
+            }
             OperandKind::Immediate(Immediate::Table { float_bits: bits @ 1.., .. }) => {
                 Found::Value(terms.resize(number, bits.into(), Op::ZExt))
             }

@@ -1,8 +1,8 @@
 //! Looking at a machine, and changing it, between instructions.
 
-use tdc_mc::code::{Arg, print};
+use tdc_mc::code::{Arg, Code, print};
 use tdc_mc::put;
-use tdc_tables::{MeaningId, OperandId, Reg, Tables, ones};
+use tdc_tables::{MeaningId, Model, OperandId, Reg, Tables, ones};
 
 use super::fetch::Position;
 use super::memory::Memory;
@@ -185,6 +185,20 @@ impl Machine {
             }
         }
         Report { address, text, registers, stores, stop }
+    }
+
+    /// The instruction or packet at `address` in the instruction set that is in force, and its size.
+    #[doc(hidden)]
+    pub fn code_at(&mut self, address: u64) -> Option<(Vec<Code>, u64)> {
+        let position = Position::at(address | self.position.marked & self.fetcher.mode_bit);
+        let fetched = self.fetcher.fetch(&position, &self.core.memory).ok()?;
+        Some((fetched.codes, fetched.size))
+    }
+
+    /// The features that are in force, and the schedule model.
+    #[doc(hidden)]
+    pub fn processor(&self) -> (u64, &'static Model) {
+        (self.fetcher.features(&self.position), &self.tables.models[self.processor.model.index()])
     }
 
     /// The assembly of the next instruction or packet.

@@ -200,3 +200,44 @@ pub(super) fn vacated(tables: &Tables, features: u64) -> Vec<Reg> {
     }
     all
 }
+
+/// Whether some pattern chooses between any two integers without a branch.
+pub(super) fn selects_directly(
+    tables: &Tables,
+    patterns: impl Iterator<Item = &'static Pattern>,
+) -> bool {
+    fn branches(tables: &Tables, emit: &Emit) -> bool {
+        match *emit {
+            Emit::Instruction(id, _) => tables[id].kind == Kind::Branch,
+            Emit::Sequence(steps) => steps.iter().any(|step| branches(tables, step)),
+            _ => false,
+        }
+    }
+    let is_general = |value: &Match| match *value {
+        Match::Operand { operand, .. } => tables[operand].kind.class().is_some(),
+        other => matches!(other, Match::Any { .. }),
+    };
+    patterns.into_iter().any(|own| match own.matches {
+        Match::Node { op: Op::Select, types, operands: [_, values @ ..], .. } => {
+            types.contains(tables.boolean)
+                && values.iter().all(is_general)
+                && !branches(tables, &own.emits)
+        }
+        _ => false,
+    })
+}
+
+pub(super) fn table_jumps(tables: &Tables, features: u64) -> Vec<InstructionId> {
+    let mut all =
+        Vec::from_iter((0..tables.instructions.len() as u16).map(InstructionId).filter(|&id| {
+            tables[id].table.is_some()
+                && tables[id].form.requires.holds(features)
+                && tables.packets.is_none()
+        }));
+    all.sort_by_key(|&id| tables[id].table);
+    // One takes the place of another once registers are allocated.
+    let kinds = |id: InstructionId| tables[id].form.operands.iter().map(|spec| spec.ty);
+    let last = all.last().copied();
+    all.retain(|&id| last.is_some_and(|last| kinds(id).eq(kinds(last))));
+    all
+}

@@ -66,6 +66,11 @@ pub struct Cpu {
     /// The instructions that announce predicated ones.
     pub announcers: Vec<InstructionId>,
     pub has_predicates: bool,
+    /// Several values are best chosen by one branch, since choosing each takes a branch or a
+    /// predicate anyway.
+    pub branches_to_select: bool,
+    /// The jumps that have their tables after them, smallest entries first.
+    pub table_jumps: Vec<InstructionId>,
     /// For each alternative, whether it is an entry of a literal pool.
     pub is_literal: Vec<bool>,
     /// The instruction that jumps to a block.
@@ -138,6 +143,8 @@ impl Cpu {
         let is_predicate = |operand: &OperandType| {
             matches!(operand.kind, OperandKind::Choice { purpose: Purpose::Predicate { .. }, .. })
         };
+        let has_predicates = tables.operands.iter().any(is_predicate)
+            && !(announcers.is_empty() && tables.needs_announcing(features));
         let peepholes = peepholes_by_last(tables, features);
         let classed = units_of(tables, info.classes.iter().flat_map(|class| class.members));
         let constants = info.registers.iter().filter_map(|own| Some((own.storage, own.constant?)));
@@ -185,8 +192,9 @@ impl Cpu {
             clobbers: tables.conventions.iter().map(|own| clobbered_units(tables, own)).collect(),
             constant_registers: constants.collect(),
             is_allocatable: units_of(tables, info.pools.iter().flat_map(|pool| pool.order)),
-            has_predicates: tables.operands.iter().any(is_predicate)
-                && !(announcers.is_empty() && tables.needs_announcing(features)),
+            has_predicates,
+            branches_to_select: has_predicates || !selects_directly(tables, patterns.clone()),
+            table_jumps: table_jumps(tables, features),
             announcers,
             is_literal: literals(tables),
             jump,
@@ -398,5 +406,14 @@ impl Cpu {
 
     pub fn timing(&self, id: InstructionId) -> &'static Timing {
         &self.model().timings[usize::from(self.tables[id].schedule_class)]
+    }
+}
+
+impl Cpu {
+    /// How far from its start the entries of the table of `jump` reach.
+    pub fn table_reach(&self, jump: InstructionId) -> i64 {
+        self.tables[jump]
+            .table
+            .map_or(0, |(bytes, scale)| ((1 << (8 * bytes)) - 1) * i64::from(scale))
     }
 }

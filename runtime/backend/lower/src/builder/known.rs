@@ -87,6 +87,9 @@ impl Builder<'_> {
             (Op::And, _) => (ones(0) & ones(1), copies(0).min(copies(1))),
             (Op::Or | Op::Xor, _) => (ones(0) | ones(1), copies(0).min(copies(1))),
             (Op::Select, _) => (ones(1) | ones(2), copies(1).min(copies(2))),
+            (Op::SMin | Op::SMax | Op::UMax, _) => (ones(0) | ones(1), copies(0).min(copies(1))),
+            (Op::UMin, _) => (up_to(ones(0).min(ones(1))), copies(0).min(copies(1))),
+            (Op::Abs, _) => (up_to(1 << (bits - 1 - copies(0))), 0),
             (Op::Add, _) => {
                 let lowest = (ones(0) | ones(1)).trailing_zeros();
                 (

@@ -73,6 +73,11 @@ impl Rebuild<'_> {
             {
                 self.new.with(Op::Add, base, i64::from(at) + i64::from(offset))
             }
+            _ if self.new.cpu.branches_to_select
+                && let Some(chosen) = self.within_selection(id) =>
+            {
+                chosen
+            }
             _ => {
                 let mut operands = [NodeId::default(); 3];
                 for (new, &old) in operands.iter_mut().zip(node.args()) {
@@ -189,7 +194,7 @@ impl Builder<'_> {
             // Later passes take a boolean to be 0 or 1.
             (Op::Undef, ..) if node.ty == Ty::BOOL => self.zero(node.ty),
             (op @ (Op::Fence | Op::Trap | Op::DebugTrap), ..) => {
-                self.bare_effect(op);
+                self.bare_effect(op, node.data);
                 return Nodes::new();
             }
             (op, ..)
@@ -202,11 +207,11 @@ impl Builder<'_> {
         smallvec![single]
     }
 
-    fn bare_effect(&mut self, op: Op) {
+    fn bare_effect(&mut self, op: Op, data: Data) {
         if self.cpu.is_legal(op, Ty::Void, Ty::Void) {
-            self.push(op, Ty::Void, &[], Data::None);
+            self.push(op, Ty::Void, &[], data);
         } else if op == Op::DebugTrap {
-            self.bare_effect(Op::Trap);
+            self.bare_effect(Op::Trap, data);
         } else {
             self.call_library(
                 if op == Op::Trap { "abort" } else { "__sync_synchronize" },

@@ -7,6 +7,7 @@ pub(crate) mod assembly;
 pub(crate) mod entry;
 pub(crate) mod expand;
 pub(crate) mod protector;
+mod selections;
 
 use cranelift_entity::SecondaryMap;
 use tdc_ir::graph::{BlockId, ENTRY, Graph, table};
@@ -33,6 +34,8 @@ pub(super) struct Rebuild<'a> {
     pub(super) expansion: Expansion,
     /// The old block that is being copied.
     pub(super) block: BlockId,
+    /// The old selections that have been put off. They have one condition.
+    selections: Nodes,
     /// The range of `parts` that stands for each old node.
     values: SecondaryMap<NodeId, (u32, u32)>,
     parts: Vec<NodeId>,
@@ -77,6 +80,7 @@ impl<'a> Rebuild<'a> {
             entry: Entry::default(),
             expansion: Expansion::default(),
             block: ENTRY,
+            selections: Nodes::new(),
             values: table(old.nodes.len()),
             parts: Vec::with_capacity(old.nodes.len()),
             blocks: table(old.blocks.len()),
@@ -89,6 +93,7 @@ impl<'a> Rebuild<'a> {
         self.set_each(old.blocks[ENTRY].params.iter().copied(), arguments);
         self.check(None)?;
         let mut is_open = true;
+        let gathers = self.new.stage == Stage::Legalise && self.new.cpu.branches_to_select;
         for block in std::mem::take(&mut self.graph.order) {
             match self.blocks[block] {
                 _ if is_open => {}
@@ -98,7 +103,9 @@ impl<'a> Rebuild<'a> {
             self.block = block;
             for node in old.body(block) {
                 self.new.location = old.locations[node];
-                if old[node].op == Op::Call && self.leave_by_call(node) {
+                if gathers && self.put_off(node) {
+                    continue;
+                } else if old[node].op == Op::Call && self.leave_by_call(node) {
                     self.check(Some(node))?;
                     is_open = false;
                     break;
