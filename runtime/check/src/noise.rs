@@ -22,7 +22,7 @@ impl Noise {
     }
 
     /// An integer of `bits`: at a boundary, small, a mask, or any.
-    pub(crate) fn integer(&mut self, bits: u32) -> u128 {
+    pub fn integer(&mut self, bits: u32) -> u128 {
         let any = u128::from(self.draw()) << 64 | u128::from(self.draw());
         let (bit, top) = (1u128 << self.below(bits as usize), 1u128 << (bits - 1));
         let value = match self.below(14) {
