@@ -11,6 +11,7 @@ class WithCarry<Width w, string name, bits<2> opcode, list<dag> semantics>
 class Chain<Width w, string name, bit subtracts, Operand second, bit isConstant>
     : A64<(outs), (ins w.GPR:$n, second:$m, uimm4:$flags, cond:$cc),
           name#"\t$n, "#!if(isConstant, "#", "")#"$m, #$flags, $cc"> {
+  Operand Second = second;
   bits<5> m;
   bits<4> flags;
   bits<4> cc;
@@ -82,3 +83,21 @@ def : Pat<(sub_borrow GPR64:$n, GPR64:$m, borrow:$c), (seq $c, (SBCX $n, $m))>;
 def : OperandPat<(carry_out GPR64:$n, GPR64:$m, carry:$c), (seq $c, AddOn, HS)>;
 def : OperandPat<(borrow_out GPR64:$n, GPR64:$m, borrow:$c), (seq $c, SubtractOn, LO)>;
 def : OperandPat<(less_borrow GPR64:$n, GPR64:$m, borrow:$c), (seq $c, SubtractOn, LT)>;
+
+// Two conditions in one. The second comparison is made only if the first leaves the outcome open,
+// and otherwise the flags become those with which the second `fails`, or `holds`.
+multiclass ChainedTest<SDNode op, Condition outcome, int fails, int holds> {
+  foreach w = Widths in
+    foreach chain = [[CCMPrrW, CCMPrrX][w.sf], [CCMPriW, CCMPriX][w.sf]] in {
+      defvar test = (op w.GPR:$n, chain.Second:$m);
+      def : OperandPat<(and cond:$first, test), (seq (chain $n, $m, fails, $first), outcome)>;
+      def : OperandPat<(or cond:$first, test),
+                       (seq (chain $n, $m, holds, (opposite $first)), outcome)>;
+    }
+}
+defm : ChainedTest<seteq, EQ, 0, 4>;
+defm : ChainedTest<setne, NE, 4, 0>;
+defm : ChainedTest<setlt, LT, 0, 8>;
+defm : ChainedTest<setgt, GT, 4, 0>;
+defm : ChainedTest<setult, LO, 2, 0>;
+defm : ChainedTest<setugt, HI, 0, 2>;

@@ -66,6 +66,8 @@ def FromPacked : Formatted<".p", 0b011, readable, ?>;
 def FromLong : Formatted<".l", 0b000, dataL, (from_integer (i32 $at)),
                          [(f64 (sint_to_fp (i32 $at)))]>;
 def FromWord : Formatted<".w", 0b100, dataW, (from_integer (i16 $at))>;
+foreach type = [f32, f64] in
+  def : OperandPat<(type (sint_to_fp (i32 (sextloadi16 address:$at)))), (FromWord (MemoryW $at))>;
 def FromByte : Formatted<".b", 0b110, dataB, (from_integer (i8 $at))>;
 def FromBits : Formatted<".s", 0b001, data_register, (extended (f32 $at)),
                          [(f32 (bitconvert (i32 $at)))]>;

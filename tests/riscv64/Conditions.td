@@ -29,3 +29,7 @@ multiclass Order<SDNode lt, SDNode le, SDNode gt, SDNode ge, Instruction less,
 }
 defm : Order<setlt, setle, setgt, setge, SLT, SLTI>;
 defm : Order<setult, setule, setugt, setuge, SLTU, SLTIU>;
+
+// A mask of the sign is the sign itself, spread over the register.
+def : Pat<(ineg (setlt GPR:$a, 0)), (SRAI $a, 63)>;
+def : Pat<(ineg (setge GPR:$a, 0)), (XORI (SRAI $a, 63), -1)>;

@@ -103,8 +103,11 @@ fn compare(machine: &Machine, description: &str) {
         Box::leak(Box::new(Target::from_tables(tables, targets()).unwrap()));
     let options = machine.options(true);
     let rounds = std::env::var("ROUNDS").map_or(4, |rounds| rounds.parse().unwrap());
-    let samples =
+    let mut samples =
         tdc_runtime::samples(target, &options, rounds).unwrap_or_else(|error| panic!("{error}"));
+    // GNU as takes a symbol for a distance of one word only near the start of a section.
+    let is_near = Regex::new(r"^\s*b(sr|ra)\.w\t").unwrap();
+    samples.sort_by_cached_key(|sample| !(sample.has_symbol && is_near.is_match(&sample.text)));
     // An empty module is the directives that select the processor.
     let head = compile_with(&[target], "", &options) + "\t.text\n";
     let assemble = |text: &str| {

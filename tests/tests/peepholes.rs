@@ -97,7 +97,8 @@ fn a_register_that_is_saved_anyway_may_be_borrowed() {
         );
         has(&code(&rule, &ir), "li")
     };
-    assert!(borrows("call i32 @g()\n %a = load i32, ptr %p"));
+    let twice = "call i32 @g()\n store volatile i32 0, ptr %p\n".repeat(2);
+    assert!(borrows(&format!("{twice} call i32 @g()\n %a = load i32, ptr %p")));
     // `@g` may throw, and then the caller needs what it left in `r8`.
     assert!(!borrows("%a = load i32, ptr %p"));
 }

@@ -19,7 +19,7 @@ fn check(machine: &Machine, program: &str, partners: &[&str], expected: &str) {
     let partners: Vec<_> =
         partners.iter().map(|partner| path(&format!("programs/{partner}.c"))).collect();
     for (level, optimise, as_object) in
-        [("-O0", true, false), ("-O2", false, false), ("-O2", true, true)]
+        [("-O0", true, false), ("-O2", false, false), ("-O2", true, true), ("-Oz", true, true)]
     {
         let ir = ir(machine, program, level);
         let printed = if as_object {
@@ -231,13 +231,16 @@ fn far_branches_are_relaxed() {
 
 #[test]
 fn output_does_not_depend_on_threads() {
-    let ir = ir(&AARCH64, "stress/structs", "-O2");
-    let [one, several] = [1, 4].map(|threads| {
-        let mut options = AARCH64.options(true);
-        options.threads = threads;
-        compile_with(targets(), &ir, &options)
-    });
-    assert!(one == several);
+    for (program, level) in [("stress/structs", "-O2"), ("stress/calls", "-O2"), ("corners", "-Oz")]
+    {
+        let ir = ir(&AARCH64, program, level);
+        let [one, several] = [1, 4].map(|threads| {
+            let mut options = AARCH64.options(true);
+            options.threads = threads;
+            compile_with(targets(), &ir, &options)
+        });
+        assert!(one == several, "{program} at {level}");
+    }
 }
 
 /// Loads that need different literals, with no jump between them for longer than any can reach.

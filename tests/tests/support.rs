@@ -272,6 +272,12 @@ impl Machine {
         object
     }
 
+    /// Runs `ir`, whose `main` must give 0, as assembly and as an object.
+    pub fn expect_success(&self, ir: &str) {
+        assert_eq!(self.run(&self.compile(ir, true), &[]), "");
+        assert_eq!(self.run_object(&self.object(ir, true), &[]), "");
+    }
+
     pub fn own_assembler(&self, assembly: &str) -> Vec<u8> {
         tdc_runtime::assemble(targets(), assembly, &self.options(true))
             .unwrap_or_else(|error| panic!("{}: {error}", self.triple))

@@ -23,8 +23,9 @@ use tdc_cpu::Cpu;
 use tdc_cpu::failure::Failure;
 use tdc_ir::text::write_module;
 
-/// Starting a thread for less IR than this costs more than it saves.
-const BYTES_PER_THREAD: usize = 32 << 10;
+/// This much IR takes some hundredths of a second. A thread for less would save a moment, and cost
+/// processor time and memory that the other jobs of a build could use.
+const BYTES_PER_THREAD: usize = 1 << 20;
 /// The most bytes of IR that are explained unless functions are named.
 const MOST_EXPLAINED: usize = 512 << 10;
 
@@ -247,7 +248,7 @@ impl<'a> Compiler<'a> {
 
     fn threads(&self, ids: &[GlobalId]) -> usize {
         let weight: usize = ids.iter().map(|&id| self.source.weight(id)).sum();
-        let useful = weight.div_ceil(BYTES_PER_THREAD);
+        let useful = weight / BYTES_PER_THREAD;
         match self.options.threads {
             0 if useful > 1 => thread::available_parallelism().map_or(1, usize::from).min(useful),
             asked => asked,

@@ -10,8 +10,8 @@ use tdc_ir::{Definition, GlobalId, Goal, Linkage, Prototype, Signing, Symbol};
 use crate::across::near::{self, Callee};
 use crate::across::outline::{Donor, Outlined, Setting, outline};
 use crate::emit::Printer;
-use crate::machine::Flow;
 use crate::pipeline::Unit;
+use tdc_machine::Flow;
 
 /// A failure, and the function that it is blamed on.
 type Result<T> = std::result::Result<T, (GlobalId, Failure)>;
@@ -41,7 +41,7 @@ pub(crate) fn plan<'a>(printer: &Printer, mut units: Vec<Unit<'a>>) -> Result<Ve
     for (_, unit) in &mut named {
         unit.run_until("near-calls", None).map_err(|why| (unit.context.id, why))?;
     }
-    if named.iter().any(|(_, unit)| near::has_shorter_calls(unit.context.cpu)) {
+    if named.iter().any(|(_, unit)| unit.context.cpu.has_shorter_calls()) {
         measure(printer, &mut named)?;
     }
     Ok(named.into_iter().map(|(_, unit)| unit).collect())

@@ -17,8 +17,8 @@ use tdc_tables::Tables;
 
 pub use crate::allocate::Stay;
 pub use crate::emit::listing::{Block, Row};
-use crate::machine::Function;
-use crate::machine::text::{register_names, write_code};
+use tdc_machine::Function;
+use tdc_machine::text::{register_names, write_code};
 
 pub struct Story {
     pub name: String,

@@ -80,6 +80,8 @@ pub enum Area {
 #[derive(Clone, PartialEq)]
 pub enum Table {
     Jump(Vec<u32>),
+    /// The same, with entries of four bytes that count from the table's start.
+    Relative(Vec<u32>),
     /// The same, for a jump that takes an index and has the table after it in the code.
     Inline(Vec<u32>),
     /// The label of each of the first edges.

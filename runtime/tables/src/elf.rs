@@ -170,3 +170,12 @@ impl CodeMode {
         }
     }
 }
+
+impl crate::Tables {
+    /// Whether four bytes of data can hold the distance to a symbol in another section.
+    pub fn has_distance_relocation(&self) -> bool {
+        self.relocations
+            .iter()
+            .any(|own| own.is_relative && own.suffix == Some("") && own.size() == 4)
+    }
+}

@@ -5,6 +5,7 @@ mod cc;
 mod cortex_m;
 mod debug;
 mod link;
+mod mine;
 mod run;
 mod shell;
 mod signatures;

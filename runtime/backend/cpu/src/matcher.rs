@@ -17,6 +17,10 @@ pub const SAVED: i32 = INSTRUCTION_COST + 8;
 const PERHAPS_SAVED: i32 = 8;
 /// For overwriting a register whose value nothing else needs.
 const OVERWRITES_LAST_USE: i32 = 3;
+/// Operands may hold operands of their own kind, as conditions do in a chain. So many are matched
+/// for one node, and after that only those that are nested less than so deep.
+const MAX_NESTED_OPERANDS: u32 = 256;
+const SURE_DEPTH: u32 = 3;
 /// A pattern's captures are followed by cells for the loads and stores that it matched.
 pub const ACCESS_CELLS: usize = 2;
 
@@ -77,6 +81,9 @@ pub struct Matcher<'a> {
     root: NodeId,
     /// The root's pattern makes just the accesses that it matches.
     keeps_accesses: bool,
+    /// How many operands are being matched within one another, and how many deep ones have been.
+    depth: u32,
+    nested: u32,
 }
 
 impl Capture {
@@ -106,7 +113,7 @@ impl<'a> Matcher<'a> {
         scratch: &'a mut Scratch,
         root: NodeId,
     ) -> Matcher<'a> {
-        Matcher { cpu, dag, facts, scratch, root, keeps_accesses: false }
+        Matcher { cpu, dag, facts, scratch, root, keeps_accesses: false, depth: 0, nested: 0 }
     }
 
     /// The best way to compute the root, preferably in a register of `wanted`.
@@ -492,9 +499,16 @@ impl<'a> Matcher<'a> {
                 && known.at(offset.into()).bytes() >= alignment
                 && max_offset.is_none_or(|max| offset.unsigned_abs() <= max))
             .then(|| (Capture::Value(id), self.saved_by_holding(id))),
-            (OperandKind::Choice { matcher, .. }, _) => self
-                .best(matcher, id, folding, None)
-                .map(|found| (Capture::Choice(id, found), found.score)),
+            (OperandKind::Choice { matcher, .. }, _) => {
+                if self.depth >= SURE_DEPTH && self.dag.op(id).shape() == Shape::Int(2) {
+                    self.nested += 1;
+                    (self.nested <= MAX_NESTED_OPERANDS).then_some(())?;
+                }
+                self.depth += 1;
+                let found = self.best(matcher, id, folding, None);
+                self.depth -= 1;
+                found.map(|found| (Capture::Choice(id, found), found.score))
+            }
             _ => None,
         }
     }

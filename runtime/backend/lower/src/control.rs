@@ -1,7 +1,7 @@
 //! Compound conditions, switches and computed jumps, as simple branches and tables.
 
 use rustc_hash::FxHashMap;
-use tdc_ir::{Access, Build, Data, Exit, NodeId, Symbol, Table};
+use tdc_ir::{Access, Build, Data, Exit, Linking, NodeId, Symbol, Table};
 use tdc_tables::{Op, Shape, Ty};
 
 use super::builder::{Builder, Stage};
@@ -40,6 +40,9 @@ struct Switch {
     value: NodeId,
     /// `None` for a default that cannot be reached.
     exits: Vec<Option<Exit>>,
+    /// If the IR says how often edges are taken: that for each value that has the edge, and for the
+    /// default as a whole.
+    weights: Vec<f32>,
 }
 
 impl Rebuild<'_> {
@@ -111,7 +114,24 @@ impl Rebuild<'_> {
                 if is_small { MAX_SMALL_ENTRIES_PER_CLUSTER } else { MAX_ENTRIES_PER_CLUSTER };
             clusters = with_tables(clusters, most);
         }
-        self.new.search(&Switch { value, exits }, &clusters, bounds);
+        let switch = Switch { value, exits, weights: weights(edges, cases) };
+        // A case that is taken more often than all the rest is tested first.
+        let total = switch.weight(&clusters) + switch.weights.first().unwrap_or(&0.0);
+        let mut singles = cases
+            .iter()
+            .filter(|case| case.1 != 0 && cases.len() > 1 && !switch.weights.is_empty());
+        if let Some(&(case, edge)) =
+            singles.find(|case| 2.0 * switch.weights[case.1 as usize] > total)
+        {
+            let (is_usual, weight) =
+                (self.new.with(Op::Eq, value, case), switch.weights[edge as usize]);
+            self.new.leave_with_weights(
+                is_usual,
+                switch.exit(edge),
+                Some([weight, total - weight]),
+            );
+        }
+        self.new.search(&switch, &clusters, bounds);
     }
 
     /// A label can stand on only one edge, so a later jump to it compares addresses instead.
@@ -154,7 +174,11 @@ impl Builder<'_> {
             let (below, above) = clusters.split_at(clusters.len() / 2);
             let is_below = self.with(Op::Lt, switch.value, above[0].low);
             let lower = self.new_block(&[]);
-            self.leave_if(is_below, Exit::new(lower, &[]));
+            self.leave_with_weights(
+                is_below,
+                Exit::new(lower, &[]),
+                switch.weigh(below, above, 0.0),
+            );
             self.search(switch, above, (above[0].low.into(), bounds.1));
             self.start(lower);
             return self.search(switch, below, (bounds.0, i128::from(above[0].low) - 1));
@@ -163,6 +187,7 @@ impl Builder<'_> {
             let is_certain = (cluster.low.into(), cluster.high.into()) == bounds
                 || switch.exits[0].is_none() && index + 1 == clusters.len();
             let offset = self.with(Op::Sub, switch.value, cluster.low);
+            let weights = switch.weigh(&clusters[index..=index], &clusters[index + 1..], 1.0);
             let span = cluster.high.wrapping_sub(cluster.low);
             let within = if span == 0 {
                 self.with(Op::Eq, switch.value, cluster.low)
@@ -171,13 +196,14 @@ impl Builder<'_> {
             };
             match &cluster.action {
                 Action::Edge(edge) if is_certain => return self.jump(switch.exit(*edge)),
-                Action::Edge(edge) => self.leave_if(within, switch.exit(*edge)),
+                Action::Edge(edge) => self.leave_with_weights(within, switch.exit(*edge), weights),
                 Action::Table(entries) if is_certain => {
                     return self.jump_through_table(switch, offset, entries);
                 }
                 Action::Table(entries) => {
                     let (outside, rest) = (self.with(Op::Xor, within, 1), self.new_block(&[]));
-                    self.leave_if(outside, Exit::new(rest, &[]));
+                    let weights = weights.map(|[inside, outside]| [outside, inside]);
+                    self.leave_with_weights(outside, Exit::new(rest, &[]), weights);
                     self.jump_through_table(switch, offset, entries);
                     self.start(rest);
                 }
@@ -186,11 +212,21 @@ impl Builder<'_> {
         self.jump(switch.exit(0));
     }
 
+    /// `weights` are those of leaving and of going on.
+    fn leave_with_weights(&mut self, condition: NodeId, exit: Exit, weights: Option<[f32; 2]>) {
+        let next = self.new_block(&[]);
+        let weighed = |exit, side: usize| Exit { weight: weights.map(|own| own[side]), ..exit };
+        self.branch(condition, [weighed(exit, 0), weighed(Exit::new(next, &[]), 1)]);
+        self.start(next);
+    }
+
     fn jump_through_table(&mut self, switch: &Switch, index: NodeId, entries: &[u32]) {
         let (mut exits, mut places) = (Vec::new(), FxHashMap::default());
         let entries = entries.iter().map(|&edge| {
             *places.entry(edge).or_insert_with(|| {
-                exits.push(switch.exit(edge));
+                let weight =
+                    switch.exits[edge as usize].as_ref().map_or(Some(0.0), |own| own.weight);
+                exits.push(Exit { weight, ..switch.exit(edge) });
                 exits.len() as u32 - 1
             })
         });
@@ -205,25 +241,72 @@ impl Builder<'_> {
             self.push(Op::JumpIndirect, Ty::Void, &[index], Data::Index(table));
             return self.close(exits);
         }
-        let table = self.objects.table(Table::Jump(entries));
-        let size = self.pointer.bytes();
+        // Distances need no relocating when the program is loaded, and may be smaller than addresses.
+        let is_relative = self.cpu.tables.has_distance_relocation()
+            && self.cpu.tables.code_pointer().is_none()
+            && self.cpu.tables.jump_table_space().is_none()
+            && match self.pointer.bits() {
+                ..32 => false,
+                bits => {
+                    self.cpu.addressing.linking != Linking::Static
+                        || bits > 32 && self.cpu.prefers_size()
+                }
+            };
+        let table = self.objects.table(if is_relative {
+            Table::Relative(entries)
+        } else {
+            Table::Jump(entries)
+        });
+        let access = if is_relative { Access::aligned(Ty::Int(32)) } else { self.pointer_access() };
+        let size = access.ty.bytes();
         let base = self.symbol(Symbol::Table(table), size);
         let offset = self.with(Op::Mul, index, size.into());
         let entry = self.binary(Op::Add, base, offset);
         // Not invariant: it must not be moved above the check of the bounds.
         let space = self.cpu.tables.jump_table_space().map_or(0, |own| own.number);
-        let target = self.load(entry, 0, Access { space, ..self.pointer_access() });
+        let mut target = self.load(entry, 0, Access { space, ..access });
+        if is_relative {
+            let distance = self.resize(target, self.pointer, Op::SExt);
+            target = self.binary(Op::Add, base, distance);
+        }
         self.push(Op::JumpIndirect, Ty::Void, &[target], Data::Index(table));
         self.close(exits);
     }
 }
 
 impl Switch {
+    fn weight(&self, clusters: &[Cluster]) -> f32 {
+        let of_edge = |edge: u32| {
+            self.weights.get(edge as usize).filter(|_| edge != 0).map_or(0.0, |&own| own)
+        };
+        let each =
+            clusters.iter().take_while(|_| !self.weights.is_empty()).map(|own| match &own.action {
+                Action::Edge(edge) => of_edge(*edge) * (own.high.abs_diff(own.low) as f32 + 1.0),
+                Action::Table(entries) => entries.iter().map(|&edge| of_edge(edge)).sum(),
+            });
+        each.sum()
+    }
+
+    /// The weights of two ways, of which the second has so much of the default's.
+    fn weigh(&self, first: &[Cluster], second: &[Cluster], share: f32) -> Option<[f32; 2]> {
+        let default = self.weights.first()?;
+        Some([self.weight(first), self.weight(second) + share * default])
+    }
     /// Any edge will do in place of a default that cannot be reached.
     fn exit(&self, edge: u32) -> Exit {
         let exit = self.exits[edge as usize..].iter().flatten().next();
         Exit { weight: None, ..exit.expect("a switch without a default has a case").clone() }
     }
+}
+
+/// As `Switch` has them.
+fn weights(edges: &[Exit], cases: &[(i64, u32)]) -> Vec<f32> {
+    let Some(all) = edges.iter().map(|edge| edge.weight).collect::<Option<Vec<f32>>>() else {
+        return Vec::new();
+    };
+    let mut counts = vec![0.0f32; edges.len()];
+    cases.iter().filter(|case| case.1 != 0).for_each(|case| counts[case.1 as usize] += 1.0);
+    all.iter().zip(counts).map(|(weight, count)| weight / count.max(1.0)).collect()
 }
 
 /// The cases that are not the default. With `join`, neighbours with one edge become a range.

@@ -6,6 +6,7 @@
 //! Objects that share are renamed to one slot, so that later passes know their accesses to overlap.
 
 use cranelift_entity::SecondaryMap;
+use tdc_ir::debug::Source;
 use tdc_ir::graph::{BlockId, Graph, table};
 use tdc_ir::{Area, Dag, Data, Objects, Op, Slot, SlotId};
 
@@ -49,6 +50,11 @@ pub fn share_slots(dag: &mut Dag, objects: &mut Objects) {
     }
     for node in dag.nodes.values_mut() {
         if let Data::Slot(slot, _) = &mut node.data {
+            *slot = hosts[*slot].unwrap_or(*slot);
+        }
+    }
+    for value in dag.watched.values_mut() {
+        if let Some(Source::Slot(slot, _) | Source::Stored(slot, ..)) = &mut value.source {
             *slot = hosts[*slot].unwrap_or(*slot);
         }
     }

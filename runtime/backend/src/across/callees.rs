@@ -11,7 +11,7 @@ use tdc_cpu::Cpu;
 use tdc_ir::{Definition, GlobalId, Source, Symbol};
 use tdc_tables::Kind;
 
-use crate::machine::{Function, Operand, Resource};
+use tdc_machine::{Function, Operand, Resource};
 
 #[derive(Default)]
 pub(crate) struct Callees(Vec<Entry>);

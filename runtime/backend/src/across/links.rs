@@ -7,8 +7,8 @@ use tdc_cpu::objects::Objects;
 use tdc_ir::{Builder, Data, Op, Site, Symbol, Ty};
 use tdc_tables::Reg;
 
-use crate::machine::{Function, Inst, Opcode, Operand};
 use crate::select::select;
+use tdc_machine::{Function, Inst, Opcode, Operand};
 
 /// One instruction, with any symbol left to be filled in.
 #[derive(Clone)]

@@ -7,19 +7,13 @@ use tdc_ir::{GlobalId, Symbol};
 use tdc_tables::{Kind, Occasion};
 
 use super::links::Link;
-use crate::machine::{Function, Inst, Operand};
+use crate::names::mark;
+use tdc_machine::{Function, Inst, Operand};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Callee {
     Global(GlobalId),
     Outlined(String),
-}
-
-pub(crate) fn has_shorter_calls(cpu: &Cpu) -> bool {
-    cpu.tables
-        .peepholes
-        .iter()
-        .any(|rule| rule.occasion == Occasion::Calling && cpu.has(rule.requires))
 }
 
 /// What `inst` calls or jumps to, if it names that.
@@ -45,7 +39,7 @@ pub(crate) fn callees<'a>(
 
 pub(crate) fn shorten_calls(
     function: &mut Function,
-    objects: &Objects,
+    objects: &mut Objects,
     distances: &FxHashMap<Callee, i64>,
     cpu: &Cpu,
 ) {
@@ -59,6 +53,13 @@ pub(crate) fn shorten_calls(
                 && let Some(shorter) = shortened(function, inst, distance, cpu)
             {
                 function.blocks[block].insts[index] = shorter;
+                // An assembler leaves a global symbol to the linker, and may refuse to in a short
+                // field.
+                for operand in function.operands_mut(&shorter) {
+                    if let Operand::Symbol(Symbol::Global(id), 0) = *operand {
+                        *operand = Operand::Symbol(objects.named(&mark(id, "start")), 0);
+                    }
+                }
             }
         }
     }

@@ -12,9 +12,9 @@ use super::framed::Framed;
 use super::live::{Hint, Liveness, Point, Span};
 use super::split::{Scope, split, split_at_frame};
 use super::units::{Points, Test};
-use crate::machine::{Flow, VReg};
 use tdc_cpu::Cpu;
 use tdc_cpu::objects::Objects;
+use tdc_machine::{Flow, VReg};
 
 /// Keeps very short pieces from outweighing everything.
 const LENGTH_BIAS: f32 = 50.0;

@@ -8,8 +8,8 @@ use tdc_ir::SlotId;
 use tdc_ir::graph::{BlockId, ENTRY};
 use tdc_tables::{Reg, Role};
 
-use crate::machine::{Function, Inst, Opcode, Operand, RegOperand, Resource, VReg};
 use tdc_cpu::Cpu;
+use tdc_machine::{Function, Inst, Opcode, Operand, RegOperand, Resource, VReg};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Place {

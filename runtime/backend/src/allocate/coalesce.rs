@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 use cranelift_entity::EntityRef;
 
 use super::live::{Hint, Liveness, Point, Span, Variable};
-use crate::machine::{Flow, Function, Opcode, Operand, RegOperand, VReg};
 use tdc_cpu::Cpu;
+use tdc_machine::{Flow, Function, Opcode, Operand, RegOperand, VReg};
 
 /// The most spans that are moved to make room for one, so that joining is not quadratic.
 const MAX_SHIFT: usize = 256;

@@ -7,7 +7,7 @@ use tdc_tables::{Emit, Job, Reg};
 
 use super::live::{Liveness, Span};
 use super::units::Points;
-use crate::machine::{Flow, Function, Inst, Opcode};
+use tdc_machine::{Flow, Function, Inst, Opcode};
 
 /// The points that have a frame, and the registers that cannot be had because of that.
 pub(super) struct Framed {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use tdc_tables::PoolId;
 
 use super::live::{Liveness, Point};
-use crate::machine::VReg;
+use tdc_machine::VReg;
 
 /// The slots of one pool, by the point from which each is free.
 type Slots = BinaryHeap<Reverse<(Point, VReg)>>;

@@ -9,8 +9,8 @@ use tdc_ir::graph::{BlockId, table};
 use tdc_tables::{Kind, PoolId, Reg, Role};
 
 use super::units::Points;
-use crate::machine::{Flow, Function, Inst, Opcode, Resource, VReg, groups};
 use tdc_cpu::Cpu;
+use tdc_machine::{Flow, Function, Inst, Opcode, Resource, VReg, groups};
 
 /// How many blocks the search for exact lives may visit in one function.
 const LEAST_BUDGET: usize = 1 << 18;

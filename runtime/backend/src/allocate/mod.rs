@@ -25,9 +25,9 @@ use tdc_ir::FramePointer;
 use tdc_tables::{Kind, Role};
 
 use crate::finish::{frame, relax};
-use crate::machine::{Flow, Function, Inst, Opcode, Operand, RegOperand, VReg, groups};
 use tdc_cpu::Cpu;
 use tdc_cpu::objects::Objects;
+use tdc_machine::{Flow, Function, Inst, Opcode, Operand, RegOperand, VReg, groups};
 
 pub(crate) use check::check;
 pub use stays::Stay;

@@ -10,9 +10,9 @@ use super::assign::Assignment;
 use super::homes::share_homes;
 use super::live::{Liveness, Point, Span};
 use super::parallel::{Location, Move, Sequencer};
-use crate::machine::{Flow, Function, Inst, VReg};
 use tdc_cpu::Cpu;
 use tdc_cpu::objects::Objects;
+use tdc_machine::{Flow, Function, Inst, VReg};
 
 /// Moves at one position happen at once. Those before one index go in the order of their phases.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

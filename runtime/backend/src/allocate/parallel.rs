@@ -9,9 +9,9 @@ use tdc_tables::{PoolId, Reg, Role};
 
 use super::assign::Assignment;
 use super::live::{Liveness, Point};
-use crate::machine::{Function, Inst, Opcode, Operand, VReg};
 use tdc_cpu::Cpu;
 use tdc_cpu::objects::Objects;
+use tdc_machine::{Function, Inst, Opcode, Operand, VReg};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Location {

@@ -7,8 +7,8 @@ use tdc_ir::graph::BlockId;
 
 use super::assign::Assignment;
 use super::live::Liveness;
-use crate::machine::{Flow, Function, Inst};
 use tdc_cpu::Cpu;
+use tdc_machine::{Flow, Function, Inst};
 
 /// `places` gets the block of each index, and how many of its instructions now come before that.
 pub(super) fn rewrite(

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::assign::Piece;
 use super::live::{Liveness, Span, Use};
-use crate::machine::Flow;
+use tdc_machine::Flow;
 
 /// How much a piece covers. Each split gives pieces of a later kind, or of a deeper loop.
 #[derive(Clone, Copy, PartialEq)]

@@ -6,7 +6,7 @@ use tdc_tables::Reg;
 
 use super::assign::Assignment;
 use super::live::Liveness;
-use crate::machine::{Function, VReg};
+use tdc_machine::{Function, VReg};
 
 /// A run of instructions, which count in the order of a dump, over which a variable is in one place.
 pub struct Stay {

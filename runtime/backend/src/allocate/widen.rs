@@ -10,7 +10,7 @@ use tdc_cpu::Cpu;
 use tdc_tables::{PoolId, Reg};
 
 use super::live::Liveness;
-use crate::machine::{Function, Inst, Opcode, Operand, VReg, groups};
+use tdc_machine::{Function, Inst, Opcode, Operand, VReg, groups};
 
 /// After so many rounds, values are widened only if nothing else will do.
 const MAX_ROUNDS: usize = 3;

@@ -88,7 +88,7 @@ impl Bindings {
         let mut places = SecondaryMap::<BlockId, usize>::new();
         graph.order.iter().enumerate().for_each(|(place, &block)| places[block] = place);
         own.entries[ENTRY] = Some(own.fixed.clone());
-        crate::machine::solve(&graph, |block, changed| {
+        tdc_machine::solve(&graph, |block, changed| {
             let mut state = own.entries[block].clone().unwrap_or_default();
             own.markers[block].iter().for_each(|&marker| own.apply(&mut state, marker));
             for edge in &dag.blocks[block].edges {

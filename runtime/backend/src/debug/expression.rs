@@ -13,7 +13,7 @@ use tdc_tables::{Op, Reg, Tables, ones};
 
 use super::bindings::Binding;
 use super::places::State;
-use crate::machine::Tracking;
+use tdc_machine::Tracking;
 
 /// How many values deep one may be computed from others.
 const MAX_DEPTH: usize = 4;

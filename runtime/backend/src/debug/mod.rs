@@ -25,10 +25,10 @@ use tdc_ir::debug::{EntryId, Scope};
 use tdc_ir::graph::ENTRY;
 use tdc_tables::Kind;
 
-use crate::machine::{Function, Inst, Opcode, as_written, packets};
 pub(crate) use bindings::Bindings;
 use expression::Describer;
 pub(crate) use places::tag_values;
+use tdc_machine::{Function, Inst, Opcode, as_written, packets};
 
 /// An address: the number of a packet in the layout, and an offset in it.
 pub(crate) type Position = (u32, u8);

@@ -16,8 +16,8 @@ use tdc_ir::SlotId;
 use tdc_ir::graph::{BlockId, ENTRY};
 use tdc_tables::Reg;
 
-use crate::machine::tracking::{Names, Place, Tag};
-use crate::machine::{Function, Inst, Opcode, Operand, Tracking, VReg, packets, solve as iterate};
+use tdc_machine::tracking::{Names, Place, Tag};
+use tdc_machine::{Function, Inst, Opcode, Operand, Tracking, VReg, packets, solve as iterate};
 
 /// The values that each place is sure to hold.
 #[derive(Clone, Default)]

@@ -10,8 +10,8 @@ use tdc_mc::statement::Statement;
 use super::align;
 use super::instructions::{Values, Writer};
 use super::notes::Notes;
-use crate::finish::tables::InlineTable;
-use crate::machine::{Inst, Opcode, Operand, packets};
+use tdc_machine::InlineTable;
+use tdc_machine::{Inst, Opcode, Operand, packets};
 
 struct Encoder<'a> {
     writer: &'a Writer<'a>,
@@ -89,7 +89,7 @@ impl Encoder<'_> {
         if let Some(Arg::Alternative(id, args)) = writer.data(&packet[0], &mut self.values) {
             self.add(&encode_data(tables, id, &args).map_err(|misfit| misfit.explain(tables))?);
         } else if tables.packets.is_none() {
-            for inst in crate::machine::as_written(tables, packet) {
+            for inst in tdc_machine::as_written(tables, packet) {
                 if let Some(code) = writer.code(inst, &mut self.values) {
                     site.address += self.instruction(&code, site)?;
                     site.origin = site.address;

@@ -12,10 +12,10 @@ use super::{Printer, align, exceptions};
 use crate::FileType;
 use crate::debug::Described;
 use crate::finish::landings::repeated;
-use crate::machine::{Block, Function, Operand};
 use crate::names::{Names, mark, taken_label};
 use tdc_cpu::Cpu;
 use tdc_cpu::failure::{Cause, Result};
+use tdc_machine::{Block, Function, Operand};
 
 impl Printer<'_> {
     pub(crate) fn function(
@@ -37,7 +37,8 @@ impl Printer<'_> {
         let has_rules =
             is_unwound && super::has_exception_frames(self.tables) || described.is_some();
         out.extend(self.has_index.then(|| Statement::Text("\t.fnstart\n".into())));
-        let is_marked = global.personality.is_some() || patch.is_some();
+        let may_be_near = cpu.prefers_size() && cpu.has_shorter_calls();
+        let is_marked = global.personality.is_some() || patch.is_some() || may_be_near;
         out.extend(is_marked.then(|| Statement::Label(mark(id, "start"))));
         let mut insts = function.layout.iter().flat_map(|&block| &function.blocks[block].insts);
         let has_pads = !names.objects.pads.is_empty() && insts.any(|inst| function.unwinds(inst));
@@ -170,6 +171,17 @@ impl Printer<'_> {
                     placed_labels.extend_from_slice(labels);
                 }
                 Table::Inline(_) => {}
+                Table::Relative(entries) => {
+                    let start = names.symbol(Symbol::Table(index)).to_string();
+                    out.push(self.section(id, READ_ONLY, false)?);
+                    out.extend(align(4));
+                    out.push(Statement::Label(start.clone()));
+                    let distance =
+                        |&edge: &u32| target(edge as usize).join(true, Address::of(&start, 0));
+                    out.extend(
+                        entries.iter().map(|edge| Statement::Address(4, distance(edge).into())),
+                    );
+                }
                 Table::Jump(entries) => {
                     out.push(self.section(id, self.sections.for_jump_tables(), false)?);
                     out.extend(align(self.tables.pointer.bytes()));

@@ -9,10 +9,10 @@ use tdc_tables::{Form, OperandKind};
 
 use super::notes::Notes;
 use crate::finish::measure::assembly_text;
-use crate::finish::tables::InlineTable;
-use crate::machine::{Function, Inst, Opcode, Operand, as_written, packets};
 use crate::names::Names;
 use tdc_cpu::Cpu;
+use tdc_machine::InlineTable;
+use tdc_machine::{Function, Inst, Opcode, Operand, as_written, packets};
 
 pub(super) struct Writer<'a> {
     pub(super) function: &'a Function,

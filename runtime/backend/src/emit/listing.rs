@@ -5,10 +5,10 @@ use tdc_mc::code::{Arg, Code, Known, Site, arrange, encode, print, print_distanc
 
 use super::instructions::{Values, Writer};
 use crate::finish::measure::assembly_text;
-use crate::machine::{Function, Inst, Operand, as_written, packets};
 use crate::names::Names;
 use crate::optimise::schedule::cycles;
 use tdc_cpu::Cpu;
+use tdc_machine::{Function, Inst, Operand, as_written, packets};
 
 pub struct Block {
     pub label: String,

@@ -235,9 +235,7 @@ fn align(bytes: u32) -> Option<Statement> {
 
 /// Whether exceptions are unwound by `.eh_frame`.
 fn has_exception_frames(tables: &Tables) -> bool {
-    let is_distance =
-        |own: &tdc_tables::Relocation| own.is_relative && own.suffix == Some("") && own.size() == 4;
-    tables.elf.unwind_index.is_none() && tables.relocations.iter().any(is_distance)
+    tables.elf.unwind_index.is_none() && tables.has_distance_relocation()
 }
 
 /// What is written for one global.

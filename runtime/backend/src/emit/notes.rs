@@ -5,8 +5,8 @@ use tdc_ir::graph::BlockId;
 use tdc_mc::statement::{FrameRule, Location, Statement};
 use tdc_tables::Kind;
 
-use crate::machine::{Function, Inst, Operand, as_written};
 use crate::names::{Names, mark};
+use tdc_machine::{Function, Inst, Operand, as_written};
 
 pub(super) struct Notes<'a> {
     function: &'a Function,

@@ -6,7 +6,7 @@ use tdc_mc::statement::Statement;
 use tdc_tables::{Reg, UnwindIndex, Unwinding};
 
 use super::Printer;
-use crate::machine::Function;
+use tdc_machine::Function;
 
 impl Printer<'_> {
     /// If the function `has_pads`, this ends in the table, where the call sites must follow.

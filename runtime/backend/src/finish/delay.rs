@@ -10,7 +10,7 @@ use tdc_ir::graph::{BlockId, table};
 use tdc_tables::{ConventionId, Job, Kind, Reg, Role};
 
 use super::packetise::needs;
-use crate::machine::{Flow, Function, Inst, Liveness, Units, groups};
+use tdc_machine::{Flow, Function, Inst, Liveness, Units, groups};
 
 /// How far from a branch an instruction for its slot is looked for.
 const MAX_DISTANCE: usize = 16;

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use tdc_cpu::Cpu;
 use tdc_ir::graph::BlockId;
 
-use crate::machine::{Flow, Function, Opcode};
+use tdc_machine::{Flow, Function, Opcode};
 
 /// No longer block is copied, however often the jump runs.
 const MAX_INSTRUCTIONS: usize = 6;

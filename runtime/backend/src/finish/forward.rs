@@ -10,7 +10,7 @@ use tdc_ir::graph::{BlockId, table};
 use tdc_tables::{InstructionId, Kind, Occasion, Role};
 
 use super::packetise::{can_forward, can_join};
-use crate::machine::{Function, Inst, Resource, packets};
+use tdc_machine::{Function, Inst, Resource, packets};
 
 pub(crate) fn forward_branches(function: &mut Function, cpu: &Cpu) {
     let has_rules = cpu.tables.peepholes.iter().any(|rule| rule.occasion == Occasion::Forwarding);
@@ -54,7 +54,7 @@ fn joined(function: &mut Function, packet: &[Inst], old: [Inst; 2], cpu: &Cpu) -
     // A condition goes only to a user in its own block, so no later instruction needs this one.
     let result = function.registers(&old[0]).next()?.phys()?;
     (!cpu.is_home(result) && function.inner_distance(cpu, &old[1]).is_none()).then_some(())?;
-    cpu.peepholes(old[0].real()?, Occasion::Forwarding).find_map(|rule| {
+    cpu.peepholes(old[1].real()?, Occasion::Forwarding).find_map(|rule| {
         let [new] = function.rewrite(cpu, rule, &old, &[])?[..] else { return None };
         let bytes: i64 = packet.iter().chain([&new]).map(|inst| function.size(cpu, inst)).sum();
         (bytes <= cpu.tables.packets?.max_bytes.into()

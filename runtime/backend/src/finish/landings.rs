@@ -3,10 +3,10 @@
 use tdc_ir::graph::{BlockId, ENTRY};
 use tdc_tables::{Job, Kind};
 
-use crate::machine::{Function, Inst, Operand};
 use tdc_cpu::Cpu;
 use tdc_cpu::failure::Result;
 use tdc_cpu::objects::Objects;
+use tdc_machine::{Function, Inst, Operand};
 
 pub(crate) fn mark_landings(function: &mut Function, objects: &Objects, cpu: &Cpu) -> Result<()> {
     let mut entry = Vec::new();

@@ -5,11 +5,10 @@
 
 use cranelift_entity::SecondaryMap;
 use tdc_ir::graph::{BlockId, ENTRY, LoopId, table};
-use tdc_tables::Kind;
 
 use super::duplicate::duplicate_tails;
-use crate::machine::{Flow, Function, Inst, Opcode, Operand};
 use tdc_cpu::Cpu;
+use tdc_machine::{Flow, Function, Opcode, Operand};
 
 /// What not taking a branch is worth, beside not running a jump.
 const NOT_TAKEN: f32 = 0.1;
@@ -165,29 +164,5 @@ fn finish_block(
     if Some(onward) != next {
         let jump = function.inst(Opcode::Real(cpu.jump), &[Operand::Block(onward)]);
         function.blocks[id].insts.push(jump);
-    }
-}
-
-impl Function {
-    /// Makes a conditional branch its own opposite, and says whether it has one.
-    pub(crate) fn invert(&mut self, cpu: &Cpu, branch: &mut Inst) -> bool {
-        debug_assert_eq!(branch.kind(cpu), Kind::Branch);
-        if let Some(opposite) = branch.real().and_then(|id| cpu.tables[id].opposite) {
-            branch.opcode = Opcode::Real(opposite);
-            return true;
-        }
-        let flip = |operand: &mut Operand| match operand {
-            Operand::Alternative(id) => cpu.tables[*id].opposite.map(|opposite| *id = opposite),
-            _ => None,
-        };
-        self.operands_mut(branch).iter_mut().find_map(flip).is_some()
-    }
-
-    pub(crate) fn set_target(&mut self, branch: &Inst, target: Operand) {
-        let targets = self
-            .operands_mut(branch)
-            .iter_mut()
-            .filter(|operand| matches!(operand, Operand::Taken | Operand::Block(_)));
-        targets.for_each(|operand| *operand = target);
     }
 }

@@ -4,10 +4,10 @@ use tdc_ir::Module;
 use tdc_mc::assembler::Assembler;
 use tdc_mc::put;
 
-use crate::machine::{Function, Inst, Opcode, Operand};
 use crate::names::Names;
 use tdc_cpu::Cpu;
 use tdc_cpu::objects::Fragment;
+use tdc_machine::{Function, Inst, Opcode, Operand};
 
 pub(crate) fn measure_assembly(function: &mut Function, names: &Names, module: &Module, cpu: &Cpu) {
     if !function.has_assembly() {

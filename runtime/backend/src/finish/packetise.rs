@@ -8,10 +8,10 @@ use tdc_ir::AccessKind;
 use tdc_mc::code::in_slots;
 use tdc_tables::{Form, InstructionId, Kind, Packets, Reg, Role};
 
-use crate::machine::dependence::{History, MAX_REGION, Users, members};
-use crate::machine::{Function, Inst, Memory, Opcode, Operand, Resource, groups, operand_range};
 use crate::optimise::predicate::are_opposite;
 use tdc_cpu::Cpu;
+use tdc_machine::dependence::{History, MAX_REGION, Users, members};
+use tdc_machine::{Function, Inst, Memory, Opcode, Operand, Resource, groups, operand_range};
 
 pub(crate) fn packetise(function: &mut Function, cpu: &Cpu) {
     let Some(rules) = &cpu.tables.packets else { return };

@@ -7,9 +7,9 @@
 use tdc_ir::graph::BlockId;
 use tdc_tables::{Kind, OperandKind, Purpose};
 
-use crate::machine::recipe::Binding;
-use crate::machine::{Block, Function, Inst, Opcode, Operand, Successor, groups, operand_length};
 use tdc_cpu::Cpu;
+use tdc_machine::recipe::Binding;
+use tdc_machine::{Block, Function, Inst, Opcode, Operand, Successor, groups, operand_length};
 
 struct Placer<'a> {
     function: &'a mut Function,

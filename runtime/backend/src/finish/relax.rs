@@ -5,11 +5,11 @@
 use cranelift_entity::SecondaryMap;
 use tdc_ir::graph::{BlockId, table};
 use tdc_tables::Occasion::{Branching, Shortening};
-use tdc_tables::{Distance, InstructionId, Kind, Reg};
+use tdc_tables::{Kind, Reg};
 
-use crate::machine::{Function, Inst, Opcode, Operand};
 use tdc_cpu::Cpu;
 use tdc_cpu::objects::Objects;
+use tdc_machine::{Function, Inst, Opcode, Operand};
 
 /// More than a packet, or than the bias of any distance.
 const MARGIN: i64 = 64;
@@ -51,7 +51,7 @@ pub(crate) fn relax(function: &mut Function, objects: &Objects, cpu: &Cpu) -> Re
                     let widest = widest.get_or_insert_with(|| function.widest_starts(cpu));
                     let ends = [widest[block].0, widest[block].1];
                     let distances = ends.map(|end| widest[target].0 - end);
-                    let longer = function.lengthen(cpu, inst, target, distances)?;
+                    let longer = lengthen(function, cpu, inst, target, distances)?;
                     function.blocks[block].insts.splice(index..=index, longer);
                     grew = true;
                 }
@@ -119,142 +119,32 @@ pub(crate) fn jump_temporaries(function: &Function, cpu: &Cpu) -> Vec<Reg> {
     needed
 }
 
-impl Function {
-    /// A branch, and then each form of it with more reach whose temporaries are free.
-    fn longer_forms<'a>(
-        &'a self,
-        cpu: &'a Cpu,
-        branch: InstructionId,
-    ) -> impl Iterator<Item = InstructionId> + 'a {
-        cpu.longer_forms(branch).take_while(move |&id| {
-            id == branch || cpu.temporaries(id).all(|reg| self.jump_temporaries.contains(&reg))
-        })
+fn lengthen(
+    function: &mut Function,
+    cpu: &Cpu,
+    mut branch: Inst,
+    target: BlockId,
+    distances: [i64; 2],
+) -> Result<Vec<Inst>, String> {
+    if let Some(longer) = branch.real().and_then(|id| function.longer_forms(cpu, id).nth(1)) {
+        branch.opcode = Opcode::Real(longer);
+        return Ok(vec![branch]);
+    } else if branch.kind(cpu) != Kind::Branch || !function.invert(cpu, &mut branch) {
+        return Err("a branch is too far for every form that the target has".to_owned());
     }
-
-    fn longest(&self, cpu: &Cpu, branch: InstructionId) -> InstructionId {
-        self.longer_forms(cpu, branch).last().unwrap_or(branch)
+    // The opposite branch skips a jump. So that the distance is final, the jump is sure to reach
+    // all `distances`, and the branch as short as an assembler would make it.
+    let mut rules = branch.real().into_iter().flat_map(|id| cpu.peepholes(id, Shortening));
+    if let Some([shorter]) =
+        rules.find_map(|rule| function.rewrite(cpu, rule, &[branch], &[])).as_deref()
+    {
+        branch = *shorter;
     }
-
-    pub(crate) fn has_assembly(&self) -> bool {
-        self.blocks
-            .values()
-            .flat_map(|block| &block.insts)
-            .any(|inst| matches!(inst.opcode, Opcode::Assembly(_)))
-    }
-
-    pub(crate) fn block_size(&self, cpu: &Cpu, block: BlockId) -> i64 {
-        if let Some(sizes) = &self.sizes {
-            return sizes[block];
-        }
-        self.blocks[block].insts.iter().map(|inst| self.size(cpu, inst)).sum()
-    }
-
-    /// The offset of each block in the function.
-    pub(crate) fn block_starts(&self, size: impl Fn(BlockId) -> i64) -> SecondaryMap<BlockId, i64> {
-        let mut starts = table(self.blocks.len());
-        self.layout.iter().fold(0, |start: i64, &block| {
-            starts[block] =
-                (start as u64).next_multiple_of(self.blocks[block].alignment.max(1).into()) as i64;
-            starts[block] + size(block)
-        });
-        starts
-    }
-
-    /// The same with the most padding, since exact padding may grow when code before it shrinks.
-    pub(super) fn loose_starts(
-        &self,
-        sizes: &SecondaryMap<BlockId, i64>,
-    ) -> SecondaryMap<BlockId, i64> {
-        let mut starts = table(self.blocks.len());
-        self.layout.iter().fold(0, |start: i64, &block| {
-            let alignment = self.blocks[block].alignment;
-            starts[block] = start + if alignment > 1 { alignment.into() } else { 0 };
-            starts[block] + sizes[block]
-        });
-        starts
-    }
-
-    /// Where each block starts and ends if everything grows as much as it can.
-    fn widest_starts(&self, cpu: &Cpu) -> SecondaryMap<BlockId, (i64, i64)> {
-        let (mut sizes, mut ranges) = (table(self.blocks.len()), table(self.blocks.len()));
-        for &block in &self.layout {
-            let each = self.blocks[block].insts.iter().map(|inst| self.greatest_size(cpu, inst));
-            sizes[block] = each.sum::<i64>();
-        }
-        let starts = self.loose_starts(&sizes);
-        for &block in &self.layout {
-            ranges[block] = (starts[block], starts[block] + sizes[block]);
-        }
-        ranges
-    }
-
-    /// The most that `inst` can grow to.
-    pub(crate) fn greatest_size(&self, cpu: &Cpu, inst: &Inst) -> i64 {
-        let bytes =
-            |id: InstructionId| i64::from(cpu.tables[self.longest(cpu, id)].form.bits.width / 8);
-        if let Some(&longest) =
-            cpu.table_jumps.last().filter(|_| self.inline_table(cpu, inst).is_some())
-        {
-            return self.size(cpu, &Inst { opcode: Opcode::Real(longest), ..*inst });
-        }
-        let has_target = inst.kind(cpu) != Kind::Plain
-            && self.operands(inst).iter().any(|operand| matches!(operand, Operand::Block(_)));
-        match inst.real().filter(|_| has_target) {
-            Some(id) => self.size(cpu, inst) + bytes(id) + bytes(cpu.jump),
-            None => self.size(cpu, inst),
-        }
-    }
-
-    pub(super) fn unreachable_target(
-        &self,
-        cpu: &Cpu,
-        inst: &Inst,
-        has_assembly: bool,
-        distance: impl Fn(BlockId) -> i64,
-    ) -> Option<BlockId> {
-        if inst.kind(cpu) == Kind::Plain {
-            return None;
-        }
-        // A branch counts from the start of its packet, which is not known yet.
-        let slack = cpu.tables.packets.map_or(0, |packets| i64::from(packets.max_bytes));
-        self.described(cpu, inst).find_map(|(operand, spec)| {
-            let (Operand::Block(target), Some(Distance { range, .. })) =
-                (operand, cpu.tables[spec.ty].distance)
-            else {
-                return None;
-            };
-            let reaches = range.fits(distance(target)) && range.fits(distance(target) + slack);
-            // Inline assembly may be shorter than expected, down to nothing.
-            (!reaches || has_assembly && !range.fits(range.bias())).then_some(target)
-        })
-    }
-
-    fn lengthen(
-        &mut self,
-        cpu: &Cpu,
-        mut branch: Inst,
-        target: BlockId,
-        distances: [i64; 2],
-    ) -> Result<Vec<Inst>, String> {
-        if let Some(longer) = branch.real().and_then(|id| self.longer_forms(cpu, id).nth(1)) {
-            branch.opcode = Opcode::Real(longer);
-            return Ok(vec![branch]);
-        } else if branch.kind(cpu) != Kind::Branch || !self.invert(cpu, &mut branch) {
-            return Err("a branch is too far for every form that the target has".to_owned());
-        }
-        // The opposite branch skips a jump. So that the distance is final, the jump is sure to reach
-        // all `distances`, and the branch as short as an assembler would make it.
-        let mut rules = branch.real().into_iter().flat_map(|id| cpu.peepholes(id, Shortening));
-        if let Some([shorter]) =
-            rules.find_map(|rule| self.rewrite(cpu, rule, &[branch], &[])).as_deref()
-        {
-            branch = *shorter;
-        }
-        let furthest = distances[0].abs().max(distances[1].abs()) + MARGIN;
-        let sure = cpu.longer_forms(cpu.jump).find(|&id| cpu.tables.reach(id) > furthest);
-        let form = Opcode::Real(sure.unwrap_or(self.longest(cpu, cpu.jump)));
-        let jump = Inst { is_glued: true, ..self.inst(form, &[Operand::Block(target)]) };
-        self.set_target(&branch, Operand::Imm(self.size(cpu, &branch) + self.size(cpu, &jump)));
-        Ok(vec![branch, jump])
-    }
+    let furthest = distances[0].abs().max(distances[1].abs()) + MARGIN;
+    let sure = cpu.longer_forms(cpu.jump).find(|&id| cpu.tables.reach(id) > furthest);
+    let form = Opcode::Real(sure.unwrap_or(function.longest(cpu, cpu.jump)));
+    let jump = Inst { is_glued: true, ..function.inst(form, &[Operand::Block(target)]) };
+    function
+        .set_target(&branch, Operand::Imm(function.size(cpu, &branch) + function.size(cpu, &jump)));
+    Ok(vec![branch, jump])
 }

@@ -9,7 +9,7 @@ use tdc_cpu::objects::Objects;
 use tdc_ir::Table;
 use tdc_ir::graph::{BlockId, table};
 
-use crate::machine::{Block, Function, Inst, Opcode, Operand, Successor};
+use tdc_machine::{Block, Function, Inst, Opcode, Operand, Successor};
 
 /// The most that one literal adds to the code: its entry, padding, and a jump over its pool.
 const BYTES_PER_LITERAL: i64 = 32;
@@ -70,54 +70,4 @@ pub(crate) fn fill_tables(function: &mut Function, objects: &Objects, cpu: &Cpu)
 fn with_literals(function: &Function, inst: &Inst, cpu: &Cpu) -> i64 {
     let literals = function.operands(inst).iter().filter(|own| super::pools::is_literal(cpu, own));
     function.greatest_size(cpu, inst) + BYTES_PER_LITERAL * literals.count() as i64
-}
-
-/// The table that follows a jump.
-pub(crate) struct InlineTable<'a> {
-    operands: &'a [Operand],
-    pub(crate) entry_bytes: i64,
-    pub(crate) scale: i64,
-}
-
-impl InlineTable<'_> {
-    pub(crate) fn targets(&self) -> impl Iterator<Item = BlockId> {
-        self.operands
-            .iter()
-            .filter_map(|own| if let Operand::Block(to) = *own { Some(to) } else { None })
-    }
-
-    /// The bytes after the entries, so that code can follow.
-    pub(crate) fn padding(&self) -> i64 {
-        (-(self.targets().count() as i64) * self.entry_bytes).rem_euclid(self.scale)
-    }
-
-    pub(crate) fn size(&self) -> i64 {
-        self.targets().count() as i64 * self.entry_bytes + self.padding()
-    }
-}
-
-impl Function {
-    #[inline]
-    pub(crate) fn inline_table(&self, cpu: &Cpu, inst: &Inst) -> Option<InlineTable<'_>> {
-        let (entry_bytes, scale) = cpu.tables[inst.real()?].table?;
-        Some(InlineTable {
-            operands: self.operands(inst),
-            entry_bytes: entry_bytes.into(),
-            scale: scale.into(),
-        })
-    }
-
-    /// The jump with the next larger entries, if one of `inst` would not reach. `distance` is that
-    /// of a block from the start of `inst`.
-    pub(super) fn with_larger_entries(
-        &self,
-        cpu: &Cpu,
-        inst: &Inst,
-        distance: impl Fn(BlockId) -> i64,
-    ) -> Option<Inst> {
-        let (table, id) = (self.inline_table(cpu, inst)?, inst.real()?);
-        let furthest = table.targets().map(distance).max()? - (self.size(cpu, inst) - table.size());
-        let larger = cpu.table_jumps.iter().skip_while(|&&own| own != id).nth(1)?;
-        (furthest > cpu.table_reach(id)).then_some(Inst { opcode: Opcode::Real(*larger), ..*inst })
-    }
 }

@@ -6,12 +6,14 @@ use tdc_cpu::Cpu;
 use tdc_cpu::failure::Result;
 use tdc_tables::Occasion;
 
-use crate::machine::{Function, Inst, groups};
+use tdc_machine::{Function, Inst, groups};
 
 /// How deep one pseudo-instruction may lead to others.
 const MAX_DEPTH: usize = 16;
 
-pub(crate) fn unfold(function: &mut Function, cpu: &Cpu) -> Result<()> {
+/// Says whether enough has changed that peepholes are worth trying again.
+pub(crate) fn unfold(function: &mut Function, cpu: &Cpu) -> Result<bool> {
+    let mut added = 0;
     for block in function.blocks.keys().filter(|_| cpu.has_pseudos) {
         let is_pseudo = |inst: &Inst| inst.real().is_some_and(|id| cpu.tables[id].is_pseudo);
         if !function.blocks[block].insts.iter().any(is_pseudo) {
@@ -26,9 +28,10 @@ pub(crate) fn unfold(function: &mut Function, cpu: &Cpu) -> Result<()> {
                 inst.is_glued = index > 0;
             }
         }
+        added += out.len().saturating_sub(old.len());
         function.blocks[block].insts = out;
     }
-    Ok(())
+    Ok(added > 0)
 }
 
 fn unfold_all(

@@ -9,9 +9,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use tdc_ir::Goal;
 use tdc_ir::graph::{BlockId, ENTRY, table};
 
-use crate::machine::{Flow, Function, Inst, RegOperand, VReg, groups};
 use smallvec::SmallVec;
 use tdc_cpu::Cpu;
+use tdc_machine::{Flow, Function, Inst, RegOperand, VReg, groups};
 
 /// Sinking makes operands live longer, so it must save at least this share of the runs.
 const WORTH_SINKING: f32 = 0.9;

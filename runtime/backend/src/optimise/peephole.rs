@@ -11,12 +11,12 @@ use smallvec::SmallVec;
 use tdc_ir::graph::{BlockId, LoopId};
 use tdc_tables::{Kind, Occasion, Peephole, Reg, Role};
 
-use crate::machine::dependence::Footprint;
-use crate::machine::recipe::register;
-use crate::machine::{Flow, Function, Inst, Resource, groups};
-use crate::machine::{Liveness, Replacement, Units};
 use tdc_cpu::Cpu;
 use tdc_cpu::objects::Objects;
+use tdc_machine::dependence::Footprint;
+use tdc_machine::recipe::register;
+use tdc_machine::{Flow, Function, Inst, Resource, groups};
+use tdc_machine::{Liveness, Replacement, Units};
 
 /// The most instructions between the first of a rule and the others.
 const MAX_GAP: usize = 8;

@@ -9,11 +9,11 @@ use smallvec::SmallVec;
 use tdc_ir::graph::BlockId;
 use tdc_tables::{Kind, Occasion, Role};
 
-use crate::machine::recipe::{Binding, fits};
-use crate::machine::{
+use tdc_cpu::Cpu;
+use tdc_machine::recipe::{Binding, fits};
+use tdc_machine::{
     Block, Flow, Function, Inst, Opcode, Operand, Resource, operand_length, operand_range,
 };
-use tdc_cpu::Cpu;
 
 /// However likely an arm is, it is at most this many times as long as a branch is worth.
 const LONGEST_ARM: usize = 3;

@@ -7,9 +7,9 @@
 use tdc_ir::AccessKind;
 use tdc_tables::{Kind, Reg};
 
-use crate::machine::{Flow, Function, Inst, Liveness, Resource, Units, groups};
 use tdc_cpu::Cpu;
 use tdc_cpu::objects::Objects;
+use tdc_machine::{Flow, Function, Inst, Liveness, Resource, Units, groups};
 
 pub(crate) fn prune(function: &mut Function, objects: &Objects, flow: &Flow, cpu: &Cpu) {
     let liveness = Liveness::new(function, flow, cpu, objects.convention);

@@ -1,10 +1,13 @@
-//! Drops a comparison whose flags are still there from an equal one. All that lies between the two
-//! becomes one group, since the flags are now live across it.
+//! Drops a comparison whose flags are still there from an equal one.
+//!
+//! Within a block, all that lies between the two becomes one group, since the flags are now live
+//! across it. From one block to the next, no group can protect them, so that is done last.
 
 use smallvec::SmallVec;
 
-use crate::machine::{Function, Inst, Resource, groups};
 use tdc_cpu::Cpu;
+use tdc_machine::{Function, Inst, Resource, groups};
+use tdc_tables::{InstructionId, Occasion};
 
 /// A group cannot be split by a literal pool, so it must stay short.
 const MAX_DISTANCE: usize = 8;
@@ -29,6 +32,53 @@ pub(crate) fn drop_retests(function: &mut Function, cpu: &Cpu) {
         insts.append(&mut out);
         function.blocks[block].insts = insts;
     }
+}
+
+/// The same for a comparison that starts a block, when the only way there has just made it.
+pub(crate) fn keep_flags(function: &mut Function, cpu: &Cpu) {
+    let writes_flags = |id: InstructionId| {
+        cpu.tables[id]
+            .form
+            .defs
+            .iter()
+            .flat_map(|&reg| cpu.tables[reg].units)
+            .any(|&unit| cpu.is_flag(unit))
+    };
+    // These would put other instructions between the two.
+    if cpu.tables.packets.is_some()
+        || cpu.tables[cpu.jump].has_delay_slot
+        || cpu.longer_forms(cpu.jump).any(writes_flags)
+    {
+        return;
+    }
+    let (graph, mut needless) = (function.graph(), Vec::new());
+    for &block in &graph.order[1..] {
+        if let (&[from], [test, next, ..]) =
+            (graph.predecessors(block), &function.blocks[block].insts[..])
+            && next.is_glued
+            && from != block
+            && !function.is_measured(cpu, &function.blocks[block].insts)
+            && let Some(at) = earlier_test(function, cpu, &function.blocks[from].insts, test)
+            && !is_branch_that_can_shrink(function, cpu, &function.blocks[from].insts[at..])
+        {
+            needless.push(block);
+        }
+    }
+    for block in needless {
+        function.blocks[block].insts.remove(0);
+        function.blocks[block].insts[0].is_glued = false;
+    }
+}
+
+/// Whether a `ShorterBranch` may yet take the place of the comparison and the branch that `insts`
+/// start with.
+fn is_branch_that_can_shrink(function: &Function, cpu: &Cpu, insts: &[Inst]) -> bool {
+    let rules =
+        insts.iter().filter_map(Inst::real).flat_map(|id| cpu.peepholes(id, Occasion::Branching));
+    rules.into_iter().any(|rule| {
+        function.may_match(&rule.matches[0], &insts[0])
+            && function.applies(cpu, rule, &insts[..rule.matches.len().min(insts.len())])
+    })
 }
 
 /// Where in `before` the flags that `test` would give were made.

@@ -7,8 +7,8 @@ use tdc_ir::SlotId;
 use tdc_ir::graph::{BlockId, table};
 use tdc_tables::{Reg, Role};
 
-use crate::machine::{Flow, Function, Inst, Opcode, Operand, Resource, groups};
 use tdc_cpu::Cpu;
+use tdc_machine::{Flow, Function, Inst, Opcode, Operand, Resource, groups};
 
 /// Bounds the work for each instruction.
 const MAX_KNOWN: usize = 12;

@@ -8,9 +8,9 @@ use smallvec::{SmallVec, smallvec};
 use tdc_ir::graph::BlockId;
 use tdc_tables::{Kind, Model, Timing};
 
-use crate::machine::dependence::{Footprint, MAX_REGION, dependences, members};
-use crate::machine::{Function, Inst, Resource, VReg, groups, packets};
 use tdc_cpu::Cpu;
+use tdc_machine::dependence::{Footprint, MAX_REGION, dependences, members};
+use tdc_machine::{Function, Inst, Resource, VReg, groups, packets};
 
 /// The look-ahead is one instruction for this many registers.
 const REGISTERS_PER_LOOKAHEAD: usize = 4;

@@ -11,8 +11,8 @@ use rustc_hash::{FxHashMap, FxHasher};
 use tdc_ir::graph::{BlockId, ENTRY};
 use tdc_tables::Kind;
 
-use crate::machine::{Block, Flow, Function, Inst, Memory, Opcode, Successor, groups};
 use tdc_cpu::Cpu;
+use tdc_machine::{Block, Flow, Function, Inst, Memory, Opcode, Successor, groups};
 
 /// Bounds the work for each block.
 const MAX_RIVALS: usize = 16;
@@ -91,14 +91,6 @@ pub(crate) fn merge_tails(function: &mut Function, flow: &Flow, cpu: &Cpu) -> bo
         (beyond[id], changed) = (Some(tail).filter(|_| kept == 0), true);
     }
     changed
-}
-
-impl Function {
-    /// Whether the two do the same, once registers are allocated.
-    pub(crate) fn are_alike(&self, a: &Inst, b: &Inst) -> bool {
-        let operands = |inst| self.operands(inst).iter().map(|&operand| operand.placed());
-        a.opcode == b.opcode && operands(a).eq(operands(b))
-    }
 }
 
 /// How many instructions at the end of both blocks are the same, in whole groups.

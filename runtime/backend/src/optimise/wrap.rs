@@ -11,7 +11,7 @@ use tdc_ir::graph::{BlockId, ENTRY};
 use tdc_ir::{Area, Signing};
 use tdc_tables::Kind;
 
-use crate::machine::{Block, Flow, Function, Inst, Opcode, Operand, Resource, Successor};
+use tdc_machine::{Block, Flow, Function, Inst, Opcode, Operand, Resource, Successor};
 
 /// The head may be reached by at most this share of the calls, since its copies cost something too.
 const MOST_RUNS: f32 = 0.8;

@@ -12,9 +12,9 @@ use crate::across::{near, outline};
 use crate::finish::{
     delay, forward, frame, landings, layout, measure, packetise, pools, relax, tables, unfold,
 };
-use crate::machine::Flow;
 use crate::optimise::{motion, peephole, predicate, prune, retests, reuse, schedule, tails, wrap};
-use crate::{Options, allocate, debug, machine, select};
+use crate::{Options, allocate, debug, select};
+use tdc_machine::Flow;
 pub use unit::{Product, compile_function};
 pub(crate) use unit::{Progress, Unit};
 
@@ -65,15 +65,15 @@ impl Pass {
 
 #[allow(clippy::unit_arg, reason = "it keeps each row short")]
 const PASSES: &[Pass] = &[
-    // Reading makes the unit, so nothing is left to do.
-    required("read", Form::Dag, |_, _| Ok(())),
-    optional("share-slots", Form::Dag, |u, _| {
-        Ok(tdc_lower::share_slots(&mut u.dag, &mut u.objects))
-    }),
-    required("note-variables", Form::Dag, |u, _| {
+    // Reading makes the unit. All that is left is to take note of the variables' markers, which
+    // lowering drops.
+    required("read", Form::Dag, |u, _| {
         let is_described =
             !u.objects.scopes.is_empty() && !u.context.module.debug.entries.is_empty();
         Ok(u.bindings = is_described.then(|| debug::Bindings::new(&mut u.dag, &u.objects)))
+    }),
+    optional("share-slots", Form::Dag, |u, _| {
+        Ok(tdc_lower::share_slots(&mut u.dag, &mut u.objects))
     }),
     required("vectors", Form::Dag, |u, cpu| {
         tdc_lower::lower_vectors(&mut u.dag, &mut u.objects, cpu)
@@ -97,7 +97,7 @@ const PASSES: &[Pass] = &[
             select::select(&mut std::mem::take(&mut u.dag), &u.objects, cpu, u.trace.as_mut())?;
         Ok(())
     }),
-    required("split-edges", Form::Ssa, |u, _| Ok(machine::split_critical_edges(&mut u.code)))
+    required("split-edges", Form::Ssa, |u, _| Ok(tdc_machine::split_critical_edges(&mut u.code)))
         .changing_flow(),
     optional("hoist", Form::Ssa, |u, cpu| {
         Ok(u.with_flow(|code, _, flow| motion::hoist(code, flow, cpu)))
@@ -130,9 +130,9 @@ const PASSES: &[Pass] = &[
     optional("peephole", Form::Final, |u, cpu| {
         Ok(u.with_flow(|code, objects, flow| peephole::join(code, objects, flow, cpu)))
     }),
-    required("unfold", Form::Final, |u, cpu| unfold::unfold(&mut u.code, cpu)),
+    required("unfold", Form::Final, |u, cpu| Ok(u.has_grown = unfold::unfold(&mut u.code, cpu)?)),
     optional("rejoin", Form::Final, |u, cpu| {
-        if u.code.is_unfolded {
+        if u.has_grown {
             u.with_flow(|code, objects, flow| {
                 prune::prune(code, objects, flow, cpu);
                 peephole::join(code, objects, flow, cpu);
@@ -166,8 +166,9 @@ const PASSES: &[Pass] = &[
         Ok(outline::cut(&mut u.code, &mut u.objects, &u.plan.cuts, cpu))
     }),
     optional("near-calls", Form::Final, |u, cpu| {
-        Ok(near::shorten_calls(&mut u.code, &u.objects, &u.plan.distances, cpu))
+        Ok(near::shorten_calls(&mut u.code, &mut u.objects, &u.plan.distances, cpu))
     }),
+    optional("keep-flags", Form::Final, |u, cpu| Ok(retests::keep_flags(&mut u.code, cpu))),
     required("announce", Form::Final, |u, cpu| Ok(predicate::announce(&mut u.code, cpu)?)),
     required("measure", Form::Final, |u, cpu| {
         let names = u.printer.names(u.context.id, &u.objects);
@@ -200,8 +201,7 @@ const PASSES: &[Pass] = &[
 /// are in order too.
 #[cfg(test)]
 const ORDER: &[(&str, &str, &str)] = &[
-    ("share-slots", "note-variables", "a debugger must look in the slot that is left"),
-    ("note-variables", "vectors", "lowering drops the markers"),
+    ("share-slots", "vectors", "lowering drops the markers of lifetimes"),
     ("vectors", "expand", "later passes only copy what is done to vectors"),
     ("expand", "induction", "addresses are sums by then"),
     ("induction", "legalise", "it makes floating nodes, which a rebuild places"),
@@ -211,6 +211,7 @@ const ORDER: &[(&str, &str, &str)] = &[
     ("split-edges", "sink", "code can then be put on any edge"),
     ("sink", "shrink-wrap", "addresses in the frame have then moved to their uses"),
     ("layout", "outline", "whatever is left in a block stays there"),
+    ("outline", "keep-flags", "no later pass adds an instruction that writes flags"),
     ("outline", "near-calls", "it makes calls"),
     ("outline", "announce", "an announcement counts the instructions after it"),
     ("near-calls", "pools", "distances count every instruction"),

@@ -14,10 +14,10 @@ use super::{Form, PASSES, Pass, Times, pass_names, place_of};
 use crate::across::{Callees, Plan};
 use crate::emit::Printer;
 use crate::emit::listing::listing;
-use crate::machine::text::{read_code, register_names, write_code};
-use crate::machine::{FlagSources, Flow, Function, Operand, recheck};
 use crate::story::{Choice, Story};
 use crate::{allocate, debug};
+use tdc_machine::text::{read_code, register_names, write_code};
+use tdc_machine::{FlagSources, Flow, Function, Operand, recheck};
 
 /// What one global comes to.
 #[derive(Default)]
@@ -53,6 +53,8 @@ pub(crate) struct Unit<'a> {
     pub(crate) plan: Plan,
     /// The pass that is running could have changed the flow of control, but has not.
     pub(super) keeps_flow: bool,
+    /// Unfolding has added instructions. A dump does not say, and is taken to mean so.
+    pub(super) has_grown: bool,
     pub(super) trace: Option<Vec<Choice>>,
     pub(super) story: Option<Box<Story>>,
     /// Its number, if it is code that has been taken out of the function in `context`.
@@ -113,6 +115,7 @@ impl<'a> Unit<'a> {
         } else {
             unit.code = read_code(&mut reader, cpu.tables)?;
             unit.code.verify(cpu)?;
+            unit.has_grown = unit.code.is_unfolded;
         }
         unit.objects.names = reader.names;
         Ok(unit)
@@ -147,6 +150,7 @@ impl<'a> Unit<'a> {
             flow: None,
             bindings: None,
             keeps_flow: false,
+            has_grown: false,
             story: None,
             trace: options.trace_selection.then(Vec::new),
             product: Product {

@@ -4,9 +4,9 @@ use tdc_ir::{Manner, NodeId};
 use tdc_tables::Role;
 
 use super::Selector;
-use crate::machine::{Opcode, Operand, RegOperand};
 use tdc_cpu::failure::Result;
 use tdc_cpu::objects::Holder;
+use tdc_machine::{Opcode, Operand, RegOperand};
 
 impl Selector<'_> {
     pub(super) fn assembly(&mut self, id: NodeId) -> Result<()> {

@@ -4,9 +4,9 @@ use tdc_ir::{Data, Node, NodeId, Nodes};
 use tdc_tables::*;
 
 use super::Selector;
-use crate::machine::{Memory, Opcode, Operand, RegOperand};
 use tdc_cpu::failure::{Cause, Result};
 use tdc_cpu::matcher::{ACCESS_CELLS, Capture, Found, Matcher, Scratch, constant_register};
+use tdc_machine::{Memory, Opcode, Operand, RegOperand};
 
 /// Constants are built from simpler constants, in a few steps at most.
 const MAX_NESTING: usize = 64;

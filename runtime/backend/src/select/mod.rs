@@ -17,13 +17,13 @@ use tdc_ir::graph::{BlockId, table};
 use tdc_ir::{DYNAMIC, Dag, Data, Manner, NodeId, OUTGOING, Symbol, Table, count_uses};
 use tdc_tables::{Op, PatternId, PoolId, Role};
 
-use crate::machine::Tracking;
-use crate::machine::{Block, Function, Inst, Opcode, Operand, RegOperand, Successor, VReg};
 use tdc_cpu::Cpu;
 use tdc_cpu::failure::Result;
 use tdc_cpu::matcher::{Facts, Scratch};
 use tdc_cpu::objects::Objects;
 use tdc_cpu::trace::Choice;
+use tdc_machine::Tracking;
+use tdc_machine::{Block, Function, Inst, Opcode, Operand, RegOperand, Successor, VReg};
 
 /// `trace` gets the choice for each node, last node first.
 pub(crate) fn select(

@@ -8,7 +8,7 @@ use tdc_cpu::failure::Result;
 use tdc_tables::{Form, OperandSpec, Reg, Role};
 
 use super::Selector;
-use crate::machine::{Opcode, Operand, RegOperand, operand_range};
+use tdc_machine::{Opcode, Operand, RegOperand, operand_range};
 
 impl Selector<'_> {
     /// Puts real registers in the runs of the instruction whose operands start at `first`.

@@ -6,11 +6,11 @@ use tdc_tables::{Op, Role};
 
 use super::{legalised, toy};
 use crate::finish::{frame, layout, packetise};
-use crate::machine::recheck::recheck;
-use crate::machine::{FlagSources, Flow, Function, Inst, Opcode, Operand, split_critical_edges};
 use crate::{allocate, select};
 use tdc_cpu::Cpu;
 use tdc_cpu::objects::Objects;
+use tdc_machine::recheck::recheck;
+use tdc_machine::{FlagSources, Flow, Function, Inst, Opcode, Operand, split_critical_edges};
 
 const IR: &str = "
     define i32 @f(ptr %p, i32 %x) {

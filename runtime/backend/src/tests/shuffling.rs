@@ -5,9 +5,9 @@ use proptest::test_runner::TestRunner;
 use tdc_tables::{ConventionId, Reg, Role};
 
 use crate::finish::packetise::needs;
-use crate::machine::dependence::{Footprint, dependences};
-use crate::machine::{Function, Opcode, Operand};
 use crate::tests::{seeded, toy};
+use tdc_machine::dependence::{Footprint, dependences};
+use tdc_machine::{Function, Opcode, Operand};
 
 #[test]
 fn operand_order_never_changes_the_dependences() {

@@ -355,5 +355,5 @@ text_of_struct!(Location { file, line, column, scope });
 text_of_struct!(Scope { parent, call } skip { entry });
 text_of_struct!(Variable { scope } skip { entry, formula });
 text_of_enum!(Area { Local, Spill, Guard, Incoming(offset), Outgoing, Dynamic });
-text_of_enum!(Table { Jump(edges), Inline(edges), Labels(labels) });
+text_of_enum!(Table { Jump(edges), Relative(edges), Inline(edges), Labels(labels) });
 text_of_enum!(Clause { Catch(ty), Filter(types), Cleanup });

@@ -24,6 +24,7 @@ pub(super) fn read_function(input: &Input, id: GlobalId) -> Result<Function> {
         locals: Locals::new(text.len()),
         phi_inputs: Vec::new(),
         invokes: Vec::new(),
+        case_edges: Vec::new(),
         markers: Markers::default(),
     };
     let dag = &mut reader.build.dag;
@@ -48,6 +49,8 @@ pub(super) struct Reader<'i, 'a> {
     /// The block of each `invoke`, its landing pad, and its place in the text.
     pub(super) invokes: Vec<(BlockId, BlockId, usize)>,
     pub(super) markers: Markers<'a>,
+    /// If the last instruction was a switch: the edge of its default, and then that of each case.
+    pub(super) case_edges: Vec<u32>,
 }
 
 impl<'a> Reader<'_, 'a> {
@@ -136,11 +139,12 @@ impl<'a> Reader<'_, 'a> {
             match self.cursor.attachment()? {
                 ("!dbg", node) => self.locate(first.index(), node),
                 ("!DIAssignID", node) => drop(self.markers.stores.insert(node)),
-                ("!prof", node) if word == "br" => self.weigh_edges(node),
+                ("!prof", node) if word == "br" || word == "switch" => self.weigh_edges(node),
                 ("!pcsections", _) => return Err(self.fault("`!pcsections` is not supported")),
                 _ => {}
             }
         }
+        self.case_edges.clear();
         Ok(!self.build.dag.blocks[block].range.is_empty())
     }
 
@@ -152,8 +156,12 @@ impl<'a> Reader<'_, 'a> {
             weights.extend(cursor.advance().parse::<i64>().ok().map(|weight| weight as u32 as f32));
         }
         let edges = &mut self.build.dag.blocks[self.build.block].edges;
-        if is_weights && weights.len() == 2 && edges.len() == 2 {
-            (edges[0].weight, edges[1].weight) = (Some(weights[0]), Some(weights[1]));
+        let order = std::mem::take(&mut self.case_edges);
+        let order = if order.is_empty() { Vec::from_iter(0..edges.len() as u32) } else { order };
+        if is_weights && weights.len() == order.len() && edges.len() > 1 {
+            for (edge, weight) in order.into_iter().zip(weights) {
+                *edges[edge as usize].weight.get_or_insert(0.0) += weight;
+            }
         }
     }
 

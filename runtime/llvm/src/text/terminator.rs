@@ -61,6 +61,7 @@ impl<'a> Reader<'_, 'a> {
                 *edges.entry(to).or_insert_with(|| self.build.add_edge(Exit::new(to, &[]))),
             ));
         }
+        self.case_edges.extend([0].into_iter().chain(cases.iter().map(|case| case.1)));
         let numbered =
             cases.iter().map(|&(case, edge)| Some((self.build.dag.constant(case)?, edge)));
         let mut numbered = match numbered.collect::<Option<Vec<_>>>() {

@@ -407,13 +407,18 @@ impl Cpu {
     pub fn timing(&self, id: InstructionId) -> &'static Timing {
         &self.model().timings[usize::from(self.tables[id].schedule_class)]
     }
-}
 
-impl Cpu {
     /// How far from its start the entries of the table of `jump` reach.
     pub fn table_reach(&self, jump: InstructionId) -> i64 {
         self.tables[jump]
             .table
             .map_or(0, |(bytes, scale)| ((1 << (8 * bytes)) - 1) * i64::from(scale))
+    }
+
+    /// Whether functions that are near can be called in fewer bytes. Such a call names a mere label,
+    /// which could not say what instruction set its code is in.
+    pub fn has_shorter_calls(&self) -> bool {
+        let is_rule = |rule: &Peephole| rule.occasion == Occasion::Calling;
+        !self.tables.elf.marks_functions() && self.tables.peepholes.iter().any(is_rule)
     }
 }

@@ -22,7 +22,7 @@ use tdc_tables::{Kind, Reg, Role};
 use super::links::Link;
 use super::near::shortest_call;
 use super::repeats::{Repeats, repeats};
-use crate::machine::{Block, Flow, Function, Inst, Memory, Operand};
+use tdc_machine::{Block, Flow, Function, Inst, Memory, Operand};
 use text::{Ending, Text};
 
 /// A function that may be outlined from.

@@ -11,9 +11,7 @@ use tdc_tables::{Kind, Reg};
 use super::{Donor, Links, Setting};
 use crate::across::links::listed;
 use crate::across::repeats::BARRIER;
-use crate::machine::{
-    Function, Inst, Liveness, Opcode, Operand, Resource, Units, Unwinding, groups,
-};
+use tdc_machine::{Function, Inst, Liveness, Opcode, Operand, Resource, Units, Unwinding, groups};
 
 #[derive(Default)]
 pub(super) struct Text {

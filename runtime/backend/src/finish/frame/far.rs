@@ -6,8 +6,8 @@
 use tdc_tables::Reg;
 
 use super::Writer;
-use crate::machine::{Inst, Resource};
 use tdc_cpu::failure::{Cause, Result};
+use tdc_machine::{Inst, Resource};
 
 /// A base register and an offset.
 type Address = (Reg, i64);

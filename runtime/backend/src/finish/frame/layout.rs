@@ -8,10 +8,10 @@ use cranelift_entity::SecondaryMap;
 use tdc_ir::{Area, DYNAMIC, MAX_FRAME_BYTES, OUTGOING, SlotId};
 use tdc_tables::{Immediate, Job, Kind, Reg};
 
-use crate::machine::recipe::{number, register};
-use crate::machine::{Function, Inst, Opcode, Operand, Resource};
 use tdc_cpu::Cpu;
 use tdc_cpu::objects::Objects;
+use tdc_machine::recipe::{number, register};
+use tdc_machine::{Function, Inst, Opcode, Operand, Resource};
 
 /// Whether some offset might be out of reach, whichever registers turn out to be saved.
 pub(crate) fn may_need_scratch(function: &Function, objects: &Objects, cpu: &Cpu) -> bool {

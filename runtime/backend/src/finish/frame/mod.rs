@@ -12,12 +12,12 @@ use tdc_ir::graph::{Dominators, ENTRY};
 use tdc_ir::{Address, Alignment, Base, DYNAMIC, OUTGOING, SlotId};
 use tdc_tables::{Emit, Job, Kind, Reg};
 
-use crate::machine::recipe::{Binding, number, register};
-use crate::machine::{Function, Inst, Memory, Opcode, Operand, State};
 use layout::Layout;
 use tdc_cpu::Cpu;
 use tdc_cpu::failure::{Cause, Result};
 use tdc_cpu::objects::Objects;
+use tdc_machine::recipe::{Binding, number, register};
+use tdc_machine::{Function, Inst, Memory, Opcode, Operand, State};
 
 pub(crate) use layout::{has_objects, may_need_scratch};
 
@@ -66,9 +66,8 @@ pub(crate) fn build_frame(function: &mut Function, objects: &Objects, cpu: &Cpu)
             .map(|_| writer.function.terminator_start(cpu, &insts));
         for (index, &inst) in insts.iter().enumerate() {
             if !writer.filled.is_empty() && !inst.is_glued {
-                writer.vacate_before(
-                    crate::machine::groups(&insts[index..]).next().unwrap_or_default(),
-                );
+                writer
+                    .vacate_before(tdc_machine::groups(&insts[index..]).next().unwrap_or_default());
             }
             if epilogue_at == Some(index) {
                 let first = writer.out.len();
@@ -116,7 +115,7 @@ pub(crate) fn build_frame(function: &mut Function, objects: &Objects, cpu: &Cpu)
 
 /// A tied operand may have needed a copy where a pattern's branch has counted on none.
 fn refuse_skipped_copies(function: &Function, cpu: &Cpu, insts: &[Inst]) -> Result<()> {
-    for group in crate::machine::groups(insts).filter(|group| group.len() > 2) {
+    for group in tdc_machine::groups(insts).filter(|group| group.len() > 2) {
         for (index, inst) in group.iter().enumerate() {
             let moves = function.as_copy(inst).is_some_and(|(to, from)| to.phys() != from.phys());
             if moves && super::unfold::is_skipped(function, cpu, group, index) {

@@ -5,10 +5,10 @@ use tdc_ir::{AccessKind, Signing};
 use tdc_tables::{Job, Reg};
 
 use super::Writer;
-use crate::machine::recipe::{number, register};
-use crate::machine::{Inst, Memory, Resource, State};
 use tdc_cpu::failure::{Cause, Result};
 use tdc_cpu::objects::Holder;
+use tdc_machine::recipe::{number, register};
+use tdc_machine::{Inst, Memory, Resource, State};
 
 /// Each takes a state of the frame, of which there are at most 256.
 const MAX_PROBES: i64 = 200;

@@ -5,9 +5,9 @@ use tdc_tables::{Job, Reg};
 
 use super::Writer;
 use super::layout::{Layout, Saving};
-use crate::machine::State;
-use crate::machine::recipe::{Binding, number, register};
 use tdc_cpu::failure::{Cause, Result};
+use tdc_machine::State;
+use tdc_machine::recipe::{Binding, number, register};
 
 /// The jobs for several registers, for one, and for one if that has no recipe.
 const SAVE: [Job; 3] = [Job::SaveMultiple, Job::Save, Job::Spill];

@@ -1,8 +1,8 @@
 //! Records the states of the frame as its prologue and epilogues are written.
 
 use super::Writer;
-use crate::machine::State;
 use tdc_cpu::Cpu;
+use tdc_machine::State;
 
 pub(super) fn on_entry(cpu: &Cpu) -> State {
     let frame = cpu.frame;

@@ -5,8 +5,8 @@ use tdc_cpu::objects::Objects;
 use tdc_tables::{Job, Kind, Reg};
 
 use super::Writer;
-use crate::machine::recipe::register;
-use crate::machine::{Function, Inst, Opcode};
+use tdc_machine::recipe::register;
+use tdc_machine::{Function, Inst, Opcode};
 
 /// The registers that have a `Vacate` recipe, and that the function puts some value in.
 pub(super) fn filled_registers(function: &Function, objects: &Objects, cpu: &Cpu) -> Vec<Reg> {

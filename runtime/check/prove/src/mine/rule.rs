@@ -78,10 +78,10 @@ impl Namer<'_> {
     }
 
     fn register(&mut self, reg: Reg, role: Role, before: usize) -> Emit {
-        let latest = |names: &[(Reg, bool)]| names.iter().rposition(|own| own.0 == reg);
+        let latest = |names: &[(Reg, bool)]| names.iter().rposition(|&own| own == (reg, false));
         let input = self.names.iter().position(|&own| own == (reg, true));
         let known = match self.formula {
-            _ if self.tied.contains(&reg) => latest(&self.names),
+            _ if self.tied.contains(&reg) => latest(&self.names).or(input),
             Some(_) if role.reads() => input,
             Some(_) => latest(&self.names),
             None if role.reads() => latest(&self.names[..before]).or(input),

@@ -6,35 +6,35 @@
 use tdc_ir::{AccessKind, Address, Alignment, Dag, NodeId};
 use tdc_tables::{Form, Kind, Reg, Role, Shape};
 
-use super::{Function, Inst, Opcode, Operand, VReg};
+use crate::{Function, Inst, Opcode, Operand, VReg};
 use tdc_cpu::Cpu;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Resource {
+pub enum Resource {
     Virtual(VReg),
     /// Registers overlap when they have a unit in common.
     Unit(u16),
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Memory {
-    pub(crate) loads: bool,
-    pub(crate) stores: bool,
-    pub(crate) kind: AccessKind,
+pub struct Memory {
+    pub loads: bool,
+    pub stores: bool,
+    pub kind: AccessKind,
     /// The least of any of its accesses.
-    pub(crate) alignment: Alignment,
+    pub alignment: Alignment,
     /// The address and size, if there is only one.
-    pub(crate) place: Option<(Address, u32)>,
+    pub place: Option<(Address, u32)>,
 }
 
 impl Resource {
-    pub(crate) fn is_flag(self, cpu: &Cpu) -> bool {
+    pub fn is_flag(self, cpu: &Cpu) -> bool {
         matches!(self, Resource::Unit(unit) if cpu.is_flag(unit))
     }
 }
 
 impl Memory {
-    pub(crate) fn of(dag: &Dag, id: NodeId) -> Option<Memory> {
+    pub fn of(dag: &Dag, id: NodeId) -> Option<Memory> {
         let (node, shape) = (&dag[id], dag[id].op.shape());
         let (access, address) = (node.access()?, node.args()[usize::from(shape == Shape::Store)]);
         let place = Some((dag.address(address), access.ty.bytes()));
@@ -48,7 +48,7 @@ impl Memory {
     }
 
     /// Whatever its instructions may do, anywhere.
-    pub(crate) fn of_intrinsic() -> Memory {
+    pub fn of_intrinsic() -> Memory {
         Memory {
             loads: true,
             stores: true,
@@ -58,7 +58,7 @@ impl Memory {
         }
     }
 
-    pub(crate) fn join(self, other: Memory) -> Memory {
+    pub fn join(self, other: Memory) -> Memory {
         Memory {
             loads: self.loads || other.loads,
             stores: self.stores || other.stores,
@@ -69,7 +69,7 @@ impl Memory {
     }
 
     /// Whether the two must stay in order.
-    pub(crate) fn conflicts(&self, other: &Memory) -> bool {
+    pub fn conflicts(&self, other: &Memory) -> bool {
         match (self.kind.min(other.kind), self.kind.max(other.kind)) {
             (AccessKind::Invariant, _) => false,
             // Atomic accesses are volatile too, and order everything around them.
@@ -88,7 +88,7 @@ impl Memory {
 impl Function {
     /// Visits everything that `inst` reads or writes: explicit, implicit or clobbered. A write to
     /// part of a register is described with a tied operand, so it is a read too.
-    pub(crate) fn effects(&self, cpu: &Cpu, inst: &Inst, mut visit: impl FnMut(Resource, Role)) {
+    pub fn effects(&self, cpu: &Cpu, inst: &Inst, mut visit: impl FnMut(Resource, Role)) {
         for operand in self.operands(inst) {
             match *operand {
                 Operand::Reg(register) => match (register.phys(), register.virt()) {
@@ -115,11 +115,7 @@ impl Function {
     }
 
     /// The forms of `inst` and of its alternatives.
-    pub(crate) fn forms(
-        &self,
-        cpu: &Cpu,
-        inst: &Inst,
-    ) -> impl Iterator<Item = &'static Form> + use<'_> {
+    pub fn forms(&self, cpu: &Cpu, inst: &Inst) -> impl Iterator<Item = &'static Form> + use<'_> {
         let tables = cpu.tables;
         let alternatives = self.operands(inst).iter().filter_map(|operand| match *operand {
             Operand::Alternative(id) => Some(&tables[id].form),
@@ -128,13 +124,13 @@ impl Function {
         alternatives.chain(inst.real().map(|id| &tables[id].form))
     }
 
-    pub(crate) fn memory(&self, inst: &Inst) -> Option<&Memory> {
+    pub fn memory(&self, inst: &Inst) -> Option<&Memory> {
         inst.memory.map(|id| &self.accesses[id])
     }
 
     /// The same after allocation, when recipes have made instructions of whose accesses nothing is
     /// known.
-    pub(crate) fn possible_memory(&self, cpu: &Cpu, inst: &Inst) -> Option<Memory> {
+    pub fn possible_memory(&self, cpu: &Cpu, inst: &Inst) -> Option<Memory> {
         let info = &cpu.tables[inst.real()?];
         let unknown = Memory {
             loads: info.may_load,
@@ -147,7 +143,7 @@ impl Function {
     }
 
     /// Whether it does something that neither its registers nor its memory access show.
-    pub(crate) fn has_hidden_effects(&self, cpu: &Cpu, inst: &Inst) -> bool {
+    pub fn has_hidden_effects(&self, cpu: &Cpu, inst: &Inst) -> bool {
         matches!(inst.opcode, Opcode::Assembly(_))
             || inst
                 .real()
@@ -157,7 +153,7 @@ impl Function {
     /// The one result of a group that computes it from virtual registers alone, and does nothing
     /// else.
     #[inline]
-    pub(crate) fn pure_result(&self, cpu: &Cpu, group: &[Inst]) -> Option<VReg> {
+    pub fn pure_result(&self, cpu: &Cpu, group: &[Inst]) -> Option<VReg> {
         let [inst] = group else { return None };
         let touches_memory =
             self.memory(inst).is_some_and(|memory| memory.kind != AccessKind::Invariant);

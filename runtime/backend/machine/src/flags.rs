@@ -6,20 +6,21 @@
 //! spill writes the flags that the instructions of its recipes do.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use tdc_ir::graph::{BlockId, ENTRY, Graph};
 use tdc_tables::{Emit, Job};
 
-use super::{Function, Inst, Opcode, Resource, Span};
+use crate::{Function, Inst, Opcode, Resource, Span};
 use tdc_cpu::Cpu;
 
 /// Where the readers of flags got them from, at one time.
-pub(crate) struct FlagSources {
+pub struct FlagSources {
     /// For each reader and unit, the writer. An instruction's operands identify it.
     sources: FxHashMap<(Span, u16), Inst>,
     known: FxHashSet<Span>,
 }
 
 impl FlagSources {
-    pub(crate) fn of(function: &Function, cpu: &Cpu) -> FlagSources {
+    pub fn of(function: &Function, cpu: &Cpu) -> FlagSources {
         let mut sources = FxHashMap::default();
         for block in function.blocks.values() {
             let insts = &block.insts;
@@ -35,13 +36,19 @@ impl FlagSources {
     }
 
     /// `function` is what a pass has made of the one whose sources these are.
-    pub(crate) fn verify(&self, function: &Function, cpu: &Cpu) -> Result<(), String> {
+    pub fn verify(&self, function: &Function, cpu: &Cpu) -> Result<(), String> {
         let remaining = identities(function);
-        for id in function.graph().order {
+        let graph = function.graph();
+        for &id in &graph.order {
             let insts = &function.blocks[id].insts;
             for (reader, unit, writer) in flag_reads(function, cpu, insts) {
                 let Some(old) = self.sources.get(&(insts[reader].span, unit)) else { continue };
                 let Some(writer) = writer else {
+                    if inherited(function, cpu, &graph, id, unit)
+                        .is_some_and(|own| function.are_alike(&own, old))
+                    {
+                        continue;
+                    }
                     return Err(format!(
                         "nothing sets the flag that instruction {reader} of {id} reads"
                     ));
@@ -64,6 +71,29 @@ impl FlagSources {
         }
         Ok(())
     }
+}
+
+/// The last instruction to write `unit` on the way to `block`, if there is only one way.
+fn inherited(
+    function: &Function,
+    cpu: &Cpu,
+    graph: &Graph,
+    mut block: BlockId,
+    unit: u16,
+) -> Option<Inst> {
+    let writes = |inst: &&Inst| {
+        let mut writes = false;
+        function
+            .effects(cpu, inst, |own, role| writes |= role.writes() && own == Resource::Unit(unit));
+        writes
+    };
+    while let (&[from], true) = (graph.predecessors(block), block != ENTRY) {
+        if let Some(&writer) = function.blocks[from].insts.iter().rfind(writes) {
+            return Some(writer);
+        }
+        block = from;
+    }
+    None
 }
 
 fn identities(function: &Function) -> FxHashSet<Span> {

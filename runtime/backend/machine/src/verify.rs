@@ -4,12 +4,12 @@ use cranelift_entity::SecondaryMap;
 use tdc_ir::graph::{BlockId, Dominators};
 use tdc_tables::{Kind, OperandKind, Role};
 
-use super::recipe::fits;
-use super::{Function, Inst, Opcode, Operand, Resource, VReg, packets};
+use crate::recipe::fits;
+use crate::{Function, Inst, Opcode, Operand, Resource, VReg, packets};
 use tdc_cpu::Cpu;
 
 impl Function {
-    pub(crate) fn verify(&self, cpu: &Cpu) -> Result<(), String> {
+    pub fn verify(&self, cpu: &Cpu) -> Result<(), String> {
         for block in self.graph().order {
             let insts = &self.blocks[block].insts;
             for (index, inst) in insts.iter().enumerate() {
@@ -108,7 +108,7 @@ impl Function {
     }
 
     /// Each virtual register has one definition, which dominates its uses.
-    pub(crate) fn verify_ssa(&self, cpu: &Cpu) -> Result<(), String> {
+    pub fn verify_ssa(&self, cpu: &Cpu) -> Result<(), String> {
         let graph = self.graph();
         let dominators = Dominators::new(&graph);
         let mut homes = SecondaryMap::<VReg, Option<BlockId>>::new();

@@ -3,44 +3,44 @@
 use smallvec::SmallVec;
 use tdc_tables::Role;
 
-use super::{Function, Inst, Memory, Resource, VReg};
+use crate::{Function, Inst, Memory, Resource, VReg};
 use tdc_cpu::Cpu;
 
 /// A set of groups is one word.
-pub(crate) const MAX_REGION: usize = 64;
+pub const MAX_REGION: usize = 64;
 
 /// The effects of a glued group, seen from outside it.
 #[derive(Default)]
-pub(crate) struct Footprint {
-    pub(crate) reads: SmallVec<[Resource; 4]>,
-    pub(crate) writes: SmallVec<[Resource; 4]>,
-    pub(crate) memory: Option<Memory>,
+pub struct Footprint {
+    pub reads: SmallVec<[Resource; 4]>,
+    pub writes: SmallVec<[Resource; 4]>,
+    pub memory: Option<Memory>,
 }
 
 /// The earlier groups that one must follow.
 #[derive(Clone, Copy, Default, Debug, PartialEq)]
-pub(crate) struct Dependences {
-    pub(crate) all: u64,
+pub struct Dependences {
+    pub all: u64,
     /// Those whose results it has to wait for.
-    pub(crate) values: u64,
+    pub values: u64,
 }
 
 /// Who has last written each register, and who has read it since, as a region is walked. Both are
 /// sets of indices in the region.
 #[derive(Default)]
-pub(crate) struct History {
+pub struct History {
     units: SmallVec<[Users; 64]>,
     virtuals: SmallVec<[(VReg, Users); MAX_REGION]>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Users {
-    pub(crate) writer: u64,
-    pub(crate) readers: u64,
+pub struct Users {
+    pub writer: u64,
+    pub readers: u64,
 }
 
 impl History {
-    pub(crate) fn users(&mut self, resource: Resource) -> &mut Users {
+    pub fn users(&mut self, resource: Resource) -> &mut Users {
         match resource {
             Resource::Unit(unit) => {
                 if self.units.len() <= usize::from(unit) {
@@ -60,14 +60,14 @@ impl History {
     }
 
     /// Notes a read, and gives the writer that it must wait for.
-    pub(crate) fn read(&mut self, resource: Resource, index: usize) -> u64 {
+    pub fn read(&mut self, resource: Resource, index: usize) -> u64 {
         let users = self.users(resource);
         users.readers |= 1 << index;
         users.writer
     }
 
     /// Notes a write, and gives those that it must not overtake.
-    pub(crate) fn write(&mut self, resource: Resource, index: usize) -> u64 {
+    pub fn write(&mut self, resource: Resource, index: usize) -> u64 {
         let old = std::mem::replace(self.users(resource), Users { writer: 1 << index, readers: 0 });
         old.writer | old.readers
     }
@@ -76,7 +76,7 @@ impl History {
 impl Footprint {
     /// Whether the two may change places, as far as their registers say. Flags die within a group, so
     /// both may write them. Any access may be to what the stack pointer releases.
-    pub(crate) fn commutes_with(&self, other: &Footprint, cpu: &Cpu) -> bool {
+    pub fn commutes_with(&self, other: &Footprint, cpu: &Cpu) -> bool {
         let stack = Resource::Unit(cpu.tables[cpu.frame.stack_pointer].units[0]);
         let disturbs = |a: &Footprint, b: &Footprint| {
             a.writes.iter().any(|written| {
@@ -88,7 +88,7 @@ impl Footprint {
         !disturbs(self, other) && !disturbs(other, self)
     }
 
-    pub(crate) fn of(function: &Function, cpu: &Cpu, group: &[Inst]) -> Footprint {
+    pub fn of(function: &Function, cpu: &Cpu, group: &[Inst]) -> Footprint {
         let mut footprint = Footprint::default();
         for inst in group {
             let written_before = footprint.writes.len();
@@ -111,7 +111,7 @@ impl Footprint {
     }
 }
 
-pub(crate) fn dependences(region: &[Footprint]) -> SmallVec<[Dependences; MAX_REGION]> {
+pub fn dependences(region: &[Footprint]) -> SmallVec<[Dependences; MAX_REGION]> {
     let (mut history, mut all) = (History::default(), SmallVec::new());
     for (index, group) in region.iter().enumerate() {
         let (mut own, bit) = (Dependences::default(), 1 << index);
@@ -132,7 +132,7 @@ pub(crate) fn dependences(region: &[Footprint]) -> SmallVec<[Dependences; MAX_RE
     all
 }
 
-pub(crate) fn members(set: u64) -> impl Iterator<Item = usize> {
+pub fn members(set: u64) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(set), |set| Some(set & set.wrapping_sub(1)))
         .take_while(|&set| set != 0)
         .map(|set| set.trailing_zeros() as usize)

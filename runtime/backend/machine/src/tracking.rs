@@ -12,61 +12,61 @@ use tdc_ir::debug::{ValueId, Values};
 use tdc_ir::graph::BlockId;
 use tdc_tables::Reg;
 
-use super::{Function, Inst, Resource, VReg};
+use crate::{Function, Inst, Resource, VReg};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Place {
+pub enum Place {
     Register(Reg),
     Slot(SlotId),
 }
 
-pub(crate) type Names = SmallVec<[VReg; 2]>;
+pub type Names = SmallVec<[VReg; 2]>;
 
 #[derive(Clone, Default)]
-pub(crate) struct Tracking {
-    pub(crate) values: Values,
-    pub(crate) names: SecondaryMap<ValueId, Option<VReg>>,
+pub struct Tracking {
+    pub values: Values,
+    pub names: SecondaryMap<ValueId, Option<VReg>>,
     /// A location from this number up is a tag.
-    pub(crate) first_tag: u32,
-    pub(crate) tags: Vec<Tag>,
+    pub first_tag: u32,
+    pub tags: Vec<Tag>,
     /// Where the parameters of each block are when it starts.
-    pub(crate) arrivals: SecondaryMap<BlockId, Vec<(Place, VReg)>>,
+    pub arrivals: SecondaryMap<BlockId, Vec<(Place, VReg)>>,
     /// From the stack pointer before the call.
-    pub(crate) offsets: SecondaryMap<SlotId, i64>,
+    pub offsets: SecondaryMap<SlotId, i64>,
     /// The slots that may ever hold each value.
-    pub(crate) homes: FxHashMap<VReg, SmallVec<[SlotId; 1]>>,
+    pub homes: FxHashMap<VReg, SmallVec<[SlotId; 1]>>,
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Tag {
+pub struct Tag {
     /// Code that several paths share has the location of each.
-    pub(crate) locations: SmallVec<[u32; 2]>,
+    pub locations: SmallVec<[u32; 2]>,
     /// Each place that is written, with what it then holds.
-    pub(crate) writes: Vec<(Place, Names)>,
+    pub writes: Vec<(Place, Names)>,
 }
 
 impl Tracking {
     /// `locations` is how many the function has.
-    pub(crate) fn new(values: Values, locations: usize) -> Tracking {
+    pub fn new(values: Values, locations: usize) -> Tracking {
         Tracking { values, first_tag: locations as u32, ..Tracking::default() }
     }
 
-    pub(crate) fn tag(&self, inst: &Inst) -> Option<&Tag> {
+    pub fn tag(&self, inst: &Inst) -> Option<&Tag> {
         self.tags.get(inst.location.checked_sub(self.first_tag)? as usize)
     }
 
-    pub(crate) fn add(&mut self, tag: Tag) -> u32 {
+    pub fn add(&mut self, tag: Tag) -> u32 {
         self.tags.push(tag);
         self.first_tag + self.tags.len() as u32 - 1
     }
 
-    pub(crate) fn rename(&mut self, new: impl Fn(VReg) -> Option<VReg>) {
+    pub fn rename(&mut self, new: impl Fn(VReg) -> Option<VReg>) {
         self.names.values_mut().flatten().for_each(|name| *name = new(*name).unwrap_or(*name));
     }
 }
 
 impl Function {
-    pub(crate) fn written_units(&self, cpu: &Cpu, inst: &Inst) -> SmallVec<[u16; 4]> {
+    pub fn written_units(&self, cpu: &Cpu, inst: &Inst) -> SmallVec<[u16; 4]> {
         let mut written = SmallVec::new();
         self.effects(cpu, inst, |resource, role| {
             if let (Resource::Unit(unit), true) = (resource, role.writes()) {
@@ -80,15 +80,15 @@ impl Function {
         self.tracking.as_ref()?.tag(inst)
     }
 
-    pub(crate) fn source_location(&self, inst: &Inst) -> u32 {
+    pub fn source_location(&self, inst: &Inst) -> u32 {
         self.tag(inst).map_or(inst.location, |tag| tag.locations[0])
     }
 
-    pub(crate) fn source_locations(&self, inst: &Inst) -> SmallVec<[u32; 2]> {
+    pub fn source_locations(&self, inst: &Inst) -> SmallVec<[u32; 2]> {
         self.tag(inst).map_or(smallvec![inst.location], |tag| tag.locations.clone())
     }
 
-    pub(crate) fn set_source_location(&mut self, inst: &mut Inst, location: u32) {
+    pub fn set_source_location(&mut self, inst: &mut Inst, location: u32) {
         match self.tracking.as_mut().filter(|own| inst.location >= own.first_tag) {
             Some(own) => own.tags[(inst.location - own.first_tag) as usize].locations[0] = location,
             None => inst.location = location,
@@ -96,7 +96,7 @@ impl Function {
     }
 
     /// The location of code that takes the place of the instructions `old`.
-    pub(crate) fn joined_location(&mut self, cpu: &Cpu, old: &[Inst]) -> u32 {
+    pub fn joined_location(&mut self, cpu: &Cpu, old: &[Inst]) -> u32 {
         if self.tracking.is_none() || old.len() == 1 {
             return old.iter().map(|own| own.location).max().unwrap_or(0);
         }
@@ -120,7 +120,7 @@ impl Function {
     }
 
     /// The location of an instruction that two paths now share.
-    pub(crate) fn shared_location(&mut self, kept: &Inst, dropped: &Inst) -> u32 {
+    pub fn shared_location(&mut self, kept: &Inst, dropped: &Inst) -> u32 {
         if self.tracking.is_none() {
             return kept.location;
         }
@@ -134,14 +134,14 @@ impl Function {
         self.tracking.as_mut().map_or(0, |own| own.add(Tag { locations, writes }))
     }
 
-    pub(crate) fn copy_arrivals(&mut self, block: BlockId, copy: BlockId) {
+    pub fn copy_arrivals(&mut self, block: BlockId, copy: BlockId) {
         if let Some(own) = &mut self.tracking {
             own.arrivals[copy] = own.arrivals[block].clone();
         }
     }
 
     /// A block has gained a predecessor that knows nothing of its parameters.
-    pub(crate) fn forget_arrivals(&mut self, block: BlockId) {
+    pub fn forget_arrivals(&mut self, block: BlockId) {
         if let Some(own) =
             self.tracking.as_mut().filter(|own| block.index() < own.arrivals.capacity())
         {

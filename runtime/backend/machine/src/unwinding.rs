@@ -6,31 +6,31 @@
 use tdc_ir::graph::{BlockId, ENTRY};
 use tdc_tables::Reg;
 
-use super::Function;
+use crate::Function;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct State {
+pub struct State {
     /// The stack pointer before the call was `base` plus `offset`.
-    pub(crate) base: Reg,
-    pub(crate) offset: i64,
-    pub(crate) has_saved: bool,
+    pub base: Reg,
+    pub offset: i64,
+    pub has_saved: bool,
     /// The return address has a signature.
-    pub(crate) is_signed: bool,
+    pub is_signed: bool,
 }
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Unwinding {
+pub struct Unwinding {
     /// From the one on entry, to that at a return.
-    pub(crate) states: Vec<State>,
+    pub states: Vec<State>,
     /// The one between the prologue and the epilogues.
-    pub(crate) body: u8,
+    pub body: u8,
     /// Where registers are saved, from the stack pointer before the call, lowest first.
-    pub(crate) saved: Vec<(Reg, i64)>,
+    pub saved: Vec<(Reg, i64)>,
 }
 
 impl Function {
     /// The state that holds before the instruction of `block` with this index.
-    pub(crate) fn frame_state_at(&self, block: BlockId, index: usize) -> u8 {
+    pub fn frame_state_at(&self, block: BlockId, index: usize) -> u8 {
         let usual = if block == ENTRY { 0 } else { self.unwinding.body };
         let block = &self.blocks[block];
         let marks = block.insts[..index].iter().map(|inst| inst.frame_state);

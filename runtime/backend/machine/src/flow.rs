@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use tdc_cpu::Cpu;
 use tdc_ir::graph::{BlockId, Dominators, ENTRY, Graph, LoopId, Loops, table};
 
-use super::Function;
+use crate::Function;
 
 /// Weights of edges that have none of their own, beside 1 for an ordinary edge.
 const LOOP_EXIT_WEIGHT: f32 = 1.0 / 24.0;
@@ -17,25 +17,25 @@ const MAX_ITERATIONS: f32 = 64.0;
 /// Frequencies stay in this range however deeply code is nested.
 const FREQUENCIES: Range<f32> = 1e-12..1e12;
 
-pub(crate) struct Flow {
+pub struct Flow {
     /// Its order keeps the blocks of each loop together.
-    pub(crate) graph: Graph,
-    pub(crate) dominators: Dominators,
-    pub(crate) loops: Loops,
+    pub graph: Graph,
+    pub dominators: Dominators,
+    pub loops: Loops,
     /// The places of each loop's blocks in the order.
-    pub(crate) extents: SecondaryMap<LoopId, Range<usize>>,
+    pub extents: SecondaryMap<LoopId, Range<usize>>,
     /// The chance of each of a block's edges.
-    pub(crate) chances: SecondaryMap<BlockId, SmallVec<[f32; 2]>>,
+    pub chances: SecondaryMap<BlockId, SmallVec<[f32; 2]>>,
     /// Runs of each block for one call of the function.
-    pub(crate) frequency: SecondaryMap<BlockId, f32>,
+    pub frequency: SecondaryMap<BlockId, f32>,
     /// What one instruction costs in each block.
-    pub(crate) price: SecondaryMap<BlockId, f32>,
+    pub price: SecondaryMap<BlockId, f32>,
     /// Every path from these ends in `unreachable`.
-    pub(crate) cold: SecondaryMap<BlockId, bool>,
+    pub cold: SecondaryMap<BlockId, bool>,
 }
 
 impl Flow {
-    pub(crate) fn new(function: &Function, cpu: &Cpu) -> Flow {
+    pub fn new(function: &Function, cpu: &Cpu) -> Flow {
         let mut graph = function.graph();
         let dominators = Dominators::new(&graph);
         let loops = Loops::new(&graph, &dominators);
@@ -119,7 +119,7 @@ impl Flow {
 }
 
 /// Visits the blocks in order, and again while `visit` names one whose start has changed.
-pub(crate) fn solve(graph: &Graph, mut visit: impl FnMut(BlockId, &mut Vec<BlockId>)) {
+pub fn solve(graph: &Graph, mut visit: impl FnMut(BlockId, &mut Vec<BlockId>)) {
     let (mut is_stale, mut changed) = (SecondaryMap::<BlockId, bool>::new(), Vec::new());
     is_stale[graph.order[0]] = true;
     while graph.order.iter().any(|&block| is_stale[block]) {

@@ -18,7 +18,7 @@ use tdc_ir::text::{Reader, Text, Writer};
 use tdc_ir::{AccessKind, Address, Alignment, Base, Result, text_of_enum, text_of_struct};
 use tdc_tables::{AlternativeId, ConventionId, InstructionId, PoolId, Reg, Role, Tables};
 
-use super::{
+use crate::{
     Block, Function, Inst, Memory, Opcode, Operand, RegOperand, State, Successor, Unwinding, VReg,
 };
 
@@ -85,7 +85,7 @@ pub fn register_names(tables: &Tables) -> Vec<String> {
     names
 }
 
-pub(crate) fn write_code(function: &Function, tables: &'static Tables, writer: &mut Writer) {
+pub fn write_code(function: &Function, tables: &'static Tables, writer: &mut Writer) {
     writer.unless(&Function::default(), ["code ", "\n"], function);
     let mut printer = Printer { function, tables, writer };
     for id in
@@ -230,7 +230,7 @@ impl Printer<'_, '_> {
 }
 
 /// The code ends at an empty line.
-pub(crate) fn read_code(reader: &mut Reader, tables: &'static Tables) -> Result<Function> {
+pub fn read_code(reader: &mut Reader, tables: &'static Tables) -> Result<Function> {
     let mut parser = Parser { function: Function::default(), tables, reader };
     if let Some(function) = parser.reader.after("code")? {
         parser.function = function;

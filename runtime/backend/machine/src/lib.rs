@@ -4,24 +4,28 @@
 //! is live only within a block. Until layout, a block that ends in no jump goes to its last
 //! successor.
 //!
-//! Instructions that are *glued* form a group that nothing may enter or split. Flags are live only
-//! within a group, which is why copies and spills are free to overwrite them. On a processor with
+//! Instructions that are *glued* form a group that nothing may enter or split. Until `keep-flags`,
+//! flags are live only within a group, which is why copies and spills are free to overwrite them. On a processor with
 //! *packets*, the last pass puts instructions that run together side by side. A branch with a delay
 //! slot ends a packet too, whose other instruction is written after it.
+//!
+//! This crate is a contract among tdc's own; it is not a stable interface.
 
 mod cfg;
-pub(crate) mod dependence;
+pub mod dependence;
+mod distance;
 mod edge;
 mod effects;
 mod flags;
 mod flow;
 mod live;
 mod operand;
-pub(crate) mod recheck;
+pub mod recheck;
 pub mod recipe;
 mod rule;
+mod table;
 pub mod text;
-pub(crate) mod tracking;
+pub mod tracking;
 mod unwinding;
 mod verify;
 
@@ -36,109 +40,110 @@ use tdc_tables::{Given, InstructionId, Kind, OperandKind, OperandSpec, PoolId, R
 
 use tdc_cpu::Cpu;
 
-pub(crate) use cfg::split_critical_edges;
-pub(crate) use effects::{Memory, Resource};
-pub(crate) use flags::FlagSources;
-pub(crate) use flow::{Flow, solve};
-pub(crate) use live::{Liveness, Units};
+pub use cfg::split_critical_edges;
+pub use effects::{Memory, Resource};
+pub use flags::FlagSources;
+pub use flow::{Flow, solve};
+pub use live::{Liveness, Units};
 pub use operand::Operand;
-pub(crate) use operand::{RegOperand, operand_length, operand_range};
-pub(crate) use rule::Replacement;
-pub(crate) use tracking::Tracking;
-pub(crate) use unwinding::{State, Unwinding};
+pub use operand::{RegOperand, operand_length, operand_range};
+pub use rule::Replacement;
+pub use table::InlineTable;
+pub use tracking::Tracking;
+pub use unwinding::{State, Unwinding};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct VReg(u32);
+pub struct VReg(u32);
 entity_impl!(VReg, "%");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct MemoryId(u32);
+pub struct MemoryId(u32);
 entity_impl!(MemoryId);
 
 #[derive(Clone, Default)]
 pub struct Function {
-    pub(crate) blocks: PrimaryMap<BlockId, Block>,
-    pub(crate) operands: Vec<Operand>,
+    pub blocks: PrimaryMap<BlockId, Block>,
+    pub operands: Vec<Operand>,
     /// The registers that each virtual one may get.
-    pub(crate) pools: PrimaryMap<VReg, PoolId>,
-    pub(crate) accesses: PrimaryMap<MemoryId, Memory>,
+    pub pools: PrimaryMap<VReg, PoolId>,
+    pub accesses: PrimaryMap<MemoryId, Memory>,
     /// The blocks as they are printed, once that is decided.
-    pub(crate) layout: Vec<BlockId>,
+    pub layout: Vec<BlockId>,
     /// The bytes of each block, once nothing can change them.
-    pub(crate) sizes: Option<cranelift_entity::SecondaryMap<BlockId, i64>>,
+    pub sizes: Option<cranelift_entity::SecondaryMap<BlockId, i64>>,
     /// The registers that were kept free, to compute addresses in a large frame.
-    pub(crate) scratch: Vec<Reg>,
+    pub scratch: Vec<Reg>,
     /// Registers that were kept free for its longest jumps.
-    pub(crate) jump_temporaries: Vec<Reg>,
+    pub jump_temporaries: Vec<Reg>,
     /// Every register that the allocator had to leave alone.
-    pub(crate) reserved: Vec<Reg>,
+    pub reserved: Vec<Reg>,
     /// The caller's registers that the prologue saves, and that the body may therefore overwrite.
-    pub(crate) saved: Vec<Reg>,
-    pub(crate) unwinding: Unwinding,
+    pub saved: Vec<Reg>,
+    pub unwinding: Unwinding,
     /// Until the frame is built: the block with the prologue, if that is not the entry. Only the
     /// blocks that it dominates have a frame.
-    pub(crate) frame_head: Option<BlockId>,
+    pub frame_head: Option<BlockId>,
     /// The functions that it leaves for by a jump. `None` is one that has no name in the module.
-    pub(crate) tail_callees: Vec<Option<GlobalId>>,
+    pub tail_callees: Vec<Option<GlobalId>>,
     /// It has had pseudo-instructions.
-    pub(crate) is_unfolded: bool,
+    pub is_unfolded: bool,
     /// The bytes of its frame, without what it allocates as it runs.
-    pub(crate) frame_size: u64,
+    pub frame_size: u64,
     /// How far from its start the room for a patch is.
-    pub(crate) patch_offset: i64,
+    pub patch_offset: i64,
     /// With debug information: where the values are that a debugger may ask for.
-    pub(crate) tracking: Option<Box<Tracking>>,
+    pub tracking: Option<Box<Tracking>>,
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Block {
-    pub(crate) params: SmallVec<[VReg; 4]>,
-    pub(crate) insts: Vec<Inst>,
-    pub(crate) successors: SmallVec<[Successor; 2]>,
+pub struct Block {
+    pub params: SmallVec<[VReg; 4]>,
+    pub insts: Vec<Inst>,
+    pub successors: SmallVec<[Successor; 2]>,
     /// The table of the indirect jump that ends it.
-    pub(crate) table: Option<u32>,
+    pub table: Option<u32>,
     /// Control never reaches its end.
-    pub(crate) is_dead_end: bool,
-    pub(crate) alignment: u32,
+    pub is_dead_end: bool,
+    pub alignment: u32,
     /// Whether a test such as its branch's usually holds, if there is any telling.
-    pub(crate) is_usually_taken: Option<bool>,
+    pub is_usually_taken: Option<bool>,
     /// The one of the frame's states that holds at its start, if that is not the body's.
-    pub(crate) frame_state: Option<u8>,
+    pub frame_state: Option<u8>,
 }
 
 #[derive(Clone)]
-pub(crate) struct Successor {
-    pub(crate) to: BlockId,
-    pub(crate) args: SmallVec<[VReg; 4]>,
-    pub(crate) weight: Option<f32>,
+pub struct Successor {
+    pub to: BlockId,
+    pub args: SmallVec<[VReg; 4]>,
+    pub weight: Option<f32>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Inst {
-    pub(crate) opcode: Opcode,
+    pub opcode: Opcode,
     /// Where its operands are among the function's. No two instructions have the same.
-    pub(crate) span: Span,
-    pub(crate) memory: PackedOption<MemoryId>,
+    pub span: Span,
+    pub memory: PackedOption<MemoryId>,
     /// It is in one group with the instruction before it.
-    pub(crate) is_glued: bool,
+    pub is_glued: bool,
     /// It is in one packet with the instruction before it.
-    pub(crate) is_parallel: bool,
+    pub is_parallel: bool,
     /// It is pure, but right or safe only where it is.
-    pub(crate) is_pinned: bool,
+    pub is_pinned: bool,
     /// Hoisting or sharing it would only turn it into a copy.
-    pub(crate) stays_near_use: bool,
+    pub stays_near_use: bool,
     /// The register allocator added it.
-    pub(crate) is_inserted: bool,
+    pub is_inserted: bool,
     /// Unless it is 0: the one of the frame's states that holds after it.
-    pub(crate) frame_state: u8,
+    pub frame_state: u8,
     /// One of the function's places in the source, or after allocation a tag that has one.
-    pub(crate) location: u32,
+    pub location: u32,
 }
 
 /// It is packed, so that an instruction stays small.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(Rust, packed(2))]
-pub(crate) struct Span {
+pub struct Span {
     start: u32,
     length: u16,
 }
@@ -150,7 +155,7 @@ impl Span {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Opcode {
+pub enum Opcode {
     Real(InstructionId),
     /// A result and a source.
     Copy,
@@ -172,18 +177,18 @@ pub(crate) enum Opcode {
 
 impl Block {
     /// Whether an instruction chooses its successor, so that nothing can be put after that.
-    pub(crate) fn branches(&self) -> bool {
+    pub fn branches(&self) -> bool {
         self.successors.len() > 1 || self.table.is_some()
     }
 
     /// Whether it has some of a prologue or an epilogue.
-    pub(crate) fn changes_frame(&self) -> bool {
+    pub fn changes_frame(&self) -> bool {
         self.insts.iter().any(|inst| inst.frame_state != 0)
     }
 }
 
 impl Successor {
-    pub(crate) fn new(to: BlockId, weight: Option<f32>) -> Successor {
+    pub fn new(to: BlockId, weight: Option<f32>) -> Successor {
         Successor { to, args: SmallVec::new(), weight }
     }
 }
@@ -194,30 +199,30 @@ impl Inst {
         start as usize..start as usize + usize::from(length)
     }
 
-    pub(crate) fn located(self, location: u32) -> Inst {
+    pub fn located(self, location: u32) -> Inst {
         Inst { location, ..self }
     }
 
-    pub(crate) fn real(&self) -> Option<InstructionId> {
+    pub fn real(&self) -> Option<InstructionId> {
         if let Opcode::Real(id) = self.opcode { Some(id) } else { None }
     }
 
-    pub(crate) fn kind(&self, cpu: &Cpu) -> Kind {
+    pub fn kind(&self, cpu: &Cpu) -> Kind {
         self.real().map_or(Kind::Plain, |id| cpu.tables[id].kind)
     }
 }
 
 /// The glued groups of `insts`.
-pub(crate) fn groups(insts: &[Inst]) -> impl DoubleEndedIterator<Item = &[Inst]> {
+pub fn groups(insts: &[Inst]) -> impl DoubleEndedIterator<Item = &[Inst]> {
     insts.chunk_by(|_, next| next.is_glued)
 }
 
-pub(crate) fn packets(insts: &[Inst]) -> impl DoubleEndedIterator<Item = &[Inst]> {
+pub fn packets(insts: &[Inst]) -> impl DoubleEndedIterator<Item = &[Inst]> {
     insts.chunk_by(|_, next| next.is_parallel)
 }
 
 /// The instructions of a packet, as they lie in memory.
-pub(crate) fn as_written<'a>(
+pub fn as_written<'a>(
     tables: &Tables,
     packet: &'a [Inst],
 ) -> impl Iterator<Item = &'a Inst> + Clone + use<'a> {
@@ -229,7 +234,7 @@ pub(crate) fn as_written<'a>(
 
 impl Function {
     /// An instruction that is in no block yet.
-    pub(crate) fn inst(&mut self, opcode: Opcode, operands: &[Operand]) -> Inst {
+    pub fn inst(&mut self, opcode: Opcode, operands: &[Operand]) -> Inst {
         let span = Span::new(self.operands.len()..self.operands.len() + operands.len());
         self.operands.extend_from_slice(if operands.is_empty() {
             &[Operand::Imm(0)]
@@ -251,11 +256,7 @@ impl Function {
     }
 
     /// Gives `inst` operands of its own: those that it has, and `more`.
-    pub(crate) fn add_operands(
-        &mut self,
-        inst: &mut Inst,
-        more: impl IntoIterator<Item = Operand>,
-    ) {
+    pub fn add_operands(&mut self, inst: &mut Inst, more: impl IntoIterator<Item = Operand>) {
         let start = self.operands.len();
         self.operands.extend_from_within(inst.range());
         self.operands.extend(more);
@@ -264,19 +265,19 @@ impl Function {
         }
     }
 
-    pub(crate) fn operands(&self, inst: &Inst) -> &[Operand] {
+    pub fn operands(&self, inst: &Inst) -> &[Operand] {
         &self.operands[inst.range()]
     }
 
-    pub(crate) fn operands_mut(&mut self, inst: &Inst) -> &mut [Operand] {
+    pub fn operands_mut(&mut self, inst: &Inst) -> &mut [Operand] {
         &mut self.operands[inst.range()]
     }
 
-    pub(crate) fn registers(&self, inst: &Inst) -> impl Iterator<Item = RegOperand> + use<'_> {
+    pub fn registers(&self, inst: &Inst) -> impl Iterator<Item = RegOperand> + use<'_> {
         self.operands(inst).iter().filter_map(|operand| operand.register())
     }
 
-    pub(crate) fn registers_mut(
+    pub fn registers_mut(
         &mut self,
         inst: &Inst,
     ) -> impl Iterator<Item = &mut RegOperand> + use<'_> {
@@ -285,8 +286,14 @@ impl Function {
         })
     }
 
+    /// Whether the two do the same, once registers are allocated.
+    pub fn are_alike(&self, a: &Inst, b: &Inst) -> bool {
+        let operands = |inst| self.operands(inst).iter().map(|&operand| operand.placed());
+        a.opcode == b.opcode && operands(a).eq(operands(b))
+    }
+
     /// The result and the source, if `inst` is a copy of a whole register.
-    pub(crate) fn as_copy(&self, inst: &Inst) -> Option<(RegOperand, RegOperand)> {
+    pub fn as_copy(&self, inst: &Inst) -> Option<(RegOperand, RegOperand)> {
         match (inst.opcode, self.operands(inst)) {
             (Opcode::Copy, &[Operand::Reg(to), Operand::Reg(from)]) if from.part.is_none() => {
                 Some((to, from))
@@ -296,12 +303,12 @@ impl Function {
     }
 
     /// Narrows the pool of `virt` to fit within `pool`, and says whether that was possible.
-    pub(crate) fn constrain(&mut self, cpu: &Cpu, virt: VReg, pool: PoolId) -> bool {
+    pub fn constrain(&mut self, cpu: &Cpu, virt: VReg, pool: PoolId) -> bool {
         cpu.meet(self.pools[virt], pool).map(|meet| self.pools[virt] = meet).is_some()
     }
 
     /// Each listed operand with what the description says of it, those of alternatives included.
-    pub(crate) fn described(
+    pub fn described(
         &self,
         cpu: &Cpu,
         inst: &Inst,
@@ -324,12 +331,7 @@ impl Function {
     }
 
     /// A copy of `inst` with `new` in place of the operands in `range`.
-    pub(crate) fn with_operands(
-        &mut self,
-        inst: &Inst,
-        range: Range<usize>,
-        new: &[Operand],
-    ) -> Inst {
+    pub fn with_operands(&mut self, inst: &Inst, range: Range<usize>, new: &[Operand]) -> Inst {
         let (old, start) = (inst.range(), self.operands.len());
         self.operands.extend_from_within(old.start..old.start + range.start);
         self.operands.extend_from_slice(new);
@@ -338,7 +340,7 @@ impl Function {
     }
 
     /// The condition with its operands, if `inst` runs only under one.
-    pub(crate) fn condition(&self, cpu: &Cpu, inst: &Inst) -> Option<&[Operand]> {
+    pub fn condition(&self, cpu: &Cpu, inst: &Inst) -> Option<&[Operand]> {
         let info = &cpu.tables[inst.real()?];
         let (index, operands) = (usize::from(info.predicate?), self.operands(inst));
         let own = &operands[operand_range(cpu, operands, index)];
@@ -346,7 +348,7 @@ impl Function {
         (always.map(Operand::Alternative) != Some(own[0])).then_some(own)
     }
 
-    pub(crate) fn size(&self, cpu: &Cpu, inst: &Inst) -> i64 {
+    pub fn size(&self, cpu: &Cpu, inst: &Inst) -> i64 {
         let tables = cpu.tables;
         if let (Opcode::Assembly(_), Some(&Operand::Imm(size))) =
             (inst.opcode, self.operands(inst).last())
@@ -378,12 +380,12 @@ impl Function {
     }
 
     /// Whether branches within `group` count on the sizes of its instructions.
-    pub(crate) fn is_measured(&self, cpu: &Cpu, group: &[Inst]) -> bool {
+    pub fn is_measured(&self, cpu: &Cpu, group: &[Inst]) -> bool {
         group.iter().any(|inst| self.inner_distance(cpu, inst).is_some())
     }
 
     /// How far `inst` branches, if it does so within its group.
-    pub(crate) fn inner_distance(&self, cpu: &Cpu, inst: &Inst) -> Option<i64> {
+    pub fn inner_distance(&self, cpu: &Cpu, inst: &Inst) -> Option<i64> {
         if !matches!(inst.kind(cpu), Kind::Branch | Kind::Jump) {
             return None;
         }
@@ -396,17 +398,17 @@ impl Function {
     }
 
     /// Whether `inst` is a call that ends its block, because it may go to a landing pad.
-    pub(crate) fn unwinds(&self, inst: &Inst) -> bool {
+    pub fn unwinds(&self, inst: &Inst) -> bool {
         matches!(self.operands(inst).last(), Some(Operand::Pad(_)))
     }
 
     /// Whether `inst` is inline assembly that ends its block, and may go on to the last successor.
-    pub(crate) fn is_assembly_jump(&self, inst: &Inst) -> bool {
+    pub fn is_assembly_jump(&self, inst: &Inst) -> bool {
         matches!((inst.opcode, self.operands(inst)), (Opcode::Assembly(_), [.., Operand::Taken, _]))
     }
 
     /// Where the group that leaves the block starts, or else the end of the block.
-    pub(crate) fn terminator_start(&self, cpu: &Cpu, insts: &[Inst]) -> usize {
+    pub fn terminator_start(&self, cpu: &Cpu, insts: &[Inst]) -> usize {
         let leaves = |last: &Inst| {
             !matches!(last.kind(cpu), Kind::Plain | Kind::Call)
                 && self.inner_distance(cpu, last).is_none()

@@ -3,11 +3,11 @@
 use cranelift_entity::SecondaryMap;
 use tdc_ir::graph::{BlockId, ENTRY, Graph, table};
 
-use super::edge::Edge;
-use super::{Block, Function, Successor};
+use crate::edge::Edge;
+use crate::{Block, Function, Successor};
 
 /// Gives a block of its own to each edge that code could not otherwise be put on.
-pub(crate) fn split_critical_edges(function: &mut Function) {
+pub fn split_critical_edges(function: &mut Function) {
     let graph = function.graph();
     for edge in graph.order.iter().flat_map(|&block| function.edges(block)).collect::<Vec<_>>() {
         let from = &function.blocks[edge.from()];
@@ -21,14 +21,14 @@ pub(crate) fn split_critical_edges(function: &mut Function) {
 }
 
 impl Function {
-    pub(crate) fn graph(&self) -> Graph {
+    pub fn graph(&self) -> Graph {
         Graph::new(self.blocks.len(), |block| {
             self.blocks[block].successors.iter().map(|successor| successor.to)
         })
     }
 
     /// For each block, whether control can get there.
-    pub(crate) fn reached(&self) -> SecondaryMap<BlockId, bool> {
+    pub fn reached(&self) -> SecondaryMap<BlockId, bool> {
         let (mut is_reached, mut work) = (table::<BlockId, bool>(self.blocks.len()), vec![ENTRY]);
         while let Some(block) = work.pop() {
             if !std::mem::replace(&mut is_reached[block], true) {

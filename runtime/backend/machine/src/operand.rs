@@ -7,8 +7,8 @@ use tdc_ir::graph::BlockId;
 use tdc_ir::{SlotId, Symbol};
 use tdc_tables::{AlternativeId, ConventionId, OperandSpec, Reg, Role};
 
-use super::VReg;
-use super::recipe::fits;
+use crate::VReg;
+use crate::recipe::fits;
 use tdc_cpu::Cpu;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,23 +36,23 @@ pub enum Operand {
 pub struct RegOperand {
     virt: PackedOption<VReg>,
     phys: Option<Reg>,
-    pub(crate) role: Role,
+    pub role: Role,
     /// It is not among the operands that the description lists.
-    pub(crate) is_implicit: bool,
+    pub is_implicit: bool,
     /// It reads only this part of the virtual register. The physical one is then that part.
-    pub(crate) part: Option<u8>,
+    pub part: Option<u8>,
 }
 
 impl RegOperand {
-    pub(crate) fn new(virt: VReg, role: Role) -> RegOperand {
+    pub fn new(virt: VReg, role: Role) -> RegOperand {
         RegOperand { virt: virt.into(), phys: None, role, is_implicit: false, part: None }
     }
 
-    pub(crate) fn read(virt: VReg) -> RegOperand {
+    pub fn read(virt: VReg) -> RegOperand {
         RegOperand::new(virt, Role::Use)
     }
 
-    pub(crate) fn fixed(phys: Reg) -> RegOperand {
+    pub fn fixed(phys: Reg) -> RegOperand {
         RegOperand {
             virt: None.into(),
             phys: Some(phys),
@@ -62,59 +62,59 @@ impl RegOperand {
         }
     }
 
-    pub(crate) fn with_role(self, role: Role) -> RegOperand {
+    pub fn with_role(self, role: Role) -> RegOperand {
         RegOperand { role, ..self }
     }
 
-    pub(crate) fn implicit(self) -> RegOperand {
+    pub fn implicit(self) -> RegOperand {
         RegOperand { is_implicit: true, ..self }
     }
 
     /// The same register as what a copy reads.
-    pub(crate) fn as_source(self) -> RegOperand {
+    pub fn as_source(self) -> RegOperand {
         RegOperand { role: Role::Use, is_implicit: false, ..self }
     }
 
-    pub(crate) fn part(self, index: u8) -> RegOperand {
+    pub fn part(self, index: u8) -> RegOperand {
         RegOperand { part: Some(index), ..self }
     }
 
-    pub(crate) fn virt(self) -> Option<VReg> {
+    pub fn virt(self) -> Option<VReg> {
         self.virt.expand()
     }
 
-    pub(crate) fn phys(self) -> Option<Reg> {
+    pub fn phys(self) -> Option<Reg> {
         self.phys
     }
 
-    pub(crate) fn rename(&mut self, virt: VReg) {
+    pub fn rename(&mut self, virt: VReg) {
         self.virt = virt.into();
     }
 
-    pub(crate) fn assign(&mut self, phys: Option<Reg>) {
+    pub fn assign(&mut self, phys: Option<Reg>) {
         self.phys = phys;
     }
 }
 
 impl Operand {
-    pub(crate) fn def(virt: VReg) -> Operand {
+    pub fn def(virt: VReg) -> Operand {
         Operand::Reg(RegOperand::new(virt, Role::Def))
     }
 
-    pub(crate) fn read(virt: VReg) -> Operand {
+    pub fn read(virt: VReg) -> Operand {
         Operand::Reg(RegOperand::read(virt))
     }
 
-    pub(crate) fn physical(reg: Reg, role: Role) -> Operand {
+    pub fn physical(reg: Reg, role: Role) -> Operand {
         Operand::Reg(RegOperand::fixed(reg).with_role(role))
     }
 
-    pub(crate) fn implicit(reg: Reg, role: Role) -> Operand {
+    pub fn implicit(reg: Reg, role: Role) -> Operand {
         Operand::Reg(RegOperand::fixed(reg).with_role(role).implicit())
     }
 
     /// The same without the virtual register that it once was.
-    pub(crate) fn placed(self) -> Operand {
+    pub fn placed(self) -> Operand {
         match self.register().and_then(|register| Some((register.phys()?, register.role))) {
             Some((reg, role)) => Operand::physical(reg, role),
             None => self,
@@ -122,7 +122,7 @@ impl Operand {
     }
 
     /// `base + offset` as the shortest alternative of `spec` that can hold them.
-    pub(crate) fn displaced(
+    pub fn displaced(
         cpu: &Cpu,
         spec: &OperandSpec,
         base: Reg,
@@ -141,14 +141,14 @@ impl Operand {
         Some([Operand::Alternative(*shortest), operands[0], operands[1]])
     }
 
-    pub(crate) fn register(self) -> Option<RegOperand> {
+    pub fn register(self) -> Option<RegOperand> {
         if let Operand::Reg(register) = self { Some(register) } else { None }
     }
 }
 
 /// How many of `operands` the first takes up: one, or an alternative with all of its own.
 #[inline]
-pub(crate) fn operand_length(cpu: &Cpu, operands: &[Operand]) -> usize {
+pub fn operand_length(cpu: &Cpu, operands: &[Operand]) -> usize {
     let (mut length, mut missing) = (0, 1);
     while missing > 0 {
         if let Operand::Alternative(id) = operands[length] {
@@ -160,7 +160,7 @@ pub(crate) fn operand_length(cpu: &Cpu, operands: &[Operand]) -> usize {
 }
 
 /// Where among flat `operands` the one with this index is, with those of its alternative.
-pub(crate) fn operand_range(cpu: &Cpu, operands: &[Operand], index: usize) -> Range<usize> {
+pub fn operand_range(cpu: &Cpu, operands: &[Operand], index: usize) -> Range<usize> {
     (0..=index)
         .fold(0..0, |last, _| last.end..last.end + operand_length(cpu, &operands[last.end..]))
 }

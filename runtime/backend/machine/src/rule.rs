@@ -4,15 +4,15 @@ use smallvec::SmallVec;
 use tdc_ir::AccessKind;
 use tdc_tables::{Emit, Peephole};
 
-use super::recipe::{Draft, evaluate};
-use super::{Function, Inst, Memory, Opcode, Operand, operand_length};
+use crate::recipe::{Draft, evaluate};
+use crate::{Function, Inst, Memory, Opcode, Operand, operand_length};
 use tdc_cpu::Cpu;
 
-pub(crate) type Replacement = SmallVec<[Inst; 2]>;
+pub type Replacement = SmallVec<[Inst; 2]>;
 
 impl Function {
     /// A quick test of the opcode and the first alternative, which rules out most.
-    pub(crate) fn may_match(&self, step: &Emit, inst: &Inst) -> bool {
+    pub fn may_match(&self, step: &Emit, inst: &Inst) -> bool {
         let Emit::Instruction(id, arguments) = *step else { return false };
         if inst.opcode != Opcode::Real(id) {
             return false;
@@ -25,9 +25,15 @@ impl Function {
         true
     }
 
+    /// Whether the operands of `old` suit `rule`.
+    pub fn applies(&self, cpu: &Cpu, rule: &Peephole, old: &[Inst]) -> bool {
+        old.len() == rule.matches.len()
+            && self.draft(cpu, rule, old, &[], &mut Draft::new(cpu)).is_some()
+    }
+
     /// What `rule` makes of `old`, if it applies. `given` is what its first name stands for, if
     /// anything.
-    pub(crate) fn rewrite(
+    pub fn rewrite(
         &mut self,
         cpu: &Cpu,
         rule: &Peephole,

@@ -6,7 +6,7 @@ use tdc_tables::{
     RegisterList, Role,
 };
 
-use super::{Function, Inst, Opcode, Operand};
+use crate::{Function, Inst, Opcode, Operand};
 use tdc_cpu::Cpu;
 
 /// What a name stands for: one operand, an alternative with its operands, or registers for a list.
@@ -20,7 +20,7 @@ pub fn number(value: i64) -> Binding {
     smallvec![Operand::Imm(value)]
 }
 
-pub(crate) fn evaluate(cpu: &Cpu, expr: &Expr, bindings: &[impl AsRef<[Operand]>]) -> Option<i64> {
+pub fn evaluate(cpu: &Cpu, expr: &Expr, bindings: &[impl AsRef<[Operand]>]) -> Option<i64> {
     expr.evaluate(&|slot| match *bindings[usize::from(slot)].as_ref() {
         [Operand::Imm(value)] => Some(value),
         [Operand::Registers(set)] => Some(set as i64),
@@ -62,7 +62,7 @@ impl Function {
     }
 
     /// Appends the instructions of `emits`, or nothing unless all their operands fit.
-    pub(crate) fn instantiate(
+    pub fn instantiate(
         &mut self,
         cpu: &Cpu,
         emits: &Emit,
@@ -75,7 +75,7 @@ impl Function {
 }
 
 /// Instructions that no function has yet, since most attempts come to nothing.
-pub(crate) struct Draft<'a> {
+pub struct Draft<'a> {
     cpu: &'a Cpu,
     /// Each instruction, and where its operands start.
     steps: SmallVec<[(InstructionId, usize); 4]>,
@@ -85,12 +85,12 @@ pub(crate) struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub(crate) fn new(cpu: &'a Cpu) -> Draft<'a> {
+    pub fn new(cpu: &'a Cpu) -> Draft<'a> {
         Draft { cpu, steps: SmallVec::new(), operands: SmallVec::new(), members: Vec::new() }
     }
 
     /// `None` unless every operand fits.
-    pub(crate) fn write(&mut self, emits: &Emit, bindings: &[impl AsRef<[Operand]>]) -> Option<()> {
+    pub fn write(&mut self, emits: &Emit, bindings: &[impl AsRef<[Operand]>]) -> Option<()> {
         let steps =
             if let Emit::Sequence(steps) = emits { steps } else { std::slice::from_ref(emits) };
         for step in steps {
@@ -121,7 +121,7 @@ impl<'a> Draft<'a> {
 
     /// Gives the last instruction those of `more` that it does not list. What an earlier one writes
     /// is that one's result, and would seem dead if the last claimed it too.
-    pub(crate) fn pass_on<'m>(&mut self, more: impl Iterator<Item = &'m Operand>) {
+    pub fn pass_on<'m>(&mut self, more: impl Iterator<Item = &'m Operand>) {
         let Some(&(last, start)) = self.steps.last() else { return };
         let own = start..self.operands.len();
         let is_call = self.cpu.tables[last].kind == Kind::Call;
@@ -137,7 +137,7 @@ impl<'a> Draft<'a> {
         }
     }
 
-    pub(crate) fn commit(&self, function: &mut Function) -> impl Iterator<Item = Inst> {
+    pub fn commit(&self, function: &mut Function) -> impl Iterator<Item = Inst> {
         self.steps.iter().enumerate().map(|(index, &(id, start))| {
             let end = self.steps.get(index + 1).map_or(self.operands.len(), |next| next.1);
             function.inst(Opcode::Real(id), &self.operands[start..end])
@@ -211,7 +211,7 @@ impl<'a> Draft<'a> {
 }
 
 /// Whether `operand` can stand for one of this kind. A virtual register is judged elsewhere.
-pub(crate) fn fits(cpu: &Cpu, kind: OperandKind, operand: Operand) -> bool {
+pub fn fits(cpu: &Cpu, kind: OperandKind, operand: Operand) -> bool {
     match (kind, operand) {
         (OperandKind::Register(class), Operand::Reg(register)) => {
             register.phys().is_none_or(|reg| cpu.view(class, reg).is_some())

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use tdc_ir::AccessKind;
 use tdc_tables::{Kind, Role};
 
-use super::{Function, Inst, Memory, Operand, Resource};
+use crate::{Function, Inst, Memory, Operand, Resource};
 use tdc_cpu::Cpu;
 
 /// The last writer of each resource, by its place in the old order.
@@ -21,7 +21,7 @@ struct Check<'a> {
     old: &'a [Inst],
 }
 
-pub(crate) fn recheck(before: &Function, after: &Function, cpu: &Cpu) -> Result<(), String> {
+pub fn recheck(before: &Function, after: &Function, cpu: &Cpu) -> Result<(), String> {
     for (id, block) in &after.blocks {
         let check = Check { cpu, before, after, old: &before.blocks[id].insts };
         check.block(&block.insts).map_err(|why| format!("in {id}, {why}"))?;

@@ -8,28 +8,28 @@ use cranelift_entity::SecondaryMap;
 use tdc_ir::graph::{BlockId, table};
 use tdc_tables::{ConventionId, Reg};
 
-use super::{Flow, Function, Inst, Resource, groups};
+use crate::{Flow, Function, Inst, Resource, groups};
 use tdc_cpu::Cpu;
 
 /// A set of register units. Those beyond its width are always in it.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Units(u128);
+pub struct Units(u128);
 
 impl Units {
     fn bit(unit: u16) -> u128 {
         1u128.unbounded_shl(unit.into())
     }
 
-    pub(crate) fn overlaps(self, cpu: &Cpu, reg: Reg) -> bool {
+    pub fn overlaps(self, cpu: &Cpu, reg: Reg) -> bool {
         cpu.tables[reg].units.iter().any(|&unit| self.has(unit))
     }
 
-    pub(crate) fn has(self, unit: u16) -> bool {
+    pub fn has(self, unit: u16) -> bool {
         !self.0 & Units::bit(unit) == 0
     }
 
     /// What is live before `inst`, if these are after it.
-    pub(crate) fn before(
+    pub fn before(
         self,
         function: &Function,
         cpu: &Cpu,
@@ -53,7 +53,7 @@ impl Transfer {
     }
 }
 
-pub(crate) struct Liveness {
+pub struct Liveness {
     /// One for each instruction.
     steps: Vec<Transfer>,
     /// For each block, its steps and what is live at its end.
@@ -61,12 +61,7 @@ pub(crate) struct Liveness {
 }
 
 impl Liveness {
-    pub(crate) fn new(
-        function: &Function,
-        flow: &Flow,
-        cpu: &Cpu,
-        convention: ConventionId,
-    ) -> Liveness {
+    pub fn new(function: &Function, flow: &Flow, cpu: &Cpu, convention: ConventionId) -> Liveness {
         let kept = cpu.tables[convention].callee_saved.iter().chain(&cpu.frame.return_address);
         let units = kept.flat_map(|&reg| cpu.tables[reg].units);
         let on_exit = Units(units.fold(0, |all, &unit| all | Units::bit(unit)));
@@ -100,13 +95,13 @@ impl Liveness {
         Liveness { steps, blocks }
     }
 
-    pub(crate) fn at_start(&self, block: BlockId) -> Units {
+    pub fn at_start(&self, block: BlockId) -> Units {
         let (range, live) = self.blocks[block].clone();
         self.steps[range].iter().rfold(live, |live, step| step.before(live))
     }
 
     /// Sets `after` to what is live after each instruction that the block had.
-    pub(crate) fn after_each(&self, block: BlockId, after: &mut Vec<Units>) {
+    pub fn after_each(&self, block: BlockId, after: &mut Vec<Units>) {
         let (range, mut live) = self.blocks[block].clone();
         after.resize(range.len(), live);
         for (own, step) in after.iter_mut().zip(&self.steps[range]).rev() {

@@ -6,22 +6,22 @@
 use tdc_ir::graph::BlockId;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Edge {
+pub struct Edge {
     from: BlockId,
     index: usize,
 }
 
 impl Edge {
-    pub(crate) fn each<T>(from: BlockId, successors: &[T]) -> impl Iterator<Item = Edge> + use<T> {
+    pub fn each<T>(from: BlockId, successors: &[T]) -> impl Iterator<Item = Edge> + use<T> {
         (0..successors.len()).map(move |index| Edge { from, index })
     }
 
-    pub(crate) fn from(self) -> BlockId {
+    pub fn from(self) -> BlockId {
         self.from
     }
 
     /// Its place among the successors.
-    pub(crate) fn index(self) -> usize {
+    pub fn index(self) -> usize {
         self.index
     }
 }

@@ -1,0 +1,75 @@
+//! What `-Os` and `-Oz` do, whether the options or a function's attributes ask for them.
+
+use tdc_runtime::{FileType, Goal};
+
+use crate::programs::ir;
+use crate::support::*;
+
+/// Eight functions that differ only at their ends, and a `main` that checks their results.
+fn repetitive(attribute: &str) -> String {
+    let (mut text, mut calls, mut value) = (String::new(), String::new(), 5u32);
+    for n in 0..8 {
+        text += &format!(
+            "define i32 @f{n}(i32 %x) noinline {attribute} {{
+              %a = mul i32 %x, %x  %b = xor i32 %a, 77  %c = lshr i32 %b, 3  %d = add i32 %c, %b
+              %e = mul i32 %d, %d  %f = xor i32 %e, 55  %g = lshr i32 %f, 7  %h = sub i32 %f, %g
+              %r = add i32 %h, {n}  ret i32 %r
+            }}\n"
+        );
+        calls += &format!("%v{} = call i32 @f{n}(i32 %v{n})\n", n + 1);
+        let b = value.wrapping_mul(value) ^ 77;
+        let f = b.wrapping_add(b >> 3).wrapping_pow(2) ^ 55;
+        value = (f - (f >> 7)).wrapping_add(n);
+    }
+    text + &format!(
+        "define i32 @main() {{ %v0 = add i32 0, 5\n{calls}
+          %wrong = icmp ne i32 %v8, {}  %status = zext i1 %wrong to i32  ret i32 %status }}",
+        value as i32
+    )
+}
+
+fn code_size(machine: &Machine, ir: &str, goal: Goal) -> usize {
+    let mut options = machine.options(true);
+    (options.goal, options.file_type) = (goal, FileType::Object);
+    let object = tdc_runtime::compile(targets(), ir, &options).unwrap().object;
+    contents(&object).iter().filter(|own| own.name == ".text").map(|own| own.bytes.len()).sum()
+}
+
+#[test]
+fn repeated_code_is_outlined_only_for_the_least_size() {
+    for machine in [AARCH64, THUMB2, M68040, RISCV64, X86_64] {
+        let is_outlined =
+            |attribute| machine.compile(&repetitive(attribute), true).contains("outlined.");
+        assert_eq!(
+            ["", "optsize", "minsize"].map(is_outlined),
+            [false, false, true],
+            "{}",
+            machine.triple
+        );
+        let [usual, least] =
+            ["", "minsize"].map(|own| code_size(&machine, &repetitive(own), Goal::Speed));
+        assert!(least < usual, "{}: {least} and {usual} bytes", machine.triple);
+        machine.expect_success(&repetitive("minsize"));
+    }
+}
+
+#[test]
+fn an_option_does_what_the_attribute_does() {
+    for (goal, attribute) in [(Goal::Size, "optsize"), (Goal::LeastSize, "minsize")] {
+        let with_main = repetitive(attribute).replace("@main()", &format!("@main() {attribute}"));
+        assert_eq!(
+            code_size(&THUMB2, &repetitive(""), goal),
+            code_size(&THUMB2, &with_main, Goal::Speed)
+        );
+    }
+}
+
+#[test]
+fn each_goal_gives_smaller_code_than_the_one_before() {
+    for machine in [AARCH64, THUMB2, M68040] {
+        let ir = ir(&machine, "stress/structs", "-O2");
+        let sizes =
+            [Goal::Speed, Goal::Size, Goal::LeastSize].map(|goal| code_size(&machine, &ir, goal));
+        assert!(sizes.is_sorted_by(|a, b| a > b), "{}: {sizes:?}", machine.triple);
+    }
+}
