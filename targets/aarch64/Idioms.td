@@ -31,3 +31,7 @@ foreach w = Widths in {
   def : Peephole<(seq (SUBri[w.sf] $d, $n, $m), (CMPri[w.sf] $n, $m)),
                  (SUBSri[w.sf] $d, $n, $m), [(setne $d, $n)]>;
 }
+
+// `tdc mine` found this one. A shift takes only the low bits of its amount.
+foreach shift = [LSLrrX, LSRrrX, ASRrrX] in
+  def : Peephole<(seq (ANDriW $t, $amount, 255), (shift $d, $n, $t)), (shift $d, $n, $amount)>;

@@ -44,6 +44,8 @@ foreach isa = Repertoires in {
   def : Pat<(xor (i32 cond:$cc), 1), (otherwise (isa.MoveNumber 1, (opposite $cc)), 0)>;
   def : Pat<(add GPR:$n, cond:$cc), (otherwise (isa.Add $n, (isa.Const 1), $cc), $n)>;
 
+  def : Pat<(sub GPR:$n, cond:$cc), (otherwise (isa.Subtract $n, (isa.Const 1), $cc), $n)>;
+  def : Pat<(ineg (i32 cond:$cc)), (otherwise (isa.MoveNot (isa.Const 0), $cc), 0)>;
   defm : Choice<isa.Move, (node GPR:$x), GPR>;
   defm : Choice<isa.MoveNumber, (node isa.Modified:$x), GPR>;
   def : Retested<isa, isa.Move, GPR>;

@@ -88,6 +88,7 @@ multiclass ThroughSingle<IntegerKind sign, Convert toFloat, Convert fromFloat> {
   defvar toCore = !if(toFloat.Set.T, t2VMOVRS, VMOVRS);
   def : Pat<(f.Type (sign.ToFloat GPR:$x)), (toFloat (fromCore $x))>;
   def : Pat<(i32 (sign.FromFloat f.FPR:$x)), (toCore (fromFloat $x))>;
+  def : Pat<(f.Type (sign.ToFloat (i32 (sign.FromFloat f.FPR:$x)))), (toFloat (fromFloat $x))>;
 }
 defm : ThroughSingle<AsUnsigned, VCVTSu, VCVTuS>;
 defm : ThroughSingle<AsSigned, VCVTSs, VCVTsS>;
@@ -97,3 +98,9 @@ defm : ThroughSingle<AsUnsigned, t2VCVTSu, t2VCVTuS>;
 defm : ThroughSingle<AsSigned, t2VCVTSs, t2VCVTsS>;
 defm : ThroughSingle<AsUnsigned, t2VCVTDu, t2VCVTuD>;
 defm : ThroughSingle<AsSigned, t2VCVTDs, t2VCVTsD>;
+
+// An integer that has just come from a single register is still there.
+class StillThere<Instruction toCore, Instruction fromCore>
+    : Peephole<(seq (toCore $core, $single), (fromCore $single, $core)), (toCore $core, $single)>;
+def : StillThere<VMOVRS, VMOVSR>;
+def : StillThere<t2VMOVRS, t2VMOVSR>;

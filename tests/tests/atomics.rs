@@ -4,7 +4,7 @@ use crate::support::*;
 
 /// The mnemonics of a function with this body, without its return.
 fn mnemonics(machine: &Machine, body: &str) -> String {
-    let ir = format!("define void @f(ptr %p, i32 %v) {{\n{body}\nret void\n}}");
+    let ir = format!("define void @f(ptr %p, i32 signext %v) {{\n{body}\nret void\n}}");
     let all = instructions(&machine.compile(&ir, true));
     let each = all[..all.len() - 1].iter().filter_map(|line| line.split([' ', '.']).next());
     Vec::from_iter(each).join(" ")

@@ -5,21 +5,22 @@ use tdc_runtime::{FileType, Goal};
 use crate::programs::ir;
 use crate::support::*;
 
-/// Eight functions that differ only at their ends, and a `main` that checks their results.
+/// Eight functions that differ only at their starts, and a `main` that checks their results.
 fn repetitive(attribute: &str) -> String {
     let (mut text, mut calls, mut value) = (String::new(), String::new(), 5u32);
     for n in 0..8 {
         text += &format!(
-            "define i32 @f{n}(i32 %x) noinline {attribute} {{
+            "define i32 @f{n}(i32 %p) noinline {attribute} {{
+              %x = add i32 %p, {n}
               %a = mul i32 %x, %x  %b = xor i32 %a, 77  %c = lshr i32 %b, 3  %d = add i32 %c, %b
               %e = mul i32 %d, %d  %f = xor i32 %e, 55  %g = lshr i32 %f, 7  %h = sub i32 %f, %g
-              %r = add i32 %h, {n}  ret i32 %r
+              ret i32 %h
             }}\n"
         );
         calls += &format!("%v{} = call i32 @f{n}(i32 %v{n})\n", n + 1);
-        let b = value.wrapping_mul(value) ^ 77;
+        let b = value.wrapping_add(n).wrapping_pow(2) ^ 77;
         let f = b.wrapping_add(b >> 3).wrapping_pow(2) ^ 55;
-        value = (f - (f >> 7)).wrapping_add(n);
+        value = f - (f >> 7);
     }
     text + &format!(
         "define i32 @main() {{ %v0 = add i32 0, 5\n{calls}

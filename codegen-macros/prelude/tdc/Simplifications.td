@@ -55,7 +55,9 @@ let IsForWide = true in {
   def : Simplify<(sdiv $x, imm:$c), (sra Biased, (cttz $c)), IsPower # [(setgt $c, 2)]>;
   def : Simplify<(srem $x, imm:$c), (sub $x, (and Biased, (ineg $c))), IsPower # [(setgt $c, 2)]>;
 
-  foreach op = [and, or] in def : Simplify<(op $x, $x), (node $x)>;
+  def : Simplify<(sdiv $x, imm:$c), (ineg (sdiv $x, (ineg $c))),
+                   [(setlt $c, -1), (seteq (ctpop (ineg $c)), 1), (setlt (cttz $c), (umin TopBit, 63))]>;
+    foreach op = [and, or] in def : Simplify<(op $x, $x), (node $x)>;
   foreach op = [sub, xor] in def : Simplify<(op $x, $x), (node 0)>;
   foreach op = [seteq, setle, setge, setule, setuge] in def : Simplify<(op $x, $x), (node 1)>;
   foreach op = [setne, setlt, setgt, setult, setugt] in def : Simplify<(op $x, $x), (node 0)>;
@@ -121,7 +123,11 @@ foreach op = [rotl, rotr] in
   def : Simplify<(op $x, imm:$c), (op $x, (urem (and $c, AllBits), type_width)),
                  [(setuge (and $c, AllBits), type_width)]>;
 
-// Booleans.
+// Shifting right keeps the sign.
+  foreach test = [setlt, setge] in
+    def : Simplify<(test (sra $x, imm:$c), 0), (test $x, 0), [IsAmount]>;
+
+  // Booleans.
 def : Simplify<(setne $x, 0), (node $x), [(is_boolean $x)]>;
 def : Simplify<(seteq $x, 1), (node $x), [(is_boolean $x)]>;
 def : Simplify<(seteq $x, 0), (xor $x, 1), [(is_boolean $x)]>;

@@ -3,7 +3,7 @@
 //! A reciprocal is rounded up. It gives every quotient exactly if its error, times the greatest
 //! dividend, is less than the power of two that the product is divided by.
 
-use tdc_ir::{Build, NodeId};
+use tdc_ir::{Build, Goal, NodeId};
 use tdc_tables::{Op, Ty};
 
 use super::builder::Builder;
@@ -20,7 +20,10 @@ impl Builder<'_> {
         let (part, count) = cpu.parts(ty);
         let has_product = cpu.is_legal(Op::Mul, part, part)
             && (count == 1 || count == 2 && cpu.is_legal(Op::MulHu, part, part));
-        if !has_product || ty.bits() != part.bits() * count as u32 || self.cpu.prefers_size() {
+        // A call saves a few bytes at most, and takes far longer.
+        let is_shorter = cpu.goal == Goal::LeastSize
+            || cpu.prefers_size() && (count > 1 || cpu.is_legal(Op::UDiv, ty, ty));
+        if !has_product || ty.bits() != part.bits() * count as u32 || is_shorter {
             return None;
         }
         let quotient = match (op, divisor) {

@@ -165,6 +165,24 @@ impl Builder<'_> {
     pub(super) fn load_parts(&mut self, address: NodeId, access: Access, extension: Op) -> Nodes {
         let (ty, count) = self.cpu.parts(access.ty);
         let pieces = self.pieces_of_parts(access);
+        // Where a part is a pair of registers, small pieces are cheaper to gather in each apart.
+        let half = Ty::int(ty.bits() / 2);
+        let is_in_halves = half == self.pointer
+            && self.stage == Stage::Legalise
+            && pieces.len() > 2
+            && pieces.iter().all(|&(_, bit, (_, piece))| {
+                bit % i64::from(half.bits()) + i64::from(piece.ty.bits()) <= half.bits().into()
+            });
+        if is_in_halves {
+            let mut halves = Nodes::from_elem(self.int(half, 0), 2 * count);
+            for &(part, bit, (offset, piece)) in &pieces {
+                let value = self.load_piece(address, offset, piece, Some(half), Op::ZExt);
+                let placed = self.with(Op::Shl, value, bit % i64::from(half.bits()));
+                let own = 2 * part + usize::from(bit >= half.bits().into());
+                halves[own] = self.binary(Op::Or, halves[own], placed);
+            }
+            return halves.chunks(2).map(|pair| self.join_halves(pair[0], pair[1], ty)).collect();
+        }
         let mut parts = Nodes::from_elem(self.int(ty, 0), count);
         for &(part, bit, (offset, piece)) in &pieces {
             let extension = if pieces.len() == 1 { extension } else { Op::ZExt };
@@ -173,6 +191,12 @@ impl Builder<'_> {
             parts[part] = self.binary(Op::Or, parts[part], placed);
         }
         parts
+    }
+
+    fn join_halves(&mut self, low: NodeId, high: NodeId, ty: Ty) -> NodeId {
+        let [low, high] = [low, high].map(|half| self.op(Op::ZExt, ty, &[half]));
+        let raised = self.with(Op::Shl, high, i64::from(ty.bits() / 2));
+        self.binary(Op::Or, raised, low)
     }
 
     pub(super) fn store_parts(&mut self, parts: &[NodeId], address: NodeId, access: Access) {

@@ -32,7 +32,8 @@ impl Builder<'_> {
         let may_match = is_named && self.stage == Stage::Legalise;
         let can_stay = || {
             if has_registers {
-                is_named && self.can_wait(op, ty, from)
+                // The legaliser lets several selections share a branch.
+                op == Op::Select || is_named && self.can_wait(op, ty, from)
             } else {
                 works_in_parts(op) && !self.shifts_in_a_loop(op, operands)
                     || self.overflows_by_chain(op, from)

@@ -4,7 +4,7 @@
 //! `Simplifications.td`, where it can be proved. Here is what that cannot say: folding constants,
 //! offsets of symbols, bits that nothing needs, and changes of type.
 
-use tdc_ir::{Build, Data, NodeId};
+use tdc_ir::{Build, Data, Node, NodeId};
 use tdc_tables::{Op, Shape, Ty};
 
 use super::builder::{Builder, Stage};
@@ -27,6 +27,10 @@ impl Builder<'_> {
                 if let Some(value) = self.dag.constant(value).filter(|_| ty.bits() <= 64) =>
             {
                 Some(self.int(ty, op.fold(ty, &[value])?))
+            }
+            // x * 2.0 = x + x, which needs no constant.
+            (_, &[value, factor]) if op == Op::FMul && self.is_two(factor) => {
+                Some(self.binary(Op::FAdd, value, value))
             }
             (Shape::Int(2) | Shape::IntCompare, &[left, right]) => {
                 match (self.dag.constant(left), self.dag.constant(right)) {
@@ -53,6 +57,13 @@ impl Builder<'_> {
     pub(super) fn may_use(&self, op: Op, operand: NodeId) -> bool {
         let ty = self.ty(operand);
         !op.is_compare() || self.cpu.is_legal(op, ty, ty) || !ty.is_float() && !self.cpu.holds(ty)
+    }
+
+    fn is_two(&self, node: NodeId) -> bool {
+        let Node { op, ty, data, .. } = self.dag[node];
+        op == Op::FloatConst
+            && matches!(ty.bits(), 32 | 64)
+            && data == Data::Int(1 << (ty.bits() - 2))
     }
 
     pub(super) fn is_boolean(&self, node: NodeId) -> bool {

@@ -5,17 +5,27 @@
 use std::ops::Range;
 
 use super::assign::Piece;
-use super::live::{Liveness, Span, Use};
+use super::live::{Liveness, Span, Use, Variable};
 use tdc_machine::Flow;
 
+/// Uses that are more blocks apart than this are not in one region.
+const MAX_GAP: usize = 48;
+/// Fetching a value on edges must cost less than this share of fetching it for its use.
+const WORTH_FETCHING: f32 = 0.9;
+
 /// How much a piece covers. Each split gives pieces of a later kind, or of a deeper loop.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) enum Scope {
     Whole,
     /// All that has the frame, or all before or after that.
     Side,
     /// A loop at this depth.
     Loop(u32),
+    /// Uses with no loop between them, where it costs less to fetch the value on the edges that
+    /// come in from the side than for each use.
+    Region,
+    /// The same, with no call between them.
+    Stretch,
     /// Uses with no call and no join between them.
     Run,
     Use,
@@ -54,17 +64,26 @@ pub(super) fn split(
             first += 1;
             continue;
         } else {
-            let joins = |pair: &&[Use]| {
-                depth.is_some()
-                    && loop_around(&pair[1]).is_none()
-                    && runs_straight(liveness, flow, pair[0].span, pair[1].span)
-            };
-            let count = 1 + uses[first..].windows(2).take_while(joins).count();
-            (
-                Span { to: uses[first + count - 1].span.to, ..each.span },
-                count,
-                if count == 1 { Scope::Use } else { Scope::Run },
-            )
+            let (mut count, mut scope, start) = (1, Scope::Use, liveness.place_of(each.span.from));
+            while let Some(next) =
+                uses.get(first + count).filter(|next| loop_around(next).is_none())
+            {
+                let gap = Gap {
+                    liveness,
+                    flow,
+                    variable,
+                    start,
+                    from: uses[first + count - 1].span,
+                    to: *next,
+                };
+                match gap.scope().filter(|&own| own > piece.scope) {
+                    Some(own) => {
+                        (count, scope) = (count + 1, if own < scope { own } else { scope })
+                    }
+                    None => break,
+                }
+            }
+            (Span { to: uses[first + count - 1].span.to, ..each.span }, count, scope)
         };
         parts.push((span, first..first + count, scope));
         first += count;
@@ -92,11 +111,48 @@ pub(super) fn split_at_frame(
     parts
 }
 
-/// Whether the only way to `later` is from `earlier`, through the code between them and no call.
-fn runs_straight(liveness: &Liveness, flow: &Flow, earlier: Span, later: Span) -> bool {
-    let next_call = liveness.calls.get(liveness.calls.partition_point(|&call| call < earlier.from));
-    let places = liveness.place_of(earlier.from)..=liveness.place_of(later.from);
-    let follows = |pair: &[_]| flow.graph.predecessors(pair[1]) == [pair[0]];
-    next_call.is_none_or(|&call| call >= later.from)
-        && flow.graph.order[places].windows(2).all(follows)
+/// The code between two uses of a variable.
+struct Gap<'a> {
+    liveness: &'a Liveness,
+    flow: &'a Flow,
+    variable: &'a Variable,
+    /// The place of the block in which the piece starts.
+    start: usize,
+    from: Span,
+    to: Use,
+}
+
+impl Gap<'_> {
+    /// The kind of piece that can cover it, if one is worth while.
+    fn scope(&self) -> Option<Scope> {
+        let Gap { liveness, flow, .. } = *self;
+        let next_call =
+            liveness.calls.get(liveness.calls.partition_point(|&call| call < self.from.from));
+        let has_call = next_call.is_some_and(|&call| call < self.to.span.from);
+        let places = liveness.place_of(self.from.from)..=liveness.place_of(self.to.span.from);
+        let blocks = &flow.graph.order[places];
+        if !has_call && blocks.windows(2).all(|pair| flow.graph.predecessors(pair[1]) == [pair[0]])
+        {
+            return Some(Scope::Run);
+        } else if blocks.len() > MAX_GAP {
+            return None;
+        }
+        let mut fetching = 0.0;
+        for &block in &blocks[1..] {
+            let own = liveness.block_span(block).from;
+            for &from in flow.graph.predecessors(block) {
+                let place = liveness.place_of(liveness.block_span(from).from);
+                if liveness.starts[place] >= own {
+                    return None;
+                } else if place < self.start && self.variable.is_live_at(own) {
+                    fetching += flow.price[from].min(flow.price[block]);
+                }
+            }
+        }
+        (fetching < WORTH_FETCHING * self.to.price).then_some(if has_call {
+            Scope::Region
+        } else {
+            Scope::Stretch
+        })
+    }
 }

@@ -34,7 +34,7 @@ pub(crate) fn drop_retests(function: &mut Function, cpu: &Cpu) {
     }
 }
 
-/// The same for a comparison that starts a block, when the only way there has just made it.
+/// The same for the first comparison of a block, when the only way there has just made it.
 pub(crate) fn keep_flags(function: &mut Function, cpu: &Cpu) {
     let writes_flags = |id: InstructionId| {
         cpu.tables[id]
@@ -53,20 +53,29 @@ pub(crate) fn keep_flags(function: &mut Function, cpu: &Cpu) {
     }
     let (graph, mut needless) = (function.graph(), Vec::new());
     for &block in &graph.order[1..] {
-        if let (&[from], [test, next, ..]) =
-            (graph.predecessors(block), &function.blocks[block].insts[..])
-            && next.is_glued
-            && from != block
-            && !function.is_measured(cpu, &function.blocks[block].insts)
-            && let Some(at) = earlier_test(function, cpu, &function.blocks[from].insts, test)
-            && !is_branch_that_can_shrink(function, cpu, &function.blocks[from].insts[at..])
+        let (&[from], insts) = (graph.predecessors(block), &function.blocks[block].insts) else {
+            continue;
+        };
+        let Some(at) = insts.iter().skip(1).take(MAX_DISTANCE).position(|next| next.is_glued)
+        else {
+            continue;
+        };
+        let earlier = &function.blocks[from].insts;
+        let earlier = &earlier[earlier.len().saturating_sub(MAX_DISTANCE)..];
+        let before = SmallVec::<[Inst; 2 * MAX_DISTANCE]>::from_iter(
+            earlier.iter().chain(&insts[..at]).copied(),
+        );
+        if let Some(first) = earlier_test(function, cpu, &before, &insts[at])
+            && first < earlier.len()
+            && !function.is_measured(cpu, insts)
+            && !is_branch_that_can_shrink(function, cpu, &earlier[first..])
         {
-            needless.push(block);
+            needless.push((block, at));
         }
     }
-    for block in needless {
-        function.blocks[block].insts.remove(0);
-        function.blocks[block].insts[0].is_glued = false;
+    for (block, at) in needless {
+        function.blocks[block].insts.remove(at);
+        function.blocks[block].insts[at].is_glued = false;
     }
 }
 

@@ -73,6 +73,7 @@ impl Rebuild<'_> {
             {
                 self.new.with(Op::Add, base, i64::from(at) + i64::from(offset))
             }
+            (Op::Add, _) if let Some(sum) = self.with_constant_last(id) => sum,
             _ if self.new.cpu.branches_to_select
                 && let Some(chosen) = self.within_selection(id) =>
             {
@@ -87,6 +88,27 @@ impl Rebuild<'_> {
             }
         };
         smallvec![single]
+    }
+
+    /// `(x + c) + y` as `(x + y) + c`. Unrolled code can then share `x + y`, and an address can take
+    /// `c`. If `x + c` is from another block, it may be free within a loop.
+    fn with_constant_last(&mut self, id: NodeId) -> Option<NodeId> {
+        let (old, &[left, right]) = (self.old, self.old.operands(id)) else { return None };
+        [(left, right), (right, left)].into_iter().find_map(|(inner, other)| {
+            let is_sum = matches!(old.op(inner), Op::Add)
+                || old.op(inner) == Op::Or && old[inner].flags.has(Flags::DISJOINT);
+            let (value, constant) = old.with_constant(inner, old.op(inner)).filter(|_| is_sum)?;
+            let is_local = old.blocks[self.block].range.contains(&(inner.as_u32() as usize));
+            (is_local
+                && self.uses[inner] == 1
+                && !old[other].floating
+                && !old[inner].floating
+                && old.ty(id).is_int())
+            .then_some(())?;
+            let [value, other] = [value, other].map(|own| self.single(own));
+            let sum = self.new.binary(Op::Add, value, other);
+            Some(self.new.with(Op::Add, sum, constant))
+        })
     }
 
     fn expand_call(&mut self, id: NodeId) -> Nodes {

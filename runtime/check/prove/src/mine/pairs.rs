@@ -21,6 +21,14 @@ pub(super) struct Pair {
     pub(super) share: f64,
 }
 
+impl Pair {
+    /// Whether the second does nothing but set flags, which are then what matters.
+    pub(super) fn is_test(&self, tables: &'static Tables) -> bool {
+        !tables[self.codes[1].id].may_store
+            && registers(tables, &self.codes[1], Role::writes).is_empty()
+    }
+}
+
 /// An operand that is no alternative, with what the description says of it.
 pub(super) type Leaf<'a> = (&'a Arg, &'static OperandSpec);
 
@@ -114,7 +122,8 @@ fn partner(
             later[place + 1..].iter().take(LOOK_AHEAD).filter(|own| has(&own.0, reg, |_| true));
         has(&later[place].0, reg, Role::reads)
             && (has(&later[place].0, reg, Role::writes)
-                || uses.next().is_none_or(|own| !has(&own.0, reg, Role::reads)))
+                // What is stepped is likely to be wanted in the next round of a loop.
+                || !has(uses.next().map_or(first, |own| &own.0), reg, Role::reads))
     };
     Some((
         place,

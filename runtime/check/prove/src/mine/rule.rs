@@ -178,7 +178,8 @@ pub(super) fn rules(tables: &'static Tables, pair: &Pair, new: &Code) -> Vec<Pee
             }),
         };
         for rule in [rule, Peephole { spoils_flags: true, ..rule }] {
-            all.extend((!all.contains(&rule)).then_some(rule));
+            let is_useless = rule.spoils_flags && pair.is_test(tables);
+            all.extend((!is_useless && !all.contains(&rule)).then_some(rule));
         }
     }
     all

@@ -116,11 +116,9 @@ pub(super) fn is_flags(tables: &Tables, reg: Reg) -> bool {
     !members.any(|&member| tables[member].units.iter().any(|unit| tables[reg].units.contains(unit)))
 }
 
-/// Flags count only if the pair does nothing but set them.
-fn compared_cells(tables: &Tables, pair: &Pair, written: &[Reg]) -> Vec<usize> {
-    let forms = pair.codes.each_ref().map(|code| &tables[code.id]);
-    let is_test = written.is_empty() && !forms.iter().any(|own| own.may_store);
-    let flags = forms.iter().flat_map(|own| own.form.defs).filter(|_| is_test);
+/// Flags count only if the pair ends in a test.
+fn compared_cells(tables: &'static Tables, pair: &Pair, written: &[Reg]) -> Vec<usize> {
+    let flags = tables[pair.codes[1].id].form.defs.iter().filter(|_| pair.is_test(tables));
     let spans = written.iter().chain(flags).flat_map(|&reg| tables[reg].spans);
     distinct(spans.map(|span| usize::from(span.cell)).collect())
 }
