@@ -43,7 +43,7 @@ choose() {
 
 # Writes in.ll for a C file.
 front_end() {
-    clang-22 --target="$triple" "${cflags[@]}" -S -emit-llvm "$1" -o in.ll
+    clang-22 --target="$triple" "${cflags[@]}" "${@:2}" -S -emit-llvm "$1" -o in.ll
 }
 
 # Prints how many instructions a command runs under QEMU, or packets where `}` ends them. Its output goes
