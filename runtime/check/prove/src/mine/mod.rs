@@ -48,8 +48,10 @@ pub fn mine(
         .map_init(fresh, |state, pair| {
             let each = search::replacements(state, pair).into_iter();
             each.flat_map(|new| {
-                let example =
-                    [pairs::text(tables, &pair.codes), pairs::text(tables, &[new.clone()])];
+                let example = [
+                    pairs::text(tables, &pair.codes),
+                    pairs::text(tables, std::slice::from_ref(&new)),
+                ];
                 rule::rules(tables, pair, &new)
                     .into_iter()
                     .map(move |rule| Guess { rule, example: example.clone() })
