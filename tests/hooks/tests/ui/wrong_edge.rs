@@ -7,7 +7,7 @@ mod graph {
     pub type BlockId = u32;
 }
 
-#[path = "../../../../runtime/backend/src/machine/edge.rs"]
+#[path = "../../../../runtime/backend/machine/src/edge.rs"]
 mod edge;
 
 fn main() {
