@@ -11,7 +11,7 @@ use tdc_tables::{DECODED_BYTES, Decoder, Instruction, InstructionId, Layout, Pre
 use crate::description::keep;
 
 /// Trying this many instructions costs less than narrowing them down.
-const LEAF_SIZE: usize = 3;
+const LEAF_SIZE: usize = 8;
 
 /// The fixed bits among an instruction's first bytes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
