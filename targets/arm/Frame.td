@@ -51,8 +51,8 @@ class ByHalves<Instruction access> {
 foreach put = [VSTRD, t2VSTRD] in def : Spill<ByHalves<put>.Steps>;
 foreach get = [VLDRD, t2VLDRD] in def : Reload<ByHalves<get>.Steps>;
 
-foreach push = [PUSH, VPUSH, t2PUSH, t2VPUSH] in def : Push<(push $regs)>;
-foreach pop = [POP, VPOP, t2POP, t2VPOP] in def : Pop<(pop $regs)>;
+foreach push = [PUSH, VPUSH, t2PUSH, tPUSH, t2VPUSH] in def : Push<(push $regs)>;
+foreach pop = [POP, VPOP, t2POP, tPOP, t2VPOP] in def : Pop<(pop $regs)>;
 foreach isa = Repertoires in {
   def : Push<(isa.Store $regs, isa.Pushing)>;
   def : Pop<(isa.Load $regs, isa.Popping)>;

@@ -64,8 +64,6 @@ let Predicates = Thumb1 in {
   def : Peephole<(seq (t1POP $regs), (tRET)), (tPOPonlyPC), [(seteq $regs, LinkBit)]>;
   def : Peephole<(seq (t1POP $regs), (tRET)), (tPOPreturn others), [(and $regs, LinkBit)]>;
 
-  def : Push<(tPUSH $regs)>;
-  def : Pop<(tPOP $regs)>;
   def : Pop<(t1POP $regs)>;
 
   // Only inline assembly and `setjmp` make it necessary to save the high registers.

@@ -167,15 +167,15 @@ fn variables_are_reached_from_one_address() {
 
 #[test]
 fn one_comparison_serves_two_blocks() {
-    let ir = "declare void @g()
-        define i32 @f(i32 %a, i32 %b, ptr %p) {
+    let ir = "@p = external dso_local global i32
+        define i32 @f(i32 %a, i32 %b) {
               %same = icmp eq i32 %a, %b
               br i1 %same, label %equal, label %other
         other: %less = icmp slt i32 %a, %b
               br i1 %less, label %below, label %above
         equal: ret i32 0
-        below: store volatile i32 1, ptr %p  ret i32 1
-        above: store volatile i32 2, ptr %p  ret i32 2
+        below: store volatile i32 1, ptr @p  ret i32 1
+        above: store volatile i32 2, ptr @p  ret i32 2
         }";
     for machine in [AARCH64, M68040, X86_64] {
         assert_eq!(count(&code(&machine, ir), "cmp"), 1, "{}", machine.triple);

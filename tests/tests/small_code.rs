@@ -10,14 +10,14 @@ fn repetitive(attribute: &str) -> String {
     let (mut text, mut calls, mut value) = (String::new(), String::new(), 5u32);
     for n in 0..8 {
         text += &format!(
-            "define i32 @f{n}(i32 %p) noinline {attribute} {{
+            "define i32 @step{n}(i32 %p) noinline {attribute} {{
               %x = add i32 %p, {n}
               %a = mul i32 %x, %x  %b = xor i32 %a, 77  %c = lshr i32 %b, 3  %d = add i32 %c, %b
               %e = mul i32 %d, %d  %f = xor i32 %e, 55  %g = lshr i32 %f, 7  %h = sub i32 %f, %g
               ret i32 %h
             }}\n"
         );
-        calls += &format!("%v{} = call i32 @f{n}(i32 %v{n})\n", n + 1);
+        calls += &format!("%v{} = call i32 @step{n}(i32 %v{n})\n", n + 1);
         let b = value.wrapping_add(n).wrapping_pow(2) ^ 77;
         let f = b.wrapping_add(b >> 3).wrapping_pow(2) ^ 55;
         value = f - (f >> 7);
@@ -68,9 +68,34 @@ fn an_option_does_what_the_attribute_does() {
 #[test]
 fn each_goal_gives_smaller_code_than_the_one_before() {
     for machine in [AARCH64, THUMB2, M68040] {
-        let ir = ir(&machine, "stress/structs", "-O2");
-        let sizes =
-            [Goal::Speed, Goal::Size, Goal::LeastSize].map(|goal| code_size(&machine, &ir, goal));
+        let programs = ["bitfields", "branches", "calls", "int64", "structs", "varargs"]
+            .map(|name| ir(&machine, &format!("stress/{name}"), "-O2"));
+        let sizes = [Goal::Speed, Goal::Size, Goal::LeastSize]
+            .map(|goal| programs.iter().map(|ir| code_size(&machine, ir, goal)).sum::<usize>());
         assert!(sizes.is_sorted_by(|a, b| a > b), "{}: {sizes:?}", machine.triple);
+    }
+}
+
+#[test]
+fn a_struct_of_any_size_is_passed_whole() {
+    let bytes = String::from_iter((1..=80).map(|byte| format!("\\{byte:02x}")));
+    let mut ir = format!("@bytes = constant [80 x i8] c\"{bytes}\", align 8\n");
+    let mut main = "define i32 @main() minsize { %sum0 = add i32 0, 0\n".to_owned();
+    for size in 1..=80 {
+        let passed = format!("ptr byval([{size} x i8]) align 8");
+        ir += &format!(
+            "define i32 @take{size}({passed} %p) noinline minsize {{
+              %differs = call i32 @memcmp(ptr %p, ptr @bytes, i64 {size})  ret i32 %differs }}\n"
+        );
+        main += &format!(
+            "%own{size} = call i32 @take{size}({passed} @bytes)
+             %sum{size} = or i32 %sum{}, %own{size}\n",
+            size - 1
+        );
+    }
+    ir += &format!("{main} ret i32 %sum80 }}\ndeclare i32 @memcmp(ptr, ptr, i64)");
+    X86_64.expect_success(&ir);
+    for machine in [THUMB2, M68040] {
+        machine.expect_success(&ir.replace("i64", "i32"));
     }
 }

@@ -55,9 +55,10 @@ let IsForWide = true in {
   def : Simplify<(sdiv $x, imm:$c), (sra Biased, (cttz $c)), IsPower # [(setgt $c, 2)]>;
   def : Simplify<(srem $x, imm:$c), (sub $x, (and Biased, (ineg $c))), IsPower # [(setgt $c, 2)]>;
 
-  def : Simplify<(sdiv $x, imm:$c), (ineg (sdiv $x, (ineg $c))),
-                   [(setlt $c, -1), (seteq (ctpop (ineg $c)), 1), (setlt (cttz $c), (umin TopBit, 63))]>;
-    foreach op = [and, or] in def : Simplify<(op $x, $x), (node $x)>;
+  def : Simplify<(sdiv $x, imm:$c), (ineg (sra Biased, (cttz $c))),
+                 [(setlt $c, -1), (seteq (ctpop (ineg $c)), 1), (setlt (cttz $c), (umin TopBit, 63))]>;
+
+  foreach op = [and, or] in def : Simplify<(op $x, $x), (node $x)>;
   foreach op = [sub, xor] in def : Simplify<(op $x, $x), (node 0)>;
   foreach op = [seteq, setle, setge, setule, setuge] in def : Simplify<(op $x, $x), (node 1)>;
   foreach op = [setne, setlt, setgt, setult, setugt] in def : Simplify<(op $x, $x), (node 0)>;

@@ -133,8 +133,8 @@ impl Builder<'_> {
         mut size: u32,
         mut access: Access,
     ) {
-        if !self.is_short(size.into(), access) {
-            let stride = 4 * self.pieces(0, self.cpu.word.bytes(), access)[0].1.ty.bytes();
+        let stride = 4 * self.pieces(0, self.cpu.word.bytes(), access)[0].1.ty.bytes();
+        if !self.is_short(size.into(), access) && size >= 2 * stride {
             let end = self.with(Op::Add, from, (size / stride * stride).into());
             let body = self.new_block(&[self.pointer; 2]);
             self.jump(Exit::new(body, &[to, from]));

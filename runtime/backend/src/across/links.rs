@@ -7,6 +7,7 @@ use tdc_cpu::objects::Objects;
 use tdc_ir::{Builder, Data, Op, Site, Symbol, Ty};
 use tdc_tables::Reg;
 
+use crate::optimise::peephole::shorten;
 use crate::select::select;
 use tdc_machine::{Function, Inst, Opcode, Operand};
 
@@ -39,7 +40,10 @@ impl Link {
             Op::TailCall => build.end(op, &[callee], site),
             _ => build.end(op, &[], site),
         }
-        let code = select(&mut build.dag, objects, cpu, None).ok()?;
+        let mut code = select(&mut build.dag, objects, cpu, None).ok()?;
+        if op == Op::Return {
+            shorten(&mut code, cpu);
+        }
         let [inst] = code.blocks.values().next()?.insts[..] else { return None };
         if cpu.tables[inst.real()?].is_pseudo
             || code.registers(&inst).any(|own| own.phys().is_none())
