@@ -62,6 +62,7 @@ pub(crate) fn generate(tables: &Tables) -> String {
         permutations: &[Permutation] = " The instructions that only move the bytes of vectors.",
         recipes: &[Recipe] = " Copies, spills and frame code.",
         peepholes: &[Peephole] = " Rewrites of neighbouring instructions.",
+        index: Index = " Where to find things in the other tables.",
         sources: &[(&str, &str)] = " The description itself, for the pages that quote it.",
     }
     let hooks = tables.complex_patterns.iter().map(hook);

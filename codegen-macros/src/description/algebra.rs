@@ -43,6 +43,7 @@ impl<'a> Description<'a> {
                 place: 0,
                 op,
                 operands,
+                heads: [0, 1].map(|index| head(operands.get(index)?)),
                 names: count,
                 constants,
                 facts: keep(facts.collect::<Checked<_>>()?),
@@ -83,5 +84,15 @@ fn is_arithmetic(pattern: &Match, constants: &mut u8) -> bool {
         }
         Match::Any { .. } | Match::Same(_) | Match::Constant { .. } => true,
         _ => false,
+    }
+}
+
+/// The operation that a node must have to match.
+fn head(pattern: &Match) -> Option<Op> {
+    match *pattern {
+        Match::Constant { .. } => Some(Op::Const),
+        Match::Node { op, .. } => Some(op),
+        Match::Named { shape, .. } => head(shape),
+        _ => None,
     }
 }

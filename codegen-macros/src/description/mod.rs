@@ -222,11 +222,13 @@ fn build<'a>(
         conventions: keep(d.sound("CallingConv", Description::convention)),
         frame,
         other_frames,
+        index: Index::NONE,
         sources: keep(Vec::from_iter(
             (records.sources().texts().into_iter())
                 .map(|(path, text)| (d.file_names[path], keep_str(text))),
         )),
     };
+    tables.index = Index::of(&tables);
     let suspect = d.lint(&tables);
     objects::add_offset_relocation(&mut tables);
     if d.mistakes.borrow().is_empty() {

@@ -147,7 +147,8 @@ impl Tables {
     /// that lacks those then has no predicated instructions.
     pub fn needs_announcing(&self, features: u64) -> bool {
         let others = !self.features_of_modes();
-        self.instructions.iter().filter(|own| !own.announces.is_empty()).any(|own| {
+        let unusual = self.index.unusual.iter().map(|&id| &self[id]);
+        unusual.filter(|own| !own.announces.is_empty()).any(|own| {
             let Requires { all, none } = own.form.requires;
             Requires { all: all & !others, none: none & !others }.holds(features)
         })

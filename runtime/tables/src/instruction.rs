@@ -397,6 +397,11 @@ impl Encoding {
 
 impl Field {
     fn place(&self, field: u128) -> u128 {
+        // Shifts of one word are much quicker, and nearly always enough.
+        if self.from.max(self.to) + self.width <= 64 {
+            let run = field as u64 >> self.from & u64::MAX >> (64 - self.width);
+            return (run << self.to).into();
+        }
         (field >> self.from & self.mask()) << self.to
     }
 
@@ -426,7 +431,7 @@ impl Form {
 
     /// The operands that the syntax shows, each once. Extensions come in this order.
     pub fn in_syntax_order(&self) -> impl Iterator<Item = usize> {
-        let mut seen = 0u128;
+        let mut seen = 0u64;
         self.syntax.iter().filter_map(move |piece| match *piece {
             Piece::Operand(index) | Piece::UnlessZero(index) | Piece::Part(index, _)
                 if seen >> index & 1 == 0 =>

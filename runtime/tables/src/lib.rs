@@ -49,6 +49,7 @@ mod cpu;
 mod elf;
 mod features;
 mod firmware;
+mod index;
 mod instruction;
 mod pattern;
 mod probe;
@@ -63,6 +64,7 @@ pub use cpu::*;
 pub use elf::*;
 pub use features::*;
 pub use firmware::*;
+pub use index::*;
 pub use instruction::*;
 pub use pattern::*;
 pub use probe::*;
@@ -134,6 +136,7 @@ data! {
         /// Those that take its place for some features. They share its stack pointer, return
         /// address and alignment.
         pub other_frames: &'static [(Requires, Frame)],
+        pub index: Index,
         /// The files that origins name, each with its text. The root is first.
         pub sources: &'static [(&'static str, &'static str)],
     }

@@ -155,6 +155,8 @@ Provide(Op, &'static [u8], &'static Emit),
         pub place: u16,
         pub op: Op,
         pub operands: &'static [Match],
+        /// The operations that its first two operands must have, if any.
+        pub heads: [Option<Op>; 2],
         pub names: u8,
         /// A bit for each name that is a constant.
         pub constants: u8,
@@ -322,6 +324,12 @@ impl Pattern {
     }
 }
 
+impl Peephole {
+    pub fn needs_dead_registers(&self) -> bool {
+        self.drops_result || self.takes_spare || !self.spoils.is_empty()
+    }
+}
+
 impl Match {
     /// The operand type that it gives to `slot`.
     pub fn operand_of(&self, slot: u8) -> Option<OperandId> {
@@ -413,19 +421,14 @@ impl Expr {
             Expr::Apply(Op::Select, [test, yes, no]) => {
                 if test.evaluate(slot)? != 0 { yes } else { no }.evaluate(slot)
             }
-            // Encoding asks for these with each instruction, so they do not go the long way.
-            Expr::Apply(op @ (Op::And | Op::Eq | Op::Ne | Op::Ult), [left, right]) => {
+            // Most have two operands, which are mostly leaves.
+            Expr::Apply(op, [left, right]) => {
                 let value = |own: &Expr| match *own {
                     Expr::Constant(value) => Some(value),
                     Expr::Slot(index) => slot(index),
                     _ => own.evaluate(slot),
                 };
-                let (left, right) = (value(left)?, value(right)?);
-                Some(match op {
-                    Op::And => left & right,
-                    Op::Ult => ((left as u64) < right as u64).into(),
-                    _ => ((left == right) == (op == Op::Eq)).into(),
-                })
+                op.fold_words(value(left)?, value(right)?)
             }
             Expr::Apply(op, operands) => {
                 let mut values = [0; 3];
@@ -447,6 +450,10 @@ impl Emit {
             }
             own => own == operand,
         }
+    }
+
+    pub fn instruction(&self) -> Option<InstructionId> {
+        if let Emit::Instruction(id, _) = *self { Some(id) } else { None }
     }
 
     /// The steps of a sequence that come before its last.

@@ -23,6 +23,7 @@ const MAX_NESTED_OPERANDS: u32 = 256;
 const SURE_DEPTH: u32 = 3;
 /// A pattern's captures are followed by cells for the loads and stores that it matched.
 pub const ACCESS_CELLS: usize = 2;
+const USUAL_CELLS: usize = 5;
 
 #[derive(Default)]
 pub struct Facts {
@@ -84,7 +85,12 @@ pub struct Matcher<'a> {
     /// How many operands are being matched within one another, and how many deep ones have been.
     depth: u32,
     nested: u32,
+    /// The root's last operand with alternatives. Its next pattern often has the same.
+    last_choice: Option<(Question, Option<Found>)>,
 }
+
+/// All that the best alternative depends on.
+type Question = (DecisionId, NodeId, Folding, bool);
 
 impl Capture {
     pub fn node(self) -> Option<NodeId> {
@@ -113,7 +119,8 @@ impl<'a> Matcher<'a> {
         scratch: &'a mut Scratch,
         root: NodeId,
     ) -> Matcher<'a> {
-        Matcher { cpu, dag, facts, scratch, root, keeps_accesses: false, depth: 0, nested: 0 }
+        let (keeps_accesses, last_choice) = (false, None);
+        Matcher { cpu, dag, facts, scratch, root, keeps_accesses, depth: 0, nested: 0, last_choice }
     }
 
     /// The best way to compute the root, preferably in a register of `wanted`.
@@ -157,15 +164,12 @@ impl<'a> Matcher<'a> {
             if !self.cpu.has(self.cpu.tables[id].requires) {
                 continue;
             }
-            let (base, pending) = (self.scratch.captures.len(), self.scratch.pending.len());
+            let pending = self.scratch.pending.len();
             match self.attempt(id, node, folding, wanted) {
                 Some(found) if best.is_none_or(|best| found.score > best.score) => {
                     best = Some(found)
                 }
-                _ => {
-                    self.scratch.captures.truncate(base);
-                    self.scratch.pending.truncate(pending);
-                }
+                _ => self.scratch.pending.truncate(pending),
             }
         }
         best
@@ -175,7 +179,11 @@ impl<'a> Matcher<'a> {
     pub fn begin(&mut self, pattern: PatternId) -> Found {
         let base = self.scratch.captures.len();
         let slots = usize::from(self.cpu.tables[pattern].slots);
-        self.scratch.captures.resize(base + slots + ACCESS_CELLS, Capture::Empty);
+        // A fixed number is quicker to write, and enough for most.
+        self.scratch.captures.extend([Capture::Empty; USUAL_CELLS]);
+        if slots + ACCESS_CELLS > USUAL_CELLS {
+            self.scratch.captures.resize(base + slots + ACCESS_CELLS, Capture::Empty);
+        }
         Found { pattern, base, score: 0 }
     }
 
@@ -194,7 +202,7 @@ impl<'a> Matcher<'a> {
             (own == Ordering::Sequential || own.covers(self.dag[node].ordering())).then_some(())?;
         }
         let gain = self.matches(&pattern.matches, node, folding, found)?;
-        self.guards_hold(pattern, found.base).then(|| Found {
+        (pattern.guards.is_empty() || self.guards_hold(pattern, found.base)).then(|| Found {
             score: gain - self.cpu.cost_of(pattern)
                 + self.register_merit(&pattern.emits, found.base, wanted),
             ..found
@@ -213,7 +221,15 @@ impl<'a> Matcher<'a> {
     }
 
     /// Counts the copies that the result's class and a tied operand are likely to cost.
+    #[inline]
     fn register_merit(&self, emits: &Emit, base: usize, wanted: Option<PoolId>) -> i32 {
+        match emits {
+            Emit::Instruction(..) | Emit::Otherwise(..) => self.merit_of_step(emits, base, wanted),
+            _ => 0,
+        }
+    }
+
+    fn merit_of_step(&self, emits: &Emit, base: usize, wanted: Option<PoolId>) -> i32 {
         let overwriting = |emit: &Emit| match *emit {
             Emit::Slot(slot)
                 if self.scratch.captures[base + usize::from(slot)]
@@ -244,11 +260,10 @@ impl<'a> Matcher<'a> {
 
     #[inline(always)]
     fn class_merit(&self, operand: OperandId, wanted: Option<PoolId>) -> i32 {
+        let Some(wanted) = wanted else { return 0 };
         let OperandKind::Register(class) = self.cpu.tables[operand].kind else { return 0 };
-        let clashes = self.cpu.tables[class]
-            .pool
-            .zip(wanted)
-            .is_some_and(|(own, wanted)| self.cpu.meet(own, wanted).is_none());
+        let clashes =
+            self.cpu.tables[class].pool.is_some_and(|own| self.cpu.meet(own, wanted).is_none());
         if clashes { -INSTRUCTION_COST } else { 0 }
     }
 
@@ -258,6 +273,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// What matching `pattern` at `id` saves, or `None` if it does not match.
+    #[inline(always)]
     pub fn matches(
         &mut self,
         pattern: &Match,
@@ -267,38 +283,70 @@ impl<'a> Matcher<'a> {
     ) -> Option<i32> {
         let node = &self.dag[id];
         match *pattern {
-            Match::Node { types, .. }
-            | Match::Any { types, .. }
-            | Match::Operand { types, .. }
+            Match::Node { op, types, memory, operands } => {
+                (op == node.op && types.contains(node.ty)).then_some(())?;
+                self.matches_node(memory, operands, id, folding, found)
+            }
+            Match::Operand { slot, types, operand } => {
+                types.contains(node.ty).then_some(())?;
+                let (capture, gain) = self.operand(operand, id, folding)?;
+                self.capture(found, slot, capture, gain)
+            }
+            _ => self.matches_other(pattern, id, folding, found),
+        }
+    }
+
+    /// The same, once the operation and the type are known to agree.
+    #[inline(never)]
+    fn matches_node(
+        &mut self,
+        memory: Ty,
+        operands: &[Match],
+        id: NodeId,
+        folding: Folding,
+        found: Found,
+    ) -> Option<i32> {
+        let node = &self.dag[id];
+        if node.op == Op::MoreOperands && operands.len() != node.args().len() {
+            return None;
+        }
+        let (folding, mut gain) = self.fold(id, folding)?;
+        if node.access().is_some() {
+            self.moves(id, memory).then_some(())?;
+            if folding != Folding::Inspect {
+                let cells = found.base + usize::from(self.cpu.tables[found.pattern].slots);
+                *self.scratch.captures[cells..cells + ACCESS_CELLS]
+                    .iter_mut()
+                    .find(|cell| matches!(cell, Capture::Empty))? = Capture::Value(id);
+            }
+        }
+        let inputs = node.args();
+        for (index, operand) in operands.iter().enumerate() {
+            let input = inputs.get(index).copied().unwrap_or(id);
+            gain += self.matches(operand, input, folding, found)?;
+        }
+        Some(gain)
+    }
+
+    /// The rarer kinds of pattern are kept out of the way of the usual ones.
+    #[inline(never)]
+    fn matches_other(
+        &mut self,
+        pattern: &Match,
+        id: NodeId,
+        folding: Folding,
+        found: Found,
+    ) -> Option<i32> {
+        let node = &self.dag[id];
+        match *pattern {
+            Match::Node { .. } | Match::Operand { .. } => self.matches(pattern, id, folding, found),
+            Match::Any { types, .. }
             | Match::Constant { types, .. }
             | Match::Intrinsic { types, .. }
             | Match::Complex { types, .. }
                 if !types.contains(node.ty) =>
             {
                 None
-            }
-            Match::Node { op, .. } if op != node.op => None,
-            Match::Node { op: Op::MoreOperands, operands, .. }
-                if operands.len() != node.args().len() =>
-            {
-                None
-            }
-            Match::Node { memory, operands, .. } => {
-                let (folding, mut gain) = self.fold(id, folding)?;
-                if node.access().is_some() {
-                    self.moves(id, memory).then_some(())?;
-                    if folding != Folding::Inspect {
-                        let cells = found.base + usize::from(self.cpu.tables[found.pattern].slots);
-                        *self.scratch.captures[cells..cells + ACCESS_CELLS]
-                            .iter_mut()
-                            .find(|cell| matches!(cell, Capture::Empty))? = Capture::Value(id);
-                    }
-                }
-                for (index, operand) in operands.iter().enumerate() {
-                    let input = node.args().get(index).copied().unwrap_or(id);
-                    gain += self.matches(operand, input, folding, found)?;
-                }
-                Some(gain)
             }
             Match::Intrinsic { index, operands, .. } => {
                 let op = self.cpu.tables.intrinsics[usize::from(index)].op();
@@ -312,10 +360,6 @@ impl<'a> Matcher<'a> {
                 Some(gain)
             }
             Match::Any { slot, .. } => self.capture(found, slot, Capture::Value(id), 0),
-            Match::Operand { slot, operand, .. } => {
-                let (capture, gain) = self.operand(operand, id, folding)?;
-                self.capture(found, slot, capture, gain)
-            }
             Match::Named { slot, shape } => {
                 self.matches(shape, id, Folding::Inspect, found)?;
                 self.capture(found, slot, Capture::Value(id), if node.floating { SAVED } else { 0 })
@@ -397,11 +441,17 @@ impl<'a> Matcher<'a> {
     }
 
     /// Whether the root's instructions may compute `id` too, and what that saves.
+    #[inline]
     pub fn fold(&self, id: NodeId, folding: Folding) -> Option<(Folding, i32)> {
+        match id == self.root || folding == Folding::Inspect {
+            true => Some((folding, 0)),
+            false => self.fold_operand(id, folding),
+        }
+    }
+
+    fn fold_operand(&self, id: NodeId, folding: Folding) -> Option<(Folding, i32)> {
         let node = &self.dag[id];
-        if id == self.root || folding == Folding::Inspect {
-            return Some((folding, 0));
-        } else if let Data::Expanded(_) = node.data {
+        if let Data::Expanded(_) = node.data {
             return Some((Folding::Shared, SAVED));
         }
         let is_only_use = folding == Folding::Whole && (self.facts.uses[id] == 1 || node.floating);
@@ -500,17 +550,32 @@ impl<'a> Matcher<'a> {
                 && max_offset.is_none_or(|max| offset.unsigned_abs() <= max))
             .then(|| (Capture::Value(id), self.saved_by_holding(id))),
             (OperandKind::Choice { matcher, .. }, _) => {
-                if self.depth >= SURE_DEPTH && self.dag.op(id).shape() == Shape::Int(2) {
-                    self.nested += 1;
-                    (self.nested <= MAX_NESTED_OPERANDS).then_some(())?;
-                }
-                self.depth += 1;
-                let found = self.best(matcher, id, folding, None);
-                self.depth -= 1;
-                found.map(|found| (Capture::Choice(id, found), found.score))
+                let found = self.choose(matcher, id, folding)?;
+                Some((Capture::Choice(id, found), found.score))
             }
             _ => None,
         }
+    }
+
+    /// The best alternative for an operand.
+    fn choose(&mut self, tree: DecisionId, id: NodeId, folding: Folding) -> Option<Found> {
+        let question = (tree, id, folding, self.keeps_accesses);
+        if let Some((asked, answer)) = self.last_choice
+            && asked == question
+        {
+            return answer;
+        } else if self.depth >= SURE_DEPTH && self.dag.op(id).shape() == Shape::Int(2) {
+            self.nested += 1;
+            (self.nested <= MAX_NESTED_OPERANDS).then_some(())?;
+        }
+        self.depth += 1;
+        let found = self.best(tree, id, folding, None);
+        self.depth -= 1;
+        // The nodes that a hook has made go if the root's pattern fails.
+        if self.depth == 0 && self.scratch.pending.is_empty() {
+            self.last_choice = Some((question, found));
+        }
+        found
     }
 }
 

@@ -10,7 +10,11 @@ type Names = [NodeId; MAX_SIMPLIFY_NAMES];
 impl Builder<'_> {
     pub(super) fn by_algebra(&mut self, op: Op, ty: Ty, operands: &[NodeId]) -> Option<NodeId> {
         let cpu = self.cpu;
-        for rule in cpu.simplifications(op) {
+        let heads = [0, 1].map(|index| operands.get(index).map(|&node| self.dag.op(node)));
+        let may_fit = |rule: &&Simplification| {
+            (0..2).all(|index| rule.heads[index].is_none() || rule.heads[index] == heads[index])
+        };
+        for rule in cpu.simplifications(op).iter().filter(may_fit) {
             let mut names = Names::default();
             let mut pairs = rule.operands.iter().zip(operands);
             if pairs.all(|(own, &node)| self.fits(own, node, &mut names))

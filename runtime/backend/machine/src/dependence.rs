@@ -101,18 +101,16 @@ impl Footprint {
                     footprint.writes.push(resource);
                 }
             });
-            footprint.memory = footprint
-                .memory
-                .into_iter()
-                .chain(function.memory(inst).copied())
-                .reduce(Memory::join);
+            if let Some(&own) = function.memory(inst) {
+                footprint.memory = Some(footprint.memory.map_or(own, |earlier| earlier.join(own)));
+            }
         }
         footprint
     }
 }
 
 pub fn dependences(region: &[Footprint]) -> SmallVec<[Dependences; MAX_REGION]> {
-    let (mut history, mut all) = (History::default(), SmallVec::new());
+    let (mut history, mut all, mut accesses) = (History::default(), SmallVec::new(), 0);
     for (index, group) in region.iter().enumerate() {
         let (mut own, bit) = (Dependences::default(), 1 << index);
         for &resource in &group.reads {
@@ -122,18 +120,22 @@ pub fn dependences(region: &[Footprint]) -> SmallVec<[Dependences; MAX_REGION]> 
             own.all |= history.write(resource, index);
         }
         if let Some(memory) = &group.memory {
-            for (earlier, other) in region[..index].iter().enumerate() {
-                own.all |= u64::from(other.memory.is_some_and(|other| memory.conflicts(&other)))
-                    << earlier;
+            for earlier in members(accesses) {
+                if region[earlier].memory.as_ref().is_some_and(|other| memory.conflicts(other)) {
+                    own.all |= 1 << earlier;
+                }
             }
+            accesses |= bit;
         }
         all.push(Dependences { all: (own.all | own.values) & !bit, ..own });
     }
     all
 }
 
-pub fn members(set: u64) -> impl Iterator<Item = usize> {
-    std::iter::successors(Some(set), |set| Some(set & set.wrapping_sub(1)))
-        .take_while(|&set| set != 0)
-        .map(|set| set.trailing_zeros() as usize)
+pub fn members(mut set: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        lowest
+    })
 }

@@ -76,9 +76,11 @@ impl Flow {
                     _ if usual == Some(index) => USUAL_WEIGHT,
                     _ => 1.0,
                 });
-            let weights: SmallVec<[f32; 2]> = weights.collect();
-            let total: f32 = weights.iter().sum();
-            self.chances[block] = weights.iter().map(|weight| weight / total).collect();
+            let mut chances = SmallVec::<[f32; 2]>::new();
+            weights.for_each(|weight| chances.push(weight));
+            let total: f32 = chances.iter().sum();
+            chances.iter_mut().for_each(|chance| *chance /= total);
+            self.chances[block] = chances;
         }
     }
 

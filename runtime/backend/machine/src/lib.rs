@@ -365,6 +365,9 @@ impl Function {
         // A delay slot that has been filled is an instruction of the same packet.
         let slot = inst.real().filter(|_| !inst.is_parallel).map_or(0, |id| tables[id].slot_size());
         let own = inst.real().map_or(0, |id| {
+            if tables[id].layout.is_none() {
+                return tables[id].least_size.into();
+            }
             let given = self.described(cpu, inst).map(|(operand, spec)| match operand {
                 Operand::Reg(own) => (own.phys().zip(tables[spec.ty].kind.class()))
                     .and_then(|(reg, class)| cpu.view(class, reg))
@@ -385,10 +388,17 @@ impl Function {
     }
 
     /// How far `inst` branches, if it does so within its group.
+    #[inline]
     pub fn inner_distance(&self, cpu: &Cpu, inst: &Inst) -> Option<i64> {
-        if !matches!(inst.kind(cpu), Kind::Branch | Kind::Jump) {
+        let is_branch = matches!(inst.kind(cpu), Kind::Branch | Kind::Jump);
+        let names_block = |own: &Operand| matches!(own, Operand::Taken | Operand::Block(_));
+        if !is_branch || self.operands(inst).iter().any(names_block) {
             return None;
         }
+        self.stated_distance(cpu, inst)
+    }
+
+    fn stated_distance(&self, cpu: &Cpu, inst: &Inst) -> Option<i64> {
         self.described(cpu, inst).find_map(|(operand, spec)| {
             match (operand, cpu.tables[spec.ty].kind) {
                 (Operand::Imm(distance), OperandKind::Target(_)) => Some(distance),

@@ -87,10 +87,16 @@ pub(super) fn assign(
         .filter(|&&reg| Some(reg) != saved_anyway);
     let saved_units = saved.flat_map(|&reg| cpu.tables[reg].units);
     saved_units.for_each(|&unit| is_unsaved[usize::from(unit)] = true);
-    let registers = (0..cpu.tables.registers.registers.len() as u16).map(Reg);
-    let is_reserved = registers
-        .map(|reg| cpu.lacks(reg) || reserved.iter().any(|&own| cpu.overlap(own, reg)))
-        .collect();
+    let mut is_kept = vec![false; is_unsaved.len()];
+    for &unit in reserved.iter().flat_map(|&reg| cpu.tables[reg].units) {
+        is_kept[usize::from(unit)] = true;
+    }
+    let mut is_reserved = cpu.is_lacking.clone();
+    if !reserved.is_empty() {
+        for (own, register) in is_reserved.iter_mut().zip(cpu.tables.registers.registers) {
+            *own |= register.units.iter().any(|&unit| is_kept[usize::from(unit)]);
+        }
+    }
     let fixed = framed.map_or(&liveness.fixed, |own| &own.fixed);
     let mut state = Assigner {
         fixed,
@@ -280,7 +286,8 @@ impl Assigner<'_> {
         }
         // Each use of another register may take half an instruction more.
         let free = ready.or(unsaved.filter(|_| is_worth_saving));
-        if free.is_some_and(|reg| !compact.contains(&reg))
+        if !compact.is_empty()
+            && free.is_some_and(|reg| !compact.contains(&reg))
             && self.candidates(piece).any(|reg| compact.contains(&reg))
         {
             let loss = 0.5 * cpu.price(0.0) * piece.uses.len() as f32;
@@ -331,9 +338,10 @@ impl Assigner<'_> {
 
     /// A free register that saves a copy, and needs no saving.
     fn hinted(&self, piece: &Piece) -> Option<Reg> {
-        let mut hints = SmallVec::<[(f32, Reg); 8]>::from_iter(
-            self.latest[piece.variable.index()].map(|reg| (0.0, reg)),
-        );
+        let mut hints = SmallVec::<[(f32, Reg); 8]>::new();
+        if let Some(reg) = self.latest[piece.variable.index()] {
+            hints.push((0.0, reg));
+        }
         for &(price, hint) in &self.liveness.variable(piece.variable).hints {
             let reg = match hint {
                 Hint::Fixed(reg) => Some(reg),

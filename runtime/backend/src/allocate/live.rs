@@ -12,10 +12,6 @@ use super::units::Points;
 use tdc_cpu::Cpu;
 use tdc_machine::{Flow, Function, Inst, Opcode, Resource, VReg, groups};
 
-/// How many blocks the search for exact lives may visit in one function.
-const LEAST_BUDGET: usize = 1 << 18;
-const BUDGET_PER_INSTRUCTION: usize = 16;
-
 pub(super) type Point = u32;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,7 +54,7 @@ pub(super) struct Liveness {
     /// The first point of each block in the flow's order, and then the end of the code.
     pub(super) starts: Vec<Point>,
     /// The place in that order of each block, and of the block of each index.
-    places: SecondaryMap<BlockId, u32>,
+    pub(super) places: SecondaryMap<BlockId, u32>,
     places_by_index: Vec<u32>,
     /// By virtual register. One that was joined to another is empty.
     pub(super) variables: Vec<Variable>,
@@ -107,7 +103,7 @@ impl Liveness {
             .order
             .iter()
             .for_each(|&block| liveness.scan(function, flow, cpu, block, &mut written_at));
-        liveness.extend_over_blocks(flow);
+        super::crossing::extend_over_blocks(&mut liveness, flow);
         liveness
     }
 
@@ -204,93 +200,6 @@ impl Liveness {
         }
         for argument in block.successors.iter().flat_map(|successor| &successor.args) {
             cover(&mut self.variables[argument.index()], whole.from, whole.to);
-        }
-    }
-
-    /// For each place, the last from which control can come back to it or to an earlier one.
-    fn last_returns(&self, flow: &Flow) -> Vec<usize> {
-        let mut last = Vec::with_capacity(flow.graph.order.len());
-        for (place, &block) in flow.graph.order.iter().enumerate() {
-            let sources =
-                flow.graph.predecessors(block).iter().map(|&from| self.places[from] as usize);
-            last.push(sources.fold(place.max(last.last().copied().unwrap_or(0)), usize::max));
-        }
-        for place in (0..last.len()).rev() {
-            last[place] = last[last[place]];
-        }
-        last
-    }
-
-    /// Walks back from each block that uses a register to the one that defines it.
-    ///
-    /// With many registers live across many blocks, that is quadratic. Once the walks have used up
-    /// their budget, a register is instead taken to be live from its definition to the last place that
-    /// can reach a use. That costs some needless moves, and is never wrong.
-    fn extend_over_blocks(&mut self, flow: &Flow) {
-        let mut budget = LEAST_BUDGET + BUDGET_PER_INSTRUCTION * self.places_by_index.len();
-        let mut last_returns = Vec::new();
-        let mut live_in = vec![usize::MAX; self.starts.len()];
-        let mut live_out = vec![usize::MAX; self.starts.len()];
-        let (mut work, mut spans, mut passed) = (Vec::new(), Vec::new(), Vec::new());
-        for index in 0..self.variables.len() {
-            let [defined, ref used @ ..] = self.variables[index].spans[..] else { continue };
-            if used.is_empty() {
-                continue;
-            }
-            let home = self.place_of(defined.from);
-            let last_use = self.place_of(used[used.len() - 1].from);
-            if budget == 0 && last_use > home + BUDGET_PER_INSTRUCTION {
-                if last_returns.is_empty() {
-                    last_returns = self.last_returns(flow);
-                }
-                let to = self.starts[last_returns[last_use] + 1];
-                self.variables[index].spans =
-                    [Span { from: defined.from, to }].into_iter().collect();
-                continue;
-            }
-            work.extend(used.iter().map(|span| self.place_of(span.from)));
-            work.iter().chain([&home]).for_each(|&place| live_in[place] = index);
-            spans.extend_from_slice(&self.variables[index].spans);
-            while let Some(place) = work.pop() {
-                for &predecessor in flow.graph.predecessors(flow.graph.order[place]) {
-                    let place = self.places[predecessor] as usize;
-                    if std::mem::replace(&mut live_out[place], index) != index {
-                        passed.push(place as u32);
-                        work.extend(
-                            (std::mem::replace(&mut live_in[place], index) != index)
-                                .then_some(place),
-                        );
-                    }
-                }
-            }
-            budget = budget.saturating_sub(passed.len());
-            // Most of a long stretch is often live, and then reading it off is quicker than
-            // sorting.
-            let last = passed.iter().copied().max().unwrap_or(0);
-            if last.saturating_sub(home as u32) as usize <= 8 * passed.len() {
-                passed.clear();
-                passed.extend(
-                    (home as u32..=last).filter(|&place| live_out[place as usize] == index),
-                );
-            } else {
-                passed.sort_unstable();
-            }
-            let own = spans.len();
-            for place in passed.drain(..).map(|place| place as usize) {
-                let whole =
-                    Span { from: self.starts[place].max(defined.from), to: self.starts[place + 1] };
-                match spans[own..].last_mut() {
-                    Some(Span { to, .. }) if *to == whole.from => *to = whole.to,
-                    _ => spans.push(whole),
-                }
-            }
-            spans.sort();
-            spans.dedup_by(|next, last| {
-                let joins = next.from <= last.to;
-                last.to = if joins { last.to.max(next.to) } else { last.to };
-                joins
-            });
-            self.variables[index].spans = spans.drain(..).collect();
         }
     }
 }

@@ -10,6 +10,7 @@
 mod assign;
 mod check;
 mod coalesce;
+mod crossing;
 mod framed;
 mod homes;
 mod live;

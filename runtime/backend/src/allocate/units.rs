@@ -68,8 +68,13 @@ impl Points {
         add(last / 64, high);
     }
 
+    #[inline]
     pub(super) fn meets(&self, unit: u16, tests: &[Test]) -> bool {
-        let row = &self.words[self.row * usize::from(unit)..];
+        let start = self.row * usize::from(unit);
+        if let [(word, mask)] = *tests {
+            return self.words[start + word] & mask != 0;
+        }
+        let row = &self.words[start..];
         tests.iter().any(|&(word, mask)| row[word] & mask != 0)
     }
 

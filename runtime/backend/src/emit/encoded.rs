@@ -8,7 +8,7 @@ use tdc_mc::code::{Arg, Code, Encoded, Fixup, Known, Site, arrange, encode, enco
 use tdc_mc::statement::Statement;
 
 use super::align;
-use super::instructions::{Values, Writer};
+use super::instructions::{Lists, Values, Writer};
 use super::notes::Notes;
 use tdc_machine::InlineTable;
 use tdc_machine::{Inst, Opcode, Operand, packets};
@@ -21,6 +21,7 @@ struct Encoder<'a> {
     bytes: Vec<u8>,
     fixups: Vec<Fixup>,
     values: Values,
+    spare: Lists,
     marks: Vec<(usize, Mark)>,
 }
 
@@ -46,6 +47,7 @@ impl Writer<'_> {
             starts: function.block_starts(|block| function.block_size(self.cpu, block)),
             bytes: Vec::with_capacity(function.operands.len()),
             fixups: Vec::new(),
+            spare: Lists::default(),
             values: Values::with_capacity(2 * function.layout.len()),
             marks: Vec::with_capacity(2 * function.layout.len()),
         };
@@ -90,9 +92,10 @@ impl Encoder<'_> {
             self.add(&encode_data(tables, id, &args).map_err(|misfit| misfit.explain(tables))?);
         } else if tables.packets.is_none() {
             for inst in tdc_machine::as_written(tables, packet) {
-                if let Some(code) = writer.code(inst, &mut self.values) {
+                if let Some(code) = writer.code(inst, &mut self.values, &mut self.spare) {
                     site.address += self.instruction(&code, site)?;
                     site.origin = site.address;
+                    self.spare.take_back(code.args);
                 }
                 if let Some(table) = writer.function.inline_table(writer.cpu, inst) {
                     self.table(&table, site.address);

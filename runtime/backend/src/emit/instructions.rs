@@ -23,6 +23,23 @@ pub(super) struct Writer<'a> {
 /// Symbols and blocks, which an `Arg::Value` indexes.
 pub(super) type Values = Vec<Operand>;
 
+/// Empty lists of arguments, kept so that an instruction need not allocate its own.
+#[derive(Default)]
+pub(super) struct Lists(Vec<Vec<Arg>>);
+
+impl Lists {
+    pub(super) fn take_back(&mut self, mut args: Vec<Arg>) {
+        while let Some(arg) = args.pop() {
+            if let Arg::Alternative(_, inner) = arg
+                && !inner.is_empty()
+            {
+                self.take_back(inner);
+            }
+        }
+        self.0.push(args);
+    }
+}
+
 impl Writer<'_> {
     /// A branch within a group gets a label, which stays right if the assembler picks other
     /// encodings.
@@ -133,19 +150,18 @@ impl Writer<'_> {
         else {
             return None;
         };
-        Some(Arg::Alternative(
-            *id,
-            self.args(&self.cpu.tables[*id].form, &mut operands.iter(), values),
-        ))
+        let (form, spare) = (&self.cpu.tables[*id].form, &mut Lists::default());
+        Some(Arg::Alternative(*id, self.args(form, &mut operands.iter(), values, spare)))
     }
 
     pub(super) fn codes(&self, packet: &[Inst], values: &mut Values) -> SmallVec<[Code; 4]> {
-        as_written(self.cpu.tables, packet).filter_map(|inst| self.code(inst, values)).collect()
+        let code = |inst| self.code(inst, values, &mut Lists::default());
+        as_written(self.cpu.tables, packet).filter_map(code).collect()
     }
 
-    pub(super) fn code(&self, inst: &Inst, values: &mut Values) -> Option<Code> {
+    pub(super) fn code(&self, inst: &Inst, values: &mut Values, spare: &mut Lists) -> Option<Code> {
         let (id, mut operands) = (inst.real()?, self.function.operands(inst).iter());
-        Some(Code::new(id, self.args(&self.cpu.tables[id].form, &mut operands, values)))
+        Some(Code::new(id, self.args(&self.cpu.tables[id].form, &mut operands, values, spare)))
     }
 
     fn args(
@@ -153,33 +169,32 @@ impl Writer<'_> {
         form: &Form,
         operands: &mut std::slice::Iter<Operand>,
         values: &mut Values,
+        spare: &mut Lists,
     ) -> Vec<Arg> {
-        let tables = self.cpu.tables;
-        let arg =
-            |spec: &tdc_tables::OperandSpec| match (tables[spec.ty].kind, operands.next().copied())
-            {
-                (OperandKind::Register(class), Some(Operand::Reg(register))) => {
+        let (tables, mut args) = (self.cpu.tables, spare.0.pop().unwrap_or_default());
+        for spec in form.operands {
+            args.push(match operands.next() {
+                Some(Operand::Reg(register))
+                    if let OperandKind::Register(class) = tables[spec.ty].kind =>
+                {
                     let view = register.phys().and_then(|reg| self.cpu.view(class, reg));
                     Arg::Register(view.expect("an operand is in a register of its class"))
                 }
-                (_, Some(Operand::Registers(set))) => Arg::Registers(set),
-                (_, Some(Operand::Imm(number))) => Arg::Number(number),
-                (_, Some(Operand::Alternative(id))) => {
-                    let form = &tables[id].form;
-                    let is_bare = form.operands.is_empty();
-                    Arg::Alternative(
-                        id,
-                        if is_bare { Vec::new() } else { self.args(form, operands, values) },
-                    )
+                Some(&Operand::Registers(set)) => Arg::Registers(set),
+                Some(&Operand::Imm(number)) => Arg::Number(number),
+                Some(&Operand::Alternative(id)) if tables[id].form.operands.is_empty() => {
+                    Arg::Alternative(id, Vec::new())
                 }
-                (_, Some(value @ (Operand::Symbol(..) | Operand::Block(_)))) => {
+                Some(&Operand::Alternative(id)) => {
+                    Arg::Alternative(id, self.args(&tables[id].form, operands, values, spare))
+                }
+                Some(&value @ (Operand::Symbol(..) | Operand::Block(_))) => {
                     values.push(value);
                     Arg::Value(values.len() as u32 - 1)
                 }
-                (_, other) => unreachable!("{other:?} is left in `{}`", form.name),
-            };
-        let mut args = Vec::with_capacity(form.operands.len());
-        form.operands.iter().map(arg).for_each(|arg| args.push(arg));
+                other => unreachable!("{other:?} is left in `{}`", form.name),
+            });
+        }
         args
     }
 }

@@ -13,7 +13,7 @@ use super::packetise::{can_forward, can_join};
 use tdc_machine::{Function, Inst, Resource, packets};
 
 pub(crate) fn forward_branches(function: &mut Function, cpu: &Cpu) {
-    let has_rules = cpu.tables.peepholes.iter().any(|rule| rule.occasion == Occasion::Forwarding);
+    let has_rules = cpu.tables.has_peepholes(Occasion::Forwarding);
     if cpu.tables.packets.is_none() || !has_rules || function.has_assembly() {
         return;
     }

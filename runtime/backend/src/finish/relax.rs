@@ -21,7 +21,7 @@ pub(crate) fn relax(function: &mut Function, objects: &Objects, cpu: &Cpu) -> Re
         && objects.attributes.patch_prefix == 0
         && cpu.tables.packets.is_none()
         && !cpu.tables[cpu.jump].has_delay_slot
-        && cpu.tables.peepholes.iter().all(|rule| rule.occasion != Branching);
+        && !cpu.tables.has_peepholes(Branching);
     let mut sizes = table::<BlockId, i64>(function.blocks.len());
     function.layout.iter().for_each(|&block| sizes[block] = function.block_size(cpu, block));
     // No two places are ever further apart than with every branch at its longest.

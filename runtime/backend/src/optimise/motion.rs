@@ -139,8 +139,9 @@ impl Hoister<'_> {
             self.values[result].replacement = Some(source);
             return true;
         }
-        let sources = function.registers(&inst).skip(1).filter_map(RegOperand::virt);
-        let sources: SmallVec<[Value; 4]> = sources.map(|virt| self.values[virt]).collect();
+        let names = function.registers(&inst).skip(1).filter_map(RegOperand::virt);
+        let mut sources = SmallVec::<[Value; 4]>::new();
+        names.for_each(|virt| sources.push(self.values[virt]));
         let is_constant = sources.iter().all(|source| source.is_constant);
         let can_be_in = |home: BlockId| {
             sources.iter().all(|source| {

@@ -25,8 +25,7 @@ const MAX_REWRITES_AT_ONE_PLACE: usize = 4;
 
 /// Applies the general rules, some of which need to know which registers are dead.
 pub(crate) fn join(function: &mut Function, objects: &Objects, flow: &Flow, cpu: &Cpu) {
-    let rules = cpu.tables.peepholes;
-    let live = (rules.iter().any(needs_dead_registers))
+    let live = (cpu.tables.index.needs_dead_registers)
         .then(|| Liveness::new(function, flow, cpu, objects.convention));
     let spares = spares(function, objects, cpu);
     let (mut after, mut has_inner) = (Vec::new(), SecondaryMap::<LoopId, bool>::new());
@@ -47,20 +46,16 @@ pub(crate) fn join(function: &mut Function, objects: &Objects, flow: &Flow, cpu:
 }
 
 pub(crate) fn shorten(function: &mut Function, cpu: &Cpu) {
-    if cpu.tables.peepholes.iter().any(|rule| rule.occasion == Occasion::Shortening) {
+    if cpu.tables.has_peepholes(Occasion::Shortening) {
         for block in function.blocks.keys() {
             rewrite_block(function, cpu, block, Occasion::Shortening, &[], &[]);
         }
     }
 }
 
-fn needs_dead_registers(rule: &Peephole) -> bool {
-    rule.drops_result || rule.takes_spare || !rule.spoils.is_empty()
-}
-
 /// The registers that the function may overwrite without saving any more.
 fn spares(function: &Function, objects: &Objects, cpu: &Cpu) -> Vec<Reg> {
-    if !cpu.tables.peepholes.iter().any(|rule| rule.takes_spare) {
+    if !cpu.tables.index.takes_spares {
         return Vec::new();
     }
     let is_spare = |reg: &Reg| {
@@ -105,8 +100,14 @@ fn rewrite_block(
             }
             for _ in 0..MAX_REWRITES_AT_ONE_PLACE {
                 let Some(last) = out.last().and_then(Inst::real) else { break };
-                let mut rules =
-                    cpu.peepholes(last, occasion).filter(|rule| ends_group || !rule.spoils_flags);
+                if cpu.tables.index.endings[last.index()].is_empty() {
+                    break;
+                }
+                let earlier =
+                    out.iter().rev().skip(1).take(MAX_GAP + cpu.tables.index.longest_peephole);
+                let mut rules = cpu
+                    .peepholes_after(earlier.filter_map(Inst::real).collect(), last, occasion)
+                    .filter(|rule| ends_group || !rule.spoils_flags);
                 if !rules.any(|rule| apply(function, cpu, rule, &mut out, &place)) {
                     break;
                 }
@@ -151,7 +152,7 @@ fn apply(
             groups(&out[first + 1..rest]).all(|group| commute(function, cpu, mover, group))
         };
         // What is dead here may be live further up.
-        let may_rise = place.ends_group && !needs_dead_registers(rule);
+        let may_rise = place.ends_group && !rule.needs_dead_registers();
         if old.len() == 2 && may_rise && may_cross(&old[1]) {
             out.truncate(rest);
             out.splice(first..=first, new);

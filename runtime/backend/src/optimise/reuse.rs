@@ -38,7 +38,7 @@ pub(crate) fn reuse_registers(function: &mut Function, flow: &Flow, cpu: &Cpu) {
                         [Operand::physical(to, Role::Def), Operand::physical(from, Role::Use)];
                     out.push(function.inst(Opcode::Copy, &operands).located(group[0].location));
                 }
-                _ => out.extend_from_slice(group),
+                _ => group.iter().for_each(|&inst| out.push(inst)),
             }
             group.iter().for_each(|inst| forget(function, cpu, &mut known, inst));
             let stored = match (group[0].opcode, function.operands(&group[0])) {
@@ -48,8 +48,12 @@ pub(crate) fn reuse_registers(function: &mut Function, flow: &Flow, cpu: &Cpu) {
                 }
                 _ => None,
             };
-            known.extend(loaded.or(stored));
-            known.drain(..known.len().saturating_sub(MAX_KNOWN));
+            if let Some(new) = loaded.or(stored) {
+                if known.len() == MAX_KNOWN {
+                    known.remove(0);
+                }
+                known.push(new);
+            }
         }
         insts.clear();
         insts.append(&mut out);
@@ -66,7 +70,11 @@ pub(crate) fn reuse_registers(function: &mut Function, flow: &Flow, cpu: &Cpu) {
 
 /// The register that `group` fills without reading any, and with what.
 fn loaded(function: &Function, cpu: &Cpu, group: &[Inst]) -> Option<(Reg, Content)> {
-    let to = function.registers(&group[0]).next()?.phys()?;
+    let mut registers = function.registers(&group[0]);
+    let to = registers.next()?.phys()?;
+    if registers.any(|other| other.phys().is_some_and(|reg| cpu.tables[reg].constant.is_none())) {
+        return None;
+    }
     match (group[0].opcode, function.operands(&group[0])) {
         (Opcode::Reload, &[_, Operand::Slot(slot)]) => Some((to, Content::Slot(slot))),
         (Opcode::Real(_) | Opcode::FrameAddress, _) => {

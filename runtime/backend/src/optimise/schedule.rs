@@ -3,6 +3,8 @@
 //! It runs before allocation, where there are no false dependences. To keep register pressure near
 //! that of the source order, it looks only a few instructions ahead.
 
+use std::cmp::Reverse;
+
 use cranelift_entity::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
 use tdc_ir::graph::BlockId;
@@ -30,6 +32,9 @@ pub(crate) fn schedule(function: &mut Function, cpu: &Cpu) {
     let scheduler = Scheduler { cpu, lookahead: (registers / REGISTERS_PER_LOOKAHEAD).max(2) };
     let (mut footprints, mut scheduled) = (Vec::new(), Vec::new());
     for block in function.blocks.keys() {
+        if function.blocks[block].insts.len() < 2 {
+            continue;
+        }
         delay_steps(function, cpu, block, &becomes);
         let insts = &function.blocks[block].insts;
         let (body, terminator) = insts.split_at(function.terminator_start(cpu, insts));
@@ -180,38 +185,36 @@ impl Scheduler<'_> {
             });
         }
         let mut pipeline = Pipeline::new(model);
+        // The second of a pair may come from further on.
+        let beyond = if self.cpu.tables.tuning.pairs_loads { 2 * self.lookahead } else { 0 };
         let (mut done, mut finished_at, mut last) = (0u64, [0u32; MAX_REGION], None::<usize>);
         for _ in 0..region.len() {
             let pairs = |index: usize| {
                 last.is_some_and(|last| are_neighbours(&footprints[last], &footprints[index]))
             };
             let horizon = done.trailing_ones() as usize + self.lookahead;
-            // The second of a pair may come from further on.
-            let waiting = members(!done)
-                .take_while(|&index| {
-                    index
-                        < region.len().min(
-                            horizon
-                                + if self.cpu.tables.tuning.pairs_loads {
-                                    2 * self.lookahead
-                                } else {
-                                    0
-                                },
-                        )
-                })
-                .filter(|&index| index < horizon || pairs(index));
-            let choices = waiting.filter(|&index| needs[index].all & !done == 0).map(|index| {
-                let operands = members(needs[index].values)
-                    .map(|earlier| finished_at[earlier])
-                    .fold(pipeline.cycle, u32::max);
-                let start = self
-                    .timings(region[index])
-                    .take(1)
-                    .fold(operands, |start, timing| start.max(pipeline.units_free_at(timing)));
-                (!pairs(index), start, std::cmp::Reverse(heights[index]), index)
-            });
-            let (_, start, _, index) =
-                choices.min().expect("the first waiting group depends only on earlier ones");
+            let end = region.len().min(horizon + beyond);
+            let mut best = (true, u32::MAX, Reverse(0), 0);
+            for index in members(!done & u64::MAX >> (MAX_REGION - end)) {
+                if needs[index].all & !done != 0 {
+                    continue;
+                }
+                let is_paired = pairs(index);
+                if index >= horizon && !is_paired {
+                    continue;
+                }
+                let finished = members(needs[index].values).map(|earlier| finished_at[earlier]);
+                let mut start = finished.fold(pipeline.cycle, u32::max);
+                // Its units could only make it later still.
+                if (!is_paired, start, Reverse(heights[index]), index) >= best {
+                    continue;
+                } else if let Some(timing) = self.timings(region[index]).next() {
+                    start = start.max(pipeline.units_free_at(timing));
+                }
+                best = best.min((!is_paired, start, Reverse(heights[index]), index));
+            }
+            // The first waiting group depends only on earlier ones, so there is a best.
+            let (_, start, _, index) = best;
             self.timings(region[index])
                 .for_each(|timing| pipeline.issue(timing, start, model.issue_width));
             (done, finished_at[index], last) =
@@ -253,7 +256,7 @@ impl Pipeline {
 
 /// Like accesses to adjacent memory stay together, where a peephole can pair them.
 fn are_neighbours(first: &Footprint, second: &Footprint) -> bool {
-    let Some((first, second)) = first.memory.zip(second.memory) else { return false };
+    let (Some(first), Some(second)) = (&first.memory, &second.memory) else { return false };
     let adjacent = first.place.zip(second.place).is_some_and(|((a, size), (b, other_size))| {
         a.base == b.base && size == other_size && a.offset.abs_diff(b.offset) == u64::from(size)
     });

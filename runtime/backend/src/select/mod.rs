@@ -25,6 +25,9 @@ use tdc_cpu::trace::Choice;
 use tdc_machine::Tracking;
 use tdc_machine::{Block, Function, Inst, Opcode, Operand, RegOperand, Successor, VReg};
 
+/// Room for all that the patterns of most nodes capture.
+const USUAL_CAPTURES: usize = 256;
+
 /// `trace` gets the choice for each node, last node first.
 pub(crate) fn select(
     dag: &mut Dag,
@@ -75,6 +78,7 @@ pub(crate) fn select(
         trace,
     };
     selector.function.operands.reserve(4 * count);
+    selector.scratch.captures.reserve(USUAL_CAPTURES);
     selector.function.pools.reserve(count);
     selector.function.blocks.reserve(3 * selector.dag.blocks.len() / 2);
     selector.function.blocks.extend((0..selector.dag.blocks.len()).map(|_| Block::default()));

@@ -15,6 +15,7 @@ pub fn count_uses(dag: &Dag, graph: &Graph) -> SecondaryMap<NodeId, u32> {
     let (mut latest, mut arguments) =
         (table::<NodeId, u32>(dag.nodes.len()), vec![(NodeId::default(), 0)]);
     arguments.reserve(dag.blocks.len());
+    let nodes = dag.nodes.as_values_slice();
     for block in graph.order.iter().map(|&block| &dag.blocks[block]) {
         for edge in &block.edges {
             for (&param, &argument) in dag.blocks[edge.to].params.iter().zip(&edge.args) {
@@ -24,13 +25,17 @@ pub fn count_uses(dag: &Dag, graph: &Graph) -> SecondaryMap<NodeId, u32> {
                 ));
             }
         }
-        let nodes = block.range.clone().map(|index| NodeId::from_u32(index as u32));
-        work.extend(nodes.filter(|&node| dag[node].has_effect()));
+        for (index, node) in block.range.clone().zip(&nodes[block.range.clone()]) {
+            if !node.floating && node.has_effect() {
+                work.push(NodeId::from_u32(index as u32));
+            }
+        }
     }
     while let Some(id) = work.pop() {
         let mut count = |input: NodeId| {
-            uses[input] += 1;
-            if uses[input] == 1 && !dag[input].has_effect() {
+            let count = &mut uses[input];
+            *count += 1;
+            if *count == 1 && !dag[input].has_effect() {
                 work.push(input);
             }
         };

@@ -53,6 +53,31 @@ impl Op {
             || matches!(self, FpExt | FpTrunc | SIntToFp | UIntToFp | FpToSInt | FpToUInt)
     }
 
+    /// [`fold`](Op::fold) on two operands of 64 bits. Guards ask for that all the time, so the usual
+    /// operations do not go the long way.
+    #[inline]
+    pub fn fold_words(self, a: i64, b: i64) -> Option<i64> {
+        use Op::*;
+        Some(match self {
+            Add => a.wrapping_add(b),
+            Sub => a.wrapping_sub(b),
+            And => a & b,
+            Or => a | b,
+            Xor => a ^ b,
+            Shl if (0..64).contains(&b) => a << b,
+            Srl if (0..64).contains(&b) => (a as u64 >> b) as i64,
+            Sra if (0..64).contains(&b) => a >> b,
+            Eq => (a == b).into(),
+            Ne => (a != b).into(),
+            Lt => (a < b).into(),
+            Le => (a <= b).into(),
+            Gt => (a > b).into(),
+            Ge => (a >= b).into(),
+            Ult => ((a as u64) < b as u64).into(),
+            _ => return self.fold(Ty::Int(64), &[a, b]),
+        })
+    }
+
     /// The result on constant operands of type `ty`, which has at most 64 bits, before it is
     /// wrapped to the result's type. `None` if it is undefined or not an integer operation.
     pub fn fold(self, ty: Ty, operands: &[i64]) -> Option<i64> {
@@ -166,4 +191,15 @@ fn test(op: Op, bits: u32, a: u128, b: u128, carry: bool) -> Option<bool> {
         SMulO => overflows(left.checked_mul(right)),
         _ => return None,
     })
+}
+
+#[test]
+fn the_short_way_to_fold_agrees_with_the_long_way() {
+    let values = [0, 1, 5, 63, 64, -1, -64, i64::MAX, i64::MIN];
+    let binary = |op: &&Op| matches!(op.shape(), Shape::Int(2) | Shape::IntCompare);
+    for &op in Op::ALL.iter().filter(binary) {
+        for (a, b) in values.into_iter().flat_map(|a| values.map(|b| (a, b))) {
+            assert_eq!(op.fold_words(a, b), op.fold(Ty::Int(64), &[a, b]), "{op:?} {a} {b}");
+        }
+    }
 }

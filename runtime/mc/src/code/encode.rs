@@ -1,7 +1,7 @@
 //! Instructions as bytes: prefixes, the instruction's own bits, and extensions in the order of its
 //! syntax. A value either fits its field or is left to a relocation, and is never truncated.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use tdc_tables::*;
 
 use super::{Arg, Code, describe};
@@ -91,7 +91,8 @@ pub fn encode(
     let layout = info.layout.map(|id| &tables[id]);
     let encoder =
         Encoder { producer, code: Some(code), layout, ..Encoder::new(tables, site, known) };
-    encoder.whole(&info.form, &code.args, code.prefix_size(tables))
+    let prefixes = if tables.index.has_prefixes { code.prefix_size(tables) } else { 0 };
+    encoder.whole(&info.form, &code.args, prefixes)
 }
 
 /// The bytes of an entry in a literal pool.
@@ -127,7 +128,10 @@ impl<'a> Encoder<'a> {
         let size = self
             .code
             .map_or(form.bits.size(), |code| code.own_size(self.tables) - usize::from(code.excess));
-        self.out.bytes = smallvec![0; prefixes + size];
+        self.out.bytes = SmallVec::from_buf_and_len([0; 16], (prefixes + size).min(16));
+        if prefixes + size > 16 {
+            self.out.bytes.resize(prefixes + size, 0);
+        }
         let unit = Unit {
             offset: prefixes,
             origin: self.site.origin,
@@ -220,6 +224,11 @@ impl<'a> Encoder<'a> {
         }
         for index in form.in_syntax_order() {
             let (spec, arg) = (&form.operands[index], &args[index]);
+            // Most operands are just the numbers of registers.
+            if let (Arg::Register(reg), None, None) = (arg, self.layout, self.producer) {
+                visit(index as u8, self.tables[*reg].encoding.into());
+                continue;
+            }
             let first_unplaced = self.unplaced.len();
             if let (Some(layout), Arg::Register(reg)) = (self.layout, arg) {
                 layout.note(*reg, &mut self.demands);

@@ -54,15 +54,18 @@ impl Code {
 
     /// Without prefixes and extensions.
     pub fn own_size(&self, tables: &Tables) -> usize {
-        tables.own_size(self.id, self.given(tables)) + usize::from(self.excess)
+        let own = match tables[self.id].layout {
+            Some(_) => tables.own_size(self.id, self.given()),
+            None => tables[self.id].least_size.into(),
+        };
+        own + usize::from(self.excess)
     }
 
     pub fn chunk_sizes(&self, tables: &Tables) -> ChunkSizes {
-        tables.chunk_sizes(self.id, self.given(tables))
+        tables.chunk_sizes(self.id, self.given())
     }
 
-    /// Its operands, if its size depends on them.
-    fn given(&self, tables: &Tables) -> impl Iterator<Item = Given> + use<> {
+    fn given(&self) -> impl Iterator<Item = Given> + use<> {
         fn flatten(args: &[Arg], out: &mut SmallVec<[Given; 12]>) {
             for arg in args {
                 match *arg {
@@ -77,9 +80,7 @@ impl Code {
             }
         }
         let mut given = SmallVec::new();
-        if tables[self.id].layout.is_some() {
-            flatten(&self.args, &mut given);
-        }
+        flatten(&self.args, &mut given);
         given.into_iter()
     }
 

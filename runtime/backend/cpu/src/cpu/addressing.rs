@@ -32,10 +32,8 @@ impl Addressing {
             return Addressing::ABSOLUTE;
         }
         let calls = |leaf: Op| {
-            cpu.patterns().any(|pattern| match pattern.matches {
-                Match::Node {
-                    op: Op::Call, operands: &[Match::Operand { operand, .. }], ..
-                } => {
+            tables.patterns_for(Op::Call, cpu.features).any(|pattern| match pattern.matches {
+                Match::Node { operands: &[Match::Operand { operand, .. }], .. } => {
                     matches!(tables[operand].kind, OperandKind::Symbol { op, .. } if op == leaf)
                 }
                 _ => false,

@@ -31,26 +31,35 @@ pub(super) fn units_of<'a>(tables: &Tables, registers: impl Iterator<Item = &'a 
     has
 }
 
-pub(super) fn peepholes_by_last(tables: &Tables, features: u64) -> Vec<Vec<&'static Peephole>> {
-    let mut peepholes = vec![Vec::new(); tables.instructions.len()];
-    for rule in tables.peepholes.iter().filter(|rule| rule.requires.holds(features)) {
-        if let Some(Emit::Instruction(last, _)) = rule.matches.last() {
-            peepholes[last.index()].push(rule);
-        }
+pub(super) fn named(tables: &Tables, features: u64) -> Vec<TypeSet> {
+    let mut named = vec![TypeSet::NONE; Op::ALL.len()];
+    for &(op, _, types) in tables.index.named.iter().filter(|own| own.1.holds(features)) {
+        named[op as usize].0 |= types.0;
     }
-    peepholes
+    named
 }
 
-pub(super) fn named(patterns: impl Iterator<Item = &'static Pattern>) -> Vec<TypeSet> {
-    fn add(pattern: &Match, named: &mut [TypeSet]) {
-        if let Match::Node { op, types, operands, .. } = *pattern {
-            named[op as usize].0 |= types.0;
-            operands.iter().for_each(|operand| add(operand, named));
+/// The operations that patterns cover whatever their operands are.
+pub(super) struct Legality(Vec<[TypeSet; 32]>);
+
+impl Legality {
+    pub(super) fn new(signatures: impl Iterator<Item = Signature>) -> Legality {
+        let mut all = vec![[TypeSet::NONE; 32]; Op::ALL.len()];
+        for Signature { op, ty, from } in signatures {
+            all[op as usize][Legality::column(from)].0 |= TypeSet::of(ty).0;
         }
+        Legality(all)
     }
-    let mut named = vec![TypeSet::NONE; Op::ALL.len()];
-    patterns.for_each(|pattern| add(&pattern.matches, &mut named));
-    named
+
+    /// Patterns have only the types that have a bit to themselves.
+    fn column(from: Ty) -> usize {
+        TypeSet::of(from).0.trailing_zeros() as usize % 32
+    }
+
+    #[inline]
+    pub(super) fn has(&self, Signature { op, ty, from }: Signature) -> bool {
+        self.0[op as usize][Legality::column(from)].contains(ty)
+    }
 }
 
 /// Each word of a chain takes a register of the class that adds with a carry for each operand that is
@@ -58,7 +67,7 @@ pub(super) fn named(patterns: impl Iterator<Item = &'static Pattern>) -> Vec<Typ
 pub(super) fn carried_words(
     tables: &Tables,
     frame: &Frame,
-    patterns: impl Iterator<Item = &'static Pattern>,
+    features: u64,
     reserved: &[Reg],
 ) -> usize {
     let is_free = |reg: &&Reg| {
@@ -66,10 +75,9 @@ pub(super) fn carried_words(
     };
     // Matching a chain recurses, so it is bounded in any case.
     let mut words = 8;
-    for pattern in patterns {
-        if let Match::Node { op, .. } = pattern.matches
-            && op.shape() == Shape::Carry
-            && let Emit::Sequence([.., Emit::Instruction(id, _)]) = pattern.emits
+    let ops = Op::ALL.iter().filter(|op| op.shape() == Shape::Carry);
+    for pattern in ops.flat_map(|&op| tables.patterns_for(op, features)) {
+        if let Emit::Sequence([.., Emit::Instruction(id, _)]) = pattern.emits
             && let Some(class) =
                 tables[*id].form.operands.first().and_then(|result| tables[result.ty].kind.class())
             && let Some(pool) = tables[class].pool
@@ -136,7 +144,7 @@ pub(super) fn clobbered_units(tables: &Tables, convention: &Convention) -> Vec<u
 
 /// The types that a pattern sign-extends without any instruction.
 pub(super) fn kept_sign_extended(tables: &Tables, features: u64) -> TypeSet {
-    let patterns = tables.patterns.iter().filter(|pattern| pattern.requires.holds(features));
+    let patterns = tables.patterns_for(Op::SExt, features);
     patterns.filter_map(Pattern::extends_sign_freely).flat_map(TypeSet::iter).collect()
 }
 
@@ -202,10 +210,7 @@ pub(super) fn vacated(tables: &Tables, features: u64) -> Vec<Reg> {
 }
 
 /// Whether some pattern chooses between any two integers without a branch.
-pub(super) fn selects_directly(
-    tables: &Tables,
-    patterns: impl Iterator<Item = &'static Pattern>,
-) -> bool {
+pub(super) fn selects_directly(tables: &Tables, features: u64) -> bool {
     fn branches(tables: &Tables, emit: &Emit) -> bool {
         match *emit {
             Emit::Instruction(id, _) => tables[id].kind == Kind::Branch,
@@ -217,8 +222,8 @@ pub(super) fn selects_directly(
         Match::Operand { operand, .. } => tables[operand].kind.class().is_some(),
         other => matches!(other, Match::Any { .. }),
     };
-    patterns.into_iter().any(|own| match own.matches {
-        Match::Node { op: Op::Select, types, operands: [_, values @ ..], .. } => {
+    tables.patterns_for(Op::Select, features).any(|own| match own.matches {
+        Match::Node { types, operands: [_, values @ ..], .. } => {
             types.contains(tables.boolean)
                 && values.iter().all(is_general)
                 && !branches(tables, &own.emits)
@@ -228,12 +233,11 @@ pub(super) fn selects_directly(
 }
 
 pub(super) fn table_jumps(tables: &Tables, features: u64) -> Vec<InstructionId> {
-    let mut all =
-        Vec::from_iter((0..tables.instructions.len() as u16).map(InstructionId).filter(|&id| {
-            tables[id].table.is_some()
-                && tables[id].form.requires.holds(features)
-                && tables.packets.is_none()
-        }));
+    let mut all = Vec::from_iter(tables.index.unusual.iter().copied().filter(|&id| {
+        tables[id].table.is_some()
+            && tables[id].form.requires.holds(features)
+            && tables.packets.is_none()
+    }));
     all.sort_by_key(|&id| tables[id].table);
     // One takes the place of another once registers are allocated.
     let kinds = |id: InstructionId| tables[id].form.operands.iter().map(|spec| spec.ty);

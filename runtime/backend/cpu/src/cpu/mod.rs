@@ -3,7 +3,6 @@
 pub mod addressing;
 mod lookups;
 
-use rustc_hash::FxHashSet;
 use tdc_ir::{Goal, Linking, Prototype};
 use tdc_tables::*;
 
@@ -28,7 +27,7 @@ pub struct Cpu {
     /// The registers that a recipe marks as empty before control leaves. Calls and inline assembly
     /// may change all of them.
     pub vacated: Vec<Reg>,
-    legal: FxHashSet<Signature>,
+    legal: Legality,
     /// For each operation, the types on which some pattern has it.
     named: Vec<TypeSet>,
     /// For each operation, the combiner's rules.
@@ -59,10 +58,10 @@ pub struct Cpu {
     clobbers: Vec<Vec<u16>>,
     /// Storage registers that always hold one value.
     pub constant_registers: Vec<(Reg, i64)>,
+    /// For each register, whether only other processors have it.
+    pub is_lacking: Vec<bool>,
     /// For each unit, whether some pool has a register with it.
     pub is_allocatable: Vec<bool>,
-    /// For each instruction, the peepholes that end with it.
-    peepholes: Vec<Vec<&'static Peephole>>,
     /// The instructions that announce predicated ones.
     pub announcers: Vec<InstructionId>,
     pub has_predicates: bool,
@@ -117,14 +116,11 @@ impl Cpu {
         if !holds(tables.pointer) || !holds(tables.boolean) {
             return Err(lacks("register class for pointers or booleans"));
         }
-        let patterns = tables.patterns.iter().filter(|own| own.requires.holds(features));
-        let jump = patterns.clone().find_map(|pattern| match (pattern.matches, pattern.emits) {
-            (Match::Node { op: Op::Jump, .. }, Emit::Instruction(id, [_])) => Some(id),
+        let jump = tables.patterns_for(Op::Jump, features).find_map(|own| match own.emits {
+            Emit::Instruction(id, [_]) => Some(id),
             _ => None,
         });
         let jump = jump.ok_or_else(|| lacks("instruction with the pattern `(br $target)`"))?;
-        let is_tail_call =
-            |pattern: &Pattern| matches!(pattern.matches, Match::Node { op: Op::TailCall, .. });
         let enabled = (tables.features.iter().enumerate())
             .filter_map(|(bit, feature)| (features >> bit & 1 == 1).then_some(feature));
         let alignments = enabled.clone().map(|feature| feature.alignment);
@@ -137,15 +133,14 @@ impl Cpu {
         let announces = |id: &InstructionId| {
             !tables[*id].announces.is_empty() && tables[*id].form.requires.holds(features)
         };
-        let instructions = (0..tables.instructions.len() as u16).map(InstructionId);
-        let announcers: Vec<_> = instructions.filter(announces).collect();
-        let is_pseudo = |own: &Instruction| own.is_pseudo && own.form.requires.holds(features);
+        let announcers: Vec<_> = tables.index.unusual.iter().copied().filter(announces).collect();
+        let is_pseudo =
+            |&id: &InstructionId| tables[id].is_pseudo && tables[id].form.requires.holds(features);
         let is_predicate = |operand: &OperandType| {
             matches!(operand.kind, OperandKind::Choice { purpose: Purpose::Predicate { .. }, .. })
         };
         let has_predicates = tables.operands.iter().any(is_predicate)
             && !(announcers.is_empty() && tables.needs_announcing(features));
-        let peepholes = peepholes_by_last(tables, features);
         let classed = units_of(tables, info.classes.iter().flat_map(|class| class.members));
         let constants = info.registers.iter().filter_map(|own| Some((own.storage, own.constant?)));
         let strict = classes.clone().filter(|class| class.alignment > 1);
@@ -165,11 +160,11 @@ impl Cpu {
             frame,
             scratch: scratch(tables, frame, &reserved),
             kept_scratch: kept_scratch(tables, frame, features, &reserved),
-            carried_words: carried_words(tables, frame, patterns.clone(), &reserved),
+            carried_words: carried_words(tables, frame, features, &reserved),
             wider_pools: wider_pools(info, &homes),
             vacated: vacated(tables, features),
-            has_pseudos: tables.instructions.iter().any(is_pseudo),
-            named: named(patterns.clone()),
+            has_pseudos: tables.index.unusual.iter().any(is_pseudo),
+            named: named(tables, features),
             simplifications: Op::ALL
                 .iter()
                 .map(|&op| {
@@ -179,7 +174,7 @@ impl Cpu {
                 })
                 .collect(),
             reserved,
-            legal: legal.collect(),
+            legal: Legality::new(legal),
             held: homes.iter().map(|home| home.0).collect(),
             homes,
             vectors,
@@ -191,15 +186,15 @@ impl Cpu {
             narrowest_pools: narrowest_pools(info),
             clobbers: tables.conventions.iter().map(|own| clobbered_units(tables, own)).collect(),
             constant_registers: constants.collect(),
+            is_lacking: info.registers.iter().map(|own| !own.requires.holds(features)).collect(),
             is_allocatable: units_of(tables, info.pools.iter().flat_map(|pool| pool.order)),
             has_predicates,
-            branches_to_select: has_predicates || !selects_directly(tables, patterns.clone()),
+            branches_to_select: has_predicates || !selects_directly(tables, features),
             table_jumps: table_jumps(tables, features),
             announcers,
             is_literal: literals(tables),
             jump,
-            has_tail_calls: patterns.clone().any(is_tail_call),
-            peepholes,
+            has_tail_calls: tables.patterns_for(Op::TailCall, features).next().is_some(),
             flags: classed.into_iter().map(|is_classed| !is_classed).collect(),
             addressing: Addressing::ABSOLUTE,
         })
@@ -224,7 +219,7 @@ impl Cpu {
 
     /// Whether only other processors have `reg`.
     pub fn lacks(&self, reg: Reg) -> bool {
-        !self.has(self.tables[reg].requires)
+        self.is_lacking[reg.index()]
     }
 
     /// Whether values of the two types are in the same registers, so that a cast between them is
@@ -247,7 +242,21 @@ impl Cpu {
         last: InstructionId,
         occasion: Occasion,
     ) -> impl Iterator<Item = &'static Peephole> {
-        self.peepholes[last.index()].iter().copied().filter(move |rule| rule.occasion == occasion)
+        self.peepholes_after(Sketch(u64::MAX), last, occasion)
+    }
+
+    /// Those of them whose other instructions may be among `earlier`.
+    pub fn peepholes_after(
+        &self,
+        earlier: Sketch,
+        last: InstructionId,
+        occasion: Occasion,
+    ) -> impl Iterator<Item = &'static Peephole> {
+        self.tables.index.endings[last.index()]
+            .iter()
+            .filter(move |own| earlier.has_all(own.earlier) && own.occasion == occasion)
+            .map(|own| &self.tables.peepholes[usize::from(own.peephole)])
+            .filter(|rule| self.has(rule.requires))
     }
 
     pub fn recipes(&self, job: Job) -> impl Iterator<Item = &'static Recipe> {
@@ -293,12 +302,9 @@ impl Cpu {
         self.tables[id].form.defs.iter().copied().filter(is_allocatable)
     }
 
+    #[inline]
     pub fn is_legal(&self, op: Op, ty: Ty, from: Ty) -> bool {
-        self.legal.contains(&Signature {
-            op,
-            ty: if op.is_compare() { Ty::Void } else { ty },
-            from,
-        })
+        self.legal.has(Signature { op, ty: if op.is_compare() { Ty::Void } else { ty }, from })
     }
 
     /// Whether some pattern has `op` with a result of this type, even if only in a special case.
@@ -418,7 +424,6 @@ impl Cpu {
     /// Whether functions that are near can be called in fewer bytes. Such a call names a mere label,
     /// which could not say what instruction set its code is in.
     pub fn has_shorter_calls(&self) -> bool {
-        let is_rule = |rule: &Peephole| rule.occasion == Occasion::Calling;
-        !self.tables.elf.marks_functions() && self.tables.peepholes.iter().any(is_rule)
+        !self.tables.elf.marks_functions() && self.tables.has_peepholes(Occasion::Calling)
     }
 }

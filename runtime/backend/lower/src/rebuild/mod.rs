@@ -11,7 +11,7 @@ mod selections;
 
 use cranelift_entity::SecondaryMap;
 use tdc_ir::graph::{BlockId, ENTRY, Graph, table};
-use tdc_ir::{Build, Dag, Data, Exit, NodeId, Nodes, count_uses};
+use tdc_ir::{Build, Dag, Data, Exit, Node, NodeId, Nodes, count_uses};
 use tdc_tables::{Op, Ty};
 
 use crate::Context;
@@ -212,11 +212,23 @@ impl<'a> Rebuild<'a> {
 
     #[inline]
     pub(super) fn single(&mut self, node: NodeId) -> NodeId {
-        if self.old[node].floating && self.values[node].1 == 0 {
-            self.parts(node)[0]
-        } else {
-            self.parts[self.values[node].0 as usize]
+        match self.values[node] {
+            (_, 0) if self.old[node].floating => self.first_part(node),
+            (start, _) => self.parts[start as usize],
         }
+    }
+
+    /// That of a floating node that has none yet. Most are constants that stay as they are.
+    fn first_part(&mut self, node: NodeId) -> NodeId {
+        let Node { op: Op::Const, ty: ty @ Ty::Int(2..), data, .. } = self.old[node] else {
+            return self.parts(node)[0];
+        };
+        if !self.new.cpu.holds(ty) {
+            return self.parts(node)[0];
+        }
+        let new = self.new.push(Op::Const, ty, &[], data);
+        self.set(node, &[new]);
+        new
     }
 
     fn set(&mut self, node: NodeId, parts: &[NodeId]) {
@@ -245,7 +257,10 @@ impl<'a> Rebuild<'a> {
                 if self.expansion.is_raw[param] {
                     parts.push(self.bits(argument));
                 }
-                if is_only_edge { self.set(param, &parts) } else { arguments.extend(parts) }
+                match is_only_edge {
+                    true => self.set(param, &parts),
+                    false => parts.iter().for_each(|&part| arguments.push(part)),
+                }
             }
         }
         arguments

@@ -95,5 +95,7 @@ struct Guess {
 /// The target with just these peepholes.
 fn with_rules<'a>(tables: &Tables, guesses: impl Iterator<Item = &'a Guess>) -> &'static Target {
     let peepholes = Vec::from_iter(guesses.map(|own| own.rule)).leak();
-    Box::leak(Box::new(Target::without_hooks(Box::leak(Box::new(Tables { peepholes, ..*tables })))))
+    let mut own = Tables { peepholes, ..*tables };
+    own.index = tdc_tables::Index::of(&own);
+    Box::leak(Box::new(Target::without_hooks(Box::leak(Box::new(own)))))
 }
