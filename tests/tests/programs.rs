@@ -197,6 +197,32 @@ fn unusual_shapes_of_ir() {
     }
 }
 
+#[test]
+fn unnamed_arguments_outlive_a_call_that_is_marked_as_a_tail() {
+    let ir = "@list = internal global [32 x i8] zeroinitializer, align 8
+        define internal i32 @take() noinline {
+          %room = alloca [256 x i8]
+          call void @llvm.memset.p0.i32(ptr %room, i8 -1, i32 256, i1 true)
+          %first = va_arg ptr @list, i32
+          %wrong = xor i32 %first, 7
+          ret i32 %wrong
+        }
+        define internal i32 @give(i32 %named, ...) noinline {
+          tail call void @llvm.va_start.p0(ptr @list)
+          %wrong = tail call i32 @take()
+          ret i32 %wrong
+        }
+        define i32 @main() {
+          %wrong = call i32 (i32, ...) @give(i32 0, i32 7)
+          ret i32 %wrong
+        }
+        declare void @llvm.va_start.p0(ptr)
+        declare void @llvm.memset.p0.i32(ptr, i8, i32, i1)";
+    for machine in EVERYWHERE {
+        machine.expect_success(ir);
+    }
+}
+
 /// The loop's body is too long for the short and the medium form of every branch around it.
 fn long_loop(stores: usize) -> String {
     let body = "store volatile i32 %i, ptr @cell\n".repeat(stores);

@@ -28,11 +28,6 @@ use tdc_runtime::{Error, Options, Output, Target};
 
 use arguments::{Arguments, Command, Common};
 
-/// A program with an allocator of its own turns the feature off.
-#[cfg(feature = "mimalloc")]
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// Runs the compiler on the process's arguments.
 pub fn main(targets: &[&'static Target]) -> ExitCode {
     // Its flags are GCC's, which follow other rules.

@@ -390,8 +390,10 @@ impl<'a> Builder<'a> {
             && !objects.resumes
             && !objects.needs.dynamic_stack
             && entry.struct_result.is_none()
+            // A list of its unnamed arguments points into its frame, and may be anywhere.
+            && !self.dag.prototype.variadic
             // A variadic function may return floats in other registers.
-            && (prototype.variadic == self.dag.prototype.variadic
+            && (!prototype.variadic
                 || self.dag.prototype.results.iter().all(|own| own.ty.is_int() && own.count == 1))
             && self.result_assigner(prototype).assign(&prototype.results).is_some()
             && prototype.parameters.iter().all(|own| own.by_value.is_none())
