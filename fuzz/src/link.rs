@@ -29,7 +29,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let sources = [Source { name: "input", bytes, is_whole: input.len() % 3 == 0, is_last_resort: false }];
     let objects = Objects::read(&sources, &job);
     if let Ok(linked) = objects.and_then(|own| link(tdc_targets::ALL, own, &Options::default(), &job)) {
-        for format in [Format::Elf, Format::IntelHex, Format::SRecords, Format::ReadMemH(2)] {
+        for format in [Format::Elf, Format::IntelHex, Format::SRecords, Format::ReadMemH(16)] {
             let _ = linked.image(format);
         }
     }

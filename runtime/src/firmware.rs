@@ -166,10 +166,10 @@ impl Platform<'_> {
     pub fn jumps(&self) -> Result<String, String> {
         if self.tables.firmware.routine("setjmp").is_some() {
             return Ok(self.module(""));
-        } else if self.tables.frame.return_stack.is_some() {
-            return Err(
-                "with a `ReturnStack`, `setjmp` and `longjmp` need a `Routine` each".to_owned()
-            );
+        } else if self.tables.frame.return_stack.is_some() || self.tables.has_windows() {
+            let why =
+                "with a `ReturnStack` or a window, `setjmp` and `longjmp` need a `Routine` each";
+            return Err(why.to_owned());
         }
         let (free, int) = (self.free_registers(), self.int);
         let mut pairs = free.iter().flat_map(|&base| {

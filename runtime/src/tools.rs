@@ -38,7 +38,11 @@ pub fn assemble_with_warnings(
     tables.check_system(&triple).map_err(Error::new)?;
     let features = options.assembler_features(tables, &triple).map_err(Error::new)?;
     let source = source.trim_start_matches('\u{feff}');
-    Output::assembled(tdc_mc::assembler::assemble(tables, features, source, files), source)
+    let assemble = match options.classic_syntax {
+        true => tdc_mc::assembler::assemble_classic,
+        false => tdc_mc::assembler::assemble,
+    };
+    Output::assembled(assemble(tables, features, source, files), source)
 }
 
 /// Lists the code sections of an ELF file. The file names its target, unless `options` do.

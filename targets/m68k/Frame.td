@@ -98,6 +98,24 @@ def : Peephole<(seq (LEA SP, (Displaced SP, -4)), (STOREL (AnyRegister $r), Top)
 def : Peephole<(seq (MOVEL $r, (MemoryL Top)), (LEA SP, (Displaced SP, 4))),
                (MOVEL $r, (MemoryL (PostIncrement SP))), [(setne $r, 15)]>;
 
+// Arguments.
+defvar Push = (PreDecrement SP);
+multiclass Pushed<int bytes, dag below, dag pushed> {
+  def : Pushing<(seq below, (LEA SP, (Displaced SP, !sub(0, bytes)))), pushed>;
+}
+defm : Pushed<4, (STOREL $src, (Displaced SP, -4)), (STOREL $src, Push)>;
+defm : Pushed<4, (CLRmL (Displaced SP, -4)), (CLRmL Push)>;
+defm : Pushed<4, (FSTORES $r, (Displaced SP, -4)), (FSTORES $r, Push)>;
+defm : Pushed<8, (FSTORED $r, (Displaced SP, -8)), (FSTORED $r, Push)>;
+let AltersFlags = true in {
+  def : Peephole<(seq (LEA $t, $at), (STOREL (AnyRegister $t), Push)), (PEA $at)>;
+  def : Peephole<(seq (MOVEQ $t, $v), (STOREL (AnyRegister $t), Push)), (PEA (ShortNumber $v))>;
+  def : Shorter<(STOREL (ImmediateL $v), Push), (PEA (ShortNumber $v))>;
+}
+// They are dropped together with the frame.
+def : Peephole<(seq (LEA SP, (Displaced SP, $a)), (LEA SP, (Displaced SP, $b))),
+               (LEA SP, (Displaced SP, (add $a, $b)))>;
+
 // A short way along an address register.
 def : Shorter<(LEA $a, (Displaced $a, $v)), (ADDQL $a, $a, $v)>;
 def : Shorter<(LEA $a, (Displaced $a, $v)), (SUBQL $a, $a, (ineg $v))>;

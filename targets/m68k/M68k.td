@@ -29,6 +29,7 @@ include "Traps.td"
 include "System.td"
 include "Folding.td"
 include "Idioms.td"
+include "Loops.td"
 include "Frame.td"
 include "CallingConv.td"
 include "PositionIndependent.td"
@@ -40,6 +41,8 @@ include "Spellings.td"
 def Advice : Tuning {
   let StepsAddresses = true;
   let MovesMemoryToMemory = true;
+  let CounterBits = 16;
+  let CounterEnd = -1;
 }
 
 def M68k : Target {

@@ -22,6 +22,10 @@ multiclass Spelt<list<Form> forms, list<string> syntaxes> {
   foreach form = forms in foreach syntax = syntaxes in def : Respelt<form, syntax>;
 }
 
+// Motorola's names for directives.
+def : DirectiveAlias<".xdef", ".globl">;
+def : DirectiveAlias<".xref", ".extern">;
+
 // Addresses.
 defm : Spelt<[Indirect], ["$base@"]>;
 defm : Spelt<[PostIncrement], ["$base@+"]>;

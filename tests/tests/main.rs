@@ -22,6 +22,7 @@ mod integers;
 mod invariants;
 mod jit;
 mod linker;
+mod m68000;
 mod machine;
 mod mechanisms;
 mod mips;

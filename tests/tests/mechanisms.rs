@@ -209,6 +209,73 @@ fn conventions_may_descend_keep_places_and_have_a_home_area() {
     assert_eq!(code(target, &last("ptr %p, ptr %q, i16 %a, i16 %x"))[0], "lw r1, 6(sp)");
 }
 
+#[test]
+fn a_callee_may_see_its_arguments_through_a_window() {
+    let changes = [
+        ("def : CallingConv", "class Unused : CallingConv"),
+        ("Register<\"r\"#n, n>;", "Register<\"r\"#n, n> { let Reserved = !eq(n, 12); }"),
+    ];
+    let target = checked(&pebble(&changes, &with("WINDOWS")));
+    runs_a_program(target);
+    let onward = "declare i16 @g(i16)
+        define i16 @f(i16 %a, i16 %b) { %c = tail call i16 @g(i16 %b)\n %d = add i16 %c, %a\n ret i16 %d }";
+    assert_eq!(
+        code(target, onward),
+        ["save", "add r1, r9, r0", "call g", "add r8, r1, r8", "restore", "ret"]
+    );
+    let source = "void putchar(int);
+        __attribute__((noinline)) long sum(int n, long a, long b, ...) {
+          char room[n]; __builtin_va_list rest; __builtin_va_start(rest, b);
+          for (int i = 0; i < n; i++) ((volatile char *)room)[i] = __builtin_va_arg(rest, int);
+          return n ? sum(0, b, a) + ((volatile char *)room)[n - 1] : a - b; }
+        int main(void) { putchar(sum(2, 70000, 70060, 1, 5)); }";
+    assert_eq!(run(target, &ir(source), true), "A");
+
+    let mistakes = [
+        ("Inner = [R8, R9,", "Inner = [R9, R8,", "the window of a convention"),
+        ("EntryBytes = 12", "EntryBytes = 10", "`sp` is"),
+        ("(seq (RESTORE), (RET))", "(RET)", "the window of a convention"),
+        ("R11, R12] in", "R11, R13] in", "must be `Reserved`"),
+    ];
+    for (old, new, expected) in mistakes {
+        let error = pebble(&changes, &with("WINDOWS").replace(old, new)).check().unwrap_err();
+        assert!(error.contains(expected), "{error}");
+    }
+}
+
+#[test]
+fn words_of_code_need_not_be_whole_bytes() {
+    let mut changes = vec![
+        (
+            "let FunctionAlignment = 2;",
+            "let FunctionAlignment = 4; let CodeUnit = 4; let CodeBits = 18;",
+        ),
+        ("bits<16> Inst = {opcode,", "bits<18> Inst = {0b10, opcode,"),
+        ("bits<16> Extension = v;", "bits<18> Extension = {0b00, v};"),
+        ("bits<32> Inst = {to,", "bits<36> Inst = {0b00, to, 0b11,"),
+    ];
+    let target = checked(&pebble(&changes, ""));
+    runs_a_program(target);
+    let object = tdc_runtime::assemble(&[target], "addi r1, r2, 0x345", &options(true)).unwrap();
+    assert_eq!(crate::assembler::bytes(&object, ".text"), [0x20, 0x81, 2, 0, 0x45, 3, 0, 0]);
+    changes.pop();
+    let error = pebble(&changes, "").check().unwrap_err();
+    assert!(error.contains("words of 18 bits"), "{error}");
+}
+
+#[test]
+fn a_convention_with_its_own_return_makes_no_tail_call() {
+    let call = |kind: &str| {
+        format!(
+            "declare m68k_intrcc void @g()
+            define m68k_intrcc void @f() {{ {kind} call m68k_intrcc void @g()\n ret void }}"
+        )
+    };
+    let compiled = |kind| tdc_runtime::compile(targets(), &call(kind), &M68000.options(true));
+    assert!(compiled("tail").unwrap().assembly.contains("jsr"));
+    assert!(compiled("musttail").err().unwrap().to_string().contains("would skip"));
+}
+
 const EIGHT_BITS: &str = "../examples/6502/6502.td";
 const WORDS: &str = "../examples/wren/Wren.td";
 

@@ -180,6 +180,11 @@ class CallingConv : Conditional {
   int EntryBytes = 0;
   // Instructions to return with, in place of the pattern for `ret`.
   dag Return = ?;
-  list<VaField> VaList = [];
+  // A register window. After `Entry`, each of `Inner` holds what the caller has in the same place of
+  // `Outer`, and `Return` hands them back. Those two also keep all of `CalleeSaved`, so the function
+  // saves none. The actions name the caller's registers. List the return address too, if it moves.
+  list<Register> Outer = [];
+  list<Register> Inner = [];
+list<VaField> VaList = [];
   VaCount Count = ?;
 }

@@ -95,6 +95,10 @@ class ForwardingBranch<dag from, dag to, list<dag> when = []> : Peephole<from, t
 // same section, and sure to be within the `Distance` of the new `Symbol`.
 class ShorterCall<dag from, dag to> : Peephole<from, to>;
 
+// One instruction in place of two: a store just below the stack pointer, and the `AddOffset` that
+// then lowers the stack pointer to it. With such a rule, code that is to be small pushes arguments.
+class Pushing<dag from, dag to, list<dag> when = []> : Peephole<from, to, when>;
+
 // How an instruction without a `PredicateOperand` runs only under the condition `$if`.
 class Predicated<dag from, dag to> : Peephole<from, to>;
 

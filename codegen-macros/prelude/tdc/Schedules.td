@@ -40,7 +40,12 @@ class Tuning {
   int SharedBasePlaces = 0;
   // Loops start at a multiple of so many bytes, except in code that is to be small.
   int LoopAlignment = 1;
-  // The registers that the `Shorter` encodings can name, as in `(add Low)`. The allocator keeps
+  // One instruction can count down so many low bits of a register, and branch unless they have
+  // become `CounterEnd`, which is 0 or -1. A loop whose rounds fit in them then counts that way.
+  // 0 bits mean that there is no such instruction.
+  int CounterBits = 0;
+  int CounterEnd = 0;
+// The registers that the `Shorter` encodings can name, as in `(add Low)`. The allocator keeps
   // them for the values that are used most.
   dag CompactRegisters = ?;
 }

@@ -37,7 +37,11 @@ class Target {
   // The same for code. The return address that a call leaves counts these units, and so does a
   // `CodePointer`.
   int CodeUnit = 1;
-  // Without a pattern for `brind`, clear this. A `switch` is then a search, and never a table.
+  // The bits of a word of code, if they do not fill its unit: 18, say, with a `CodeUnit` of 4.
+  // Instructions and the places of their relocations then have a multiple of so many bits, and in
+  // files each word has zeros above it.
+  int CodeBits = !mul(CodeUnit, 8);
+// Without a pattern for `brind`, clear this. A `switch` is then a search, and never a table.
   bit HasIndirectJumps = true;
 
   // What the IR may ask for without any change to the code. A name may end in `*`. A feature that

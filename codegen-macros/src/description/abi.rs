@@ -66,6 +66,8 @@ impl<'a> Description<'a> {
             entry: code("Entry")?,
             entry_bytes: def.get::<u16>("EntryBytes")?.into(),
             returns: code("Return")?,
+            window: self.window(def)?,
+            origin: self.origin(def).leak(),
             save_areas: keep(save_areas.collect::<Checked<_>>()?),
             va_list,
             count: match def.get::<Option<Def>>("Count")? {
@@ -73,6 +75,29 @@ impl<'a> Description<'a> {
                 None => None,
             },
         })
+    }
+
+    fn window(&self, def: Def<'a>) -> Checked<&'static [(Reg, Reg)]> {
+        let (outer, inner) = (self.storage_list(def, "Outer")?, self.storage_list(def, "Inner")?);
+        let window = Vec::from_iter(outer.iter().copied().zip(inner.iter().copied()));
+        let is_reserved = |reg: Reg| self.registers[reg.index()].reserved;
+        let has_pads = |frame: Def| {
+            frame.get::<Vec<Def>>("ExceptionRegisters").is_ok_and(|own| !own.is_empty())
+        };
+        let why = if outer.len() != inner.len() {
+            "`Outer` and `Inner` must have as many registers"
+        } else if window.is_empty() {
+            return Ok(&[]);
+        } else if def.get::<Option<tdlang::Dag>>("Return")?.is_none() {
+            "a window needs a `Return` that moves it back"
+        } else if window.iter().any(|pair| is_reserved(pair.0) != is_reserved(pair.1)) {
+            "a register of `Inner` must be `Reserved` if its partner in `Outer` is, and only then"
+        } else if self.records.defs_of("Frame").any(has_pads) {
+            "exceptions cannot pass through a window, so the frame has no `ExceptionRegisters`"
+        } else {
+            return Ok(keep(window));
+        };
+        Err(def.error(why))
     }
 
     /// The `Registers` of `def`, in which values are passed.

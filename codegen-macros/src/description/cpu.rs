@@ -111,6 +111,8 @@ impl<'a> Description<'a> {
             scarce_registers: def.get("ScarceRegisters")?,
             has_long_products: def.get("HasLongProducts")?,
             loop_alignment: alignment(def, "LoopAlignment")?,
+            counter_bits: def.get::<u8>("CounterBits")?.min(32).into(),
+            counter_end: def.get::<i64>("CounterEnd")?.clamp(-1, 0),
             compact_registers: keep(compact),
         })
     }

@@ -107,7 +107,7 @@ impl<'a> Description<'a> {
                 "an alternative that matches `displace` has a register and then an offset",
             ));
         }
-        let part = |field| encoding(def, field, &bits_of(def, field)?, &names(form.operands));
+        let part = |field| encoding(def, field, &self.words_of(def, field)?, &names(form.operands));
         let (extension, prefix) = (part("Extension")?, part("Prefix")?);
         if extension.width % 8 != 0 || prefix.width % 8 != 0 {
             return Err(def.error("an extension or a prefix must be whole bytes"));
@@ -128,7 +128,7 @@ impl<'a> Description<'a> {
     fn instruction(&self, def: Def<'a>) -> Checked<Instruction> {
         let chunks: Vec<Def> = def.get("Chunks")?;
         let (form, layout, least_size) = if chunks.is_empty() {
-            let form = self.form(def, "Inst", &bits_of(def, "Inst")?)?;
+            let form = self.form(def, "Inst", &self.words_of(def, "Inst")?)?;
             (form, None, form.bits.width / 8)
         } else {
             let joined = self.join_chunks(def, &chunks)?;
@@ -138,7 +138,10 @@ impl<'a> Description<'a> {
         if is_pseudo && form.bits.width > 0 {
             return Err(def.error("a `Pseudo` has no bits"));
         } else if !is_pseudo && form.bits.width == 0 || form.bits.width % 8 != 0 {
-            return Err(def.error("an instruction needs a field `bits<N> Inst` of whole bytes"));
+            return Err(def.error(
+                "an instruction needs a field `bits<N> Inst` of whole bytes, or else of words of \
+                 the target's `CodeBits`",
+            ));
         }
         let kind = match (def.get("isCall")?, def.get("isReturn")?, def.get("isBranch")?) {
             (true, ..) => Kind::Call,
@@ -217,6 +220,23 @@ impl<'a> Description<'a> {
                 .get::<Option<Def>>("Longer")?
                 .map(|longer| InstructionId(self.index(longer))),
         })
+    }
+
+    /// The bits of some words of code, as they lie in a file.
+    pub(super) fn words_of(&self, def: Def<'a>, field: &str) -> Checked<Vec<Bit<'a>>> {
+        let (bits, (word, unit)) = (bits_of(def, field)?, self.code_word);
+        if word == unit {
+            return Ok(bits);
+        } else if !bits.len().is_multiple_of(word) || bits.len() / word * unit > 128 {
+            let most = 128 / unit;
+            return Err(def.error(format!("`{field}` must be up to {most} words of {word} bits")));
+        }
+        let mut padded = Vec::new();
+        for own in bits.chunks(word) {
+            padded.extend_from_slice(own);
+            padded.resize(padded.len() + unit - word, Bit::Known(false));
+        }
+        Ok(padded)
     }
 
     /// `field` is what the def calls its `bits`.

@@ -50,6 +50,8 @@ pub(crate) struct Description<'a> {
     pub(crate) pointer: Ty,
     pub(crate) boolean: Ty,
     big_endian: bool,
+    /// The bits of a word of code, and those of the bytes that hold it.
+    code_word: (usize, usize),
     features: Vec<Feature>,
     registers: Vec<Register>,
     classes: Vec<RegisterClass>,
@@ -107,6 +109,7 @@ fn build<'a>(
         pointer: one(pointer_type(target, data_layout))?,
         boolean: one(target.get("BooleanType").and_then(value_type))?,
         big_endian,
+        code_word: one(code_word(target))?,
         features: Vec::new(),
         registers: Vec::new(),
         classes: Vec::new(),
@@ -315,7 +318,18 @@ fn pointer_type(target: Def, layout: &str) -> Checked<Ty> {
         layout.split('-').find_map(|part| part.strip_prefix("p:").or(part.strip_prefix("p0:")));
     match spec.and_then(|spec| spec.split(':').next()).unwrap_or("64").parse() {
         Ok(bits @ (16 | 32 | 64)) => Ok(Ty::Int(bits)),
-        _ => Err(target.error("the data layout must give pointers of 16, 32 or 64 bits")),
+        _ => Err(target.error(
+            "the data layout must give pointers of 16, 32 or 64 bits; a CPU with shorter \
+             addresses takes the next size, and its semantics drop the top bits",
+        )),
+    }
+}
+
+fn code_word(target: Def) -> Checked<(usize, usize)> {
+    let unit = 8 * alignment(target, "CodeUnit")? as usize;
+    match target.get::<u32>("CodeBits")? as usize {
+        word if (1..=unit).contains(&word) => Ok((word, unit)),
+        _ => Err(target.error("`CodeBits` must fit in the bytes of `CodeUnit`")),
     }
 }
 

@@ -223,12 +223,13 @@ impl<'a> Description<'a> {
         let (names, tree) = (Names::fixed(def, &Relocation::INPUTS), Tree::field(def, "Value")?);
         let range: Def = def.get("Range")?;
         let is_data = def.is_a("DataRelocation");
+        let bits = |field| if is_data { bits_of(def, field) } else { self.words_of(def, field) };
         let (place, kept) = if is_data && !def.has("Place") {
             let width = range.get("Width")?;
             let whole = keep(vec![Field { operand: 0, from: 0, to: 0, width }]);
             (Encoding { width, fixed: 0, fields: whole }, 0)
         } else {
-            partial_encoding(def, &bits_of(def, "Place")?, &["v"])?
+            partial_encoding(def, &bits("Place")?, &["v"])?
         };
         if place.width == 0 || place.width % 8 != 0 {
             return Err(def.error("a relocation needs a field `bits<N> Place` of whole bytes"));
@@ -237,9 +238,9 @@ impl<'a> Description<'a> {
         if def.is_a("CodePointer") && u32::from(place.width) != self.pointer.bits() {
             return Err(def.error("its range must have the width of a pointer"));
         }
-        let wanted: Vec<Bit> = if def.has("Matches") { def.get("Matches")? } else { Vec::new() };
+        let wanted = bits("Matches")?;
         let bits_where = |test: fn(&Bit) -> bool| {
-            wanted.iter().take(128).rfold(0, |bits, bit| bits << 1 | u128::from(test(bit)))
+            wanted.iter().rfold(0, |bits, bit| bits << 1 | u128::from(test(bit)))
         };
         Ok(Relocation {
             name: keep_str(def.name()),

@@ -118,8 +118,8 @@ impl<'a> Description<'a> {
         }
     }
 
-    /// How often an instruction or an alternative reads `operand`.
-    fn reads(&self, step: &Emit, operand: Emit) -> usize {
+    /// How often an instruction or an alternative has `operand` in a role that `counts`.
+    fn mentions(&self, step: &Emit, operand: Emit, counts: fn(Role) -> bool) -> usize {
         let form = match *step {
             Emit::Instruction(id, _) => self.instructions[id.index()].form,
             Emit::Alternative(id, _) => self.alternatives[id.index()].form,
@@ -127,7 +127,7 @@ impl<'a> Description<'a> {
         };
         let each = form.operands.iter().zip(step.arguments());
         each.map(|(spec, own)| {
-            usize::from(*own == operand && spec.role.reads()) + self.reads(own, operand)
+            usize::from(*own == operand && counts(spec.role)) + self.mentions(own, operand, counts)
         })
         .sum()
     }
@@ -141,6 +141,8 @@ impl<'a> Description<'a> {
             (Occasion::Calling, &[])
         } else if def.is_a("ForwardingBranch") {
             (Occasion::Forwarding, &[])
+        } else if def.is_a("Pushing") {
+            (Occasion::Pushing, &[])
         } else if def.is_a("Unfold") {
             (Occasion::Unfolding, &[])
         } else if def.is_a("Borrowing") {
@@ -161,8 +163,11 @@ impl<'a> Description<'a> {
         } else if spoils.iter().any(|reg| self.registers[reg.index()].reserved) {
             return Err(def.error("a reserved register is never dead, so no rule `Spoils` one"));
         }
-        let mut extra =
-            new.defs.iter().filter(|reg| !old.defs.contains(reg) && !spoils.contains(reg));
+        let was_written = |reg: Reg| {
+            let names_it = |step| self.mentions(step, Emit::Register(reg), Role::writes) > 0;
+            old.defs.contains(&reg) || matches.iter().any(names_it)
+        };
+        let mut extra = new.defs.iter().filter(|reg| !was_written(**reg) && !spoils.contains(reg));
         let is_flags = |reg: &&Reg| self.classes.iter().all(|class| !class.members.contains(reg));
         let spoils_flags = extra.clone().any(|reg| is_flags(&reg)) || def.get("AltersFlags")?;
         let is_one_pseudo = matches!(matches, [Emit::Instruction(id, _)] if self.instructions[id.index()].is_pseudo);
@@ -195,7 +200,9 @@ impl<'a> Description<'a> {
             return Err(def.error("only a plain `Peephole` can leave out an instruction's result"));
         }
         let dropped = matches[0].arguments().first().filter(|_| drops_result);
-        let reads = matches[1..].iter().map(|step| dropped.map_or(0, |&own| self.reads(step, own)));
+        let reads = matches[1..]
+            .iter()
+            .map(|step| dropped.map_or(0, |&own| self.mentions(step, own, Role::reads)));
         Ok(Peephole {
             occasion,
             drops_result,

@@ -65,10 +65,12 @@ fn run(targets: &[&'static Target], arguments: &Arguments) -> Result<(), String>
             let text = info::report(named_target(targets, target)?, *json);
             files::write(Path::new("-"), text.as_bytes())
         }
-        Some(Command::As { input, common, folders }) => {
+        Some(Command::As { input, common, folders, classic }) => {
             let (targets, source) =
                 (chosen(targets, common)?, files::text(input, files::read(input)?)?);
-            let object = assemble_text(&targets, input, &source, &common.options(), folders)?;
+            let mut options = common.options();
+            options.classic_syntax = *classic;
+            let object = assemble_text(&targets, input, &source, &options, folders)?;
             files::write(&common.output_path(input, "o")?, &object)
         }
         Some(Command::Dis { input, common, raw, address }) => {

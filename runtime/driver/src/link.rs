@@ -172,21 +172,21 @@ impl Gathered {
         arguments: &Link,
     ) -> Result<(), String> {
         let scripted = self.job.script.format.as_deref().filter(|name| !name.starts_with("elf"));
-        let bytes = (arguments.word_width / 8) as u8;
+        let bits = arguments.word_width;
         let format = match arguments.oformat.as_deref().or(scripted).unwrap_or("elf") {
             "elf" => Format::Elf,
             "binary" => Format::Binary,
             "ihex" => Format::IntelHex,
             "srec" => Format::SRecords,
-            "readmemh" => Format::ReadMemH(bytes),
-            "logisim" => Format::Logisim(bytes),
+            "readmemh" => Format::ReadMemH(bits),
+            "logisim" => Format::Logisim(bits),
             other => {
                 return Err(format!(
                     "error: the script asks for the format `{other}`, which is not supported"
                 ));
             }
         };
-        if bytes > 1 && !matches!(format, Format::ReadMemH(_) | Format::Logisim(_)) {
+        if bits != 8 && !matches!(format, Format::ReadMemH(_) | Format::Logisim(_)) {
             return Err("error: --word-width is for --oformat readmemh and logisim".to_owned());
         }
         self.job.memory.is_flat = format != Format::Elf;

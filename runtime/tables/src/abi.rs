@@ -27,7 +27,11 @@ data! {
         pub entry_bytes: u32,
         /// What it returns with, if that is not the pattern for `ret`.
         pub returns: Option<Emit>,
-        pub save_areas: &'static [SaveArea],
+        /// Each register of the caller's that `entry` gives another name, with that name. If there
+        /// are any, `entry` and `returns` also keep all of `callee_saved`.
+        pub window: &'static [(Reg, Reg)],
+        pub origin: &'static str,
+pub save_areas: &'static [SaveArea],
         pub va_list: &'static [VaField],
         /// Where a variadic call says how many of these registers it has filled.
         pub count: Option<(Reg, &'static [Reg])>,
@@ -156,6 +160,12 @@ data! {
         pub exception: &'static [Reg],
         /// What a linker's code between a call and its function may overwrite, if that is known.
         pub call_temporaries: Option<&'static [Reg]>,
+    }
+}
+
+impl crate::Tables {
+    pub fn has_windows(&self) -> bool {
+        self.conventions.iter().any(|own| !own.window.is_empty())
     }
 }
 

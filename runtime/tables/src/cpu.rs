@@ -22,6 +22,9 @@ data! {
         pub has_long_products: bool,
         pub shared_base_places: u32,
         pub loop_alignment: u32,
+        /// The bits that a branch can count down, or 0, and the count at which it stops.
+        pub counter_bits: u32,
+        pub counter_end: i64,
         pub compact_registers: &'static [Reg],
         /// What a byte of code adds to a pattern's `size_cost`.
         pub cost_of_byte: i32,

@@ -286,7 +286,9 @@ Provide(Op, &'static [u8], &'static Emit),
         Calling,
         /// Once packets are filled, on a comparison and a branch that have one to themselves.
         Forwarding,
-        /// To replace a pseudo-instruction.
+        /// On the store of an argument and the step of the stack pointer down to it.
+        Pushing,
+/// To replace a pseudo-instruction.
         Unfolding,
     }
 }

@@ -4,7 +4,7 @@
 //! says how much. Prices are in ordinary instructions that run once for each call of the function.
 
 use tdc_ir::Goal;
-use tdc_tables::{Emit, Job, OperandKind, Pattern};
+use tdc_tables::{Emit, Job, Occasion, OperandKind, Pattern};
 
 use crate::Cpu;
 
@@ -14,6 +14,14 @@ const MOST_RUNS: f32 = 64.0;
 impl Cpu {
     pub fn prefers_size(&self) -> bool {
         self.goal != Goal::Speed
+    }
+
+    /// Pushing saves bytes, but takes a further instruction to drop the arguments.
+    pub fn pushes_arguments(&self) -> bool {
+        self.prefers_size()
+            && self.tables.has_peepholes(Occasion::Pushing)
+            && !self.frame.is_based
+            && self.frame.home_area == 0
     }
 
     /// The price of an ordinary instruction that runs so many times.

@@ -9,7 +9,7 @@ use tdc_ir::{
     Attributes, Fault, FramePointer, Global, Keyword, Prototype, Symbol, text_of_enum,
     text_of_struct,
 };
-use tdc_tables::{ClassId, ConventionId, Reg, Role, Ty};
+use tdc_tables::{ClassId, ConventionId, Emit, Reg, Role, Ty};
 
 use crate::cpu::Cpu;
 
@@ -157,6 +157,23 @@ impl Objects {
             FramePointer::Always => true,
         };
         !self.attributes.is_naked && (is_asked_for || self.needs.dynamic_stack)
+    }
+
+    /// Each register of the caller's that the function sees under another name, with that name. A
+    /// `naked` one has no window of its own.
+    pub fn window(&self, cpu: &Cpu) -> &'static [(Reg, Reg)] {
+        if self.attributes.is_naked { &[] } else { cpu.tables[self.convention].window }
+    }
+
+    /// What the function calls its caller's `reg`.
+    pub fn inner_register(&self, reg: Reg, cpu: &Cpu) -> Reg {
+        self.window(cpu).iter().find(|pair| pair.0 == reg).map_or(reg, |pair| pair.1)
+    }
+
+    /// What it returns with, if that is not the pattern for `ret`.
+    pub fn own_return(&self, cpu: &Cpu) -> Option<Emit> {
+        let convention = &cpu.tables[self.convention];
+        convention.returns.filter(|_| convention.window.is_empty() || !self.attributes.is_naked)
     }
 
     /// What the stack pointer is sure to be aligned to on entry, and so the frame's slots.

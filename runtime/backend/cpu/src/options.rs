@@ -49,6 +49,8 @@ pub struct Options {
     /// Give each function, or each variable, a section of its own.
     pub function_sections: bool,
     pub data_sections: bool,
+    /// For the assembler: the source is in the notation of the makers' own assemblers, and not GNU's.
+    pub classic_syntax: bool,
     /// Optional passes to leave out.
     pub disabled: Vec<String>,
     /// Check the code after every pass.
@@ -84,6 +86,7 @@ impl Default for Options {
             with_builtins: false,
             function_sections: false,
             data_sections: false,
+            classic_syntax: false,
             verify: false,
             print_before: Vec::new(),
             print_after: Vec::new(),

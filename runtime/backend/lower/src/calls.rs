@@ -143,7 +143,7 @@ impl<'a> Builder<'a> {
         mut parts: &[NodeId],
         area: SlotId,
     ) -> Site {
-        let mut site = Site::default();
+        let (mut site, mut stores) = (Site::default(), Vec::new());
         for (value, placement) in values.iter().zip(placements) {
             let mut passed = self.outgoing(value, placement, &mut parts);
             if let Some(size) = value.by_value {
@@ -155,22 +155,29 @@ impl<'a> Builder<'a> {
                         site.registers.extend([reg].into_iter().chain(placement.also));
                         site.values.resize(site.registers.len(), part);
                     }
-                    Place::Stack(offset) => {
-                        let to = self.argument_address(area, offset);
-                        let access = self
-                            .stack_access(placement.stored.unwrap_or(placement.ty), offset.into());
-                        // The function's own arguments are in other slots, at the same places.
-                        let kind =
-                            if area == OUTGOING { access.kind } else { AccessKind::Volatile };
-                        match placement.stored {
-                            Some(_) => self.store_parts(&[part], to, Access { kind, ..access }),
-                            None => self.store(part, to, 0, Access { kind, ..access }),
-                        }
+                    Place::Stack(offset) if self.cpu.pushes_arguments() => {
+                        stores.push((part, placement, offset))
                     }
+                    Place::Stack(offset) => self.store_argument(part, placement, area, offset),
                 }
             }
         }
+        // The last is pushed first.
+        for (part, placement, offset) in stores.into_iter().rev() {
+            self.store_argument(part, placement, area, offset);
+        }
         site
+    }
+
+    fn store_argument(&mut self, part: NodeId, placement: &Placement, area: SlotId, offset: u32) {
+        let to = self.argument_address(area, offset);
+        let access = self.stack_access(placement.stored.unwrap_or(placement.ty), offset.into());
+        // The function's own arguments are in other slots, at the same places.
+        let kind = if area == OUTGOING { access.kind } else { AccessKind::Volatile };
+        match placement.stored {
+            Some(_) => self.store_parts(&[part], to, Access { kind, ..access }),
+            None => self.store(part, to, 0, Access { kind, ..access }),
+        }
     }
 
     /// Once the stack pointer has left its copy behind, no base register reaches a call's
@@ -320,6 +327,9 @@ impl<'a> Builder<'a> {
             OUTGOING,
         );
         (call.prototype.convention, call.manner) = (prototype.convention.clone(), site.manner);
+        if self.cpu.pushes_arguments() {
+            call.stack_bytes = assigner.stack;
+        }
         call.result_registers
             .extend(registers(results.as_deref().unwrap_or_default()).map(|(_, reg)| reg));
         self.count_registers(prototype, &mut call);
@@ -386,6 +396,7 @@ impl<'a> Builder<'a> {
         let (prototype, objects) = (&site.prototype, &self.objects);
         let mut assigner = self.argument_assigner(prototype);
         self.cpu.has_tail_calls
+            && self.can_leave_by_jump()
             && self.cpu.convention(prototype.convention.as_str()) == Some(objects.convention)
             && !objects.resumes
             && !objects.needs.dynamic_stack
@@ -401,7 +412,18 @@ impl<'a> Builder<'a> {
             && assigner.stack == 0
     }
 
+    /// A jump would skip a convention's own way to return.
+    fn can_leave_by_jump(&self) -> bool {
+        self.objects.own_return(self.cpu).is_none()
+    }
+
     pub(super) fn expand_tail_call(&mut self, callee: NodeId, site: &Site, entry: &Entry) {
+        if !self.can_leave_by_jump() {
+            self.fail(
+                Ty::Void,
+                "a `musttail` call would skip the convention's `Return`".to_owned(),
+            );
+        }
         let (prototype, hidden) = (&site.prototype, self.result_places(&site.prototype).is_none());
         let parameters = self.with_hidden_pointer(prototype, hidden);
         let mut assigner = self.argument_assigner(prototype);
@@ -435,6 +457,19 @@ impl<'a> Builder<'a> {
         self.close([]);
     }
 
+    /// Gives the caller's registers the names that they have within the function.
+    fn see_through_window(&self, placements: &mut [Placement]) {
+        let inner = |reg| self.objects.inner_register(reg, self.cpu);
+        for placement in placements {
+            placement.also = placement.also.map(inner);
+            for place in &mut placement.places {
+                if let Place::Register(reg) = place {
+                    *reg = inner(*reg);
+                }
+            }
+        }
+    }
+
     /// The parts of the function's parameters.
     pub(super) fn expand_entry(&mut self, entry: &mut Entry) -> Nodes {
         let prototype = self.dag.prototype.clone();
@@ -442,7 +477,8 @@ impl<'a> Builder<'a> {
         let hidden = self.result_places(&prototype).is_none();
         let parameters = self.with_hidden_pointer(&prototype, hidden);
         let mut assigner = self.argument_assigner(&prototype);
-        let placements = self.argument_places(&mut assigner, &parameters);
+        let mut placements = self.argument_places(&mut assigner, &parameters);
+        self.see_through_window(&mut placements);
         let registers = self.read_registers(&placements);
         entry.stack = assigner.stack;
         if prototype.variadic {
@@ -482,7 +518,8 @@ impl<'a> Builder<'a> {
             prototype.results.extend(entry.struct_result.map(|_| Passed::pointer(self.pointer)));
             parts = entry.struct_result.as_slice();
         }
-        let placements = self.result_places(&prototype).unwrap_or_default();
+        let mut placements = self.result_places(&prototype).unwrap_or_default();
+        self.see_through_window(&mut placements);
         let site = self.pass(&prototype.results, &placements, parts, OUTGOING);
         self.push_site(Op::Return, &[], site);
     }

@@ -25,7 +25,8 @@ impl Builder<'_> {
         let mut read = |area: &SaveArea| -> Nodes {
             let free =
                 area.registers.iter().filter(|&&reg| named.is_free(reg) && cpu.holds(area.ty));
-            free.map(|&reg| self.push(Op::ReadReg, area.ty, &[], Data::Reg(reg))).collect()
+            let free = Vec::from_iter(free.map(|&reg| self.objects.inner_register(reg, cpu)));
+            free.iter().map(|&reg| self.push(Op::ReadReg, area.ty, &[], Data::Reg(reg))).collect()
         };
         let values: Vec<Nodes> = areas.iter().map(&mut read).collect();
         let mut unnamed = Unnamed { on_stack, ..Unnamed::default() };

@@ -27,6 +27,11 @@ pub enum Operand {
     /// Every register that a call with this convention may change, but for some that this callee
     /// does not. Those are bits, by the places of their units among the convention's.
     Clobbers(ConventionId, u64),
+    /// The call takes so many bytes of arguments from the stack.
+    Arguments(u32),
+    /// Between the prologue and an epilogue, the instruction moves the stack pointer down by so
+    /// many bytes.
+    Lowers(i32),
     /// The call may unwind to the landing pad with this number, whose block is the operand before.
     Pad(u32),
 }

@@ -131,7 +131,9 @@ impl<'a> Draft<'a> {
             let is_earlier = written(operand).is_some_and(|reg| {
                 self.operands[..start].iter().any(|earlier| written(earlier) == Some(reg))
             });
-            if !self.operands[own.clone()].contains(operand) && (is_call || !is_earlier) {
+            let is_repeated = self.operands[own.clone()].contains(operand)
+                && !matches!(operand, Operand::Lowers(_));
+            if !is_repeated && (is_call || !is_earlier) {
                 self.operands.push(*operand);
             }
         }

@@ -185,6 +185,8 @@ impl Printer<'_, '_> {
                 Operand::Symbol(symbol, offset) => _ = writer.put(&symbol).offset(offset.into()),
                 Operand::Slot(slot) => slot.write(writer),
                 Operand::Pad(number) => _ = writer.text("pad").put(&number),
+                Operand::Arguments(bytes) => _ = writer.text("arguments ").put(&bytes),
+                Operand::Lowers(bytes) => _ = writer.text("lowers ").put(&i64::from(bytes)),
                 Operand::Taken => _ = writer.text("taken"),
                 Operand::Block(block) => block.write(writer),
                 Operand::Registers(set) => _ = writer.text(&format!("registers({set:#b})")),
@@ -370,6 +372,10 @@ impl Parser<'_, '_> {
             Operand::Slot(self.reader.get()?)
         } else if let Some(number) = self.reader.numbered("pad") {
             Operand::Pad(number)
+        } else if let Some(bytes) = self.reader.after("arguments")? {
+            Operand::Arguments(bytes)
+        } else if let Some(bytes) = self.reader.after::<i64>("lowers")? {
+            Operand::Lowers(bytes as i32)
         } else if self.reader.eat("taken") {
             Operand::Taken
         } else if word.starts_with('b') {

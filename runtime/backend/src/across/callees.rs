@@ -85,7 +85,9 @@ impl Callees {
 
     /// Takes from each call's clobbers what its callee does not write.
     pub(crate) fn spare(&self, caller: GlobalId, function: &mut Function, cpu: &Cpu) {
-        let Some(temporaries) = cpu.frame.call_temporaries.filter(|_| !self.0.is_empty()) else {
+        // Behind a window, a callee has other names for the registers.
+        let is_known = !self.0.is_empty() && !cpu.tables.has_windows();
+        let Some(temporaries) = cpu.frame.call_temporaries.filter(|_| is_known) else {
             return;
         };
         let mut is_lost = Vec::from_iter(cpu.is_allocatable.iter().map(|own| !own));

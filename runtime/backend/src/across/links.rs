@@ -24,6 +24,10 @@ pub(super) struct Link {
 impl Link {
     /// `None` unless `op` is one instruction that needs no register of the allocator.
     pub(super) fn new(op: Op, objects: &Objects, cpu: &Cpu) -> Option<Link> {
+        // The call itself may be what moves a window.
+        if cpu.tables.has_windows() {
+            return None;
+        }
         let mut build = Builder::new(cpu.tables.pointer);
         let callee = build.address_of(
             Symbol::Named(0),
@@ -86,7 +90,7 @@ pub(super) fn listed<'a>(
 ) -> impl Iterator<Item = Operand> + use<'a> {
     let is_listed = |operand: &&Operand| match operand {
         Operand::Reg(register) => !register.is_implicit,
-        _ => !matches!(operand, Operand::Clobbers(..)),
+        _ => !matches!(operand, Operand::Clobbers(..) | Operand::Arguments(_)),
     };
     function.operands(inst).iter().filter(is_listed).map(|operand| operand.placed())
 }

@@ -84,7 +84,7 @@ pub(super) fn assign(
     let saved = cpu.tables[objects.convention]
         .callee_saved
         .iter()
-        .filter(|&&reg| Some(reg) != saved_anyway);
+        .filter(|&&reg| Some(reg) != saved_anyway && objects.window(cpu).is_empty());
     let saved_units = saved.flat_map(|&reg| cpu.tables[reg].units);
     saved_units.for_each(|&unit| is_unsaved[usize::from(unit)] = true);
     let mut is_kept = vec![false; is_unsaved.len()];

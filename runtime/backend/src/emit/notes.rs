@@ -1,6 +1,7 @@
 //! What stands between a function's instructions: rules for unwinding, places in the source, and
 //! labels around the calls that have landing pads.
 
+use cranelift_entity::SecondaryMap;
 use tdc_ir::graph::BlockId;
 use tdc_mc::statement::{FrameRule, Location, Statement};
 use tdc_tables::Kind;
@@ -13,6 +14,9 @@ pub(super) struct Notes<'a> {
     names: &'a Names<'a>,
     /// The frame's state, if rules are written.
     state: Option<u8>,
+    /// The bytes of arguments that have been pushed, and that each block starts with.
+    depth: i64,
+    depths: SecondaryMap<BlockId, i64>,
     /// The last place in the source that has been named.
     location: Option<Location>,
     /// Code of the function's body has come.
@@ -34,6 +38,8 @@ impl<'a> Notes<'a> {
             function,
             names,
             state,
+            depth: 0,
+            depths: if has_rules { function.depths() } else { SecondaryMap::new() },
             location: None,
             has_begun: false,
             packets: 0,
@@ -57,7 +63,7 @@ impl<'a> Notes<'a> {
     }
 
     pub(super) fn start_block(&mut self, block: BlockId) {
-        self.change_state(self.function.frame_state_at(block, 0));
+        self.change_state(self.function.frame_state_at(block, 0), self.depths[block]);
     }
 
     pub(super) fn before(&mut self, packet: &[Inst]) {
@@ -75,7 +81,7 @@ impl<'a> Notes<'a> {
         self.packets += 1;
         // A call acts when its packet has ended, but is looked up by an address within that.
         if packet.iter().filter_map(Inst::real).any(|id| self.names.tables[id].kind == Kind::Call) {
-            self.advance(packet);
+            self.advance(packet, 0);
         }
         if self.landing(packet).is_some() {
             self.label(2 * self.calls.len());
@@ -87,13 +93,15 @@ impl<'a> Notes<'a> {
             self.label(2 * self.calls.len() + 1);
             self.calls.push(landing);
         }
-        self.advance(packet);
+        if self.state.is_some() {
+            self.advance(packet, self.function.bytes_pushed(packet));
+        }
     }
 
-    fn advance(&mut self, packet: &[Inst]) {
-        let state = packet.iter().map(|inst| inst.frame_state).max();
-        if let Some(state) = state.filter(|_| state > self.state) {
-            self.change_state(state);
+    fn advance(&mut self, packet: &[Inst], pushed: i64) {
+        if let Some(current) = self.state {
+            let state = packet.iter().map(|inst| inst.frame_state).fold(current, u8::max);
+            self.change_state(state, self.depth + pushed);
         }
     }
 
@@ -108,11 +116,18 @@ impl<'a> Notes<'a> {
         }
     }
 
-    fn change_state(&mut self, index: u8) {
-        let Some(current) = self.state.as_mut().filter(|own| **own != index) else { return };
+    fn change_state(&mut self, index: u8, depth: i64) {
+        let now = self.state.map(|own| (own, self.depth));
+        let Some(now) = now.filter(|&own| own != (index, depth)) else { return };
         let (tables, unwinding) = (self.names.tables, &self.function.unwinding);
-        let [old, new] = [std::mem::replace(current, index), index]
-            .map(|index| unwinding.states[usize::from(index)]);
+        (self.state, self.depth) = (Some(index), depth);
+        let [old, new] = [now, (index, depth)].map(|(index, depth)| {
+            let mut state = unwinding.states[usize::from(index)];
+            if state.base == tables.frame.stack_pointer {
+                state.offset += depth;
+            }
+            state
+        });
         if old.is_signed != new.is_signed {
             self.waiting.push(Statement::Frame(FrameRule::ToggleSigned));
         }

@@ -11,6 +11,8 @@ use tdc_ir::graph::BlockId;
 use tdc_tables::{Kind, Model, Timing};
 
 use tdc_cpu::Cpu;
+use tdc_ir::OUTGOING;
+use tdc_machine::Operand;
 use tdc_machine::dependence::{Footprint, MAX_REGION, dependences, members};
 use tdc_machine::{Function, Inst, Resource, VReg, groups, packets};
 
@@ -58,6 +60,9 @@ pub(crate) fn schedule(function: &mut Function, cpu: &Cpu) {
                 footprints.clear();
                 footprints.extend(region.iter().map(|group| Footprint::of(function, cpu, group)));
                 refine(&mut footprints, &becomes);
+                if cpu.pushes_arguments() {
+                    keep_arguments_in_order(function, cpu, region, &mut footprints);
+                }
                 scheduler.order(region, &footprints, &mut scheduled);
             }
             scheduled.extend(boundary.iter().copied().flatten());
@@ -66,6 +71,21 @@ pub(crate) fn schedule(function: &mut Function, cpu: &Cpu) {
         drop(all);
         function.blocks[block].insts.copy_from_slice(&scheduled);
         scheduled.clear();
+    }
+}
+
+/// Each store of an argument seems to write the stack pointer, as it will once it is a push.
+fn keep_arguments_in_order(
+    function: &Function,
+    cpu: &Cpu,
+    region: &[&[Inst]],
+    footprints: &mut [Footprint],
+) {
+    let stack = Resource::Unit(cpu.tables[cpu.frame.stack_pointer].units[0]);
+    for (group, footprint) in region.iter().zip(footprints) {
+        if group.iter().any(|inst| function.operands(inst).contains(&Operand::Slot(OUTGOING))) {
+            footprint.writes.push(stack);
+        }
     }
 }
 

@@ -124,7 +124,7 @@ const PASSES: &[Pass] = &[
     }),
     required("frame", Form::Final, |u, cpu| {
         u.keeps_flow = u.code.frame_head.is_none();
-        frame::build_frame(&mut u.code, &u.objects, cpu)
+        frame::build_frame(&mut u.code, &mut u.objects, cpu)
     })
     .changing_flow(),
     optional("peephole", Form::Final, |u, cpu| {

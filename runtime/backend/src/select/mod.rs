@@ -372,6 +372,7 @@ impl Selector<'_> {
             .map(|&reg| Operand::implicit(reg, Role::LateDef));
         let more = reads
             .chain(writes)
+            .chain((site.stack_bytes > 0).then_some(Operand::Arguments(site.stack_bytes)))
             .chain(clobbers.map(|convention| Operand::Clobbers(convention, 0)))
             .chain(pad.into_iter().flatten());
         let last =

@@ -18,6 +18,7 @@ mod selection;
 mod sequence;
 mod test;
 mod unfold;
+mod window;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -44,6 +45,8 @@ pub enum Rule {
     Pattern(PatternId),
     Peephole(usize),
     Recipe(usize),
+    /// The `Entry` and `Return` of a convention that has a window.
+    Window(ConventionId),
     Expansion(usize),
     Simplification(usize),
     Longer(InstructionId),
@@ -102,6 +105,7 @@ impl Rule {
             | Rule::OppositeBranch(id) => tables[id].form.origin,
             Rule::OppositeCondition(id) => tables[id].form.origin,
             Rule::Pattern(id) => tables[id].origin,
+            Rule::Window(id) => tables[id].origin,
             Rule::Peephole(index) => tables.peepholes[index].origin,
             Rule::Recipe(index) => tables.recipes[index].origin,
             Rule::Expansion(index) => tables.expansions[index].origin,
@@ -131,6 +135,7 @@ impl Rule {
             Rule::Simplification(index) => {
                 format!("a simplification of `{}`", tables.simplifications[index].op.name())
             }
+            Rule::Window(_) => "the window of a convention".to_owned(),
             Rule::Longer(id) => {
                 format!("`{}` as the `Longer` of `{}`", name(tables[id].longer), name(Some(id)))
             }
@@ -183,6 +188,9 @@ impl Rules {
         all.extend((0..tables.patterns.len() as u16).map(|index| Rule::Pattern(PatternId(index))));
         all.extend((0..tables.peepholes.len()).map(Rule::Peephole));
         all.extend((0..tables.recipes.len()).map(Rule::Recipe));
+        for (own, id) in tables.conventions.iter().zip((0..).map(ConventionId)) {
+            all.extend((!own.window.is_empty()).then_some(Rule::Window(id)));
+        }
         all.extend((0..tables.expansions.len()).map(Rule::Expansion));
         all.extend((0..tables.simplifications.len()).map(Rule::Simplification));
         all
@@ -224,6 +232,7 @@ impl Rules {
                 Rule::Pattern(id) => self.selection.pattern_rule(&mut case, id),
                 Rule::Peephole(index) => case.peephole_rule(&self.tables.peepholes[index]),
                 Rule::Recipe(index) => case.recipe_rule(index),
+                Rule::Window(id) => case.window_rule(&self.tables[id]),
                 Rule::Expansion(index) => case.expansion_rule(&self.tables.expansions[index]),
                 Rule::Simplification(index) => {
                     case.simplification_rule(&self.tables.simplifications[index])

@@ -280,7 +280,7 @@ impl Case<'_> {
         Ok(())
     }
 
-    fn expect_register(&mut self, reg: Reg, wanted: Term) {
+    pub(super) fn expect_register(&mut self, reg: Reg, wanted: Term) {
         let (whole, bits) = (self.state.read(reg), self.bits(wanted));
         let got = self.terms().resize(whole, bits, Op::ZExt);
         self.expect(format!("`{}`", self.tables[reg].name), got, wanted);
@@ -370,7 +370,7 @@ impl Case<'_> {
         Ok(())
     }
 
-    fn spoil(&mut self, reg: Reg) {
+    pub(super) fn spoil(&mut self, reg: Reg) {
         let bits = self.tables[reg].bits().min(128);
         let any = self.terms().input(bits);
         self.state.write(reg, any);

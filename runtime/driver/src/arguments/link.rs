@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::builder::TypedValueParser;
 use clap::{ArgAction, ArgMatches, Args};
 use tdc_runtime::Region;
 
@@ -116,8 +115,8 @@ pub(crate) struct Link {
     pub(crate) oformat: Option<String>,
     /// The bits of a word, for readmemh and logisim
     #[arg(long, value_name = "BITS", default_value = "8")]
-    #[arg(value_parser = clap::builder::PossibleValuesParser::new(["8", "16", "24", "32", "64"]).try_map(|own| own.parse::<u32>()))]
-    pub(crate) word_width: u32,
+    #[arg(value_parser = clap::value_parser!(u8).range(8..=64))]
+    pub(crate) word_width: u8,
     #[arg(short = 'n', long = "start-group", aliases = NEEDLESS, short_aliases = ['(', ')', 'N', 'X'], hide = true, action = ArgAction::Count)]
     needless: u8,
     #[arg(short = 'O', hide = true)]

@@ -245,6 +245,9 @@ pub(crate) enum Command {
         /// Another folder in which to look for included files
         #[arg(short = 'I', value_name = "FOLDER")]
         folders: Vec<PathBuf>,
+        /// Read the notation of the CPU's maker, such as Motorola's, in place of GNU's
+        #[arg(long)]
+        classic: bool,
     },
     /// Disassemble an ELF file, or raw bytes
     Dis {

@@ -105,6 +105,7 @@ pub(super) struct Flags {
     pub(super) features: Vec<String>,
     pub(super) for_clang: Vec<OsString>,
     pub(super) for_linking: Vec<String>,
+    pub(super) classic_syntax: bool,
     pub(super) include_folders: Vec<PathBuf>,
     pub(super) question: Option<String>,
     pub(super) optimises: bool,
@@ -273,6 +274,10 @@ impl Flags {
                     .split(',')
                     .filter(|own| !["--noexecstack", "--fatal-warnings"].contains(own))
                 {
+                    if own == "--classic" {
+                        self.classic_syntax = true;
+                        continue;
+                    }
                     let folder = own
                         .strip_prefix("-I")
                         .ok_or_else(|| format!("the assembler has no flag `{own}`"))?;

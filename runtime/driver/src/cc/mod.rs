@@ -285,7 +285,9 @@ impl Driver {
     }
 
     fn assemble(&self, path: &Path, source: Vec<u8>) -> Result<Vec<u8>, String> {
-        let (source, options) = (files::text(path, source)?, self.front_end.assembler_options());
+        let (source, mut options) =
+            (files::text(path, source)?, self.front_end.assembler_options());
+        options.classic_syntax = self.flags.classic_syntax;
         crate::assemble_text(
             &[self.front_end.target],
             path,

@@ -14,6 +14,8 @@ pub struct Site {
     /// Once the convention has been applied: the register of each value, and those of the results.
     pub registers: SmallVec<[Reg; 8]>,
     pub result_registers: SmallVec<[Reg; 4]>,
+    /// The bytes of its arguments on the stack, if they may be pushed.
+    pub stack_bytes: u32,
     pub manner: Manner,
     /// If the call only stands for an operation, and may go when its results are unused: the first
     /// of the nodes that pass its arguments.

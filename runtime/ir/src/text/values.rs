@@ -330,7 +330,7 @@ fields_of_struct!(Passed { count, alignment, extension, pointer, vector, of_floa
     variadic, in_register, by_value, pointee } skip { ty });
 text_of_struct!(Prototype { convention, parameters, results, variadic });
 // Without its start, a call for an operation merely stays.
-text_of_struct!(Site { prototype, registers, result_registers, manner } skip { values, operation_start });
+text_of_struct!(Site { prototype, registers, result_registers, stack_bytes, manner } skip { values, operation_start });
 text_of_enum!(Manner { Plain, MayBeTail, MustBeTail, Unwinds(pad), Assembly(index), AssemblyGoto(index), Intrinsic(which) });
 text_of_enum!(Update { Exchange, Apply(op), Nand, Maximum, Minimum, MaximumNum, MinimumNum, IncrementWrap, DecrementWrap, SubtractIfPossible });
 text_of_enum!(AccessKind { Invariant, Plain, Volatile });

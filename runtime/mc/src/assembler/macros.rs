@@ -286,9 +286,11 @@ impl Assembler<'_> {
         let (name, bytes) = self.file(text)?;
         let source =
             String::from_utf8(bytes).map_err(|why| format!("cannot read `{name}`: {why}"))?;
-        self.nested(source.trim_start_matches('\u{feff}'), |line, number| {
-            format!("in {name}:{number}: {line:.80}")
-        })
+        let mut source = source.trim_start_matches('\u{feff}').to_owned();
+        if let Some(classic) = &mut self.classic {
+            source = source.lines().map(|line| classic.translate(line) + "\n").collect();
+        }
+        self.nested(&source, |line, number| format!("in {name}:{number}: {line:.80}"))
     }
 
     /// Reads `text`. An error in it gets `place`, which is given the line and its number.
@@ -317,7 +319,11 @@ impl Assembler<'_> {
             ));
         }
         self.expander.depth += 1;
-        for (offset, statement) in Statements::new(self.tables, text) {
+        let statements = match self.classic {
+            Some(_) => Statements::of_lines(text),
+            None => Statements::new(self.tables, text),
+        };
+        for (offset, statement) in statements {
             self.out.line = blamed(offset);
             let known = self.out.faults.len();
             self.read(&statement);

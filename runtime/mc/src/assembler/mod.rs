@@ -3,6 +3,7 @@
 //! It reads each statement once, and hands what that means to the object builder. The compiler's
 //! statements go to the same builder, so both routes to an object file agree.
 
+mod classic;
 mod compiled;
 mod data;
 mod directives;
@@ -25,8 +26,9 @@ use rustc_hash::FxHashMap;
 use tdc_tables::{Piece, Tables};
 
 use crate::code::{Arg, Code};
-use crate::elf::build::{Builder, Definition, Frame, SymbolId, Value};
+use crate::elf::build::{Builder, Definition, Frame, Symbol, SymbolId, Value};
 use crate::fault::{Fault, Result};
+use classic::Classic;
 use expression::Text;
 use source::Statements;
 use syntax::Syntax;
@@ -57,6 +59,25 @@ pub fn assemble(
     for (offset, statement) in Statements::new(tables, source) {
         assembler.out.line = offset;
         assembler.read(&statement);
+    }
+    assembler.doubt_bare_register(source);
+    assembler.finish()
+}
+
+/// The same for a source in the makers' classic notation.
+pub fn assemble_classic(
+    tables: &'static Tables,
+    features: u64,
+    source: &str,
+    files: Files,
+) -> Result<Assembled, Vec<Fault>> {
+    let (mut assembler, mut offset) = (Assembler::with_features(tables, features), 0);
+    (assembler.files, assembler.classic) = (files, Some(Classic::new(tables)));
+    for line in source.split_inclusive(['\n', '\r']) {
+        assembler.out.line = offset + line.len() - line.trim_start_matches([' ', '\t']).len();
+        let statement = assembler.classic.as_mut().map(|own| own.translate(line.trim_end()));
+        assembler.read(statement.unwrap_or_default().trim());
+        offset += line.len();
     }
     assembler.finish()
 }
@@ -101,6 +122,8 @@ pub struct Assembler<'a> {
     suspects: Vec<(SymbolId, Fault)>,
     saved_features: Vec<u64>,
     expander: macros::Expander,
+    /// With this, the lines of files are translated before they are read.
+    classic: Option<Classic>,
     warnings: Vec<Fault>,
     has_ended: bool,
 }
@@ -138,6 +161,7 @@ impl Assembler<'_> {
             suspects: Vec::new(),
             saved_features: Vec::new(),
             expander: macros::Expander::default(),
+            classic: None,
             warnings: Vec::new(),
             has_ended: false,
         }
@@ -188,13 +212,36 @@ impl Assembler<'_> {
     /// An instruction, or else a directive, if the target's need no dot.
     fn undotted(&mut self, name: &str, whole: &str, mut text: Text) -> Result<(), String> {
         let result = self.instruction(whole);
-        if result.is_err() && !self.tables.assembly.directives_need_dot {
+        let needs_dot = self.tables.assembly.directives_need_dot && self.classic.is_none();
+        if result.is_err() && !needs_dot {
             let name = format!(".{}", name.to_ascii_lowercase());
             if self.directive(&name, &format!(".{whole}"), &mut text)? {
                 return text.finish();
             }
         }
         result
+    }
+
+    /// In GNU's notation, the name of a register without its prefix is a symbol. A source that has
+    /// no prefix anywhere is unlikely to mean that.
+    fn doubt_bare_register(&mut self, source: &str) {
+        let prefix = classic::register_prefix(self.tables);
+        if source.contains(prefix) {
+            return;
+        }
+        let syntax = self.syntax();
+        let doubted = self.out.symbols.values().find(|own| {
+            matches!(own.definition, Definition::None)
+                && own.binding.is_none()
+                && syntax.is_register(&format!("{prefix}{}", own.name))
+        });
+        let Some(Symbol { name, line, .. }) = doubted else { return };
+        let why = format!(
+            "`{name}` is read as a symbol; for the register, write `{prefix}{name}` or use `--classic`"
+        );
+        let has_failed = !self.out.faults.is_empty();
+        let list = if has_failed { &mut self.out.faults } else { &mut self.warnings };
+        list.push(Fault::new(*line, why));
     }
 
     /// Why one of the description's directives would not be obeyed.

@@ -31,6 +31,12 @@ impl<'a> Statements<'a> {
         Statements { text, at: 0, comments, line_comments, brackets, is_special }
     }
 
+    /// For text whose comments are gone, and that has one statement to a line.
+    pub(super) fn of_lines(text: &'a str) -> Statements<'a> {
+        let is_special = std::array::from_fn(|byte| byte == usize::from(b'\n'));
+        Statements { text, at: 0, comments: &[], line_comments: &[], brackets: None, is_special }
+    }
+
     fn end_of_line(&self) -> usize {
         memchr::memchr2(b'\n', b'\r', &self.text.as_bytes()[self.at..])
             .map_or(self.text.len(), |length| self.at + length)

@@ -17,7 +17,7 @@ pub enum Format {
     Binary,
     IntelHex,
     SRecords,
-    /// For Verilog's `$readmemh`, in words of so many bytes.
+    /// For Verilog's `$readmemh`, in words of so many bits.
     ReadMemH(u8),
     /// For a memory of Logisim, likewise.
     Logisim(u8),
@@ -30,8 +30,8 @@ impl Linked {
             Format::Binary => self.flat(),
             Format::IntelHex => self.intel_hex().map(String::into_bytes),
             Format::SRecords => self.s_records().map(String::into_bytes),
-            Format::ReadMemH(bytes) => self.words("", bytes),
-            Format::Logisim(bytes) => self.words("v2.0 raw\n", bytes),
+            Format::ReadMemH(bits) => self.words("", bits),
+            Format::Logisim(bits) => self.words("v2.0 raw\n", bits),
         }
     }
 
@@ -70,11 +70,18 @@ impl Linked {
         Ok(image)
     }
 
-    fn words(&self, header: &str, size: u8) -> Result<Vec<u8>, String> {
-        let (mut image, size, mut text) = (self.flat()?, usize::from(size), header.to_owned());
+    /// A word that is narrower than a unit of code, and no smaller unit, takes all of that.
+    fn words(&self, header: &str, bits: u8) -> Result<Vec<u8>, String> {
+        let (bits, unit) = (usize::from(bits), self.tables.code_unit as usize);
+        let size = if (4 * unit + 1..8 * unit).contains(&bits) { unit } else { bits.div_ceil(8) };
+        let (mut image, mut text) = (self.flat()?, header.to_owned());
         image.resize(image.len().next_multiple_of(size), 0);
-        for word in image.chunks(size) {
-            put!(text, "{:01$x}\n", self.tables.read(word), 2 * size);
+        for (index, bytes) in image.chunks(size).enumerate() {
+            let word = self.tables.read(bytes);
+            if word >> bits != 0 {
+                return Err(format!("word {index:#x} of the image has more than {bits} bits"));
+            }
+            put!(text, "{word:00$x}\n", bits.div_ceil(4));
         }
         Ok(text.into_bytes())
     }

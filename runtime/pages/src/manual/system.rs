@@ -182,6 +182,9 @@ impl Manual {
                 rows.push(row([&what, &Vec::from_iter(steps).join("\n")]));
             }
             rows.push(row([&"Kept by the callee", &self.register_names(own.callee_saved)]));
+            let (outer, inner): (Vec<_>, Vec<_>) = own.window.iter().copied().unzip();
+            rows.push(row([&"The caller's window", &self.register_names(&outer)]));
+            rows.push(row([&"The same, in the callee", &self.register_names(&inner)]));
             rows.retain(|own| !own.cells[1].is_empty());
             self.list("convention", link(title, SECTIONS[4].1, own.name), joined(own.keywords));
             let introduction = "Each value goes through the steps in order, until one finds it a place. \

@@ -4,6 +4,7 @@
 //! The DAG is not rebuilt. New operations are floating nodes, which the next rebuild makes where
 //! they are used, and those that the loop does not change are hoisted with the machine code.
 
+mod counted;
 mod linear;
 
 use cranelift_entity::SecondaryMap;
@@ -100,7 +101,10 @@ struct Stream {
 impl Reducer<'_> {
     fn reduce(&mut self, blocks: &[BlockId], is_invariant: impl Fn(NodeId) -> bool) {
         let (dag, params) = (&*self.dag, self.dag.blocks[self.header].params.clone());
-        let is_integer = |ty: Ty| ty.is_int() && self.cpu.holds(ty) && ty.bits() <= 64;
+        let is_integer = |ty: Ty| {
+            let is_countable = ty.bits() == self.cpu.tables.tuning.counter_bits;
+            ty.is_int() && (self.cpu.holds(ty) || is_countable) && ty.bits() <= 64
+        };
         let candidates =
             params.iter().filter(|&&param| is_integer(dag.ty(param)) && self.uses[param] > 0);
         let mut forms: FxHashMap<_, _> =
@@ -210,10 +214,12 @@ impl Reducer<'_> {
         }
         let Some((test, ahead, limit)) = counter.test.filter(|_| goes) else { return };
         let operands = match stand_in {
+            _ if let Some(operands) = self.count_down(counter, ahead, limit) => operands,
             Some((pointer, form)) => [
                 self.with(Op::Add, pointer, ahead.wrapping_mul(form.scale)),
                 self.evaluate(&form, limit),
             ],
+            None if !self.cpu.holds(self.ty(limit)) => return,
             None if self.dag.constant(limit) == Some(0) || !counter.next.terms.is_empty() => return,
             None => {
                 let (variable, step) = (counter.next.variable, counter.next.offset);

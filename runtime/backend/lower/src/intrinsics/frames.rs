@@ -124,7 +124,7 @@ impl Builder<'_> {
     /// Follows the chain of saved frame pointers, which needs each caller to have one.
     fn frame_address(&mut self, depth: i64) -> NodeId {
         let frame = self.cpu.frame;
-        if frame.is_based && depth > 0 {
+        if (frame.is_based || self.cpu.tables.has_windows()) && depth > 0 {
             return self.fail(self.pointer, "the target keeps no chain of frames");
         }
         self.objects.needs.frame_pointer = FramePointer::Always;
@@ -174,6 +174,9 @@ impl Builder<'_> {
     /// the frame tells the second arrival from the first.
     fn set_jump(&mut self, buffer: NodeId, ty: Ty) -> NodeId {
         let (tables, access) = (self.cpu.tables, self.volatile_pointer_access());
+        if tables.has_windows() {
+            return self.fail(ty, "`__builtin_setjmp` cannot go back to an earlier window");
+        }
         self.objects.resumes = true;
         self.objects.needs.frame_pointer = FramePointer::Always;
         let name = format!(".LS{}_{}", self.context.id.as_u32(), self.objects.statements.len());

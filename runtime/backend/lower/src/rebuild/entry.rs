@@ -42,6 +42,7 @@ impl Rebuild<'_> {
                     .iter()
                     .any(|site| site.manner == Manner::Intrinsic(Intrinsic::ReturnAddress)))
         {
+            let link = new.objects.inner_register(link, new.cpu);
             self.expansion.link = Some(new.push(Op::ReadReg, new.pointer, &[], Data::Reg(link)));
         }
         self.set_guard();

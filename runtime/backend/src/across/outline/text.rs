@@ -154,6 +154,7 @@ fn words<'a>(donor: &Donor<'a>, group: &[Inst], cpu: &Cpu) -> Option<Vec<Word<'a
                 }
                 Operand::Symbol(Symbol::Table(_) | Symbol::Constant(_), _)
                 | Operand::Block(_)
+                | Operand::Lowers(_)
                 | Operand::Pad(_) => return None,
                 _ => Word::Operand(operand),
             });

@@ -46,7 +46,8 @@ pub(crate) fn may_need_scratch(function: &Function, objects: &Objects, cpu: &Cpu
         + cpu.tables.pointer.bytes()
         + incoming.unwrap_or(0)
         + 2 * cpu.frame.home_area
-        + argument_room(objects, cpu);
+        + argument_room(objects, cpu)
+        + if cpu.pushes_arguments() { super::pushes::MAX_LEFT } else { 0 };
     saved.chain(slots).sum::<u64>() + u64::from(padding) > cpu.frame.reach.into()
         || function.operands.windows(3).any(is_between_steps)
         || objects.needs.dynamic_stack && !cpu.frame.reaches_down
@@ -243,6 +244,9 @@ fn mark_written<'a>(
 
 fn registers_to_save(function: &Function, objects: &Objects, cpu: &Cpu) -> Vec<Reg> {
     let (tables, frame) = (cpu.tables, cpu.frame);
+    if !objects.window(cpu).is_empty() {
+        return Vec::from_iter(objects.uses_frame_pointer().then_some(frame.frame_pointer));
+    }
     let mut written = vec![objects.needs.saves_all; tables.registers.units.into()];
     mark_written(
         function,

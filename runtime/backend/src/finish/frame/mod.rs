@@ -4,6 +4,7 @@
 mod far;
 mod layout;
 mod protections;
+mod pushes;
 mod saves;
 mod states;
 mod vacate;
@@ -21,7 +22,9 @@ use tdc_machine::{Function, Inst, Memory, Opcode, Operand, State};
 
 pub(crate) use layout::{has_objects, may_need_scratch};
 
-pub(crate) fn build_frame(function: &mut Function, objects: &Objects, cpu: &Cpu) -> Result<()> {
+pub(crate) fn build_frame(function: &mut Function, objects: &mut Objects, cpu: &Cpu) -> Result<()> {
+    let is_pushing = pushes::plan(function, objects, cpu);
+    let objects = &*objects;
     let layout = Layout::new(function, objects, cpu)?;
     let anchor = layout.frame_pointer.map(|_| cpu.frame.frame_pointer);
     function.saved =
@@ -37,6 +40,7 @@ pub(crate) fn build_frame(function: &mut Function, objects: &Objects, cpu: &Cpu)
         state: states::on_entry(cpu),
         held: None,
         has_frame: true,
+        pushes: pushes::Pushes::default(),
     };
     let head = writer.function.frame_head.take().unwrap_or(ENTRY);
     let dominators = (head != ENTRY).then(|| Dominators::new(&writer.function.graph()));
@@ -60,28 +64,34 @@ pub(crate) fn build_frame(function: &mut Function, objects: &Objects, cpu: &Cpu)
             writer.record_body();
             writer.function.frame_size = (writer.depth_of_saved() + writer.layout.body) as u64;
         }
-        let epilogue_at = insts
-            .last()
-            .filter(|last| writer.has_frame && last.kind(cpu) == Kind::Return)
-            .map(|_| writer.function.terminator_start(cpu, &insts));
+        let returns = insts.last().is_some_and(|last| last.kind(cpu) == Kind::Return);
+        let end = writer.function.terminator_start(cpu, &insts);
         for (index, &inst) in insts.iter().enumerate() {
+            if index == end {
+                writer.set_depth(0)?;
+            } else if is_pushing && writer.push_before(&insts[index..])? {
+                continue;
+            }
             if !writer.filled.is_empty() && !inst.is_glued {
                 writer
                     .vacate_before(tdc_machine::groups(&insts[index..]).next().unwrap_or_default());
             }
-            if epilogue_at == Some(index) {
+            if index == end && returns && writer.has_frame {
                 let first = writer.out.len();
                 writer.epilogue()?;
                 writer.sign_return_address(Job::CheckReturn)?;
                 let location = writer.function.source_location(&inst);
                 writer.out[first..].iter_mut().for_each(|new| new.location = location);
             }
-            match cpu.tables[objects.convention].returns.filter(|_| inst.kind(cpu) == Kind::Return)
-            {
+            match objects.own_return(cpu).filter(|_| inst.kind(cpu) == Kind::Return) {
                 Some(own) => writer.return_by(&own, &inst)?,
                 None => writer.expand(inst)?,
             }
         }
+        if !writer.function.blocks[block].is_dead_end {
+            writer.set_depth(0)?;
+        }
+        writer.pushes = pushes::Pushes::default();
         if let [only] = &writer.function.blocks[block].successors[..]
             && writer.has_frame
             && !has_frame(only.to)
@@ -136,6 +146,7 @@ struct Writer<'a> {
     held: Option<far::Held>,
     /// The block in hand comes after the prologue.
     has_frame: bool,
+    pushes: pushes::Pushes,
     /// The registers to mark as empty before control leaves.
     filled: Vec<Reg>,
 }
@@ -204,7 +215,7 @@ impl Writer<'_> {
                 frame.frame_pointer,
                 offset - self.layout.body - anchor - i64::from(frame.frame_pointer_bias),
             ),
-            _ => (frame.base(), offset),
+            _ => (frame.base(), offset + self.pushes.shift(slot == OUTGOING)),
         }
     }
 

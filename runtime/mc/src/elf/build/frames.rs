@@ -160,7 +160,7 @@ fn common_entry(tables: &Tables, frame: &Frame, is_debug: bool) -> CommonInforma
         let stack = Register(tables[tables.frame.stack_pointer].dwarf_number);
         let offset = Frame::first_offset(tables);
         entry.add_instruction(CallFrameInstruction::Cfa(stack, offset));
-        if tables.frame.return_stack.is_some() {
+        if tables.frame.return_stack.is_some() || tables.has_windows() {
             entry.add_instruction(CallFrameInstruction::Undefined(column));
         } else if link.is_none() {
             entry.add_instruction(CallFrameInstruction::Offset(column, -offset));
