@@ -185,6 +185,6 @@ class CallingConv : Conditional {
   // saves none. The actions name the caller's registers. List the return address too, if it moves.
   list<Register> Outer = [];
   list<Register> Inner = [];
-list<VaField> VaList = [];
+  list<VaField> VaList = [];
   VaCount Count = ?;
 }

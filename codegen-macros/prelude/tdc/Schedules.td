@@ -45,7 +45,7 @@ class Tuning {
   // 0 bits mean that there is no such instruction.
   int CounterBits = 0;
   int CounterEnd = 0;
-// The registers that the `Shorter` encodings can name, as in `(add Low)`. The allocator keeps
+  // The registers that the `Shorter` encodings can name, as in `(add Low)`. The allocator keeps
   // them for the values that are used most.
   dag CompactRegisters = ?;
 }

@@ -41,7 +41,7 @@ class Target {
   // Instructions and the places of their relocations then have a multiple of so many bits, and in
   // files each word has zeros above it.
   int CodeBits = !mul(CodeUnit, 8);
-// Without a pattern for `brind`, clear this. A `switch` is then a search, and never a table.
+  // Without a pattern for `brind`, clear this. A `switch` is then a search, and never a table.
   bit HasIndirectJumps = true;
 
   // What the IR may ask for without any change to the code. A name may end in `*`. A feature that
