@@ -152,7 +152,7 @@ fn rescheduled(body: &str, plant: impl Fn(&mut [Inst], &dyn Fn(&str) -> usize)) 
     let (mut before, mut objects, cpu) = selected_from(&ir, toy("Packed"));
     let flow = Flow::new(&before, &cpu);
     allocate::allocate(&mut before, &mut objects, &flow, &cpu, None).unwrap();
-    frame::build_frame(&mut before, &objects, &cpu).unwrap();
+    frame::build_frame(&mut before, &mut objects, &cpu).unwrap();
     layout::lay_out(&mut before, &flow, &cpu, true);
     let (mut right, mut wrong) = (before.clone(), before.clone());
     packetise::packetise(&mut right, &cpu);
