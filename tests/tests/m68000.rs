@@ -18,7 +18,13 @@ const CALLS: &str = "declare void @g(i32, ptr, i32)
 
 #[test]
 fn small_code_pushes_arguments_and_drops_them_once() {
-    assert_eq!(code(CALLS), [""]);
+    // The last argument takes the place of a word that is no longer needed.
+    let expected = "move.l #300,0(%sp); moveq #4,%d3; add.l %sp,%d3
+        move.l %d3,-(%sp); move.l %d2,-(%sp); jsr g
+        move.l %d2,0(%sp); move.l %d3,-(%sp); pea 1000.w; jsr g
+        lea 24(%sp),%sp; movem.l (%sp)+,%d2/%d3; rts";
+    let expected: Vec<_> = expected.split([';', '\n']).map(str::trim).collect();
+    assert_eq!(code(CALLS)[3..], expected);
 }
 
 #[test]
@@ -34,6 +40,8 @@ fn unwind_tables_follow_each_push() {
             calls += usize::from(line.starts_with("jsr"));
             depth += match line.split_once('\t').unwrap_or_default() {
                 ("pea", _) => 4,
+                ("movem.l", "%d2/%d3,-(%sp)") => 8,
+                ("movem.l", "(%sp)+,%d2/%d3") => -8,
                 (_, operands) if operands.ends_with("-(%sp)") => 4,
                 ("subq.l", own) => number(&own[1..2]),
                 ("addq.l", own) => -number(&own[1..2]),
@@ -59,7 +67,7 @@ fn counted(ty: &str, first: &str, limit: &str, body: &str) -> String {
             %next = add {ty} %i, 1
             %done = icmp eq {ty} %next, {limit}
             br i1 %done, label %end, label %loop
-          end: ret void }}"
+          end: ret void }}\n"
     )
 }
 

@@ -218,7 +218,8 @@ fn unnamed_arguments_outlive_a_call_that_is_marked_as_a_tail() {
         }
         declare void @llvm.va_start.p0(ptr)
         declare void @llvm.memset.p0.i32(ptr, i8, i32, i1)";
-    for machine in EVERYWHERE {
+    // Their `va_list` is a pointer, which the `va_arg` instruction needs.
+    for machine in [THUMB2, M68040, RISCV64] {
         machine.expect_success(ir);
     }
 }

@@ -261,7 +261,7 @@ impl Machine {
         let mut assembly = self.compile(ir, optimise);
         if self.triple == X86_64.triple {
             // An assembler would shorten a tail call of a function nearby.
-            let tail_call = regex_lite::Regex::new(r"(?m)^\tjmp\t\w+$").unwrap();
+            let tail_call = regex_lite::Regex::new(r"(?m)^\tjmp\t\w[\w.]*$").unwrap();
             assembly = tail_call.replace_all(&assembly, "$0@PLT").into_owned();
         }
         assert!(

@@ -203,10 +203,22 @@ impl<'d, 'a> Reader<'d, 'a> {
                 self.add(Meaning::Load(if target.is_some() { moved } else { stack }))?
             }
         };
-        if target.is_some() {
-            steps.push(self.set(link, self.add(Meaning::NextPc)?)?);
-        }
-        steps.push(self.jump(target.unwrap_or(link))?);
+        // A return address counts units of code.
+        let scaled = |op, address| match (d.code_word.1 / 8).ilog2() {
+            0 => Ok(address),
+            shift => {
+                let shift = self.add(Meaning::Number(shift.into()))?;
+                self.add(Meaning::Apply(op, [address, shift, address]))
+            }
+        };
+        let target = match target {
+            Some(target) => {
+                steps.push(self.set(link, scaled(Op::Srl, self.add(Meaning::NextPc)?)?)?);
+                target
+            }
+            None => scaled(Op::Shl, link)?,
+        };
+        steps.push(self.jump(target)?);
         self.in_order(&steps)
     }
 

@@ -21,6 +21,7 @@ struct Names {
 #[derive(Clone, Copy, PartialEq)]
 enum Split {
     None,
+    /// The powers of two, and their negations.
     Powers,
     Amounts,
 }
@@ -99,18 +100,29 @@ impl Case<'_> {
     /// One of the constants that `split` singles out, or else any other.
     fn any_constant(&mut self, ty: Ty, split: Split) -> Term {
         let bits = ty.bits().min(64);
-        let count = if split == Split::None { 0 } else { bits as usize };
+        let count = match split {
+            Split::None => 0,
+            Split::Amounts => bits as usize,
+            // The least number is its own negation.
+            Split::Powers => 2 * bits as usize - 1,
+        };
         let (index, terms) = (self.choices.choose(count + 1), &mut self.state.terms);
         let narrow = match split {
             _ if index == count => terms.input(bits),
-            Split::Powers => terms.constant(bits, 1 << index),
+            Split::Powers if index < bits as usize => terms.constant(bits, 1 << index),
+            Split::Powers => terms.number(bits, -1 << (index - bits as usize)),
             _ => terms.constant(bits, index as u128),
         };
         let is_other = match split {
             _ if index < count => terms.truth(true),
             Split::Powers => {
-                let ones = terms.unary(Op::Ctpop, bits, narrow);
-                terms.with(Op::Ne, ones, 1)
+                let zero = terms.number(bits, 0);
+                let negation = terms.binary(Op::Sub, zero, narrow);
+                let is_no_power = [narrow, negation].map(|own| {
+                    let ones = terms.unary(Op::Ctpop, bits, own);
+                    terms.with(Op::Ne, ones, 1)
+                });
+                terms.all(&is_no_power)
             }
             Split::Amounts => terms.with(Op::Ugt, narrow, i64::from(bits) - 1),
             Split::None => terms.truth(true),
