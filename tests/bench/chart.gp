@@ -1,4 +1,4 @@
-# Draws the file `means`: a target and its five geometric means on each line.
+# Draws the file `means`: a target and its six geometric means on each line.
 set terminal svg size 900,320 font "sans-serif,12" background "white"
 set multiplot layout 1,2
 set style data histogram
@@ -18,5 +18,6 @@ plot "means" using 2:xtic(1) title "time, -O2" lc "#0072b2", \
 
 set title "The code (the peer is 1)"
 plot "means" using 5:xtic(1) title "executed" lc "#d55e00", \
-     "" using 6 title "size" lc "#e69f00"
+     "" using 6 title "size" lc "#e69f00", \
+     "" using 7 title "size, -Oz" lc "#f0e442"
 unset multiplot
