@@ -7,7 +7,6 @@ use databake::{Bake, CrateEnv};
 use heck::ToShoutySnakeCase;
 use indexmap::IndexSet;
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
-
 use rustc_hash::FxBuildHasher;
 use tdc_tables::{ComplexPattern, Tables};
 

@@ -224,7 +224,8 @@ impl<'a> Description<'a> {
 
     /// The bits of some words of code, as they lie in a file.
     pub(super) fn words_of(&self, def: Def<'a>, field: &str) -> Checked<Vec<Bit<'a>>> {
-        let (bits, (word, unit)) = (bits_of(def, field)?, self.code_word);
+        let (bits, word, unit) =
+            (bits_of(def, field)?, self.code_bits, 8 * self.code_unit as usize);
         if word == unit {
             return Ok(bits);
         } else if !bits.len().is_multiple_of(word) || bits.len() / word * unit > 128 {

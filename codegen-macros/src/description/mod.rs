@@ -50,8 +50,9 @@ pub(crate) struct Description<'a> {
     pub(crate) pointer: Ty,
     pub(crate) boolean: Ty,
     big_endian: bool,
-    /// The bits of a word of code, and those of the bytes that hold it.
-    code_word: (usize, usize),
+    /// The bytes that hold a word of code, and the bits that the word has.
+    code_unit: u32,
+    code_bits: usize,
     features: Vec<Feature>,
     registers: Vec<Register>,
     classes: Vec<RegisterClass>,
@@ -102,6 +103,7 @@ fn build<'a>(
     let target = only(records.defs_of("Target"), "Target")?;
     let data_layout: &str = one(target.get("DataLayout"))?;
     let big_endian = data_layout.split('-').any(|part| part == "E");
+    let code_unit = one(alignment(target, "CodeUnit"))?;
     let mut d = Description {
         records,
         file_names: file_names(records),
@@ -109,7 +111,8 @@ fn build<'a>(
         pointer: one(pointer_type(target, data_layout))?,
         boolean: one(target.get("BooleanType").and_then(value_type))?,
         big_endian,
-        code_word: one(code_word(target))?,
+        code_unit,
+        code_bits: one(code_bits(target, code_unit))?,
         features: Vec::new(),
         registers: Vec::new(),
         classes: Vec::new(),
@@ -183,7 +186,7 @@ fn build<'a>(
         pointer: d.pointer,
         boolean: d.boolean,
         data_unit: one(data_unit(target, d.pointer, &frame, &processors))?,
-        code_unit: one(alignment(target, "CodeUnit"))?,
+        code_unit,
         spaces: keep(d.sound("AddressSpace", Description::space)),
         has_indirect_jumps: one(target.get("HasIndirectJumps"))?,
         accepted: one(cpu::accepted(target))?,
@@ -325,10 +328,9 @@ fn pointer_type(target: Def, layout: &str) -> Checked<Ty> {
     }
 }
 
-fn code_word(target: Def) -> Checked<(usize, usize)> {
-    let unit = 8 * alignment(target, "CodeUnit")? as usize;
+fn code_bits(target: Def, unit: u32) -> Checked<usize> {
     match target.get::<u32>("CodeBits")? as usize {
-        word if (1..=unit).contains(&word) => Ok((word, unit)),
+        bits if (1..=8 * unit as usize).contains(&bits) => Ok(bits),
         _ => Err(target.error("`CodeBits` must fit in the bytes of `CodeUnit`")),
     }
 }

@@ -31,7 +31,7 @@ data! {
         /// are any, `entry` and `returns` also keep all of `callee_saved`.
         pub window: &'static [(Reg, Reg)],
         pub origin: &'static str,
-pub save_areas: &'static [SaveArea],
+        pub save_areas: &'static [SaveArea],
         pub va_list: &'static [VaField],
         /// Where a variadic call says how many of these registers it has filled.
         pub count: Option<(Reg, &'static [Reg])>,

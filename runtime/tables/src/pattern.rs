@@ -288,7 +288,7 @@ Provide(Op, &'static [u8], &'static Emit),
         Forwarding,
         /// On the store of an argument and the step of the stack pointer down to it.
         Pushing,
-/// To replace a pseudo-instruction.
+        /// To replace a pseudo-instruction.
         Unfolding,
     }
 }

@@ -204,7 +204,7 @@ impl<'d, 'a> Reader<'d, 'a> {
             }
         };
         // A return address counts units of code.
-        let scaled = |op, address| match (d.code_word.1 / 8).ilog2() {
+        let scaled = |op, address| match d.code_unit.ilog2() {
             0 => Ok(address),
             shift => {
                 let shift = self.add(Meaning::Number(shift.into()))?;

@@ -54,6 +54,7 @@ impl Function {
         }
         depths
     }
+
     /// The state that holds before the instruction of `block` with this index.
     pub fn frame_state_at(&self, block: BlockId, index: usize) -> u8 {
         let usual = if block == ENTRY { 0 } else { self.unwinding.body };

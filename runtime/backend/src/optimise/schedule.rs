@@ -12,9 +12,8 @@ use tdc_tables::{Kind, Model, Timing};
 
 use tdc_cpu::Cpu;
 use tdc_ir::OUTGOING;
-use tdc_machine::Operand;
 use tdc_machine::dependence::{Footprint, MAX_REGION, dependences, members};
-use tdc_machine::{Function, Inst, Resource, VReg, groups, packets};
+use tdc_machine::{Function, Inst, Operand, Resource, VReg, groups, packets};
 
 /// The look-ahead is one instruction for this many registers.
 const REGISTERS_PER_LOOKAHEAD: usize = 4;

@@ -286,11 +286,12 @@ impl Assembler<'_> {
         let (name, bytes) = self.file(text)?;
         let source =
             String::from_utf8(bytes).map_err(|why| format!("cannot read `{name}`: {why}"))?;
-        let mut source = source.trim_start_matches('\u{feff}').to_owned();
-        if let Some(classic) = &mut self.classic {
-            source = source.lines().map(|line| classic.translate(line) + "\n").collect();
-        }
-        self.nested(&source, |line, number| format!("in {name}:{number}: {line:.80}"))
+        let source = source.trim_start_matches('\u{feff}');
+        let translated: Option<String> = (self.classic.as_mut())
+            .map(|classic| source.lines().map(|line| classic.translate(line) + "\n").collect());
+        self.nested(translated.as_deref().unwrap_or(source), |line, number| {
+            format!("in {name}:{number}: {line:.80}")
+        })
     }
 
     /// Reads `text`. An error in it gets `place`, which is given the line and its number.
