@@ -241,6 +241,24 @@ fn a_callee_may_see_its_arguments_through_a_window() {
         let error = pebble(&changes, &with("WINDOWS").replace(old, new)).check().unwrap_err();
         assert!(error.contains(expected), "{error}");
     }
+
+    // The way back is checked where a return address counts words, too.
+    let in_words = ("let FunctionAlignment = 2;", "let FunctionAlignment = 2; let CodeUnit = 2;");
+    let changes = [changes[0], changes[1], in_words];
+    checked(&pebble(&changes, &with("WINDOWS")));
+    let astray = with("WINDOWS").replace("(RESTORE), (RET)", "(RESTORE), (JR LR)");
+    let error = pebble(&changes, &astray).check().unwrap_err();
+    assert!(error.contains("the target is"), "{error}");
+}
+
+#[test]
+fn a_counter_that_cannot_be_honoured_is_refused() {
+    let tuned = ("let FunctionAlignment = 2;", "let FunctionAlignment = 2; let Tuned = Counting;");
+    for field in ["CounterBits = 33", "CounterEnd = 1"] {
+        let tuning = format!("def Counting : Tuning {{ let {field}; }}\ndef Pebble : Target");
+        let error = pebble(&[tuned, ("def Pebble : Target", &tuning)], "").check().unwrap_err();
+        assert!(error.contains("`CounterBits` must be at most 32"), "{error}");
+    }
 }
 
 #[test]

@@ -100,6 +100,10 @@ impl<'a> Description<'a> {
             None => Vec::new(),
         };
         let compact = compact.iter().map(|reg| self.registers[reg.index()].storage).collect();
+        let (counter_bits, counter_end) = (def.get("CounterBits")?, def.get("CounterEnd")?);
+        if counter_bits > 32 || !(-1..=0).contains(&counter_end) {
+            return Err(def.error("`CounterBits` must be at most 32, and `CounterEnd` 0 or -1"));
+        }
         Ok(Tuning {
             steps_addresses: def.get("StepsAddresses")?,
             pairs_loads: def.get("PairsLoads")?,
@@ -111,8 +115,8 @@ impl<'a> Description<'a> {
             scarce_registers: def.get("ScarceRegisters")?,
             has_long_products: def.get("HasLongProducts")?,
             loop_alignment: alignment(def, "LoopAlignment")?,
-            counter_bits: def.get::<u8>("CounterBits")?.min(32).into(),
-            counter_end: def.get::<i64>("CounterEnd")?.clamp(-1, 0),
+            counter_bits,
+            counter_end,
             compact_registers: keep(compact),
         })
     }

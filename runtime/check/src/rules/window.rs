@@ -39,7 +39,8 @@ impl Case<'_> {
         let leaving = self.fixed_code(convention.returns)?;
         let ending = self.run(&leaving, end, always)?;
         self.expect("whether it jumps", ending.jumps, always);
-        if let Some(link) = link.filter(|_| tables.code_unit == 1) {
+        if let Some(link) = link {
+            let link = self.terms().with(Op::Shl, link, tables.code_unit.ilog2().into());
             let [got, wanted] = [ending.target, link].map(|own| self.unmarked(own));
             self.expect("the target", got, wanted);
         }
