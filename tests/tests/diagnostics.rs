@@ -56,28 +56,31 @@ fn independent_mistakes_come_in_one_run() {
 /// The crate shares this workspace's lock file and build folder, so little has to be compiled.
 #[test]
 fn a_build_script_shows_the_mistake() {
-    let (folder, root) = (tempfile::tempdir().unwrap(), path("..").canonicalize().unwrap());
-    let profiles = read("../Cargo.toml").split_once("[profile.release]").unwrap().1.to_owned();
-    let manifest = format!(
-        "[package]\nname = 'broken'\nedition = '2024'\n[build-dependencies]\ntdc-codegen.path = '{}/codegen-macros'\n[profile.release]{profiles}",
-        root.display()
+    // The crate's script has this very test do its work, which saves building tdc again.
+    if std::env::var_os("AS_BUILD_SCRIPT").is_some() {
+        return tdc_codegen::Target::new("toy", "Toy.td").build();
+    }
+    let script = format!(
+        r#"fn main() {{
+            let status = std::process::Command::new({:?})
+                .args(["--exact", "diagnostics::a_build_script_shows_the_mistake", "--nocapture"])
+                .env("AS_BUILD_SCRIPT", "1")
+                .status();
+            std::process::exit(status.unwrap().code().unwrap())
+        }}"#,
+        std::env::current_exe().unwrap()
     );
     let files = [
-        ("Cargo.toml", manifest),
-        ("Cargo.lock", read("../Cargo.lock")),
-        ("build.rs", "fn main() { tdc_codegen::Target::new(\"toy\", \"Toy.td\").build() }".into()),
+        ("Cargo.toml", "[package]\nname = 'broken'\nedition = '2024'\n".to_owned()),
+        ("build.rs", script),
         ("src/lib.rs", String::new()),
         ("Toy.td", read("toy/Toy.td") + "def : Pat<(add GPR:$a, 1), (ADDI $b, 1)>;\n"),
     ];
+    let folder = tempfile::tempdir().unwrap();
     std::fs::create_dir(folder.path().join("src")).unwrap();
     files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
     let mut cargo = Command::new(env!("CARGO"));
-    let result = cargo
-        .current_dir(&folder)
-        .args(["build", "--offline", "--target-dir"])
-        .arg(root.join("target"))
-        .output()
-        .unwrap();
+    let result = cargo.current_dir(&folder).args(["build", "--offline"]).output().unwrap();
     let errors = String::from_utf8(result.stderr).unwrap();
     let expected = report("+def : Pat<(add GPR:$a, 1), (ADDI $b, 1)>;");
     assert!(!result.status.success() && !errors.contains("panicked"), "{errors}");
