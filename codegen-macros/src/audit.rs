@@ -83,6 +83,7 @@ fn owner<'a>(
             records.defs_of("Simplify").nth(tables.simplifications[index].place.into())
         }
         Rule::Window(id) => records.defs_of("CallingConv").nth(id.index()),
+        Rule::Loop(..) => records.defs_of("HardwareLoop").last(),
         Rule::Recipe(index) => records.defs_of("Recipe").nth(index),
         Rule::Expansion(index) => {
             records.defs_of("Expand").nth(tables.expansions.len() - 1 - index)

@@ -60,7 +60,9 @@ impl Mistake {
     /// The kind that a mistake in a def of `class` has, if it has no more particular one.
     pub(crate) fn of_class(class: &str) -> Mistake {
         match class {
-            "SchedMachineModel" | "SchedWrite" | "Processor" | "Packets" => Mistake::Processor,
+            "SchedMachineModel" | "SchedWrite" | "Processor" | "Packets" | "HardwareLoop" => {
+                Mistake::Processor
+            }
             "RegisterClass" | "Flag" => Mistake::Register,
             "Register" | "Invariant" | "Host" | "DebugGroup" => Mistake::Semantics,
             "Operand" => Mistake::Operand,

@@ -33,7 +33,7 @@ pub(crate) fn generate(tables: &Tables) -> String {
         };
     }
     tables! {
-        name, architectures, data_layout, big_endian, pointer, boolean, accepted, cache_function, thread_guard, assembly, elf, firmware, probe, packets, tuning, selector, frame, code_unit, data_unit, has_indirect_jumps;
+        name, architectures, data_layout, big_endian, pointer, boolean, accepted, cache_function, thread_guard, assembly, elf, firmware, probe, packets, hardware_loop, tuning, selector, frame, code_unit, data_unit, has_indirect_jumps;
         features: &[Feature] = " Feature N is bit N of a `Requires`.",
         processors: &[Processor] = " What `-mcpu` chooses from.",
         spaces: &[AddressSpace] = " The memories that each count from 0.",

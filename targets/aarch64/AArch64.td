@@ -8,6 +8,7 @@ include "Processors.td"
 include "Objects.td"
 include "../neon/Integers.td"
 include "../neon/Floats.td"
+include "../neon/Specifications.td"
 include "Operands.td"
 include "Arithmetic.td"
 include "Bits.td"
@@ -47,12 +48,14 @@ include "CallingConv.td"
 include "Protection.td"
 include "InlineAssembly.td"
 include "Intrinsics.td"
+include "Specifications.td"
 include "Simulation.td"
 include "Probe.td"
 
 def Advice : Tuning {
   let StepsAddresses = true;
   let PairsLoads = true;
+  let ChainsComparisons = true;
   let SharedBasePlaces = 3;
 }
 

@@ -25,8 +25,13 @@ multiclass Reduces<Element e, Element result, string name, bit unsigned, bits<5>
   defvar vector = (as !if(!eq(e.Log, 2), four_words, e.Arrangements):$t, Vector:$n);
   defvar scalar = (!cast<Instruction>(NAME) $n, $t);
   defvar move = !if(!eq(result.Log, 3), FMOVfromD, FMOVfromS);
-  foreach operation = reduce # !foreach(one, intrinsics, Computes<one>) in
-    def : Pat<(operation vector), (move scalar)>;
+  foreach operation = reduce in def : Pat<(operation vector), (move scalar)>;
+  foreach one = intrinsics in {
+    defvar extendsSign = !and(!eq(!substr(one, 0, 1), "s"), !lt(result.Log, 2));
+    defvar extend = !if(result.Log, SMOVHW, SMOVBW);
+    def : Pat<(Computes<one> vector),
+              !if(extendsSign, (extend (AsVector scalar), 0), (move scalar))>;
+  }
 }
 foreach e = Elements[0...2] in {
   defvar wider = Elements[!add(e.Log, 1)];

@@ -67,15 +67,15 @@ let Expansion = (fabs (fsub $a, $b)) in def : Intrinsic<"aarch64.sisd.fabd">;
 // The steps round once. The greater factor is halved, since that loses no bit.
 defvar IsVoid = (is_void_product $n, $m);
 defvar ThreeHalves = (halved_float (float_of 3));
-defm FMULX : FloatBoth<0, 0b011011, (select IsVoid, (fcopysign (float_of 2), (xor $n, $m)),
-                                            (fmul $n, $m)), true>;
-defm FRECPS : FloatBoth<0, 0b011111,
-                        (select IsVoid, (float_of 2), (fma (fneg $n), $m, (float_of 2))), true>;
-defm FRSQRTS : FloatBoth<0, 0b111111,
-                         (select IsVoid, ThreeHalves,
-                                 (select (setfogt (fabs $n), (fabs $m)),
-                                         (fma (halved_float (fneg $n)), $m, ThreeHalves),
-                                         (fma (fneg $n), (halved_float $m), ThreeHalves))), true>;
+defvar ExtendedProduct = (select IsVoid, (fcopysign (float_of 2), (xor $n, $m)), (fmul $n, $m));
+defvar ReciprocalStep = (select IsVoid, (float_of 2), (fma (fneg $n), $m, (float_of 2)));
+defvar RootStep = (select IsVoid, ThreeHalves,
+                          (select (setfogt (fabs $n), (fabs $m)),
+                                  (fma (halved_float (fneg $n)), $m, ThreeHalves),
+                                  (fma (fneg $n), (halved_float $m), ThreeHalves)));
+defm FMULX : FloatBoth<0, 0b011011, ExtendedProduct, true>;
+defm FRECPS : FloatBoth<0, 0b011111, ReciprocalStep, true>;
+defm FRSQRTS : FloatBoth<0, 0b111111, RootStep, true>;
 defm FRECPE : FloatUnaryBoth<0, 0b111101, (reciprocal_estimate $n)>;
 defm FRSQRTE : FloatUnaryBoth<1, 0b111101, (root_estimate $n)>;
 def URECPEv : UnaryIntrinsic<"urecpe", words, 0, 0b11100, (integer_reciprocal $n)>;
@@ -84,11 +84,10 @@ def URSQRTEv : UnaryIntrinsic<"ursqrte", words, 1, 0b11100, (integer_root $n)>;
 // The exponent is inverted, but never becomes all ones, and the fraction is dropped.
 defvar ExponentMask = (shl (srl (srl AllOnes, 1), FractionBits), FractionBits);
 defvar Inverted = (umin (and (not $n), ExponentMask), (sub ExponentMask, (shl 1, FractionBits)));
+defvar ReciprocalExponent = (select (is_nan $n), (fadd $n, $n), (fcopysign Inverted, $n));
 foreach e = Elements[2...3] in
   let Pattern = [(set $d, (Computes<"frecpx"> $n))] in
-    def FRECPX#e.Letter : ScalarUnary<e, "frecpx", 0, 0b11111,
-                                      (select (is_nan $n), (fadd $n, $n),
-                                              (fcopysign Inverted, $n))>;
+    def FRECPX#e.Letter : ScalarUnary<e, "frecpx", 0, 0b11111, ReciprocalExponent>;
 
 multiclass InPlaceToInteger<bits<6> opcode, dag rounded> {
   defm S : FloatUnaryBoth<0, opcode, (fp_to_sint rounded)>;

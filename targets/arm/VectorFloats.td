@@ -1,7 +1,5 @@
 // NEON arithmetic on singles. It takes a subnormal one for zero.
-//
-// Some intrinsics are for integers too. The patterns here say that their lanes are floats, and come
-// first.
+
 
 // The upper bit of the size belongs to the opcode.
 multiclass OnFloats<string name, bit unsigned, bits<6> opcode, dag value,

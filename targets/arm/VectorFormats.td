@@ -7,6 +7,7 @@ class Size<string letter, VectorType type, int size = type.LaneSize,
            int log = !logtwo(!div(size, 8))>
     : Shape<letter#size, type> {
   bits<2> Bits = log;
+  let IsExact = !not(!empty(letter));
   // Assembly may be more exact than it needs to be.
   list<string> OtherNames = !foreach(other, !cond(!eq(letter, "i"): ["s", "u"],
                                                   !empty(letter): ["i", "s", "u", "p", "f"],

@@ -25,6 +25,7 @@ include "DoubleProduct.td"
 include "Vectors.td"
 include "Frame.td"
 include "System.td"
+include "Loops.td"
 include "CallingConv.td"
 include "PositionIndependent.td"
 include "InlineAssembly.td"
@@ -46,5 +47,5 @@ def Hexagon : Target {
   // Versions of the architecture, and instructions and sections that code need not use.
   let HarmlessFeatures = ["v5*", "v6*", "v7*", "v8*", "audio", "cabac", "compound", "duplex",
                           "mem*", "nvj", "nvs", "packets", "small-data"];
-  let HarmlessClobbers = ["usr", "lc*", "sa*", "m0", "m1"];
+  let HarmlessClobbers = ["usr", "m0", "m1"];
 }

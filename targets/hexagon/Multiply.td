@@ -45,12 +45,14 @@ foreach i = !range(Firsts) in
   foreach t = Seconds[!range(i, !size(Seconds))] in
     def : Pat<(i64 (mul Firsts[i].Value, t.Value)), (MPYU Firsts[i].Register, t.Register)>;
 
-def : Pat<(mul Pair:$a, Pair:$b),
-          (seq (set $whole, (MPYU (low $a), (low $b))),
-               (set $cross, (MPYI (low $a), (high $b))),
-               (set $crosses, (MPYIadd $cross, (high $a), (low $b))),
-               (set $top, (ADD $crosses, (high $whole))),
-               (COMBINE $top, (low $whole)))>;
+// The cross products are added to the upper word where it is.
+let Sched = WriteMul, Cost = 3, Semantics = [(set $d, (mul $a, $b))] in
+  def MPYD : Pseudo<(outs EarlyClobber<Pair>:$d), (ins Pair:$a, Pair:$b)>;
+def : Unfold<(MPYD $d, $a, $b),
+             (seq (MPYU $d, (low $a), (low $b)),
+                  (MPYIadd (high $d), (high $d), (low $a), (high $b)),
+                  (MPYIadd (high $d), (high $d), (high $a), (low $b))),
+             [(setne $d, $a), (setne $d, $b)]>;
 
 class Helper<SDNode operation, ValueType type, string name>
     : Libcall<operation, type, type, "__hexagon_"#name>;

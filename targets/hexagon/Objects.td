@@ -31,6 +31,13 @@ def R_HEX_B9_PCREL : InWord<15, SImm<9, 2>, (sub $s, $p)> {
   let Place{7-1} = v{6-0};
 }
 
+class InLoop<int number, Imm range, dag value> : InWord<number, range, value> {
+  let Place{11-8} = v{5-2};
+  let Place{4-3} = v{1-0};
+}
+def R_HEX_B7_PCREL : InLoop<3, SImm<7, 2>, (sub $s, $p)> { let Place{12} = v{6}; }
+def R_HEX_B7_PCREL_X : InLoop<22, UImm<6>, (and (sub $s, $p), 63)>;
+
 // An extended constant has its upper bits in the extender.
 class InExtender<int number, dag value = (node $s)>
     : InWord<number, UImm<26>, (srl (and value, 0xffffffff), 6)> {

@@ -12,6 +12,8 @@ def : Probe {
 // The word is `ugp = r0`, which the description does not have.
 def : Probed<(add UGP), 4, "r0 = memw(sp+#$offset); .long 0x6220c00a",
              "r0 = ugp; memw(sp+#$offset) = r0">;
+def : Probed<(add SA0, LC0, SA1, LC1), 4, "r0 = memw(sp+#$offset); $reg = r0",
+             "r0 = $reg; memw(sp+#$offset) = r0">;
 let Mask = 255 in
   def : Probed<(add PR), 4, "r0 = memw(sp+#$offset); $reg = r0",
                "r0 = $reg; memw(sp+#$offset) = r0">;

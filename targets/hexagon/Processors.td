@@ -4,13 +4,14 @@
 def : Packets<16, "{", "}"> {
   let EndMask = 0xc000;
   let Continued = 0x4000;
+  let Marked = 0x8000;
 }
 foreach n = 0...3 in def Slot#n : Slot;
 
 def WriteALU : SchedWrite<[Slot0, Slot1, Slot2, Slot3]>;
 foreach kind = ["Complex", "Mul", "Float", "Jump"] in def "Write"#kind : SchedWrite<[Slot2, Slot3]>;
 def WriteIndirect : SchedWrite<[Slot2]>;
-def WriteControl : SchedWrite<[Slot3]>;
+foreach kind = ["Control", "LoopEnd"] in def "Write"#kind : SchedWrite<[Slot3]>;
 foreach kind = ["Load", "Store"] in def "Write"#kind : SchedWrite<[Slot0, Slot1]>;
 foreach kind = ["NewStore", "NewJump", "Memop", "Enter", "Leave", "System"] in
   def "Write"#kind : SchedWrite<[Slot0]>;
@@ -24,12 +25,14 @@ def : Apart<[WriteIndirect, WriteLeave], [WriteJump, WriteIndirect, WriteLeave]>
 // A new-value jump is the only branch of its packet, and cannot wait for a float.
 def : Apart<[WriteNewJump], Stores # [WriteJump, WriteIndirect, WriteFloat]>;
 
+def : Apart<[WriteLoopEnd], [WriteJump, WriteIndirect, WriteNewJump, WriteLeave]>;
+
 def V67Model : SchedMachineModel { let IssueWidth = 4; let BranchCost = 4; }
 def MemoryUnit : ProcResource<2>;
 def ComplexUnit : ProcResource<2>;
 
 let SchedModel = V67Model in {
-  def : WriteRes<WriteALU, [], 1>;
+  foreach kind = [WriteALU, WriteLoopEnd] in def : WriteRes<kind, [], 1>;
   foreach kind = [WriteComplex, WriteJump, WriteIndirect, WriteControl] in
     def : WriteRes<kind, [ComplexUnit], 1>;
   foreach kind = [WriteMul, WriteFloat] in def : WriteRes<kind, [ComplexUnit], 2>;

@@ -20,6 +20,11 @@ let SizeInBits = 8 in foreach n = 0...3 in def P#n : Register<"p"#n, n>;
 let Reserved = true in {
   // The user general pointer, which Linux uses as the thread pointer.
   def UGP : Register<"ugp">;
+  // Where each hardware loop starts, and how many rounds it has left.
+  foreach n = 0...1 in {
+    def SA#n : Register<"sa"#n, !mul(n, 2)>;
+    def LC#n : Register<"lc"#n, !add(!mul(n, 2), 1)>;
+  }
   // The address that a locked load has reserved, and whether it still is.
   let SizeInBits = 33 in def Reservation : Register<"reservation">;
 }

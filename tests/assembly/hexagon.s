@@ -17,3 +17,12 @@ start:
 	r31:30 = deallocframe(r30):raw
 	r31:30 = dealloc_return(r30):raw
 	{ memw(r20) = r21.new; r21 = add(r22, r23) }
+.Lloop:
+	{ loop0(.Lloop,r3) }
+	{ loop1(.Lloop,#1023) }
+	{ loop0(##elsewhere,#3) }
+	{ r1 = r2 }:endloop0
+	{ r1 = ##1234567 } :endloop0
+	{ r1 = memw(r2+#0) }:endloop1
+	{ r1 = lc0 }:endloop0:endloop1
+	{ sa1 = r2 }

@@ -22,6 +22,7 @@ mod integers;
 mod invariants;
 mod jit;
 mod linker;
+mod loops;
 mod m68000;
 mod machine;
 mod mechanisms;

@@ -227,3 +227,20 @@ fn a_branch_joins_the_packet_that_makes_its_operand() {
         }";
     assert!(HEXAGON.compile(ir, true).contains(".new,#0)) jump"));
 }
+
+#[test]
+fn a_branch_on_two_comparisons_is_one_where_the_cpu_chains_them() {
+    let ir = |bound: &str| {
+        format!(
+            "define void @f(i32 %a, i32 %b, ptr %p) {{
+               %x = icmp slt i32 %a, %b  %y = icmp ne i32 %b, {bound}  %both = and i1 %x, %y
+               br i1 %both, label %yes, label %no
+             yes: store i32 1, ptr %p  ret void
+             no:  ret void
+             }}"
+        )
+    };
+    let [chained, apart] = ["7", "0"].map(|bound| code(&AARCH64, &ir(bound)));
+    assert_eq!((count(&chained, "ccmp"), count(&chained, "b.")), (1, 1), "{chained:?}");
+    assert_eq!((count(&apart, "ccmp"), count(&apart, "cbz")), (0, 1), "{apart:?}");
+}

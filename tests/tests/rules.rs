@@ -42,9 +42,29 @@ fn a_wrong_rule_is_shown_with_its_line_and_values() {
 }
 
 #[test]
+fn an_atomic_operation_that_would_retry_for_ever_is_refuted() {
+    let change = ["(seteq ReservedAddress, $a)", "(setne ReservedAddress, $a)"];
+    expect_mistake(RV64, change, &["error[D042]", "whether it tries again"]);
+}
+
+#[test]
+fn a_relocation_that_no_branch_names_is_compared_with_those_that_it_fills() {
+    expect_mistake(RV64, ["<44, SImm<8, 1>", "<44, UImm<8, 1>"], &["can branch backwards"]);
+}
+
+#[test]
 fn an_operand_with_a_hook_hides_no_rule() {
     let change = ["IntegerTest<setlt, LT, GT>", "IntegerTest<setlt, MI, GT>"];
     expect_mistake("../targets/arm/Arm.td", change, &["error[D042]", "Conditions.td:"]);
+}
+
+#[test]
+fn the_pattern_of_an_intrinsic_must_meet_its_specification() {
+    let root = "../targets/x86_64/X86.td";
+    let change = ["(PMULHWr $x, $y)>", "(PMULHUWr $x, $y)>"];
+    expect_mistake(root, change, &["error[D042]", "(x86.sse2.pmulh.w Vector:$x, Vector:$y)"]);
+    let change = ["EachLane<\"sse2.pmulh.w\"", "EachLane<\"sse2.pmulhw\""];
+    expect_mistake(root, change, &["there is no intrinsic `x86.sse2.pmulhw`", "did you mean"]);
 }
 
 #[test]

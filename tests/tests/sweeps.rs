@@ -7,7 +7,7 @@ use std::ops::Range;
 use regex_lite::Regex;
 use tdc_prove::{Settings, prove};
 use tdc_runtime::Target;
-use tdc_runtime::rules::{Rule, Verdict};
+use tdc_runtime::rules::{Finding, Rule, Verdict};
 use tdc_runtime::tables::{Instruction, RegisterClass, Tables};
 
 use crate::edits::Edited;
@@ -43,7 +43,8 @@ fn mutations(
 ) -> BTreeMap<&'static str, Vec<Change>> {
     let (mut all, classes) = (BTreeMap::<_, Vec<_>>::new(), tables.registers.classes);
     let not_code = Regex::new(r#"//.*|"[^"\n]*""#).unwrap();
-    for file in &edited.files {
+    // What an intrinsic is said to do alters nothing that runs.
+    for file in edited.files.iter().filter(|file| !file.ends_with("Specifications.td")) {
         let code = not_code
             .replace_all(&edited.read(file), |found: &regex_lite::Captures| {
                 " ".repeat(found[0].len())
@@ -179,7 +180,7 @@ fn differ_in_meaning(new: &Tables, old: &Tables) -> bool {
         || (forms(new), extensions(new)) != (forms(old), extensions(old))
 }
 
-/// Whether each rule that is new is proved, so that the change can only make the code better or worse.
+/// Whether each new rule is proved, or proved never to apply, so that the change can only make the code better or worse.
 fn is_proved_harmless(target: &'static Target, old: &Tables) -> bool {
     let new = target.tables();
     let is_new = |rule: Rule| match rule {
@@ -193,8 +194,9 @@ fn is_proved_harmless(target: &'static Target, old: &Tables) -> bool {
         _ => false,
     };
     let findings = prove(target, &Settings { program: "z3", seconds: 10 }, &is_new, &|_, _| {});
-    new.relocations == old.relocations
-        && findings.unwrap().iter().all(|own| own.verdict == Verdict::Holds)
+    let never_applies = Verdict::Unknown("no case was found in which it applies".to_owned());
+    let is_harmless = |own: &Finding| own.verdict == Verdict::Holds || own.verdict == never_applies;
+    new.relocations == old.relocations && findings.unwrap().iter().all(is_harmless)
 }
 
 /// Where the change is, and what catches it. `None` if it does not load or alters nothing that runs.
@@ -237,7 +239,7 @@ fn catcher(edited: &Edited, name: &str, old: &Tables) -> Option<(&'static str, &
 }
 
 fn mutate(name: &str, root: &str) {
-    let (edited, mut noise) = (Edited::new(root), Noise(1));
+    let (edited, mut noise) = (Edited::new(root), Noise(2));
     let old = edited.target().unwrap().tables();
     let (mut kinds, mut tally) = (mutations(&edited, old, &mut noise), BTreeMap::<_, usize>::new());
     while tally.values().sum::<usize>() < count(200) {

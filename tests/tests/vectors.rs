@@ -133,6 +133,20 @@ fn blocks_and_runs_of_stores_use_vectors_unless_that_is_forbidden() {
 }
 
 #[test]
+fn a_signed_reduction_fills_its_word() {
+    AARCH64.expect_success(
+        "@bytes = global <8 x i8> splat (i8 -3)
+        define i32 @main() {
+          %v = load volatile <8 x i8>, ptr @bytes
+          %long = call i32 @llvm.aarch64.neon.saddlv.i32.v8i8(<8 x i8> %v)
+          %most = call i32 @llvm.aarch64.neon.smaxv.i32.v8i8(<8 x i8> %v)
+          %sum = add i32 %long, %most  %wrong = icmp ne i32 %sum, -27
+          %status = zext i1 %wrong to i32  ret i32 %status
+        }",
+    );
+}
+
+#[test]
 fn hvx_is_refused() {
     let ir = r#"define void @f() "target-features"="+hvxv67,+hvx-length128b" { ret void }"#;
     let error = tdc_runtime::compile(targets(), ir, &HEXAGON.options(true)).err().unwrap();

@@ -185,6 +185,16 @@ class Pseudo<dag results, dag operands, list<dag> pattern = []>
   bit JoinsParts = false;
 }
 
+// An instruction with no operands and no bits, which is written after its packet in one of these
+// `spellings`. It is told by which `words` of the packet are marked, counting from 0. None of those
+// may be the last, so a packet that is too short gets more of `filler`, which is one word.
+class PacketSuffix<list<string> spellings, list<int> words, Instruction filler>
+    : Pseudo<(outs), (ins)> {
+  list<string> Spellings = spellings;
+  list<int> Words = words;
+  Instruction Filler = filler;
+}
+
 // One way to write an operand, such as an addressing mode or a condition. A subclass or the def may
 // declare `bits<N> Bits`, which is what an instruction takes its field from, `bits<N> Extension`,
 // which follows the instruction, and `bits<N> Prefix`, which comes before it.

@@ -104,3 +104,14 @@ class Predicated<dag from, dag to> : Peephole<from, to>;
 
 // What a `Pseudo` becomes. The first rule that fits is used, and its result may have others.
 class Unfold<dag from, dag to, list<dag> when = []> : Peephole<from, to, when>;
+
+// The CPU counts the rounds of a loop in reserved registers. One of `starts` comes before the loop,
+// and takes their number, which is not 0, as an immediate or a register. The branch `end` goes back
+// until they are done. Either may have the loop's first block as an operand. For a start, that may
+// be a `OneOf` of targets, and the first that reaches is used.
+//
+// Innermost loops without calls get one, except in code that is to be small.
+class HardwareLoop<list<Instruction> starts, Instruction end> {
+  list<Instruction> Starts = starts;
+  Instruction End = end;
+}

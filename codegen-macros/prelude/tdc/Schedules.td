@@ -27,6 +27,8 @@ class Tuning {
   bit MovesMemoryToMemory = false;
   // An operation may as well be folded into one user, even if another needs it in a register.
   bit RepeatsOperations = false;
+  // One comparison can be made conditional on another, so a branch on two of them stays one.
+  bit ChainsComparisons = false;
   // Every access can add an offset up to this size to its pointer.
   int NearOffset = 120;
   // A value that finds no room in a class of at most so many registers lives in a wider class, and
@@ -82,6 +84,8 @@ class Packets<int maxBytes, string open, string close> {
   // `EndMask` are those of `Continued`.
   int EndMask = 0;
   int Continued = 0;
+  // What they are instead in a word that a `PacketSuffix` marks.
+  int Marked = 0;
 }
 
 // No instruction of the one list shares a packet with another instruction of the other.

@@ -130,3 +130,21 @@ class InlineTableJump<dag index, int bytes, int scale> {
       [(br (add next_pc, (mul (zext (sized !mul(8, bytes), (load (add next_pc, (mul index, bytes))))),
                               scale)))];
 }
+
+// What an `Intrinsic` does, so that its patterns can be checked and proved. `arguments` names them, as
+// `(ins $a, $b)` does. `results` are values, and `effects` are statements that store. Each of the
+// `signatures` has the type of the results, if there are any, and then those of the arguments. An
+// intrinsic may have more than one specification, for different types.
+//
+// `$t` is like an operand that has a `Shape`: that of the first vector in the signature, or else one
+// lane of its first type. An argument that is a single integer is like an immediate.
+class Specification<string intrinsic, list<list<ValueType>> signatures, dag arguments,
+                    list<dag> results, list<dag> effects = []> {
+  string Name = intrinsic;
+  list<list<ValueType>> Signatures = signatures;
+  dag Arguments = arguments;
+  list<dag> Results = results;
+  list<dag> Effects = effects;
+  // What a call must see to, such as that it names a lane which there is.
+  list<dag> When = [];
+}

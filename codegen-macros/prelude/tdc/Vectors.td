@@ -36,6 +36,8 @@ defset list<ValueType> Vectors128 = {
 // The part of an instruction's syntax and bits that says what lanes its registers have.
 class Shape<string syntax, VectorType type> : Alternative<(ins), syntax> {
   VectorType Type = type;
+  // Its lanes are integers or floats as `type` says, whatever a pattern would allow.
+  bit IsExact = false;
   let Semantics = [(set $lane_count, type.Lanes), (set $lane_size, type.LaneSize)];
 }
 

@@ -106,6 +106,7 @@ impl<'a> Description<'a> {
         }
         Ok(Tuning {
             steps_addresses: def.get("StepsAddresses")?,
+            chains_comparisons: def.get("ChainsComparisons")?,
             pairs_loads: def.get("PairsLoads")?,
             moves_memory_to_memory: def.get("MovesMemoryToMemory")?,
             repeats_operations: def.get("RepeatsOperations")?,
@@ -129,6 +130,42 @@ impl<'a> Description<'a> {
             close: keep_str(def.get("Close")?),
             end_mask: def.get("EndMask")?,
             continued: def.get("Continued")?,
+            marked: def.get("Marked")?,
+            suffixes: keep(self.sound("PacketSuffix", |d, suffix| d.suffix(suffix, def))),
+        })
+    }
+
+    fn suffix(&self, def: Def<'a>, packets: Def) -> Checked<Suffix> {
+        let (words, spellings) = (def.get::<Vec<u8>>("Words")?, def.get::<Vec<&str>>("Spellings")?);
+        let filler = InstructionId(self.index(def.get("Filler")?));
+        let form = &self.instructions[filler.index()].form;
+        let room = usize::from(packets.get::<u8>("MaxBytes")?) / form.bits.size().max(1);
+        let is_within = |&word: &u8| usize::from(word) + 1 < room.min(9);
+        let (marked, mask) = (packets.get::<u32>("Marked")?, packets.get::<u32>("EndMask")?);
+        if words.is_empty() || !words.iter().all(is_within) {
+            return Err(def.error("a suffix marks some of the first words that a packet can have"));
+        } else if spellings.is_empty() || spellings.contains(&"") {
+            return Err(def.error("a suffix needs a spelling"));
+        } else if !form.operands.is_empty() || !(1..=4).contains(&form.bits.size()) {
+            return Err(def.error("a filler has no operands, and is one word of up to 4 bytes"));
+        } else if marked & !mask != 0
+            || [packets.get("Continued")?, form.bits.fixed as u32 & mask].contains(&marked)
+        {
+            return Err(def.error("`Marked` must be a value of its own for the bits of `EndMask`"));
+        }
+        Ok(Suffix {
+            id: InstructionId(self.index(def)),
+            spellings: keep(spellings.into_iter().map(keep_str).collect()),
+            marks: words.iter().fold(0, |all, word| all | 1 << word),
+            filler,
+        })
+    }
+
+    pub(super) fn hardware_loop(&self, def: Def<'a>) -> Checked<HardwareLoop> {
+        Ok(HardwareLoop {
+            origin: self.origin(def).leak(),
+            starts: list(def, "Starts", |start| Ok(InstructionId(self.index(start))))?,
+            end: InstructionId(self.index(def.get("End")?)),
         })
     }
 

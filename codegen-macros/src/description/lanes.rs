@@ -86,7 +86,8 @@ impl<'a> Tree<'a> {
     fn with_shape(&self, name: &str, shape: Def<'a>) -> Checked<Tree<'a>> {
         let (head, children) = match &self.children[..] {
             [_, value] if self.is_operator("as") => {
-                (Head::Lanes(shape.get("Type")?), std::slice::from_ref(value))
+                let cast = if shape.get("IsExact")? { Head::Def } else { Head::Lanes };
+                (cast(shape.get("Type")?), std::slice::from_ref(value))
             }
             [] if self.name == Some(name) => {
                 return Ok(Tree { head: Head::Def(shape), name: None, children: Vec::new() });

@@ -203,6 +203,7 @@ fn build<'a>(
         models: keep(models),
         schedule_classes: keep(d.sound("SchedWrite", Description::schedule_class)),
         packets: d.sound("Packets", Description::packets).pop(),
+        hardware_loop: d.sound("HardwareLoop", Description::hardware_loop).pop(),
         tuning: d.sound("Target", Description::tuning).pop().unwrap_or_default(),
         registers,
         operands: keep(operands),

@@ -132,6 +132,11 @@ impl fmt::Display for Tree<'_> {
             (Head::Unset, Some(name)) => return write!(f, "${name}"),
             (Head::Unset, None) => f.write_str("?")?,
             (Head::Int(number), _) => write!(f, "{number}")?,
+            (Head::Def(def), _)
+                if def.is_a("Intrinsic") && def.name().starts_with("anonymous_") =>
+            {
+                f.write_str(def.get("Name").unwrap_or(def.name()))?
+            }
             (Head::Def(def) | Head::Lanes(def) | Head::Bits(def), _) => f.write_str(def.name())?,
         }
         for (index, child) in self.children.iter().enumerate() {

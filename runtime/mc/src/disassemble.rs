@@ -241,8 +241,8 @@ impl Lister<'_> {
                     & tables.last_address(),
             ),
         });
-        if let Some(brackets) = tables.packets.filter(|_| !decoded.site.continues) {
-            put!(out, " {}", brackets.close);
+        if !decoded.site.continues {
+            crate::code::print_close(out, tables, decoded.suffix);
         }
     }
 

@@ -10,6 +10,6 @@ pub mod machine;
 mod state;
 mod term;
 
-pub use evaluate::{Event, Gap, Outcome, Packet, Usage};
+pub use evaluate::{Call, Event, Gap, Outcome, Packet, Usage};
 pub use state::{Purpose, State, Store};
 pub use term::{Inputs, Node, Open, Term, Terms, Values};

@@ -1,6 +1,6 @@
 //! Features, processors and their schedule models.
 
-use crate::{ModelId, Reg};
+use crate::{InstructionId, ModelId, OperandId, OperandKind, Reg, Tables};
 
 data! {
     /// A condition on the features in force, with one bit for each feature.
@@ -14,6 +14,7 @@ data! {
 #[derive(Default)]
     pub struct Tuning {
         pub steps_addresses: bool,
+        pub chains_comparisons: bool,
         pub pairs_loads: bool,
         pub moves_memory_to_memory: bool,
         pub repeats_operations: bool,
@@ -87,6 +88,25 @@ data! {
         /// Except at the end of a packet, these bits of an instruction are those of `continued`.
         pub end_mask: u32,
         pub continued: u32,
+        /// What they are instead in a word that a suffix marks.
+        pub marked: u32,
+        pub suffixes: &'static [Suffix],
+    }
+
+    /// An instruction that is written after its packet, and has no bits but marks in the others.
+    pub struct Suffix {
+        pub id: InstructionId,
+        pub spellings: &'static [&'static str],
+        /// A bit for each word that it marks.
+        pub marks: u8,
+        /// One word that does nothing.
+        pub filler: InstructionId,
+    }
+
+    pub struct HardwareLoop {
+        pub origin: &'static str,
+        pub starts: &'static [InstructionId],
+        pub end: InstructionId,
     }
 
     pub struct Resource {
@@ -111,5 +131,42 @@ impl Requires {
 
     pub fn and(self, other: Requires) -> Requires {
         Requires { all: self.all | other.all, none: self.none | other.none }
+    }
+}
+
+impl Suffix {
+    /// The bytes that a packet needs in order to have it.
+    pub fn least_packet(&self, tables: &Tables) -> usize {
+        (self.marks.ilog2() as usize + 2) * self.word(tables)
+    }
+
+    pub fn word(&self, tables: &Tables) -> usize {
+        tables[self.filler].form.bits.size()
+    }
+}
+
+impl Tables {
+    pub fn suffixes(&self) -> &'static [Suffix] {
+        self.packets.map_or(&[], |own| own.suffixes)
+    }
+
+    pub fn suffix(&self, id: InstructionId) -> Option<&'static Suffix> {
+        self.suffixes().iter().find(|own| own.id == id)
+    }
+
+    /// Whether `Unfold` rules must replace it.
+    pub fn unfolds(&self, id: InstructionId) -> bool {
+        self[id].is_pseudo && self.suffix(id).is_none()
+    }
+
+    /// Whether an operand of this type is a place in the code, or a choice among such.
+    pub fn is_target(&self, operand: OperandId) -> bool {
+        let is_one = |operand: OperandId| matches!(self[operand].kind, OperandKind::Target(_));
+        match self[operand].kind.alternatives() {
+            [] => is_one(operand),
+            all => {
+                all.iter().all(|&id| matches!(self[id].form.operands, [only] if is_one(only.ty)))
+            }
+        }
     }
 }

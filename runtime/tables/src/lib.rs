@@ -104,6 +104,7 @@ data! {
         pub models: &'static [Model],
         pub schedule_classes: &'static [ScheduleClass],
         pub packets: Option<Packets>,
+        pub hardware_loop: Option<HardwareLoop>,
         pub tuning: Tuning,
         pub registers: RegisterInfo,
         pub operands: &'static [OperandType],

@@ -3,7 +3,7 @@
 //! All semantics lie in one list, where equal parts are kept once and a part comes before its users.
 //! They have no types here, since those depend on the alternatives that an instruction is given.
 
-use crate::{ClassId, FlagId, MeaningId, Op, Reg};
+use crate::{ClassId, FlagId, MeaningId, Op, Reg, Ty};
 
 /// The most cells that the registers of a description may have.
 pub const MAX_CELLS: usize = 4096;
@@ -17,6 +17,7 @@ data! {
         pub flags: &'static [Flag],
         /// What holds of the flags in compiled code.
         pub invariants: &'static [MeaningId],
+        pub specifications: &'static [Specification],
         pub thread_pointer: Option<Reg>,
         pub host: Option<Host>,
         /// The address of a byte that stands for standard input and output.
@@ -73,6 +74,18 @@ data! {
         CallHost,
         PutByte(MeaningId),
         Halt(MeaningId),
+    }
+
+    /// What an intrinsic does. Its variables are the count and the size of its lanes, and then its
+    /// arguments.
+    pub struct Specification {
+        pub origin: &'static str,
+        pub intrinsic: &'static str,
+        /// Each has the type of the results, which may be `Void`, and then those of the arguments.
+        pub signatures: &'static [&'static [Ty]],
+        pub conditions: &'static [MeaningId],
+        pub results: &'static [MeaningId],
+        pub effects: MeaningId,
     }
 
     /// At most 64 bits of the registers. No two overlap, and each flag has its own.

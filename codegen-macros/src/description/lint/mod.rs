@@ -51,7 +51,7 @@ impl Linter<'_, '_> {
                 rule.occasion == Occasion::Unfolding
                     && matches!(rule.matches, [Emit::Instruction(other, _)] if *other == id)
             };
-            if own.is_pseudo && !tables.peepholes.iter().any(unfolds) {
+            if tables.unfolds(id) && !tables.peepholes.iter().any(unfolds) {
                 self.blame_form(
                     Mistake::Form,
                     &own.form,

@@ -23,7 +23,7 @@ impl Linter<'_, '_> {
         }
         for own in tables.relocations {
             let def = self.description.records.def(own.name);
-            let found = def.zip(out_of_range(tables, own));
+            let found = def.zip(out_of_range(tables, own).or_else(|| unlike_branch(tables, own)));
             self.found.extend(found.map(|(def, why)| Mistake::NarrowField.at(def, why)));
         }
         for alias in tables.aliases {
@@ -96,6 +96,26 @@ fn out_of_range(tables: &Tables, own: &Relocation) -> Option<String> {
     let range = &tables[own.range];
     (own.when.is_empty() && range.fit(needed).is_none())
         .then(|| format!("its value may be {needed}, which does not fit {}", shown(range)))
+}
+
+/// What is wrong, if a relocation for a distance fills the very bits that hold the targets of some
+/// branches, and cannot go back as they do. No branch need name it, since other assemblers use it.
+fn unlike_branch(tables: &Tables, own: &Relocation) -> Option<String> {
+    let (range, filled) = (tables[own.range].range()?, own.place.place(0, u128::MAX));
+    (own.value == Expr::Apply(Op::Sub, &[Expr::Slot(0), Expr::Slot(1)])).then_some(())?;
+    let mut branches = Vec::new();
+    for form in tables.instructions.iter().map(|other| &other.form) {
+        for (spec, index) in form.operands.iter().zip(0..) {
+            if let OperandKind::Target(reach) = tables[spec.ty].kind
+                && (form.bits.width, form.bits.place(index, u128::MAX)) == (own.place.width, filled)
+            {
+                branches.push((form.name, reach.bounds().0 < 0));
+            }
+        }
+    }
+    let (name, _) = branches.first()?;
+    (branches.iter().all(|other| other.1) && range.bounds().0 >= 0)
+        .then(|| format!("it fills the target of `{name}`, which can branch backwards"))
 }
 
 /// An end of the range `given` that `wanted` lacks. A range of a word or more stands for any

@@ -2,7 +2,7 @@
 
 use tdc_tables::*;
 
-use super::reader::Reader;
+use super::reader::{Reader, SHAPE};
 use crate::description::lanes::is_comparison;
 use crate::description::tree::{Head, Tree};
 use crate::description::*;
@@ -61,9 +61,8 @@ impl<'a> Reader<'_, 'a> {
                 (Meaning::Number(def.get("Lanes")?), Meaning::Number(def.get("LaneSize")?), inner)
             }
             (_, [operand, inner]) if tree.is_operator("as") => {
-                let operand = self.operand_of_kind(operand, "OneOf")?;
-                let of = |name| Meaning::Of(operand, self.name(name));
-                (of("lane_count"), of("lane_size"), inner.clone())
+                let [count, bits] = SHAPE.map(|name| self.of(operand, name));
+                (count?, bits?, inner.clone())
             }
             _ => return Ok(None),
         };
@@ -71,8 +70,11 @@ impl<'a> Reader<'_, 'a> {
         Ok(Some((Lane { index, count: self.add(count)?, bits: self.add(bits)? }, inner)))
     }
 
-    /// Whether it is a register operand that can hold a vector.
+    /// Whether it is a register operand or an argument that can hold a vector.
     fn is_vector(&self, tree: &Tree) -> bool {
+        if let Some(names) = &self.vector_arguments {
+            return tree.children.is_empty() && tree.name.is_some_and(|own| names.contains(&own));
+        }
         let class = self.operand(tree).and_then(|index| self.kind(index).class());
         class.is_some_and(|id| self.description.classes[id.index()].types.has_vectors())
     }

@@ -9,6 +9,7 @@ mod lanes;
 mod reader;
 mod selection;
 mod simulation;
+mod specification;
 
 use indexmap::IndexSet;
 use tdc_tables::*;
@@ -122,9 +123,13 @@ impl<'a> Description<'a> {
         let invariants = self.sound("Invariant", |d, def| {
             Reader::new(d, def, &[]).value(&Tree::field(def, "Holds")?)
         });
+        let specifications = self.sound("Specification", |d, def| {
+            d.specification(def).map_err(|mistake| Mistake::Semantics.claim(mistake))
+        });
         let meanings = self.meanings.borrow();
         Semantics {
             invariants: keep(invariants),
+            specifications: keep(specifications),
             thread_pointer: self.thread_pointer(),
             meanings: keep(meanings.parts.iter().copied().collect()),
             names: keep(meanings.names.iter().copied().collect()),

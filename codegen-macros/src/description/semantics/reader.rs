@@ -10,6 +10,10 @@ use super::lanes::Lane;
 use crate::description::tree::{Head, Tree};
 use crate::description::*;
 
+/// What a `Shape` gives names to.
+pub(super) const SHAPE: [&str; 2] = ["lane_count", "lane_size"];
+const MAX_ARGUMENTS: usize = 32;
+
 pub(super) struct Reader<'d, 'a> {
     pub(super) description: &'d Description<'a>,
     pub(super) owner: Def<'a>,
@@ -21,6 +25,8 @@ pub(super) struct Reader<'d, 'a> {
     pub(super) lane: Option<Lane>,
     /// It has given a register operand a type that is narrower than its class.
     pub(super) narrows_register: bool,
+    /// In a `Specification`: the names of the arguments that are vectors.
+    pub(super) vector_arguments: Option<Vec<&'a str>>,
 }
 
 impl<'d, 'a> Reader<'d, 'a> {
@@ -37,7 +43,41 @@ impl<'d, 'a> Reader<'d, 'a> {
             variables: 0,
             lane: None,
             narrows_register: false,
+            vector_arguments: None,
         }
+    }
+
+    /// Makes variables of an intrinsic's arguments, after the two that give its shape.
+    pub(super) fn take_arguments(
+        &mut self,
+        arguments: &[Tree<'a>],
+        is_vector: impl Fn(usize) -> bool,
+    ) -> Checked<()> {
+        if arguments.len() > MAX_ARGUMENTS {
+            return Err(self
+                .owner
+                .error(format!("there may be at most {MAX_ARGUMENTS} arguments")));
+        }
+        let mut vectors = Vec::new();
+        self.variables = SHAPE.len() as u8;
+        for (index, argument) in arguments.iter().enumerate() {
+            self.bind(argument, self.add(Meaning::Variable(self.variables))?)?;
+            self.variables += 1;
+            vectors.extend(argument.name.filter(|_| is_vector(index)));
+        }
+        self.vector_arguments = Some(vectors);
+        Ok(())
+    }
+
+    /// What the alternative that an operand has calls `name`.
+    pub(super) fn of(&self, operand: &Tree, name: &str) -> Checked<Meaning> {
+        if self.vector_arguments.is_some()
+            && operand.name == Some("t")
+            && let Some(index) = SHAPE.iter().position(|&own| own == name)
+        {
+            return Ok(Meaning::Variable(index as u8));
+        }
+        Ok(Meaning::Of(self.operand_of_kind(operand, "OneOf")?, self.name(name)))
     }
 
     /// An instruction's pattern as a statement. Its result may be narrower than the register.
@@ -308,9 +348,7 @@ impl<'d, 'a> Reader<'d, 'a> {
                 counter: self.variables,
                 lane: self.scoped(&tree.children[2..3], |this| this.value(lane))?,
             },
-            ("of", [operand, Tree { name: Some(name), .. }]) => {
-                Meaning::Of(self.operand_of_kind(operand, "OneOf")?, self.name(name))
-            }
+            ("of", [operand, Tree { name: Some(name), .. }]) => self.of(operand, name)?,
             _ => return Err(self.owner.error(format!("`{tree}` is not a value or a place"))),
         };
         self.add(meaning)

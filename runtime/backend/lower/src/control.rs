@@ -81,7 +81,17 @@ impl Rebuild<'_> {
             old[node].op.is_compare()
                 || matches!(old[node].op.shape(), Shape::Select | Shape::Int(2))
         };
-        (self.uses[condition] == 1 && (is_test(first) || is_test(second)))
+        // A test against 0 is often part of its branch.
+        let chains = |node: NodeId| {
+            let &[left, right] = old[node].args() else { return false };
+            old[node].op.shape() == Shape::IntCompare
+                && self.uses[node] == 1
+                && self.new.cpu.holds(old.ty(left))
+                && old.constant(right) != Some(0)
+        };
+        let is_chain =
+            self.new.cpu.tables.tuning.chains_comparisons && chains(first) && chains(second);
+        (self.uses[condition] == 1 && !is_chain && (is_test(first) || is_test(second)))
             .then_some((is_and, first, second))
     }
 

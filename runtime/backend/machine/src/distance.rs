@@ -23,6 +23,14 @@ impl Function {
         self.longer_forms(cpu, branch).last().unwrap_or(branch)
     }
 
+    /// Before allocation: the most bytes that it may come to, with spills and reloads, but without
+    /// inline assembly.
+    pub fn size_bound(&self) -> i64 {
+        const BYTES_PER_INSTRUCTION: i64 = 24;
+        let count: usize = self.blocks.values().map(|block| block.insts.len()).sum();
+        count as i64 * BYTES_PER_INSTRUCTION
+    }
+
     pub fn has_assembly(&self) -> bool {
         self.blocks
             .values()
@@ -116,6 +124,12 @@ impl Function {
 }
 
 impl Function {
+    pub fn can_invert(&self, cpu: &Cpu, branch: &Inst) -> bool {
+        let has_opposite = |operand: &Operand| matches!(operand, Operand::Alternative(id) if cpu.tables[*id].opposite.is_some());
+        branch.real().is_some_and(|id| cpu.tables[id].opposite.is_some())
+            || self.operands(branch).iter().any(has_opposite)
+    }
+
     /// Makes a conditional branch its own opposite, and says whether it has one.
     pub fn invert(&mut self, cpu: &Cpu, branch: &mut Inst) -> bool {
         debug_assert_eq!(branch.kind(cpu), Kind::Branch);

@@ -107,6 +107,8 @@ pub struct Block {
     pub alignment: u32,
     /// Whether a test such as its branch's usually holds, if there is any telling.
     pub is_usually_taken: Option<bool>,
+    /// Until loops are counted: what an edge of its branch says of their rounds, as in the DAG.
+    pub rounds: Option<u32>,
     /// The one of the frame's states that holds at its start, if that is not the body's.
     pub frame_state: Option<u8>,
 }
@@ -365,7 +367,9 @@ impl Function {
         // A delay slot that has been filled is an instruction of the same packet.
         let slot = inst.real().filter(|_| !inst.is_parallel).map_or(0, |id| tables[id].slot_size());
         let own = inst.real().map_or(0, |id| {
-            if tables[id].layout.is_none() {
+            if tables[id].least_size == 0 && !inst.is_parallel {
+                return tables.suffix(id).map_or(0, |own| own.least_packet(tables));
+            } else if tables[id].layout.is_none() {
                 return tables[id].least_size.into();
             }
             let given = self.described(cpu, inst).map(|(operand, spec)| match operand {

@@ -231,7 +231,8 @@ impl Check<'_> {
         let tables = self.cpu.tables;
         let classes: Vec<u16> = packet
             .iter()
-            .filter_map(|(_, inst)| Some(tables[inst.real()?].schedule_class))
+            .filter_map(|(_, inst)| inst.real().filter(|&id| tables.suffix(id).is_none()))
+            .map(|id| tables[id].schedule_class)
             .collect();
         let class = |index: usize| &tables.schedule_classes[usize::from(classes[index])];
         let bytes: i64 = packet.iter().map(|(_, inst)| self.after.size(self.cpu, inst)).sum();

@@ -35,7 +35,7 @@ struct Marks {
 
 text_of_struct!(Marks { memory, pinned, stays_near_use, inserted, frame_state, location });
 text_of_struct!(Function { layout, scratch, jump_temporaries, reserved, saved, unwinding, frame_head, is_unfolded, frame_size, patch_offset } skip { tail_callees, blocks, operands, pools, accesses, tracking, sizes });
-text_of_struct!(Block { table, is_dead_end, alignment, is_usually_taken, frame_state } skip { params, insts, successors });
+text_of_struct!(Block { table, is_dead_end, alignment, is_usually_taken, rounds, frame_state } skip { params, insts, successors });
 text_of_struct!(Unwinding { states, body, saved });
 text_of_struct!(State = State { base: Reg(0), offset: 0, has_saved: false, is_signed: false };
     { base, offset, has_saved, is_signed });

@@ -156,7 +156,14 @@ impl Writer<'_> {
 
     pub(super) fn codes(&self, packet: &[Inst], values: &mut Values) -> SmallVec<[Code; 4]> {
         let code = |inst| self.code(inst, values, &mut Lists::default());
-        as_written(self.cpu.tables, packet).filter_map(code).collect()
+        let mut codes: SmallVec<[Code; 4]> =
+            as_written(self.cpu.tables, packet).filter_map(code).collect();
+        if let [suffix] = &codes[..] {
+            codes.insert_many(0, tdc_mc::code::fillers(self.cpu.tables, [suffix].into_iter()));
+        }
+        let marks = tdc_mc::code::marks(self.cpu.tables, &codes);
+        codes.iter_mut().for_each(|code| code.marks = marks);
+        codes
     }
 
     pub(super) fn code(&self, inst: &Inst, values: &mut Values, spare: &mut Lists) -> Option<Code> {

@@ -90,9 +90,9 @@ impl Writer<'_> {
         // The syntax of one instruction may have several lines.
         let mut lines = text.lines();
         let mut rows = Vec::new();
-        for (inst, code) in
-            as_written(tables, packet).filter(|own| own.real().is_some()).zip(&codes)
-        {
+        // The fillers for a suffix that is alone are in no packet of the function.
+        let insts = as_written(tables, packet).filter(|own| own.real().is_some()).cycle();
+        for (inst, code) in insts.zip(codes.iter().filter(|own| tables.suffix(own.id).is_none())) {
             let count = 1 + tables[code.id].form.syntax_text().matches('\n').count();
             let own = Vec::from_iter(
                 lines.by_ref().take(count).map(|line| line.trim_start_matches('\t')),

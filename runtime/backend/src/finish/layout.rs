@@ -33,9 +33,12 @@ pub(crate) fn lay_out(function: &mut Function, flow: &Flow, cpu: &Cpu, may_dupli
         // rarer.
         let jumps =
             if successors.len() == 1 { 1.0 } else { chances.iter().copied().fold(1.0, f32::min) };
-        for (successor, chance) in
-            successors.iter().zip(chances).filter(|(s, _)| flow.cold[s.to] == flow.cold[from])
-        {
+        // A branch that has no opposite never falls through to where it is taken.
+        let last = function.blocks[from].insts.last();
+        let is_fixed =
+            successors.len() == 2 && last.is_some_and(|own| !function.can_invert(cpu, own));
+        let each = successors.iter().zip(chances).skip(is_fixed.into());
+        for (successor, chance) in each.filter(|(s, _)| flow.cold[s.to] == flow.cold[from]) {
             let runs = flow.frequency[from] * (jumps + NOT_TAKEN * chance);
             // A branch needs only one of its successors to follow.
             let room = if successors.len() == 1 { 0.0 } else { 0.4 * cpu.price(0.0) };

@@ -6,6 +6,7 @@ pub(crate) mod forward;
 pub(crate) mod frame;
 pub(crate) mod landings;
 pub(crate) mod layout;
+pub(crate) mod loops;
 pub(crate) mod measure;
 pub(crate) mod packetise;
 pub(crate) mod pools;

@@ -21,8 +21,9 @@ pub(crate) fn packetise(function: &mut Function, cpu: &Cpu) {
         for group in groups(&insts) {
             let is_measured = function.is_measured(cpu, group);
             for inst in group {
-                let is_alone =
-                    is_measured || inst.real().is_none_or(|id| cpu.tables[id].side_effects);
+                let is_apart =
+                    |id: InstructionId| cpu.tables[id].side_effects || cpu.tables[id].is_pseudo;
+                let is_alone = is_measured || inst.real().is_none_or(is_apart);
                 let may_follow = |last: &Inst| {
                     matches!(
                         (last.kind(cpu), inst.kind(cpu)),

@@ -100,15 +100,12 @@ fn shorten_branches(function: &mut Function, cpu: &Cpu, sizes: &SecondaryMap<Blo
 /// The registers that a function must keep free, if it may be large enough for a jump that needs
 /// them.
 pub(crate) fn jump_temporaries(function: &Function, cpu: &Cpu) -> Vec<Reg> {
-    /// What one instruction may have become after allocation, with spills and reloads.
-    const BYTES_PER_INSTRUCTION: i64 = 24;
     /// Inline assembly can be measured only once its operands have their registers.
     const BYTES_OF_ASSEMBLY: i64 = 1 << 16;
-    let count: usize = function.blocks.values().map(|block| block.insts.len()).sum();
+
     let may_skip_assembly =
         function.blocks.values().any(|block| block.branches()) && function.has_assembly();
-    let size =
-        count as i64 * BYTES_PER_INSTRUCTION + i64::from(may_skip_assembly) * BYTES_OF_ASSEMBLY;
+    let size = function.size_bound() + i64::from(may_skip_assembly) * BYTES_OF_ASSEMBLY;
     let mut needed = Vec::new();
     for id in cpu.longer_forms(cpu.jump) {
         needed.extend(cpu.temporaries(id));

@@ -15,7 +15,7 @@ const MAX_DEPTH: usize = 16;
 pub(crate) fn unfold(function: &mut Function, cpu: &Cpu) -> Result<bool> {
     let mut added = 0;
     for block in function.blocks.keys().filter(|_| cpu.has_pseudos) {
-        let is_pseudo = |inst: &Inst| inst.real().is_some_and(|id| cpu.tables[id].is_pseudo);
+        let is_pseudo = |inst: &Inst| inst.real().is_some_and(|id| cpu.tables.unfolds(id));
         if !function.blocks[block].insts.iter().any(is_pseudo) {
             continue;
         }
@@ -42,7 +42,7 @@ fn unfold_all(
     out: &mut Vec<Inst>,
 ) -> Result<()> {
     for (index, inst) in insts.iter().enumerate() {
-        let Some(id) = inst.real().filter(|&id| cpu.tables[id].is_pseudo) else {
+        let Some(id) = inst.real().filter(|&id| cpu.tables.unfolds(id)) else {
             out.push(*inst);
             continue;
         };

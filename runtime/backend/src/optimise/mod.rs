@@ -1,5 +1,6 @@
 //! The optional passes on machine code, before registers are allocated and after.
 
+pub(crate) mod loops;
 pub(crate) mod motion;
 pub(crate) mod peephole;
 pub(crate) mod predicate;

@@ -17,6 +17,8 @@ use tdc_machine::{Function, Inst, Operand, Resource, VReg, groups, packets};
 
 /// The look-ahead is one instruction for this many registers.
 const REGISTERS_PER_LOOKAHEAD: usize = 4;
+/// It is enough to fill at least so many packets.
+const PACKETS_OF_LOOKAHEAD: usize = 3;
 
 pub(crate) fn schedule(function: &mut Function, cpu: &Cpu) {
     // A value that becomes a parameter should be made after that parameter's last use, to share its
@@ -30,7 +32,8 @@ pub(crate) fn schedule(function: &mut Function, cpu: &Cpu) {
             .for_each(|(&argument, &param)| becomes[argument] = Some(param));
     }
     let registers = cpu.home(cpu.tables.pointer).map_or(0, |pool| cpu.tables[pool].order.len());
-    let scheduler = Scheduler { cpu, lookahead: (registers / REGISTERS_PER_LOOKAHEAD).max(2) };
+    let least = cpu.tables.packets.map_or(2, |own| PACKETS_OF_LOOKAHEAD * own.slots.len());
+    let scheduler = Scheduler { cpu, lookahead: (registers / REGISTERS_PER_LOOKAHEAD).max(least) };
     let (mut footprints, mut scheduled) = (Vec::new(), Vec::new());
     for block in function.blocks.keys() {
         if function.blocks[block].insts.len() < 2 {

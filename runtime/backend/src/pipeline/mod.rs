@@ -13,7 +13,7 @@ use crate::finish::{
     delay, forward, frame, landings, layout, measure, packetise, pools, relax, tables, unfold,
 };
 use crate::optimise::{motion, peephole, predicate, prune, retests, reuse, schedule, tails, wrap};
-use crate::{Options, allocate, debug, select};
+use crate::{Options, allocate, debug, finish, optimise, select};
 use tdc_machine::Flow;
 pub use unit::{Product, compile_function};
 pub(crate) use unit::{Progress, Unit};
@@ -99,6 +99,17 @@ const PASSES: &[Pass] = &[
     }),
     required("split-edges", Form::Ssa, |u, _| Ok(tdc_machine::split_critical_edges(&mut u.code)))
         .changing_flow(),
+    optional("count-loops", Form::Ssa, |u, cpu| {
+        // The chances of edges are kept by their places, which this may swap.
+        u.keeps_flow = u.code.blocks.values().all(|block| block.rounds.is_none());
+        if !u.keeps_flow {
+            u.with_flow(|code, objects, flow| {
+                optimise::loops::count_loops(code, flow, cpu, objects.convention)
+            });
+        }
+        Ok(())
+    })
+    .changing_flow(),
     optional("hoist", Form::Ssa, |u, cpu| {
         Ok(u.with_flow(|code, _, flow| motion::hoist(code, flow, cpu)))
     }),
@@ -178,11 +189,15 @@ const PASSES: &[Pass] = &[
         .changing_flow(),
     required("pools", Form::Final, |u, cpu| Ok(pools::place_literals(&mut u.code, cpu)?))
         .changing_flow(),
+    required("link-loops", Form::Final, |u, cpu| Ok(finish::loops::link_loops(&mut u.code, cpu))),
     required("relax", Form::Final, |u, cpu| Ok(relax::relax(&mut u.code, &u.objects, cpu)?)),
     optional("packetise", Form::Final, |u, cpu| Ok(packetise::packetise(&mut u.code, cpu)))
         .reordering(),
     optional("forward-branches", Form::Final, |u, cpu| {
         Ok(forward::forward_branches(&mut u.code, cpu))
+    }),
+    optional("join-suffixes", Form::Final, |u, cpu| {
+        Ok(finish::loops::join_suffixes(&mut u.code, cpu))
     }),
     optional("fill-slots", Form::Final, |u, cpu| Ok(delay::fill_slots(&mut u.code, cpu)))
         .reordering(),
@@ -208,6 +223,9 @@ const ORDER: &[(&str, &str, &str)] = &[
     ("merge-params", "legalise", "it makes floating nodes, which a rebuild places"),
     ("legalise", "merge-stores", "it makes only stores that the target has"),
     ("legalise", "share-bases", "a rebuild would put each offset back with its symbol"),
+    ("split-edges", "count-loops", "a start needs a block of its own before the loop"),
+    ("pools", "link-loops", "a pool may lie between a start and its loop"),
+    ("packetise", "join-suffixes", "a suffix ends a packet"),
     ("split-edges", "sink", "code can then be put on any edge"),
     ("sink", "shrink-wrap", "addresses in the frame have then moved to their uses"),
     ("layout", "outline", "whatever is left in a block stays there"),

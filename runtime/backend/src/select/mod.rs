@@ -194,6 +194,8 @@ impl Selector<'_> {
 
     fn edges(&mut self, block: BlockId, terminator: NodeId) -> Result<()> {
         for edge in std::mem::take(&mut self.dag.blocks[block].edges) {
+            let own = &mut self.function.blocks[block];
+            own.rounds = own.rounds.or(edge.rounds);
             let mut successor = Successor::new(edge.to, edge.weight);
             for (index, &argument) in edge.args.iter().enumerate() {
                 if self.facts.uses[self.dag.blocks[edge.to].params[index]] > 0 {

@@ -79,6 +79,12 @@ impl Prober<'_> {
         if effects.stops.iter().any(|&stops| self.state.terms.is(stops, true)) {
             return Err(SYSTEM);
         }
+        // An access that may or may not happen, as after a reservation, is aimed as one that does.
+        for access in &mut effects.accesses {
+            let terms = &mut self.state.terms;
+            let open = terms.open_bits(access.0, &[Open::Undefined]);
+            access.0 = terms.or(access.0, open);
+        }
         let aims = self.aims(&effects, site);
         let outputs = self.store_registers();
         let stack = self.state.read(tables.frame.stack_pointer);
@@ -432,21 +438,24 @@ impl Prober<'_> {
             case.slots.push((value, if is_ignored { 0 } else { mask & slot.mask() }));
         }
         case.window = world.window.iter().map(|&byte| (byte, 0xff)).collect();
-        let stores: Vec<_> =
-            self.state.stores.iter().map(|store| (*store, meant(store.value, world))).collect();
+        let mut stores = Vec::new();
+        for store in &self.state.stores {
+            let ((value, mask), (happens, is_sure)) =
+                (meant(store.value, world), meant(store.when, world));
+            match (happens, is_sure & 1) {
+                (_, 0) => stores.push((*store, (value, 0))),
+                (1, _) => stores.push((*store, (value, mask))),
+                _ => {}
+            }
+        }
         let terms = &self.state.terms;
         for (store, (value, mask)) in stores {
-            if world.value(terms, store.when) == 1 {
-                let (offset, size) = (
-                    world.value(terms, store.address) as u64 - world.site.window,
-                    terms.bits(store.value) as usize / 8,
-                );
-                let bytes = tables.bytes(value, size).zip(tables.bytes(mask, size));
-                case.window[offset as usize..]
-                    .iter_mut()
-                    .zip(bytes)
-                    .for_each(|(old, new)| *old = new);
-            }
+            let (offset, size) = (
+                world.value(terms, store.address) as u64 - world.site.window,
+                terms.bits(store.value) as usize / 8,
+            );
+            let bytes = tables.bytes(value, size).zip(tables.bytes(mask, size));
+            case.window[offset as usize..].iter_mut().zip(bytes).for_each(|(old, new)| *old = new);
         }
     }
 

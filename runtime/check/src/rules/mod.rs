@@ -10,6 +10,7 @@ mod choices;
 mod claim;
 mod expansions;
 mod instructions;
+mod loops;
 mod numbers;
 mod operands;
 mod peepholes;
@@ -47,6 +48,8 @@ pub enum Rule {
     Recipe(usize),
     /// The `Entry` and `Return` of a convention that has a window.
     Window(ConventionId),
+    /// A start of the `HardwareLoop`, with its end.
+    Loop(InstructionId, InstructionId),
     Expansion(usize),
     Simplification(usize),
     Longer(InstructionId),
@@ -106,6 +109,7 @@ impl Rule {
             Rule::OppositeCondition(id) => tables[id].form.origin,
             Rule::Pattern(id) => tables[id].origin,
             Rule::Window(id) => tables[id].origin,
+            Rule::Loop(..) => tables.hardware_loop.map_or("", |own| own.origin),
             Rule::Peephole(index) => tables.peepholes[index].origin,
             Rule::Recipe(index) => tables.recipes[index].origin,
             Rule::Expansion(index) => tables.expansions[index].origin,
@@ -136,6 +140,9 @@ impl Rule {
                 format!("a simplification of `{}`", tables.simplifications[index].op.name())
             }
             Rule::Window(_) => "the window of a convention".to_owned(),
+            Rule::Loop(start, end) => {
+                format!("the loop from `{}` to `{}`", name(Some(start)), name(Some(end)))
+            }
             Rule::Longer(id) => {
                 format!("`{}` as the `Longer` of `{}`", name(tables[id].longer), name(Some(id)))
             }
@@ -191,6 +198,9 @@ impl Rules {
         for (own, id) in tables.conventions.iter().zip((0..).map(ConventionId)) {
             all.extend((!own.window.is_empty()).then_some(Rule::Window(id)));
         }
+        if let Some(own) = tables.hardware_loop {
+            all.extend(own.starts.iter().map(|&start| Rule::Loop(start, own.end)));
+        }
         all.extend((0..tables.expansions.len()).map(Rule::Expansion));
         all.extend((0..tables.simplifications.len()).map(Rule::Simplification));
         all
@@ -233,6 +243,7 @@ impl Rules {
                 Rule::Peephole(index) => case.peephole_rule(&self.tables.peepholes[index]),
                 Rule::Recipe(index) => case.recipe_rule(index),
                 Rule::Window(id) => case.window_rule(&self.tables[id]),
+                Rule::Loop(start, end) => case.loop_rule(start, end),
                 Rule::Expansion(index) => case.expansion_rule(&self.tables.expansions[index]),
                 Rule::Simplification(index) => {
                     case.simplification_rule(&self.tables.simplifications[index])

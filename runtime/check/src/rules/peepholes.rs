@@ -20,10 +20,17 @@ impl Case<'_> {
             fixed_registers(tables, emits, &mut special);
         }
         let mut operands = self.operands_for(&types, rule.occasion == Occasion::Unfolding)?;
+        for guard in rule.guards {
+            self.solve(guard, &operands, &types);
+        }
         let (old, new, mut ignored) =
             self.draw_registers(&mut operands, &special, |case, operands| {
                 let mut conditions = Vec::new();
                 let old = case.instantiate(&matches, operands, &mut conditions)?;
+                // The allocator does not know what is `Valid`, so a rule may be there to mend that.
+                if rule.occasion == Occasion::Shortening {
+                    conditions.retain(|&holds| !case.terms().is(holds, false));
+                }
                 let new = case.instantiate(&rule.emits, operands, &mut conditions)?;
                 let numbers = case.slot_numbers(operands);
                 for guard in rule.guards {
@@ -57,6 +64,28 @@ impl Case<'_> {
         let end = self.any_code_address();
         let accesses = self.expect_same_code(old, when, new, &ignored, end)?;
         if rule.keeps_accesses { self.expect_accesses(&accesses) } else { Ok(()) }
+    }
+
+    /// If a guard says that one number equals some arithmetic on others, makes it so. Few random
+    /// values would meet it, and a solver could not see how far apart two addresses are.
+    fn solve(&mut self, guard: &Expr, operands: &Operands, types: &[Vec<OperandId>]) -> Option<()> {
+        let &Expr::Apply(Op::Eq, &[Expr::Slot(slot), other]) = guard else { return None };
+        let index_of = |slot: u8| match operands.slots[usize::from(slot)] {
+            Given::Value(Arg::Value(index)) => Some(index as usize),
+            _ => None,
+        };
+        let (index, ty) = (index_of(slot)?, *types[usize::from(slot)].first()?);
+        let is_plain = matches!(self.tables[ty].kind, OperandKind::Immediate(_));
+        (is_plain && !other.mentions(slot)).then_some(())?;
+        let values = self.claim.values.clone();
+        let numbers = |slot| index_of(slot).map(|index| values[index]);
+        let mut named = (0..operands.slots.len() as u8).filter(|&own| other.mentions(own));
+        named.all(|own| numbers(own).is_some_and(|term| self.bits(term) == 64)).then_some(())?;
+        let (value, _) = self.arithmetic(&other, &numbers)?;
+        let fits = self.fits(value, ty);
+        self.assume(fits);
+        self.claim.values[index] = value;
+        Some(())
     }
 
     /// The registers that rules for allocated code are likely to treat otherwise than the rest.
@@ -184,7 +213,7 @@ impl Case<'_> {
     }
 
     /// Operands that both forms can have.
-    fn shared_operands(&mut self, forms: [&Form; 2]) -> Built<[Vec<Arg>; 2]> {
+    pub(super) fn shared_operands(&mut self, forms: [&Form; 2]) -> Built<[Vec<Arg>; 2]> {
         self.require(forms[0].requires.and(forms[1].requires))?;
         self.assume_invariants()?;
         let pairs = forms[0].operands.iter().zip(forms[1].operands);

@@ -9,6 +9,9 @@ use tdc_tables::Op;
 
 use super::case::{Built, Case, refuted};
 
+/// Why nothing is known of what code does after a branch backwards.
+pub(super) const LOOPS: &str = "it loops";
+
 /// How some code ends, other than by going on.
 #[derive(Clone, Copy)]
 pub(super) struct Ending {
@@ -25,6 +28,8 @@ pub(super) struct Sequence {
     steps: Vec<(i64, Term)>,
     next: usize,
     pub(super) ending: Ending,
+    /// Whether it goes back to an earlier step.
+    pub(super) repeats: Term,
 }
 
 impl Case<'_> {
@@ -53,6 +58,7 @@ impl Case<'_> {
             end,
             steps,
             next: 0,
+            repeats: no,
             ending: Ending { jumps: no, target: end, traps: no, asks_host: no },
         }
     }
@@ -146,7 +152,10 @@ impl Sequence {
                 Some(index) if index > self.next => {
                     self.steps[index].1 = case.terms().or(self.steps[index].1, when)
                 }
-                Some(_) => case.claim.blind_spots.push((when, "it loops".to_owned())),
+                Some(_) => {
+                    self.repeats = case.terms().or(self.repeats, when);
+                    case.claim.blind_spots.push((when, LOOPS.to_owned()));
+                }
                 None => return Err(refuted("a branch goes into the middle of an instruction")),
             }
             return Ok(());

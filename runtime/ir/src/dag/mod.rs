@@ -164,6 +164,9 @@ pub struct Exit {
     pub args: Nodes,
     /// How often it is taken, relative to the block's other edges, if that is known.
     pub weight: Option<f32>,
+    /// It repeats a loop until a parameter has counted down to 0, from a number that is not. This
+    /// is that number if it is a constant, and otherwise 0.
+    pub rounds: Option<u32>,
 }
 
 impl Alignment {
@@ -201,7 +204,7 @@ impl Access {
 
 impl Exit {
     pub fn new(to: BlockId, args: &[NodeId]) -> Exit {
-        Exit { to, args: args.into(), weight: None }
+        Exit { to, args: args.into(), weight: None, rounds: None }
     }
 }
 

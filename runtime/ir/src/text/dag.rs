@@ -43,6 +43,7 @@ impl Text for Dag {
             for edge in &block.edges {
                 write_operands(self, &edge.args, writer.text(" -> ").put(&edge.to).text("("));
                 writer.text(")").unless(&None, [" weight ", ""], &edge.weight);
+                writer.unless(&None, [" rounds ", ""], &edge.rounds);
             }
             writer.text("\n");
         }
@@ -152,7 +153,8 @@ impl Parser {
         while reader.eat("->") {
             let to = self.block_named(reader)?;
             let args = reader.expect("(")?.list(")", |reader| self.operand(reader))?.into();
-            block.edges.push(Exit { to, args, weight: reader.after("weight")? });
+            let (weight, rounds) = (reader.after("weight")?, reader.after("rounds")?);
+            block.edges.push(Exit { to, args, weight, rounds });
         }
         self.dag.blocks[id] = block;
         reader.end_line()

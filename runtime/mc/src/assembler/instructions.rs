@@ -6,7 +6,7 @@ use tdc_tables::{Feature, InstructionId};
 
 use super::Assembler;
 use super::matcher::Matcher;
-use crate::code::{Code, Known, Site, arrange, encode, print, slot_padding};
+use crate::code::{Code, Known, Site, arrange, encode, fillers, marks, print, slot_padding};
 use crate::elf::build::Flexible;
 
 /// A bound on the work of backtracking.
@@ -20,8 +20,11 @@ impl Assembler<'_> {
                 self.packet = Some(Vec::new());
                 return Ok(());
             }
-            Some(brackets) if line == brackets.close => {
-                let packet = self.packet.take().ok_or("no packet is open")?;
+            Some(brackets) if let Some(suffix) = line.strip_prefix(brackets.close) => {
+                let mut packet = self.packet.take().ok_or("no packet is open")?;
+                if !suffix.is_empty() {
+                    self.add_suffix(&mut packet, &String::from_iter(suffix.split_whitespace()))?;
+                }
                 return self.emit(packet);
             }
             _ if line.starts_with("/*") => return Err("this comment does not end".to_owned()),
@@ -51,6 +54,18 @@ impl Assembler<'_> {
                 self.pad_delay_slot(id)?;
             }
         }
+        Ok(())
+    }
+
+    fn add_suffix(&self, packet: &mut Vec<Vec<Code>>, text: &str) -> Result<(), String> {
+        let all = self.tables.suffixes();
+        let Some(own) = all.iter().find(|own| own.spellings.contains(&text)) else {
+            let known = Vec::from_iter(all.iter().map(|own| format!("`{}`", own.spellings[0])));
+            return Err(format!("`{text}` cannot follow a packet; {} can", known.join(", ")));
+        };
+        let suffix = Code::new(own.id, Vec::new());
+        let more = fillers(self.tables, packet.iter().map(|own| &own[0]).chain([&suffix]));
+        packet.extend(more.into_iter().chain([suffix]).map(|code| vec![code]));
         Ok(())
     }
 
@@ -142,11 +157,13 @@ impl Assembler<'_> {
         let (tables, origin) = (self.tables, self.out.position());
         let order =
             arrange(tables, &packet.iter().map(|readings| &readings[0]).collect::<Vec<_>>())?;
+        let marks = marks(tables, packet.iter().map(|readings| &readings[0]));
         for (position, &(index, producer)) in order.iter().enumerate() {
             let mut readings = std::mem::take(&mut packet[index]);
             let continues = position + 1 < order.len();
-            readings.iter_mut().for_each(|code| code.producer = producer);
-            if readings[0].has_values() {
+            readings.iter_mut().for_each(|code| (code.producer, code.marks) = (producer, marks));
+            // Which of its words are marked depends on the sizes of those before it.
+            if readings[0].has_values() || marks != 0 {
                 let marks_functions = self.out.mode().is_some_and(|mode| mode.marks_functions);
                 self.out.piece(Flexible::Instruction {
                     readings,

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use tdc_tables::Tables;
+use tdc_tables::{Suffix, Tables};
 
 /// Gives each statement with its offset. The brackets of a packet are statements of their own.
 pub(super) struct Statements<'a> {
@@ -11,6 +11,7 @@ pub(super) struct Statements<'a> {
     comments: &'static [&'static str],
     line_comments: &'static [&'static str],
     brackets: Option<[&'static str; 2]>,
+    suffixes: &'static [Suffix],
     /// Bytes at which something other than plain text may start.
     is_special: [bool; 256],
 }
@@ -28,13 +29,29 @@ impl<'a> Statements<'a> {
         {
             mark.bytes().take(1).for_each(|first| is_special[usize::from(first)] = true);
         }
-        Statements { text, at: 0, comments, line_comments, brackets, is_special }
+        let suffixes = tables.suffixes();
+        Statements { text, at: 0, comments, line_comments, brackets, suffixes, is_special }
     }
 
     /// For text whose comments are gone, and that has one statement to a line.
     pub(super) fn of_lines(text: &'a str) -> Statements<'a> {
         let is_special = std::array::from_fn(|byte| byte == usize::from(b'\n'));
-        Statements { text, at: 0, comments: &[], line_comments: &[], brackets: None, is_special }
+        let (comments, suffixes) = (&[], &[]);
+        Statements {
+            text,
+            at: 0,
+            comments,
+            line_comments: comments,
+            brackets: None,
+            suffixes,
+            is_special,
+        }
+    }
+
+    /// Whether what comes next on this line starts as the suffix of a packet does.
+    fn is_at_suffix(&self) -> bool {
+        let next = self.text[self.at..].trim_start_matches([' ', '\t']).bytes().next();
+        self.suffixes.iter().flat_map(|own| own.spellings).any(|own| own.bytes().next() == next)
     }
 
     fn end_of_line(&self) -> usize {
@@ -75,7 +92,9 @@ impl<'a> Iterator for Statements<'a> {
                 }
                 _ if let Some(bracket) = self.brackets.iter().flatten().copied().find(starts) => {
                     self.at += if here == offset { bracket.len() } else { 0 };
-                    break self.at;
+                    if here != offset || !self.is_at_suffix() {
+                        break self.at;
+                    }
                 }
                 // An unclosed comment stays, so that it is reported.
                 [b'/', b'*', ..] if let Some(length) = self.text[here + 2..].find("*/") => {

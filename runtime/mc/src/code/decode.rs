@@ -4,11 +4,12 @@
 //! fields. Where records share an encoding, one that explains a relocation wins, and then one
 //! without a symbol.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use tdc_tables::*;
 
-use super::{Arg, Code, Site, is_valid, tie};
+use super::{Arg, Code, Site, is_valid, suffix, tie};
 
 /// Decodes a run of code. Instructions may depend on those before them.
 pub struct Reader {
@@ -19,6 +20,8 @@ pub struct Reader {
     /// The first result of each instruction of the open packet.
     packet: Vec<Option<Reg>>,
     origin: i64,
+    /// The words of the open packet that a suffix has marked.
+    marks: u8,
 }
 
 /// A relocation, at an offset from the bytes that are decoded.
@@ -34,6 +37,8 @@ pub struct Decoded {
     pub size: usize,
     pub site: Site,
     pub starts_packet: bool,
+    /// That of its packet, if it is the last there.
+    pub suffix: Option<InstructionId>,
     /// It has a number where a symbol belongs.
     pub is_raw: bool,
     /// It has a field that the assembler would not write for its value.
@@ -98,6 +103,7 @@ impl Reader {
             announced: VecDeque::new(),
             packet: Vec::new(),
             origin: 0,
+            marks: 0,
         }
     }
 
@@ -130,8 +136,15 @@ impl Reader {
         ignored: &dyn Fn(InstructionId) -> bool,
     ) -> Option<Decoded> {
         if self.packet.is_empty() {
-            self.origin = address;
+            (self.origin, self.marks) = (address, 0);
         }
+        let (tables, offset) = (self.tables, address.wrapping_sub(self.origin) as usize);
+        let (mut bytes, mut marks) = (Cow::from(bytes), 0);
+        if let Some(rules) = tables.packets.filter(|own| !own.suffixes.is_empty()) {
+            bytes = bytes[..bytes.len().min(rules.max_bytes.into())].to_vec().into();
+            marks = suffix::unmark(tables, bytes.to_mut(), offset);
+        }
+        let bytes = &*bytes;
         let site = Site { address, origin: self.origin, continues: false };
         let mut readings = self.prefix_sizes.iter().filter_map(|&prefix| {
             Attempt {
@@ -149,11 +162,19 @@ impl Reader {
             relocations.iter().filter(|other| other.offset < own.size).count()
                 <= own.explained.len()
         };
-        let found = readings.next().map(|first| match is_whole(&first) {
+        let mut found = readings.next().map(|first| match is_whole(&first) {
             true => first,
             false => readings.find(is_whole).unwrap_or(first),
         });
         drop(readings);
+        if let Some(own) = &mut found {
+            self.marks |= suffix::within(tables, marks, offset.saturating_add(own.size));
+            if self.marks != 0 && !own.site.continues {
+                let mut all = tables.suffixes().iter();
+                own.suffix = all.find(|suffix| suffix.marks == self.marks).map(|suffix| suffix.id);
+                found.take_if(|own| own.suffix.is_none());
+            }
+        }
         self.announced.pop_front();
         match &found {
             Some(Decoded { code, site, .. }) if site.continues => self.packet.push(
@@ -218,6 +239,7 @@ impl Attempt<'_> {
             size: progress.end,
             site: Site { continues, ..self.site },
             starts_packet: self.reader.packet.is_empty(),
+            suffix: None,
             is_raw: progress.is_raw,
             is_unusual: progress.is_unusual,
             explained: progress.explained,

@@ -4,7 +4,7 @@
 use smallvec::SmallVec;
 use tdc_tables::*;
 
-use super::{Arg, Code, describe};
+use super::{Arg, Code, describe, suffix};
 
 /// Where an instruction is, within its section.
 #[derive(Clone, Copy, Default)]
@@ -92,7 +92,11 @@ pub fn encode(
     let encoder =
         Encoder { producer, code: Some(code), layout, ..Encoder::new(tables, site, known) };
     let prefixes = if tables.index.has_prefixes { code.prefix_size(tables) } else { 0 };
-    encoder.whole(&info.form, &code.args, prefixes)
+    let mut encoded = encoder.whole(&info.form, &code.args, prefixes)?;
+    if code.marks != 0 {
+        suffix::mark(tables, &mut encoded.bytes, (site.address - site.origin) as usize, code.marks);
+    }
+    Ok(encoded)
 }
 
 /// The bytes of an entry in a literal pool.

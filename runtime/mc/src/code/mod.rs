@@ -9,6 +9,7 @@ mod describe;
 mod encode;
 mod packet;
 mod print;
+mod suffix;
 
 use std::collections::VecDeque;
 
@@ -19,7 +20,8 @@ pub use decode::{Decoded, Reader, Relocated};
 pub use describe::describe;
 pub use encode::{Encoded, Fixup, Known, Site, encode, encode_data};
 pub use packet::{arrange, forwarded, in_slots};
-pub use print::{print, print_distance, print_packet};
+pub use print::{print, print_close, print_distance, print_packet};
+pub use suffix::{fillers, marks};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Code {
@@ -30,6 +32,8 @@ pub struct Code {
     pub producer: u8,
     /// The bytes that it was read from beyond those of its shortest encoding.
     pub excess: u8,
+    /// A bit for each word of its packet that a suffix marks.
+    pub marks: u8,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -45,7 +49,7 @@ pub enum Arg {
 
 impl Code {
     pub fn new(id: InstructionId, args: Vec<Arg>) -> Code {
-        Code { id, args, producer: 0, excess: 0 }
+        Code { id, args, producer: 0, excess: 0, marks: 0 }
     }
 
     pub fn size(&self, tables: &Tables) -> usize {

@@ -51,7 +51,9 @@ pub fn arrange(tables: &Tables, packet: &[&Code]) -> Result<Arrangement, String>
         });
         producers.push(producer.transpose()?.filter(|_| info(index).forwards_by_distance));
     }
-    let ids: SmallVec<[InstructionId; 4]> = packet.iter().map(|code| code.id).collect();
+    // A suffix comes last, and takes no slot.
+    let slotted = packet.iter().map(|code| code.id).filter(|&id| tables.suffix(id).is_none());
+    let ids: SmallVec<[InstructionId; 4]> = slotted.collect();
     let order = in_slots(tables, &ids, &producers)
         .ok_or("the instructions of this packet do not fit its slots")?;
     let back = |position: usize, producer| {

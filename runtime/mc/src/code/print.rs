@@ -1,6 +1,6 @@
 //! Instructions as text, from the syntax in their records.
 
-use tdc_tables::{Form, Immediate, OperandKind, Piece, Tables};
+use tdc_tables::{Form, Immediate, InstructionId, OperandKind, Piece, Tables};
 
 use super::{Arg, Code};
 use crate::put;
@@ -69,16 +69,26 @@ pub fn print_packet(
     packet: &[Code],
     place: &impl Fn(&mut String, &Arg),
 ) {
+    let suffix = packet.last().map(|code| code.id).filter(|&id| tables.suffix(id).is_some());
+    let packet = &packet[..packet.len() - usize::from(suffix.is_some())];
     for (index, code) in packet.iter().enumerate() {
         out.push('\t');
         if let Some(brackets) = tables.packets {
             put!(out, "{:1$} ", if index == 0 { brackets.open } else { "" }, brackets.open.len());
         }
         print(out, tables, &tables[code.id].form, &code.args, place);
-        if let Some(brackets) = tables.packets.filter(|_| index + 1 == packet.len()) {
-            put!(out, " {}", brackets.close);
+        if index + 1 == packet.len() {
+            print_close(out, tables, suffix);
         }
         out.push('\n');
+    }
+}
+
+/// Writes what ends a packet, if the target has them.
+pub fn print_close(out: &mut String, tables: &Tables, suffix: Option<InstructionId>) {
+    if let Some(brackets) = tables.packets {
+        let spelled = suffix.and_then(|id| tables.suffix(id)).map_or("", |own| own.spellings[0]);
+        put!(out, " {}{spelled}", brackets.close);
     }
 }
 

@@ -16,7 +16,7 @@ use tdc_tables::*;
 
 use crate::state::{Purpose, State, Store};
 use crate::{Open, Term};
-use operands::{Frame, Variable};
+use operands::{Found, Frame, Variable};
 use widths::Width;
 
 /// The most rounds of one loop in semantics, and the most parts that one instruction may evaluate.
@@ -61,6 +61,13 @@ pub struct Outcome {
     pub events: Vec<Event>,
     /// One for each instruction.
     pub usages: Vec<Usage>,
+}
+
+/// What an intrinsic does, if its conditions hold.
+pub struct Call {
+    pub conditions: Vec<Term>,
+    pub results: Vec<Term>,
+    pub events: Vec<Event>,
 }
 
 /// The cells that an instruction reads and writes.
@@ -173,6 +180,38 @@ impl State {
         run.add_frame(&own.form, Some(own), args, None, &mut 0);
         let (at, value) = (run.at(0), own.value.ok_or(Gap::Unsaid(&own.form))?);
         run.value(at, value, Some(bits))
+    }
+
+    /// What an intrinsic does with one of its signatures.
+    pub fn call(
+        &mut self,
+        packet: Packet,
+        specification: &Specification,
+        signature: &[Ty],
+        arguments: &[Term],
+    ) -> Result<Call> {
+        let shape = signature.iter().find(|ty| ty.is_vector()).unwrap_or(&signature[0]);
+        let mut variables =
+            vec![Variable::Number(shape.lanes() as u32), Variable::Number(shape.lane().bits())];
+        for (&argument, ty) in arguments.iter().zip(&signature[1..]) {
+            variables.push(Variable::Argument(if ty.is_int() && ty.bits() <= 64 {
+                Found::Number(self.terms.resize(argument, 64, Op::SExt))
+            } else {
+                Found::Value(argument)
+            }));
+        }
+        let mut run = Run::new(self, packet);
+        run.add_frame(&Form::NONE, None, &[], None, &mut 0);
+        run.frames[0].variables = variables;
+        let (mut conditions, mut results) = (Vec::new(), Vec::new());
+        for &condition in specification.conditions {
+            conditions.push(run.condition(run.at(0), condition)?);
+        }
+        for &result in specification.results {
+            results.push(run.value_as(run.at(0), result, signature[0].bits())?);
+        }
+        run.statement(run.at(0), specification.effects)?;
+        Ok(Call { conditions, results, events: run.events })
     }
 
     /// A value that names no operand, as a debugger shows it. If `new` is given, it is assigned.

@@ -28,6 +28,8 @@ pub(super) struct Frame<'a> {
 pub(super) enum Variable {
     Number(u32),
     Register(Reg, ClassId),
+    /// An argument of an intrinsic.
+    Argument(Found),
 }
 
 /// What is left of a part once names and operands have been followed.
@@ -137,6 +139,7 @@ impl<'a> Run<'a> {
                     Found::Number(self.state.terms.number(64, number.into()))
                 }
                 Variable::Register(reg, class) => register(reg, Some(class)),
+                Variable::Argument(found) => found,
             },
             Meaning::Of(operand, name) => {
                 let inner = self.inner(at, operand);

@@ -83,6 +83,7 @@ impl Fetcher {
             };
             size += decoded.size as u64;
             codes.push(decoded.code);
+            codes.extend(decoded.suffix.map(|id| Code::new(id, Vec::new())));
             if self.tables.packets.is_some_and(|rules| size > rules.max_bytes.into()) {
                 return Err("the packet is too long".to_owned());
             } else if let [first, second] = &codes[..]

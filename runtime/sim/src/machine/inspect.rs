@@ -212,14 +212,16 @@ impl Machine {
                 put!(out, "{:#x}", address.wrapping_add_signed(distance) & tables.last_address());
             }
         };
-        for code in &fetched.codes {
+        let (suffix, codes): (Vec<_>, Vec<_>) =
+            fetched.codes.iter().partition(|code| tables.suffix(code.id).is_some());
+        for code in codes {
             text += if text.is_empty() { "" } else { "; " };
             print(&mut text, tables, &tables[code.id].form, &code.args, &place);
         }
-        match tables.packets {
-            Some(rules) => format!("{} {text} {}", rules.open, rules.close),
-            None => text,
+        if let Some(rules) = tables.packets {
+            text = format!("{} {text}", rules.open);
         }
-        .replace('\t', " ")
+        tdc_mc::code::print_close(&mut text, tables, suffix.first().map(|code| code.id));
+        text.replace('\t', " ")
     }
 }

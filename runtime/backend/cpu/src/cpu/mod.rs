@@ -135,7 +135,7 @@ impl Cpu {
         };
         let announcers: Vec<_> = tables.index.unusual.iter().copied().filter(announces).collect();
         let is_pseudo =
-            |&id: &InstructionId| tables[id].is_pseudo && tables[id].form.requires.holds(features);
+            |&id: &InstructionId| tables.unfolds(id) && tables[id].form.requires.holds(features);
         let is_predicate = |operand: &OperandType| {
             matches!(operand.kind, OperandKind::Choice { purpose: Purpose::Predicate { .. }, .. })
         };
@@ -210,6 +210,12 @@ impl Cpu {
 
     pub fn is_flag(&self, unit: u16) -> bool {
         self.flags[usize::from(unit)]
+    }
+
+    /// How to count loops without instructions in them, if this processor can and that pays.
+    pub fn hardware_loop(&self) -> Option<&'static HardwareLoop> {
+        let own = self.tables.hardware_loop.as_ref()?;
+        (self.has(self.tables[own.end].form.requires) && !self.prefers_size()).then_some(own)
     }
 
     /// Whether a feature keeps compiled code from using any part of `reg`.

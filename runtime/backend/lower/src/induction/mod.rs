@@ -37,6 +37,9 @@ pub fn reduce_strength(dag: &mut Dag, cpu: &Cpu) {
     let (loops, uses) = (Loops::new(&graph, &dominators), count_uses(dag, &graph));
     let (mut homes, mut members) = (table(dag.nodes.len()), SecondaryMap::<LoopId, Vec<_>>::new());
     let mut ways_out = SecondaryMap::<LoopId, usize>::new();
+    // With a call or another loop in it.
+    let mut is_busy = SecondaryMap::<LoopId, bool>::new();
+    loops.all.values().filter_map(|own| own.parent).for_each(|outer| is_busy[outer] = true);
     for &block in &graph.order {
         let Some(id) = loops.innermost[block] else { continue };
         members[id].push(block);
@@ -45,6 +48,7 @@ pub fn reduce_strength(dag: &mut Dag, cpu: &Cpu) {
             .for_each(|node| homes[node] = Some(block));
         if dag.body(block).any(|node| dag[node].has_site()) {
             loops.around(block).for_each(|outer| ways_out[outer] += 1);
+            is_busy[id] = true;
         }
         for edge in &dag.blocks[block].edges {
             loops
@@ -61,8 +65,19 @@ pub fn reduce_strength(dag: &mut Dag, cpu: &Cpu) {
             let is_invariant = |node| homes[node].is_none_or(|home| !loops.contains(id, home));
             let has_one_exit = ways_out[id] == 1;
             let (graph, dominators, uses) = (&graph, &dominators, &uses);
-            Reducer { dag, cpu, graph, dominators, uses, header, latch, has_one_exit }
-                .reduce(&members[id], is_invariant);
+            let suits_hardware = !is_busy[id] && cpu.hardware_loop().is_some();
+            Reducer {
+                dag,
+                cpu,
+                graph,
+                dominators,
+                uses,
+                header,
+                latch,
+                has_one_exit,
+                suits_hardware,
+            }
+            .reduce(&members[id], is_invariant);
         }
     }
 }
@@ -77,6 +92,7 @@ struct Reducer<'a> {
     latch: BlockId,
     /// A call counts as an exit, since it may not return.
     has_one_exit: bool,
+    suits_hardware: bool,
 }
 
 /// A parameter of the header that each round adds the same to.
@@ -212,8 +228,14 @@ impl Reducer<'_> {
                 self.dag.nodes[access].args_mut().last_mut().into_iter().for_each(|old| *old = own);
             }
         }
-        let Some((test, ahead, limit)) = counter.test.filter(|_| goes) else { return };
+        let Some((test, ahead, limit)) = counter.test else { return };
         let operands = match stand_in {
+            _ if self.suits_hardware
+                && let Some(operands) = self.count_rounds(counter, ahead, limit) =>
+            {
+                operands
+            }
+            _ if !goes => return,
             _ if let Some(operands) = self.count_down(counter, ahead, limit) => operands,
             Some((pointer, form)) => [
                 self.with(Op::Add, pointer, ahead.wrapping_mul(form.scale)),
@@ -274,16 +296,20 @@ impl Reducer<'_> {
         )
     }
 
-    /// Whether the stream's pointer cannot come round to its end before the counter does. One that
-    /// is used in every round, until the test, would have had to cross all of memory.
+    /// Whether the stream's pointer cannot come round to its end before the counter does.
     fn can_be_tested(&self, counter: &Counter, stream: &Stream) -> bool {
+        counter.stride(&stream.address).is_some() && stream.address.scale & 1 == 1
+            || self.cannot_wrap(counter, stream)
+    }
+
+    /// A pointer that is used in every round, until the test, would have to cross all of memory.
+    fn cannot_wrap(&self, counter: &Counter, stream: &Stream) -> bool {
         let is_always = |access: &(_, BlockId, _)| self.dominators.dominates(access.1, self.latch);
         counter.stride(&stream.address).is_some_and(|stride| {
-            stream.address.scale & 1 == 1
-                || self.has_one_exit
-                    && (1..=MAX_TESTED_STRIDE).contains(&stride.unsigned_abs())
-                    && stream.address.scale.unsigned_abs() <= MAX_TESTED_STRIDE
-                    && stream.accesses.iter().any(is_always)
+            self.has_one_exit
+                && (1..=MAX_TESTED_STRIDE).contains(&stride.unsigned_abs())
+                && stream.address.scale.unsigned_abs() <= MAX_TESTED_STRIDE
+                && stream.accesses.iter().any(is_always)
         })
     }
 

@@ -293,7 +293,7 @@ impl<'a> Rebuild<'a> {
         if !self.is_header[edge.to] {
             self.new.pass_known(&args, to, is_first);
         }
-        Exit { to, args, weight: edge.weight }
+        Exit { to, args, ..*edge }
     }
 
     /// Ends the block, unless the next one can continue it. Says which.

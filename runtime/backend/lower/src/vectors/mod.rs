@@ -289,7 +289,7 @@ impl Lowerer<'_> {
                 None => self.pieces(&value),
             });
         }
-        Exit { to: edge.to, args, weight: edge.weight }
+        Exit { args, ..*edge }
     }
 
     /// The results of a call, an intrinsic or inline assembly.

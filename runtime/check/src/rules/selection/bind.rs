@@ -138,13 +138,12 @@ impl Draft<'_, '_> {
             Match::Complex { pattern, slots, .. } => {
                 return self.bind_hook(pattern, ty, slots, frame);
             }
-            Match::Intrinsic { index, operands, .. }
-                if let Some((op, ways)) = tables.intrinsics[usize::from(index)].interleaves =>
-            {
-                return self.interleaved(op, ways.into(), ty, operands, frame);
-            }
-            Match::Intrinsic { .. } => {
-                return Err(unknown("an intrinsic has no meaning but its pattern"));
+            Match::Intrinsic { index, operands, .. } => {
+                let own = &tables.intrinsics[usize::from(index)];
+                return match own.interleaves {
+                    Some((op, ways)) => self.interleaved(op, ways.into(), ty, operands, frame),
+                    None => self.intrinsic(own.name, ty, operands, frame),
+                };
             }
         };
         frame[usize::from(slot)] = (bound, Some((value, ty)));

@@ -4,6 +4,7 @@ use tdc_sim::{Open, Term};
 use tdc_tables::*;
 
 use super::bind::allowed;
+use super::intrinsics::flattened;
 use super::{Draft, Frame};
 use crate::rules::case::{Built, possible};
 
@@ -11,16 +12,6 @@ use crate::rules::case::{Built, possible};
 pub(super) fn is_on_lanes(op: Op, ty: Ty) -> bool {
     matches!(op.shape(), Shape::Lanes(_))
         || ty.is_vector() && op != Op::Bitcast && !op.accesses_memory()
-}
-
-/// The operands of an intrinsic, in one list.
-fn flattened(operands: &[Match]) -> Vec<Match> {
-    match operands {
-        [first @ .., Match::Node { op: Op::MoreOperands, operands, .. }] => {
-            [first.to_vec(), flattened(operands)].concat()
-        }
-        _ => operands.to_vec(),
-    }
 }
 
 impl Draft<'_, '_> {

@@ -8,6 +8,7 @@
 mod bind;
 mod emit;
 mod hooks;
+mod intrinsics;
 mod lanes;
 mod root;
 

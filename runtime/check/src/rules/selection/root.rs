@@ -1,7 +1,7 @@
 //! Runs a pattern's steps, and says what they must have done.
 
 use tdc_mc::code::Code;
-use tdc_sim::{Node, Packet, Term};
+use tdc_sim::{Node, Open, Packet, Term};
 use tdc_tables::*;
 
 use super::bind::allowed;
@@ -9,7 +9,7 @@ use super::emit::{Contents, Step, Virtual, Wanted};
 use super::{Bound, Draft, Frame};
 use crate::rules::case::{Built, Case, Skip, refuted, unknown};
 use crate::rules::numbers::Place;
-use crate::rules::sequence::Sequence;
+use crate::rules::sequence::{LOOPS, Sequence};
 
 impl Draft<'_, '_> {
     pub(super) fn claim(&mut self, id: PatternId) -> Built {
@@ -40,6 +40,9 @@ impl Draft<'_, '_> {
                 ));
             }
             let sequence = self.run_steps(op)?;
+            if op.is_some_and(|own| own.shape() == Shape::Exchange) {
+                self.expect_no_retry(sequence.repeats);
+            }
             let stored = self.case.state.stores.first().map(|own| self.case.bits(own.value));
             if let (Match::Node { op: Op::Store, memory, operands: [value, _], .. }, Some(bits)) =
                 (pattern.matches, stored)
@@ -62,6 +65,18 @@ impl Draft<'_, '_> {
             self.expect_value("what it also gives", own, wanted, ty)?;
         }
         self.expect_ending(op, &sequence, stack)
+    }
+
+    /// Nothing else runs here, so an atomic operation that tried again would never end. Semantics
+    /// may still leave open whether a try fails.
+    fn expect_no_retry(&mut self, repeats: Term) {
+        let terms = self.case.terms();
+        let open = terms.open_bits(repeats, &[Open::Undefined, Open::Unknown]);
+        let (is_sure, never) = (terms.not(open), terms.truth(false));
+        let is_stuck = terms.and(repeats, is_sure);
+        self.case.expect("whether it tries again with nothing to disturb it", is_stuck, never);
+        self.case.claim.blind_spots.retain(|own| own.1 != LOOPS);
+        self.case.claim.blind_spots.push((open, "it may try again".to_owned()));
     }
 
     /// What an alternative with any operands stands for. The state stays as it is.

@@ -1,0 +1,67 @@
+//! What a match of an intrinsic stands for: whatever its `Specification` says.
+
+use tdc_sim::{Call, Event, Gap, Packet, Term};
+use tdc_tables::*;
+
+use super::bind::allowed;
+use super::{Draft, Frame};
+use crate::rules::case::{Built, refuted, unknown};
+
+/// The operands of an intrinsic, in one list.
+pub(super) fn flattened(operands: &[Match]) -> Vec<Match> {
+    match operands {
+        [first @ .., Match::Node { op: Op::MoreOperands, operands, .. }] => {
+            [first.to_vec(), flattened(operands)].concat()
+        }
+        _ => operands.to_vec(),
+    }
+}
+
+impl Draft<'_, '_> {
+    /// Its first result. Each signature that the match allows is a case.
+    pub(super) fn intrinsic(
+        &mut self,
+        name: &str,
+        ty: Ty,
+        operands: &[Match],
+        frame: &mut Frame,
+    ) -> Built<Term> {
+        let (operands, legal) = (flattened(operands), self.case.legal_types());
+        let all = self.tables.semantics.specifications.iter();
+        let specifications = Vec::from_iter(all.filter(|own| own.intrinsic == name));
+        if specifications.is_empty() {
+            return Err(unknown(format!("`{name}` has no `Specification`")));
+        }
+        let fits = |signature: &[Ty]| {
+            let mut pairs = operands.iter().zip(&signature[1..]);
+            (signature[0], signature.len()) == (ty, 1 + operands.len())
+                && pairs.all(|(operand, &own)| (legal & allowed(operand)).contains(own))
+        };
+        let mut options = Vec::new();
+        for own in specifications {
+            options.extend(own.signatures.iter().filter(|types| fits(types)).map(|&it| (own, it)));
+        }
+        let (specification, signature) = self.case.choose(&options)?;
+
+        let mut arguments = Vec::new();
+        for (operand, &own) in operands.iter().zip(&signature[1..]) {
+            arguments.push(self.bind(operand, own, false, frame)?);
+        }
+        let (address, when) = (self.case.any_code_address(), self.case.terms().truth(true));
+        let packet =
+            Packet { codes: &[], address, features: self.case.features(), values: &[], when };
+        let called = self.case.state.call(packet, specification, signature, &arguments);
+        let Call { conditions, results, events } = called.map_err(|gap| {
+            let why = if let Gap::Wrong(_, why) = gap { why } else { gap.to_string() };
+            refuted(format!("in the `Specification` at {}, {why}", specification.origin))
+        })?;
+        conditions.into_iter().for_each(|holds| self.case.assume(holds));
+        for event in events {
+            if let Event::Store(store) = event {
+                self.stores.push(store);
+            }
+        }
+        self.other_results.extend(results.iter().skip(1));
+        Ok(results.first().copied().unwrap_or(when))
+    }
+}
