@@ -7,7 +7,7 @@ use std::ops::Range;
 use regex_lite::Regex;
 use tdc_prove::{Settings, prove};
 use tdc_runtime::Target;
-use tdc_runtime::rules::{Finding, Rule, Verdict};
+use tdc_runtime::rules::{Rule, Verdict};
 use tdc_runtime::tables::{Instruction, RegisterClass, Tables};
 
 use crate::edits::Edited;
@@ -180,7 +180,7 @@ fn differ_in_meaning(new: &Tables, old: &Tables) -> bool {
         || (forms(new), extensions(new)) != (forms(old), extensions(old))
 }
 
-/// Whether each new rule is proved, or proved never to apply, so that the change can only make the code better or worse.
+/// Whether each rule that is new is proved, so that the change can only make the code better or worse.
 fn is_proved_harmless(target: &'static Target, old: &Tables) -> bool {
     let new = target.tables();
     let is_new = |rule: Rule| match rule {
@@ -194,9 +194,8 @@ fn is_proved_harmless(target: &'static Target, old: &Tables) -> bool {
         _ => false,
     };
     let findings = prove(target, &Settings { program: "z3", seconds: 10 }, &is_new, &|_, _| {});
-    let never_applies = Verdict::Unknown("no case was found in which it applies".to_owned());
-    let is_harmless = |own: &Finding| own.verdict == Verdict::Holds || own.verdict == never_applies;
-    new.relocations == old.relocations && findings.unwrap().iter().all(is_harmless)
+    new.relocations == old.relocations
+        && findings.unwrap().iter().all(|own| own.verdict == Verdict::Holds)
 }
 
 /// Where the change is, and what catches it. `None` if it does not load or alters nothing that runs.
