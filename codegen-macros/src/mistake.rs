@@ -64,7 +64,9 @@ impl Mistake {
                 Mistake::Processor
             }
             "RegisterClass" | "Flag" => Mistake::Register,
-            "Register" | "Invariant" | "Host" | "DebugGroup" => Mistake::Semantics,
+            "Register" | "Invariant" | "Host" | "DebugGroup" | "Specification" => {
+                Mistake::Semantics
+            }
             "Operand" => Mistake::Operand,
             "Alternative" | "Instruction" | "Opposites" | "Form" => Mistake::Form,
             "Pattern" | "Simplify" | "Alias" | "Expand" | "Libcall" | "Intrinsic" | "Recipe"

@@ -4,18 +4,9 @@ defvar P = "aarch64.neon.";
 
 foreach s = Signs in {
   defvar S = P#s.Letter;
-  def : Keeps2<S#"max", (s.Max $n, $m)>;
-  def : Keeps2<S#"min", (s.Min $n, $m)>;
-  def : Keeps2<S#"abd", (Distance<s> $n, $m)>;
-  def : Keeps2<S#"hadd", (trunc (srl (add (s.Extend $n), (s.Extend $m)), 1))>;
-  def : Keeps2<S#"hsub", (trunc (srl (sub (s.Extend $n), (s.Extend $m)), 1))>;
-  def : Keeps2<S#"rhadd", (trunc (srl (add (add (s.Extend $n), (s.Extend $m)), 1), 1))>;
+  defm : EitherSign<s, S, "", "shl">;
   def : Keeps2<S#"qadd", (s.AddSat $n, $m)>;
   def : Keeps2<S#"qsub", (s.SubSat $n, $m)>;
-  def : Keeps2<S#"shl", (EitherWay<shl, s.Right> $n, $m)>;
-  def : Keeps2<S#"qshl", (EitherWay<SaturateLeft<s>, s.Right> $n, $m)>;
-  def : Keeps2<S#"rshl", (EitherWay<shl, RoundRight<s>> $n, $m)>;
-  def : Keeps2<S#"qrshl", (EitherWay<SaturateLeft<s>, RoundRight<s>> $n, $m)>;
   def : OfNeighbours<S#"maxp", s.Max>;
   def : OfNeighbours<S#"minp", s.Min>;
   def : Takes1<S#"addlp", Picked<SinglyAndPaired, [1, 0]>.Of, (PairSum<s> $n)>;
@@ -148,7 +139,6 @@ foreach count = 2...4 in {
   def : Specification<P#"ld1x"#count, load, (ins $at), does.LoadWhole>;
   def : Specification<P#"ld"#count, load, (ins $at), does.LoadInTurns>;
   def : Specification<P#"ld"#count#"r", load, (ins $at), does.LoadToAll>;
-  
 
   defvar store = Addressed<count, [i64]>.Of;
   def : Specification<P#"st1x"#count, store, !con(vectors, (ins $at)), [], does.StoreWhole>;

@@ -5,16 +5,7 @@ defvar P = "arm.neon.v";
 // An amount has the type of what it shifts, and is negative for the right.
 foreach s = Signs in {
   defvar k = s.Letter;
-  def : Keeps2<P#"max"#k, (s.Max $n, $m)>;
-  def : Keeps2<P#"min"#k, (s.Min $n, $m)>;
-  def : Keeps2<P#"abd"#k, (Distance<s> $n, $m)>;
-  def : Keeps2<P#"hadd"#k, (trunc (srl (add (s.Extend $n), (s.Extend $m)), 1))>;
-  def : Keeps2<P#"hsub"#k, (trunc (srl (sub (s.Extend $n), (s.Extend $m)), 1))>;
-  def : Keeps2<P#"rhadd"#k, (trunc (srl (add (add (s.Extend $n), (s.Extend $m)), 1), 1))>;
-  def : Keeps2<P#"shift"#k, (EitherWay<shl, s.Right> $n, $m)>;
-  def : Keeps2<P#"qshift"#k, (EitherWay<SaturateLeft<s>, s.Right> $n, $m)>;
-  def : Keeps2<P#"rshift"#k, (EitherWay<shl, RoundRight<s>> $n, $m)>;
-  def : Keeps2<P#"qrshift"#k, (EitherWay<SaturateLeft<s>, RoundRight<s>> $n, $m)>;
+  defm : EitherSign<s, P, k, "shift">;
   def : OfNeighbours<P#"pmax"#k, s.Max>;
   def : OfNeighbours<P#"pmin"#k, s.Min>;
   def : Takes1<P#"paddl"#k, Picked<SinglyAndPaired, [1, 0]>.Of, (PairSum<s> $n)>;

@@ -1,6 +1,5 @@
 // NEON arithmetic on singles. It takes a subnormal one for zero.
 
-
 // The upper bit of the size belongs to the opcode.
 multiclass OnFloats<string name, bit unsigned, bits<6> opcode, dag value,
                     list<string> intrinsics = [],

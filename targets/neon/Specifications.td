@@ -43,6 +43,23 @@ class RoundsUpper<string name, SDNode op>
 class TestsFloats<string name, SDNode holds>
     : Takes2<name, Picked<WordsAndFloats, [0, 1, 1]>.Of, (holds (fabs $n), (fabs $m))>;
 
+// Those that come signed and unsigned. The CPUs put the letter for that on different sides of a
+// name, and have different words for a `shift`.
+multiclass EitherSign<Signedness s, string before, string after, string shift> {
+  defvar x = (s.Extend $n);
+  defvar y = (s.Extend $m);
+  def : Keeps2<before#"max"#after, (s.Max $n, $m)>;
+  def : Keeps2<before#"min"#after, (s.Min $n, $m)>;
+  def : Keeps2<before#"abd"#after, (Distance<s> $n, $m)>;
+  def : Keeps2<before#"hadd"#after, (trunc (srl (add x, y), 1))>;
+  def : Keeps2<before#"hsub"#after, (trunc (srl (sub x, y), 1))>;
+  def : Keeps2<before#"rhadd"#after, (trunc (srl (add (add x, y), 1), 1))>;
+  def : Keeps2<before#shift#after, (EitherWay<shl, s.Right> $n, $m)>;
+  def : Keeps2<before#"q"#shift#after, (EitherWay<SaturateLeft<s>, s.Right> $n, $m)>;
+  def : Keeps2<before#"r"#shift#after, (EitherWay<shl, RoundRight<s>> $n, $m)>;
+  def : Keeps2<before#"qr"#shift#after, (EitherWay<SaturateLeft<s>, RoundRight<s>> $n, $m)>;
+}
+
 // The first half of the result is from neighbours in `$n`, and the second from those in `$m`.
 def neighbour : PatFrag<(ops node:$k),
                         (element (select (setult (mul $e, 2), ElementCount), $n, $m),

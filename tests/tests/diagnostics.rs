@@ -53,7 +53,6 @@ fn independent_mistakes_come_in_one_run() {
     assert_eq!(codes, ["D003", "D010", "D021"], "{text}");
 }
 
-/// The crate shares this workspace's lock file and build folder, so little has to be compiled.
 #[test]
 fn a_build_script_shows_the_mistake() {
     // The crate's script has this very test do its work, which saves building tdc again.

@@ -1,6 +1,6 @@
 //! Features, processors and their schedule models.
 
-use crate::{InstructionId, ModelId, OperandId, OperandKind, Reg, Tables};
+use crate::{InstructionId, ModelId, Reg, Tables};
 
 data! {
     /// A condition on the features in force, with one bit for each feature.
@@ -140,6 +140,11 @@ impl Suffix {
         (self.marks.ilog2() as usize + 2) * self.word(tables)
     }
 
+    /// How many fillers a packet of `size` bytes needs in order to have it.
+    pub fn fillers(&self, tables: &Tables, size: usize) -> usize {
+        self.least_packet(tables).saturating_sub(size).div_ceil(self.word(tables))
+    }
+
     pub fn word(&self, tables: &Tables) -> usize {
         tables[self.filler].form.bits.size()
     }
@@ -157,16 +162,5 @@ impl Tables {
     /// Whether `Unfold` rules must replace it.
     pub fn unfolds(&self, id: InstructionId) -> bool {
         self[id].is_pseudo && self.suffix(id).is_none()
-    }
-
-    /// Whether an operand of this type is a place in the code, or a choice among such.
-    pub fn is_target(&self, operand: OperandId) -> bool {
-        let is_one = |operand: OperandId| matches!(self[operand].kind, OperandKind::Target(_));
-        match self[operand].kind.alternatives() {
-            [] => is_one(operand),
-            all => {
-                all.iter().all(|&id| matches!(self[id].form.operands, [only] if is_one(only.ty)))
-            }
-        }
     }
 }

@@ -123,9 +123,9 @@ impl<'a> Description<'a> {
         let invariants = self.sound("Invariant", |d, def| {
             Reader::new(d, def, &[]).value(&Tree::field(def, "Holds")?)
         });
-        let specifications = self.sound("Specification", |d, def| {
-            d.specification(def).map_err(|mistake| Mistake::Semantics.claim(mistake))
-        });
+        let intrinsics = self.records.defs_of("Intrinsic").filter_map(|own| own.get("Name").ok());
+        let known = Vec::from_iter(intrinsics);
+        let specifications = self.sound("Specification", |d, def| d.specification(def, &known));
         let meanings = self.meanings.borrow();
         Semantics {
             invariants: keep(invariants),

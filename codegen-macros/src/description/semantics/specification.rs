@@ -8,13 +8,12 @@ use crate::description::tree::Tree;
 use crate::description::*;
 
 impl<'a> Description<'a> {
-    pub(super) fn specification(&self, def: Def<'a>) -> Checked<Specification> {
+    /// `known` has the names of all intrinsics.
+    pub(super) fn specification(&self, def: Def<'a>, known: &[&str]) -> Checked<Specification> {
         let name: &str = def.get("Name")?;
-        let known = || self.records.defs_of("Intrinsic").filter_map(|own| own.get("Name").ok());
-        if !known().any(|own: &str| own == name) {
-            return Err(def
-                .error(format!("there is no intrinsic `{name}`"))
-                .suggest(name, known()));
+        if !known.contains(&name) {
+            let mistake = def.error(format!("there is no intrinsic `{name}`"));
+            return Err(mistake.suggest(name, known.iter().copied()));
         }
         let (arguments, results) =
             (Tree::field(def, "Arguments")?.children, Tree::list(def, "Results")?);

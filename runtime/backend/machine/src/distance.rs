@@ -125,7 +125,10 @@ impl Function {
 
 impl Function {
     pub fn can_invert(&self, cpu: &Cpu, branch: &Inst) -> bool {
-        let has_opposite = |operand: &Operand| matches!(operand, Operand::Alternative(id) if cpu.tables[*id].opposite.is_some());
+        let has_opposite = |operand: &Operand| match *operand {
+            Operand::Alternative(id) => cpu.tables[id].opposite.is_some(),
+            _ => false,
+        };
         branch.real().is_some_and(|id| cpu.tables[id].opposite.is_some())
             || self.operands(branch).iter().any(has_opposite)
     }

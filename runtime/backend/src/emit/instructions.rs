@@ -158,11 +158,12 @@ impl Writer<'_> {
         let code = |inst| self.code(inst, values, &mut Lists::default());
         let mut codes: SmallVec<[Code; 4]> =
             as_written(self.cpu.tables, packet).filter_map(code).collect();
-        if let [suffix] = &codes[..] {
-            codes.insert_many(0, tdc_mc::code::fillers(self.cpu.tables, [suffix].into_iter()));
+        if let Some(suffix) = codes.last().and_then(|last| self.cpu.tables.suffix(last.id)) {
+            // One that has joined a packet has its fillers already.
+            let count = if codes.len() == 1 { suffix.fillers(self.cpu.tables, 0) } else { 0 };
+            codes.insert_many(0, vec![Code::new(suffix.filler, Vec::new()); count]);
+            codes.iter_mut().for_each(|code| code.marks = suffix.marks);
         }
-        let marks = tdc_mc::code::marks(self.cpu.tables, &codes);
-        codes.iter_mut().for_each(|code| code.marks = marks);
         codes
     }
 

@@ -86,9 +86,8 @@ pub(crate) fn join_suffixes(function: &mut Function, cpu: &Cpu) {
             continue;
         }
         let size: i64 = packet.iter().map(|inst| function.size(cpu, inst)).sum();
-        let lacking = suffix.least_packet(tables).saturating_sub(size as usize);
         function.blocks[block].insts[at].is_parallel = true;
-        for _ in 0..lacking.div_ceil(suffix.word(tables)) {
+        for _ in 0..suffix.fillers(tables, size as usize) {
             let filler = function.inst(Opcode::Real(suffix.filler), &[]);
             function.blocks[block].insts.insert(at, Inst { is_parallel: true, ..filler });
         }

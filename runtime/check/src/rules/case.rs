@@ -104,13 +104,17 @@ impl<'a> Case<'a> {
         }
     }
 
+    /// A place at which to work out what is no instruction.
+    pub(super) fn empty_packet(&mut self) -> Packet<'static> {
+        let (address, when) = (self.any_code_address(), self.terms().truth(true));
+        Packet { codes: &[], address, features: self.features(), values: &[], when }
+    }
+
     /// Whether the description's invariants hold of the state as it is.
     pub(super) fn invariants(&mut self) -> Built<Term> {
         let mut all = self.terms().truth(true);
         for &id in self.tables.semantics.invariants {
-            let (address, when) = (self.any_code_address(), self.terms().truth(true));
-            let packet =
-                Packet { codes: &[], address, features: self.features(), values: &[], when };
+            let packet = self.empty_packet();
             let value = self.state.inspect(packet, id, None)?.0;
             let holds = self.terms().is_nonzero(value);
             all = self.terms().and(all, holds);

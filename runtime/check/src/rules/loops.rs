@@ -65,8 +65,11 @@ fn count_operand(tables: &Tables, start: &Form, end: &Instruction) -> Result<usi
         }
         kind => matches!(kind, OperandKind::Immediate(_)),
     };
-    let is_target = |spec: &OperandSpec| tables.is_target(spec.ty);
     let is_direct = |spec: &OperandSpec| matches!(tables[spec.ty].kind, OperandKind::Target(_));
+    let is_target = |spec: &OperandSpec| match tables[spec.ty].kind.alternatives() {
+        [] => is_direct(spec),
+        all => all.iter().all(|&id| matches!(tables[id].form.operands, [only] if is_direct(only))),
+    };
     let touched = [start.defs, start.uses, end.form.defs, end.form.uses].concat();
     if end.kind != Kind::Branch || end.form.operands.len() > 1 {
         return Err("its end must be a branch, with no operand but a target");

@@ -205,9 +205,8 @@ impl Case<'_> {
 
     /// Whether an alternative is not 0.
     fn condition_value(&mut self, arg: &Arg) -> Built<Term> {
-        let (address, features, when) =
-            (self.any_code_address(), self.features(), self.terms().truth(true));
-        let packet = Packet { codes: &[], address, features, values: &self.claim.values, when };
+        let empty = self.empty_packet();
+        let packet = Packet { values: &self.claim.values, ..empty };
         let value = self.state.alternative_value(packet, arg, 1)?;
         Ok(self.terms().is_nonzero(value))
     }

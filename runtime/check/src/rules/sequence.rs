@@ -9,9 +9,6 @@ use tdc_tables::Op;
 
 use super::case::{Built, Case, refuted};
 
-/// Why nothing is known of what code does after a branch backwards.
-pub(super) const LOOPS: &str = "it loops";
-
 /// How some code ends, other than by going on.
 #[derive(Clone, Copy)]
 pub(super) struct Ending {
@@ -75,7 +72,15 @@ impl Case<'_> {
         for packet in packets {
             sequence.step(self, packet)?;
         }
+        self.doubt_if(sequence.repeats, "it loops");
         Ok(sequence.ending)
+    }
+
+    /// Nothing is known of what the code does where `when` holds.
+    pub(super) fn doubt_if(&mut self, when: Term, why: &str) {
+        if !self.terms().is(when, false) {
+            self.claim.blind_spots.push((when, why.to_owned()));
+        }
     }
 
     /// The code that has run since the last such question has made these accesses.
@@ -152,10 +157,7 @@ impl Sequence {
                 Some(index) if index > self.next => {
                     self.steps[index].1 = case.terms().or(self.steps[index].1, when)
                 }
-                Some(_) => {
-                    self.repeats = case.terms().or(self.repeats, when);
-                    case.claim.blind_spots.push((when, LOOPS.to_owned()));
-                }
+                Some(_) => self.repeats = case.terms().or(self.repeats, when),
                 None => return Err(refuted("a branch goes into the middle of an instruction")),
             }
             return Ok(());

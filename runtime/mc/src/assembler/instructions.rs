@@ -6,7 +6,7 @@ use tdc_tables::{Feature, InstructionId};
 
 use super::Assembler;
 use super::matcher::Matcher;
-use crate::code::{Code, Known, Site, arrange, encode, fillers, marks, print, slot_padding};
+use crate::code::{Code, Known, Site, arrange, encode, print, slot_padding};
 use crate::elf::build::Flexible;
 
 /// A bound on the work of backtracking.
@@ -63,9 +63,10 @@ impl Assembler<'_> {
             let known = Vec::from_iter(all.iter().map(|own| format!("`{}`", own.spellings[0])));
             return Err(format!("`{text}` cannot follow a packet; {} can", known.join(", ")));
         };
-        let suffix = Code::new(own.id, Vec::new());
-        let more = fillers(self.tables, packet.iter().map(|own| &own[0]).chain([&suffix]));
-        packet.extend(more.into_iter().chain([suffix]).map(|code| vec![code]));
+        let size = packet.iter().map(|readings| readings[0].size(self.tables)).sum();
+        let added = std::iter::repeat_n(own.filler, own.fillers(self.tables, size)).chain([own.id]);
+        packet.extend(added.map(|id| vec![Code::new(id, Vec::new())]));
+        packet.iter_mut().flatten().for_each(|code| code.marks = own.marks);
         Ok(())
     }
 
@@ -157,13 +158,12 @@ impl Assembler<'_> {
         let (tables, origin) = (self.tables, self.out.position());
         let order =
             arrange(tables, &packet.iter().map(|readings| &readings[0]).collect::<Vec<_>>())?;
-        let marks = marks(tables, packet.iter().map(|readings| &readings[0]));
         for (position, &(index, producer)) in order.iter().enumerate() {
             let mut readings = std::mem::take(&mut packet[index]);
             let continues = position + 1 < order.len();
-            readings.iter_mut().for_each(|code| (code.producer, code.marks) = (producer, marks));
+            readings.iter_mut().for_each(|code| code.producer = producer);
             // Which of its words are marked depends on the sizes of those before it.
-            if readings[0].has_values() || marks != 0 {
+            if readings[0].has_values() || readings[0].marks != 0 {
                 let marks_functions = self.out.mode().is_some_and(|mode| mode.marks_functions);
                 self.out.piece(Flexible::Instruction {
                     readings,

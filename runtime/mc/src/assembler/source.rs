@@ -36,14 +36,13 @@ impl<'a> Statements<'a> {
     /// For text whose comments are gone, and that has one statement to a line.
     pub(super) fn of_lines(text: &'a str) -> Statements<'a> {
         let is_special = std::array::from_fn(|byte| byte == usize::from(b'\n'));
-        let (comments, suffixes) = (&[], &[]);
         Statements {
             text,
             at: 0,
-            comments,
-            line_comments: comments,
+            comments: &[],
+            line_comments: &[],
             brackets: None,
-            suffixes,
+            suffixes: &[],
             is_special,
         }
     }

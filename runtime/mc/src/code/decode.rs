@@ -4,9 +4,9 @@
 //! fields. Where records share an encoding, one that explains a relocation wins, and then one
 //! without a symbol.
 
-use std::borrow::Cow;
 use std::collections::VecDeque;
 
+use smallvec::SmallVec;
 use tdc_tables::*;
 
 use super::{Arg, Code, Site, is_valid, suffix, tie};
@@ -139,12 +139,14 @@ impl Reader {
             (self.origin, self.marks) = (address, 0);
         }
         let (tables, offset) = (self.tables, address.wrapping_sub(self.origin) as usize);
-        let (mut bytes, mut marks) = (Cow::from(bytes), 0);
-        if let Some(rules) = tables.packets.filter(|own| !own.suffixes.is_empty()) {
-            bytes = bytes[..bytes.len().min(rules.max_bytes.into())].to_vec().into();
-            marks = suffix::unmark(tables, bytes.to_mut(), offset);
-        }
-        let bytes = &*bytes;
+        let mut unmarked = SmallVec::<[u8; 16]>::new();
+        let (marks, bytes) = match tables.packets {
+            Some(rules) if !rules.suffixes.is_empty() => {
+                unmarked.extend_from_slice(&bytes[..bytes.len().min(rules.max_bytes.into())]);
+                (suffix::unmark(tables, &mut unmarked, offset), &unmarked[..])
+            }
+            _ => (0, bytes),
+        };
         let site = Site { address, origin: self.origin, continues: false };
         let mut readings = self.prefix_sizes.iter().filter_map(|&prefix| {
             Attempt {

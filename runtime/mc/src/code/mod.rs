@@ -21,7 +21,6 @@ pub use describe::describe;
 pub use encode::{Encoded, Fixup, Known, Site, encode, encode_data};
 pub use packet::{arrange, forwarded, in_slots};
 pub use print::{print, print_close, print_distance, print_packet};
-pub use suffix::{fillers, marks};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Code {

@@ -1,28 +1,6 @@
 //! The suffix of a packet, which is stored as marks in the words of its other instructions.
 
-use tdc_tables::{Suffix, Tables};
-
-use super::Code;
-
-fn suffix<'a>(
-    tables: &Tables,
-    packet: impl IntoIterator<Item = &'a Code>,
-) -> Option<&'static Suffix> {
-    packet.into_iter().find_map(|code| tables.suffix(code.id))
-}
-
-/// What each `Code` of the packet must be told.
-pub fn marks<'a>(tables: &Tables, packet: impl IntoIterator<Item = &'a Code>) -> u8 {
-    suffix(tables, packet).map_or(0, |own| own.marks)
-}
-
-/// What a packet lacks to be long enough for its suffix.
-pub fn fillers<'a>(tables: &Tables, packet: impl Iterator<Item = &'a Code> + Clone) -> Vec<Code> {
-    let Some(own) = suffix(tables, packet.clone()) else { return Vec::new() };
-    let size: usize = packet.map(|code| code.size(tables)).sum();
-    let count = own.least_packet(tables).saturating_sub(size).div_ceil(own.word(tables));
-    vec![Code::new(own.filler, Vec::new()); count]
-}
+use tdc_tables::Tables;
 
 /// Marks those of `marks` that are among `bytes`, which are `offset` bytes into their packet.
 pub(super) fn mark(tables: &Tables, bytes: &mut [u8], offset: usize, marks: u8) {

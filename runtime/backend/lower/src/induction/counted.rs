@@ -2,7 +2,7 @@
 
 use tdc_ir::graph::BlockId;
 use tdc_ir::{Build, Data, Node, NodeId};
-use tdc_tables::{Op, Ty};
+use tdc_tables::{Op, Shape, Ty};
 
 use super::{Counter, Reducer};
 
@@ -158,8 +158,11 @@ impl Reducer<'_> {
 
     /// Whether a branch on the way in would have gone elsewhere, had the counter begun at its end.
     fn is_guarded(&self, count: Count) -> bool {
+        if count.ahead != count.step {
+            return false;
+        }
         let (mut from, mut to) = (count.entry.0, self.header);
-        for _ in (0..MAX_DEPTH).filter(|_| count.ahead == count.step) {
+        for _ in 0..MAX_DEPTH {
             let last = self.dag.body(from).next_back();
             if let Some([test]) = last.and_then(|last| self.dag.unpack(last, Op::Branch))
                 && let Some(holds) = self.if_equal(test, [count.first, count.limit])
@@ -176,15 +179,13 @@ impl Reducer<'_> {
     /// Whether `test` holds if the two values are equal.
     fn if_equal(&self, test: NodeId, pair: [NodeId; 2]) -> Option<bool> {
         let (op, &[a, b]) = (self.dag.op(test), self.dag.operands(test)) else { return None };
-        (op.shape() == tdc_tables::Shape::IntCompare).then_some(())?;
+        (op.shape() == Shape::IntCompare && self.ty(a).bits() <= 64).then_some(())?;
         let both = pair.iter().find_map(|&own| self.dag.constant(own));
         let value = |node| if pair.contains(&node) { both } else { self.dag.constant(node) };
-        let [a, b] = match pair.contains(&a) && pair.contains(&b) {
+        let values = match pair.contains(&a) && pair.contains(&b) {
             true => [0, 0],
             false => [value(a)?, value(b)?],
         };
-        let ty = self.ty(self.dag.operands(test)[0]);
-        let [a, b] = [a, b].map(|own| u128::from(own as u64 & ty.mask()));
-        (ty.bits() <= 64).then(|| op.apply(1, ty.bits(), [a, b, a]))?.map(|holds| holds == 1)
+        op.fold(self.ty(a), &values).map(|holds| holds != 0)
     }
 }

@@ -1,6 +1,6 @@
 //! What a match of an intrinsic stands for: whatever its `Specification` says.
 
-use tdc_sim::{Call, Event, Gap, Packet, Term};
+use tdc_sim::{Call, Event, Gap, Term};
 use tdc_tables::*;
 
 use super::bind::allowed;
@@ -47,9 +47,7 @@ impl Draft<'_, '_> {
         for (operand, &own) in operands.iter().zip(&signature[1..]) {
             arguments.push(self.bind(operand, own, false, frame)?);
         }
-        let (address, when) = (self.case.any_code_address(), self.case.terms().truth(true));
-        let packet =
-            Packet { codes: &[], address, features: self.case.features(), values: &[], when };
+        let packet = self.case.empty_packet();
         let called = self.case.state.call(packet, specification, signature, &arguments);
         let Call { conditions, results, events } = called.map_err(|gap| {
             let why = if let Gap::Wrong(_, why) = gap { why } else { gap.to_string() };
@@ -62,6 +60,6 @@ impl Draft<'_, '_> {
             }
         }
         self.other_results.extend(results.iter().skip(1));
-        Ok(results.first().copied().unwrap_or(when))
+        Ok(results.first().copied().unwrap_or(packet.when))
     }
 }

@@ -9,7 +9,7 @@ use super::emit::{Contents, Step, Virtual, Wanted};
 use super::{Bound, Draft, Frame};
 use crate::rules::case::{Built, Case, Skip, refuted, unknown};
 use crate::rules::numbers::Place;
-use crate::rules::sequence::{LOOPS, Sequence};
+use crate::rules::sequence::Sequence;
 
 impl Draft<'_, '_> {
     pub(super) fn claim(&mut self, id: PatternId) -> Built {
@@ -40,9 +40,6 @@ impl Draft<'_, '_> {
                 ));
             }
             let sequence = self.run_steps(op)?;
-            if op.is_some_and(|own| own.shape() == Shape::Exchange) {
-                self.expect_no_retry(sequence.repeats);
-            }
             let stored = self.case.state.stores.first().map(|own| self.case.bits(own.value));
             if let (Match::Node { op: Op::Store, memory, operands: [value, _], .. }, Some(bits)) =
                 (pattern.matches, stored)
@@ -75,8 +72,7 @@ impl Draft<'_, '_> {
         let (is_sure, never) = (terms.not(open), terms.truth(false));
         let is_stuck = terms.and(repeats, is_sure);
         self.case.expect("whether it tries again with nothing to disturb it", is_stuck, never);
-        self.case.claim.blind_spots.retain(|own| own.1 != LOOPS);
-        self.case.claim.blind_spots.push((open, "it may try again".to_owned()));
+        self.case.doubt_if(open, "it may try again");
     }
 
     /// What an alternative with any operands stands for. The state stays as it is.
@@ -172,6 +168,11 @@ impl Draft<'_, '_> {
                 self.virtuals[own] =
                     Contents::Bits(self.case.state.read(storage), Some((storage, class)));
             }
+        }
+        if op.is_some_and(|own| own.shape() == Shape::Exchange) {
+            self.expect_no_retry(sequence.repeats);
+        } else {
+            self.case.doubt_if(sequence.repeats, "it loops");
         }
         Ok(sequence)
     }
