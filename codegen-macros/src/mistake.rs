@@ -68,7 +68,9 @@ impl Mistake {
                 Mistake::Semantics
             }
             "Operand" => Mistake::Operand,
-            "Alternative" | "Instruction" | "Opposites" | "Form" => Mistake::Form,
+            "Alternative" | "Instruction" | "Opposites" | "Form" | "Abbreviation" | "Fusion" => {
+                Mistake::Form
+            }
             "Pattern" | "Simplify" | "Alias" | "Expand" | "Libcall" | "Intrinsic" | "Recipe"
             | "Peephole" => Mistake::Pattern,
             "ComplexPattern" => Mistake::Hook,

@@ -66,3 +66,11 @@ class GuardedBinary<Instruction plain, bits<11> major> : GuardedForm<plain> {
 // The rules that put such a form in the place of the plain one.
 class GuardsUnary<GuardedForm form> : Predicated<(form.Plain $d, $s), (form $d, $if, $s)>;
 class GuardsBinary<GuardedForm form> : Predicated<(form.Plain $d, $s, $t), (form $d, $if, $s, $t)>;
+
+// Half of a compound or a duplex. `D` and `S` are the four bits that name `$d` and `$s`.
+class Abbreviated<dag operands, dag instruction> : Abbreviation<operands, instruction> {
+  bits<5> d;
+  bits<5> s;
+  bits<4> D = {d{4}, d{2-0}};
+  bits<4> S = {s{4}, s{2-0}};
+}

@@ -26,6 +26,8 @@ include "Vectors.td"
 include "Frame.td"
 include "System.td"
 include "Loops.td"
+include "Compounds.td"
+include "Duplexes.td"
 include "CallingConv.td"
 include "PositionIndependent.td"
 include "InlineAssembly.td"
@@ -35,6 +37,7 @@ include "Simulation.td"
 def Advice : Tuning {
   let StepsAddresses = true;
   let RepeatsOperations = true;
+  let CompactRegisters = (add Compact);
 }
 
 def Hexagon : Target {
@@ -45,7 +48,6 @@ def Hexagon : Target {
   let BooleanType = i32;
   let FunctionAlignment = 4;
   // Versions of the architecture, and instructions and sections that code need not use.
-  let HarmlessFeatures = ["v5*", "v6*", "v7*", "v8*", "audio", "cabac", "compound", "duplex",
-                          "mem*", "nvj", "nvs", "packets", "small-data"];
+  let HarmlessFeatures = ["v5*", "v6*", "v7*", "v8*", "audio", "cabac", "mem*", "nvj", "nvs", "packets", "small-data"];
   let HarmlessClobbers = ["usr", "m0", "m1"];
 }

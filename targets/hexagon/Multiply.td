@@ -9,8 +9,9 @@ class ByConstant<bit accumulates, dag kept, string syntax, dag value>
 }
 
 // The product without carries, which the optimiser makes of a loop for a checksum.
-defvar Carryless = !foldl((i64 0), !range(32), sum, i,
-                          (xor sum, (select (bit_of $t, i), (shl (zext $s), i), 0)));
+def carryless : PatFrag<(ops node:$x, node:$y),
+                        !foldl((i64 0), !range(32), sum, i,
+                               (xor sum, (select (bit_of $y, i), (shl (zext $x), i), 0)))>;
 
 let Sched = WriteMul in {
   def MPYI : Binary<"mpyi", 0b11101101000, 0b000, GPR, (mul $s, $t)>;
@@ -20,7 +21,7 @@ let Sched = WriteMul in {
   let isSelected = false in
     def MPYU : Binary<"mpyu", 0b11100101010, 0b000, GPR, (mul (zext $s), (zext $t)), Pair>;
   let isSelected = false in
-    def PMPYW : Binary<"pmpyw", 0b11100101010, 0b111, GPR, Carryless, Pair>;
+    def PMPYW : Binary<"pmpyw", 0b11100101010, 0b111, GPR, (carryless $s, $t), Pair>;
   def MPYIadd : Accumulating<0b11101111000, 0, GPR, TwoRegisters, "+= mpyi($s,$t)",
                              (add $old, (mul $s, $t))>;
   def MPYIsub : Accumulating<0b11101111100, 0, GPR, TwoRegisters, "-= mpyi($s,$t)",
@@ -30,6 +31,7 @@ let Sched = WriteMul in {
 }
 
 def pmpyw : Intrinsic<"hexagon.M4.pmpyw">;
+def : Specification<pmpyw.Name, [[i64, i32, i32]], (ins $a, $b), [(carryless (i32 $a), (i32 $b))]>;
 def : Pat<(i64 (pmpyw GPR:$s, GPR:$t)), (PMPYW $s, $t)>;
 
 // The ways for a word to be a factor of a wide product, and the register that holds it.

@@ -31,6 +31,8 @@ def R_HEX_B9_PCREL : InWord<15, SImm<9, 2>, (sub $s, $p)> {
   let Place{7-1} = v{6-0};
 }
 
+def R_HEX_B9_PCREL_X : InWord<21, UImm<6>, (and (sub $s, $p), 63)> { let Place{6-1} = v{5-0}; }
+
 class InLoop<int number, Imm range, dag value> : InWord<number, range, value> {
   let Place{11-8} = v{5-2};
   let Place{4-3} = v{1-0};
@@ -61,6 +63,10 @@ def R_HEX_16_X : AtBit5<23>;
 def R_HEX_12_X : AtBit5<24>;
 def FarStore : AtBit0<25> { let Matches{31-28} = 0xa; }
 def R_HEX_11_X : AtBit5<25>;
+def InDuplex : LowBits<30> {
+  let Matches{15-14} = 0b00;
+  let Place{25-20} = v{5-0};
+}
 def TableStore : AtBit0<30> { let Matches{31-24} = 0xad; }
 def R_HEX_6_X : LowBits<30> {
   let Matches{31-24} = 0x9d;

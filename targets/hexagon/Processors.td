@@ -16,6 +16,9 @@ foreach kind = ["Load", "Store"] in def "Write"#kind : SchedWrite<[Slot0, Slot1]
 foreach kind = ["NewStore", "NewJump", "Memop", "Enter", "Leave", "System"] in
   def "Write"#kind : SchedWrite<[Slot0]>;
 
+// It has slot 0 as well, since nothing can follow it.
+def WriteDuplex : SchedWrite<[Slot1]>;
+
 defvar Stores = [WriteStore, WriteNewStore, WriteMemop, WriteEnter];
 def : Apart<[WriteNewStore, WriteMemop], Stores>;
 // A store can take slot 1 only beside another store.
@@ -32,7 +35,7 @@ def MemoryUnit : ProcResource<2>;
 def ComplexUnit : ProcResource<2>;
 
 let SchedModel = V67Model in {
-  foreach kind = [WriteALU, WriteLoopEnd] in def : WriteRes<kind, [], 1>;
+  foreach kind = [WriteALU, WriteLoopEnd, WriteDuplex] in def : WriteRes<kind, [], 1>;
   foreach kind = [WriteComplex, WriteJump, WriteIndirect, WriteControl] in
     def : WriteRes<kind, [ComplexUnit], 1>;
   foreach kind = [WriteMul, WriteFloat] in def : WriteRes<kind, [ComplexUnit], 2>;
@@ -40,5 +43,9 @@ let SchedModel = V67Model in {
   foreach kind = Stores # [WriteNewJump, WriteLeave, WriteSystem] in def : WriteRes<kind, [MemoryUnit], 1>;
 }
 
+def HasCompounds : Feature<"compound">;
+def HasDuplexes : Feature<"duplex">;
+
 let Alignment = 8 in
-  def : Processor<["hexagonv67", "hexagonv68", "hexagonv69", "generic"], V67Model, []>;
+  def : Processor<["hexagonv67", "hexagonv68", "hexagonv69", "generic"], V67Model,
+                  [HasCompounds, HasDuplexes]>;

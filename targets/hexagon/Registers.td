@@ -28,11 +28,15 @@ let Reserved = true in {
   // The address that a locked load has reserved, and whether it still is.
   let SizeInBits = 33 in def Reservation : Register<"reservation">;
 }
+def : ThreadPointer<UGP>;
 def ReservedAddress : Flag<Reservation, 0, 32>;
 def IsReserved : Flag<Reservation, 32>;
 
 def GPR : RegisterClass<[i32, f32], (sequence "R%u", 0, 31)>;
 def Pair : RegisterClass<[i64, f64], (sequence "D%u", 0, 13)>;
+// All that compounds and duplexes can name.
+def Compact : RegisterClass<[i32, f32], (add (sequence "R%u", 0, 7), (sequence "R%u", 16, 23))>;
+def CompactPair : RegisterClass<[i64, f64], (add (sequence "D%u", 0, 3), (sequence "D%u", 8, 11))>;
 // A predicate goes from a comparison to its user. As a value, a truth is in a general register.
 let SaveSize = 4 in def PR : RegisterClass<[], (sequence "P%u", 0, 3)>;
 

@@ -18,6 +18,7 @@ defset list<Register> IntegerRegisters = {
       let Constant = !if(n, ?, 0);
     }
 }
+def : ThreadPointer<TP>;
 foreach n = 1...31 in let Reserves = [IntegerRegisters[n]] in def : Feature<"reserve-x"#n>;
 
 foreach n = 0...31 in

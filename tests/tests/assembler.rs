@@ -36,7 +36,7 @@ fn aliases_give_the_reference_bytes() {
         (ARMV7, "arm"),
         (ARMV7, "thumb"),
         (M68040, "m68k"),
-        (HEXAGON, "hexagon"),
+        (UNFUSED_HEXAGON, "hexagon"),
         (MIPSEL, "mips"),
         (RISCV64, "riscv64"),
         (X86_64, "x86_64"),

@@ -50,6 +50,23 @@ fn listings(machine: &Machine, object: &[u8], sizes: &[usize]) -> Vec<String> {
             *listing = by_one.replace(listing, "$1").into_owned();
         }
     }
+    if (machine.triple, machine.features) == (HEXAGON.triple, HEXAGON.features) {
+        // Fusing changes the order of a packet, its extenders and its relocations.
+        let noise = Regex::new(r"immext\(#\w+\)|R_HEX_\w+ \w+|<\S+>|[{}#]").unwrap();
+        // It also changes how a number is shown.
+        let number = Regex::new(r"(-?)\b(?:0x([0-9a-f]+)|(\d+))").unwrap();
+        let as_word = |found: &regex_lite::Captures| {
+            let (digits, radix) =
+                found.get(2).map_or_else(|| (&found[3], 10), |hex| (hex.as_str(), 16));
+            (i64::from_str_radix(&[&found[1], digits].concat(), radix).unwrap() as u32).to_string()
+        };
+        for listing in &mut listings {
+            let bare = noise.replace_all(listing, "");
+            let bare = number.replace_all(&bare, as_word);
+            let parts = BTreeSet::from_iter(bare.split(';').map(str::trim));
+            *listing = Vec::from_iter(parts).join("; ");
+        }
+    }
     if machine.triple == AVR.triple {
         // GNU as leaves even a branch within the section to the linker.
         let left = Regex::new(r"\.\+0 ; \S+ <\S+> ; R_AVR_\w+_PCREL \.text\+(\S+) ; $").unwrap();
@@ -79,7 +96,7 @@ fn places(object: &[u8]) -> Vec<(Vec<u8>, Vec<String>)> {
 
 /// The reference's object.
 pub fn reference(machine: &Machine, assembly: &str) -> Vec<u8> {
-    // Left to itself, it joins pairs of Hexagon instructions into encodings that tdc lacks.
+    // Left to itself, it fuses pairs of Hexagon instructions, and not always those that tdc does.
     let apart =
         ["-mno-compound", "-mno-pairing"].into_iter().filter(|_| machine.triple == HEXAGON.triple);
     let mut assembler = machine.reference_assembler();
@@ -205,6 +222,7 @@ fn avr() {
 
 #[test]
 fn hexagon() {
+    compare(&UNFUSED_HEXAGON, "../targets/hexagon/Hexagon.td");
     compare(&HEXAGON, "../targets/hexagon/Hexagon.td");
 }
 

@@ -16,6 +16,7 @@ mod disassembler;
 mod edits;
 mod encodings;
 mod frames;
+mod fusions;
 mod growth;
 mod hosted;
 mod integers;

@@ -43,6 +43,7 @@ fn symbols_are_those_that_the_reference_makes_of_our_assembly() {
             rows.sort();
             rows
         };
+        let machine = if machine.triple == HEXAGON.triple { UNFUSED_HEXAGON } else { machine };
         let object = machine.object(MODULE, true);
         let theirs = named(&crate::encodings::reference(&machine, &machine.compile(MODULE, true)));
         assert!(object.len() < 4000 && theirs.len() > 10);

@@ -54,11 +54,7 @@ pub fn disagreements(
     let mut other = |text: &str| {
         std::fs::write(&source, text).unwrap();
         let mut command = if is_thumb { machine.tool("as") } else { machine.reference_assembler() };
-        command.args(
-            ["-mno-compound", "-mno-pairing"]
-                .into_iter()
-                .filter(|_| machine.triple == HEXAGON.triple),
-        );
+
         let result = command.arg(&source).arg("-o").arg(&object).output().unwrap();
         result
             .status
@@ -66,8 +62,11 @@ pub fn disagreements(
             .then(|| std::fs::read(&object).unwrap())
             .ok_or_else(|| String::from_utf8(result.stderr).unwrap())
     };
-    compare_with_assembler(target, &machine.options(true), is_wanted, &mut other)
-        .map_err(|error| error.to_string())
+    let mut found = compare_with_assembler(target, &machine.options(true), is_wanted, &mut other)
+        .map_err(|error| error.to_string())?;
+    // For these aliases, tdc has the instruction of GNU as, and `llvm-mc` one that does the same.
+    found.retain(|line| !line.contains("`uxtw x") && !line.contains("`muls r"));
+    Ok(found)
 }
 
 #[test]
@@ -109,6 +108,14 @@ fn an_assembler_shows_what_running_cannot() {
             .unwrap();
     assert!(found.iter().any(|line| line.contains(": RETto: the assembler gives")), "{found:?}");
     assert!(found.iter().any(|line| line.contains(": BLR: the assembler says")), "{found:?}");
+}
+
+#[test]
+fn an_assembler_shows_a_wrong_alias() {
+    let edited = Edited::new("riscv64/RiscV.td");
+    edited.replace("def upper20 : SImm", "def upper20 : UImm");
+    let found = disagreements(edited.target().unwrap(), &RISCV64, &|name| name == "LUI").unwrap();
+    assert!(found.iter().any(|line| line.contains("gives") && line.contains("`li ")), "{found:?}");
 }
 
 /// Processors that have every instruction between them.

@@ -68,6 +68,15 @@ fn the_pattern_of_an_intrinsic_must_meet_its_specification() {
 }
 
 #[test]
+fn a_rule_that_could_never_apply_is_refused() {
+    let swapped = ["(SD T6, (Offset $base, $offset))", "(SD T6, (Offset $offset, $base))"];
+    expect_mistake("riscv64/RiscV.td", swapped, &["`$offset` does not fit"]);
+    let wider =
+        ["(pmpyw GPR:$s, GPR:$t)), (PMPYW $s,", "(pmpyw Pair:$s, GPR:$t)), (PMPYW (low $s),"];
+    expect_mistake("../targets/hexagon/Hexagon.td", wider, &["no signature of `hexagon.M4.pmpyw`"]);
+}
+
+#[test]
 fn a_stated_list_must_have_what_the_semantics_imply() {
     let new = "let Defs = [R2], Semantics = [(set R3, $a)] in def OUT";
     let parts = ["error[D041]", "writes `r3`", "the list is stated here", "this says what it does"];

@@ -101,6 +101,9 @@ pub const HEXAGON: Machine = Machine {
     qemu: &["qemu-hexagon", "-cpu", "v67"],
 };
 
+/// With a word for each instruction, as `llvm-mc` can be asked to give.
+pub const UNFUSED_HEXAGON: Machine = Machine { features: "-compound,-duplex", ..HEXAGON };
+
 pub const MIPSEL: Machine = Machine {
     triple: "mipsel-linux-gnu",
     cpu: "mips32r2",

@@ -218,6 +218,23 @@ class OneOf<list<Alternative> alternatives> : Operand {
   Alternative Default = ?;
 }
 
+// A way to store an instruction in fewer `Bits`, as half of a `Fusion`. `instruction` has its results
+// first, and says what the abbreviation means and how it is written. A branch is abbreviated only if
+// its target is a local label, and some abbreviation of it reaches as far as it does.
+class Abbreviation<dag operands, dag instruction> : Alternative<operands, ""> {
+  dag Abbreviates = instruction;
+}
+
+// One encoding for two instructions of a packet, each of which has one of these abbreviations. The
+// compiler and the assembler use it wherever the packet's rules allow. It takes one slot.
+class Fusion<OneOf first, OneOf second>
+    : Instruction<(outs), (ins first:$first, second:$second), "$first; $second"> {
+  OneOf First = first;
+  OneOf Second = second;
+  // Nothing can come after it in memory.
+  bit EndsPacket = false;
+}
+
 // The condition under which an instruction runs. With its `Default`, it always does. Short branches
 // are replaced by such operands.
 class PredicateOperand<list<Alternative> conditions> : OneOf<conditions>;

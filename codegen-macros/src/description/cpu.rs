@@ -132,6 +132,8 @@ impl<'a> Description<'a> {
             continued: def.get("Continued")?,
             marked: def.get("Marked")?,
             suffixes: keep(self.sound("PacketSuffix", |d, suffix| d.suffix(suffix, def))),
+            fusions: keep(self.sound("Fusion", Description::fusion)),
+            abbreviations: keep(self.abbreviations.clone()),
         })
     }
 

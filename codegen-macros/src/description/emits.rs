@@ -11,6 +11,10 @@ use super::*;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Holds {
     Value,
+    /// A number that the compiler works out, which is no register.
+    Number,
+    /// A register of any class, which is no number.
+    Register,
     Operand(OperandId),
 }
 
@@ -150,7 +154,7 @@ impl<'d, 'a> Emitter<'d, 'a> {
             let Emit::Slot(slot) = self.emit(condition, wanted)? else { return Err(misfit()) };
             let held = match self.names.slots[usize::from(slot)].1 {
                 Holds::Operand(held) => d.kind(held).alternatives(),
-                Holds::Value => &[],
+                _ => &[],
             };
             let has_opposites = !held.is_empty()
                 && held.iter().all(|id| d.alternatives[id.index()].opposite.is_some());
@@ -296,13 +300,16 @@ impl<'d, 'a> Emitter<'d, 'a> {
     /// be.
     fn pass_on(&mut self, slot: u8, wanted: Option<OperandId>) -> bool {
         use OperandKind::*;
+        let wanted_kind = wanted.map(|operand| self.description.kind(operand));
         let held = match self.names.slots[usize::from(slot)].1 {
             _ if self.mode == Mode::Assemble => return wanted.is_some(),
             Holds::Operand(operand) if Some(operand) == wanted => return true,
             Holds::Operand(operand) => Some(self.description.kind(operand)),
-            Holds::Value => None,
+            Holds::Number if matches!(wanted_kind, Some(Register(_))) => return false,
+            Holds::Register if matches!(wanted_kind, Some(Immediate(_))) => return false,
+            _ => None,
         };
-        match (held, wanted.map(|operand| (operand, self.description.kind(operand)))) {
+        match (held, wanted.zip(wanted_kind)) {
             (None | Some(Immediate(_)), Some((operand, Immediate(_)))) => {
                 self.guards.push(Guard::Fits(Expr::Slot(slot), operand));
                 true

@@ -276,9 +276,9 @@ impl<'a> Description<'a> {
         })
     }
 
-    /// A pseudo-instruction is shown by its name, in messages.
+    /// A pseudo-instruction is shown by its name, in messages. So is an abbreviation, at first.
     fn syntax(&self, def: Def, operands: &[OperandSpec]) -> Checked<Vec<Piece>> {
-        if def.is_a("Pseudo") {
+        if def.is_a("Pseudo") || def.is_a("Abbreviation") {
             let mut pieces = vec![Piece::Text(keep_str(def.name()))];
             for index in 0..operands.len() as u8 {
                 pieces.extend([

@@ -14,6 +14,7 @@ pub(crate) mod decoder;
 mod emits;
 mod firmware;
 mod forms;
+mod fusions;
 mod lanes;
 mod lint;
 mod matches;
@@ -61,6 +62,7 @@ pub(crate) struct Description<'a> {
     pub(crate) operands: Vec<OperandType>,
     alternatives: Vec<Alternative>,
     instructions: Vec<Instruction>,
+    abbreviations: Vec<Abbreviation>,
     layouts: RefCell<indexmap::IndexSet<Layout, rustc_hash::FxBuildHasher>>,
     pub(crate) patterns: Vec<Pattern>,
     /// The alternative that each pattern yields, if it is a pattern for an operand.
@@ -121,6 +123,7 @@ fn build<'a>(
         operands: Vec::new(),
         alternatives: Vec::new(),
         instructions: Vec::new(),
+        abbreviations: Vec::new(),
         layouts: RefCell::default(),
         patterns: Vec::new(),
         yields: Vec::new(),
@@ -163,6 +166,7 @@ fn build<'a>(
     d.operands = d.each("Operand", Description::operand)?;
     d.check_nesting()?;
     d.read_forms()?;
+    d.read_abbreviations();
     d.read_semantics();
     (registers.registers, registers.classes) = (keep(d.registers.clone()), keep(d.classes.clone()));
     let complex_patterns = d.sound("ComplexPattern", Description::complex_pattern);

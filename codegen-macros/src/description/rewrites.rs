@@ -101,7 +101,16 @@ impl<'a> Description<'a> {
             "vacate" => Job::Vacate,
             other => return Err(def.error(format!("there is no job `{other}`"))),
         };
-        let mut emitter = Emitter::new(self, Names::fixed(def, job.parameters()), Mode::Allocated)?;
+        let mut names = Names::fixed(def, &[]);
+        for &name in job.parameters() {
+            let holds = match name {
+                "offset" | "size" => Holds::Number,
+                "regs" => Holds::Value,
+                _ => Holds::Register,
+            };
+            names.bind(Some(name), holds)?;
+        }
+        let mut emitter = Emitter::new(self, names, Mode::Allocated)?;
         let emits = emitter.emit(&Tree::field(def, "Result")?, None)?;
         let only = def.get::<Option<Def>>("Only")?.map(|register| self.storage(register));
         Ok(Recipe { origin: self.origin(def).leak(), job, only, emits, requires: emitter.requires })

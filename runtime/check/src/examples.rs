@@ -86,9 +86,9 @@ fn draw(
         for variant in 0..DRAWN {
             let codes =
                 sampler.example(id, variant / 2, 2).or_else(|| sampler.example(id, variant, 0));
-            let name = tables[id].form.name;
+            let form = &tables[id].form;
             let own =
-                codes.and_then(|codes| sample(&mut assembler, tables, features, name, &codes).ok());
+                codes.and_then(|codes| sample(&mut assembler, tables, features, form, &codes).ok());
             all.extend(own.map(|own| (id, own)));
         }
         all[first..].sort_by_key(|own| own.1.text.len());

@@ -20,6 +20,8 @@ const TRIES: usize = 200;
 pub struct Sample {
     /// The record's name.
     pub name: &'static str,
+    /// `file:line` of the record.
+    pub origin: &'static str,
     /// Lines of assembly: the instruction, and any that it needs around it.
     pub text: String,
     /// What the records make of them at an aligned address. A symbol is `elsewhere`, and leaves
@@ -66,7 +68,7 @@ pub fn samples(target: &Target, options: &Options, rounds: usize) -> Result<Vec<
         {
             let Some(codes) = sampler.example(id, variant, round) else { continue };
             let is_announced = !tables[codes[0].id].announces.is_empty() && codes[0].id != id;
-            match sample(&mut assembler, tables, features, form.name, &codes) {
+            match sample(&mut assembler, tables, features, form, &codes) {
                 // It has moved, so a distance from a rounded address may no longer fit.
                 Err(_) if is_announced => {}
                 other => all.push(other?),
@@ -104,7 +106,7 @@ pub(crate) fn sample(
     assembler: &mut Assembler,
     tables: &'static Tables,
     features: u64,
-    name: &'static str,
+    &Form { name, origin, .. }: &Form,
     codes: &[Code],
 ) -> Result<Sample, Error> {
     let (mut text, mut bytes, mut relocations) = (String::new(), Vec::new(), Vec::new());
@@ -144,7 +146,14 @@ pub(crate) fn sample(
                 && again.is_ok_and(|again| *again.bytes == bytes[*at..*at + found.size])
         })
     });
-    Ok(Sample { name, text, bytes, has_symbol: codes.iter().any(Code::has_values), decodes })
+    Ok(Sample {
+        name,
+        origin,
+        text,
+        bytes,
+        has_symbol: codes.iter().any(Code::has_values),
+        decodes,
+    })
 }
 
 /// Asks for the instruction's own size, so that an assembler does not choose another.
@@ -327,13 +336,34 @@ impl Sampler {
         free
     }
 
+    /// Its parts must be able to share a packet, with a third instruction if one forwards from that.
+    fn fusion_in_context(&mut self, code: Code) -> Option<Vec<Code>> {
+        let tables = self.tables;
+        let parts = unfused(tables, std::slice::from_ref(&code)).into_owned();
+        let is_packet = |others: &[Code]| {
+            arrange(tables, &Vec::from_iter(others.iter().chain(&parts)), &[]).is_ok()
+        };
+        let [first, second] = [0, 1].map(|index| tables[parts[index].id].form.defs);
+        let mut codes = Vec::new();
+        if first.iter().any(|reg| second.contains(reg)) {
+            return None;
+        } else if !is_packet(&codes) {
+            let waiting = parts.iter().find(|part| is_forwarding(tables, part))?;
+            codes = self.in_context(waiting.clone())?;
+            codes.retain(|other| other.id != waiting.id);
+        }
+        is_packet(&codes).then(|| codes.into_iter().chain([code]).collect())
+    }
+
     /// `code`, with what announces it, what it announces, or what writes its forwarded operand.
     pub(crate) fn in_context(&mut self, code: Code) -> Option<Vec<Code>> {
         let tables = self.tables;
         let plain = self
             .instructions()
             .filter(|&id| tables[id].kind == Kind::Plain && !tables[id].side_effects);
-        if let Some(reg) = forwarded(tables, tables[code.id].form.operands, &code.args) {
+        if tables.fusion(code.id).is_some() {
+            return self.fusion_in_context(code);
+        } else if let Some(reg) = forwarded(tables, tables[code.id].form.operands, &code.args) {
             return plain
                 .filter(|&id| tables[id].predicate.is_none() && !tables[id].is_late)
                 .find_map(|id| {
@@ -343,13 +373,9 @@ impl Sampler {
                     let mut producer = Code::new(id, self.args(form, 0)?);
                     producer.args[0] = Arg::Register(reg);
                     let pair = [&producer, &code];
-                    let order = arrange(tables, &pair).ok()?;
-                    Some(
-                        order
-                            .iter()
-                            .map(|&(index, producer)| Code { producer, ..pair[index].clone() })
-                            .collect(),
-                    )
+                    let placed =
+                        |own: &Placed| Code { producer: own.producer, ..pair[own.index].clone() };
+                    Some(arrange(tables, &pair, &[]).ok()?.iter().map(placed).collect())
                 });
         }
         let announcer = self.instructions().find(|&id| tables[id].announces.len() == 1);

@@ -1,6 +1,6 @@
 //! Features, processors and their schedule models.
 
-use crate::{InstructionId, ModelId, Reg, Tables};
+use crate::{AlternativeId, Emit, InstructionId, ModelId, Reg, Tables};
 
 data! {
     /// A condition on the features in force, with one bit for each feature.
@@ -91,6 +91,22 @@ data! {
         /// What they are instead in a word that a suffix marks.
         pub marked: u32,
         pub suffixes: &'static [Suffix],
+        pub fusions: &'static [Fusion],
+        /// Sorted by the instruction that each stands for.
+        pub abbreviations: &'static [Abbreviation],
+    }
+
+    /// An instruction that is two others. Its two operands are their abbreviations.
+    pub struct Fusion {
+        pub id: InstructionId,
+        pub ends_packet: bool,
+    }
+
+    /// An alternative that stands for the instruction `long`, whose `arguments` name its operands.
+    pub struct Abbreviation {
+        pub id: AlternativeId,
+        pub long: InstructionId,
+        pub arguments: &'static [Emit],
     }
 
     /// An instruction that is written after its packet, and has no bits but marks in the others.
@@ -157,6 +173,10 @@ impl Tables {
 
     pub fn suffix(&self, id: InstructionId) -> Option<&'static Suffix> {
         self.suffixes().iter().find(|own| own.id == id)
+    }
+
+    pub fn fusion(&self, id: InstructionId) -> Option<&'static Fusion> {
+        self.packets?.fusions.iter().find(|own| own.id == id)
     }
 
     /// Whether `Unfold` rules must replace it.

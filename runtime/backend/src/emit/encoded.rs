@@ -2,14 +2,15 @@
 //! to come between them, so a block that only branches go to needs no label.
 
 use cranelift_entity::SecondaryMap;
-use smallvec::SmallVec;
+
 use tdc_ir::graph::BlockId;
-use tdc_mc::code::{Arg, Code, Encoded, Fixup, Known, Site, arrange, encode, encode_data};
+use tdc_mc::code::{Arg, Code, Encoded, Fixup, Site, encode, encode_data};
 use tdc_mc::statement::Statement;
 
 use super::align;
 use super::instructions::{Lists, Values, Writer};
 use super::notes::Notes;
+use super::stored::{Stored, Word, known, next_packet};
 use tdc_machine::InlineTable;
 use tdc_machine::{Inst, Opcode, Operand, packets};
 
@@ -42,16 +43,27 @@ impl Writer<'_> {
         out: &mut Vec<Statement>,
     ) -> Result<(), String> {
         let function = self.function;
+        let mut values = Values::with_capacity(2 * function.layout.len());
+        // Without packets, each instruction can be encoded as it comes.
+        let Stored { words, starts } = match self.cpu.tables.packets {
+            Some(_) => self.stored(&mut values)?,
+            None => Stored {
+                words: SecondaryMap::new(),
+                starts: function.block_starts(|block| function.block_size(self.cpu, block)),
+            },
+        };
         let mut encoder = Encoder {
             writer: self,
-            starts: function.block_starts(|block| function.block_size(self.cpu, block)),
+            starts,
             bytes: Vec::with_capacity(function.operands.len()),
             fixups: Vec::new(),
             spare: Lists::default(),
-            values: Values::with_capacity(2 * function.layout.len()),
+            values,
             marks: Vec::with_capacity(2 * function.layout.len()),
         };
-        function.layout.iter().try_for_each(|&block| encoder.block(block, notes))?;
+        for &block in &function.layout {
+            encoder.block(block, &words[block], notes)?;
+        }
         for fixup in &encoder.fixups {
             if let Operand::Block(block) = encoder.values[fixup.value as usize] {
                 is_named[block] = true;
@@ -64,7 +76,12 @@ impl Writer<'_> {
 }
 
 impl Encoder<'_> {
-    fn block(&mut self, block: BlockId, notes: &mut Notes) -> Result<(), String> {
+    fn block(
+        &mut self,
+        block: BlockId,
+        mut words: &[Word],
+        notes: &mut Notes,
+    ) -> Result<(), String> {
         let padding = self.starts[block] - self.bytes.len() as i64;
         self.marks.push((self.bytes.len(), Mark::Block(block)));
         notes.start_block(block);
@@ -72,7 +89,7 @@ impl Encoder<'_> {
             notes.before(packet);
             self.take_notes(notes);
             notes.after(packet);
-            self.packet(packet, padding + self.bytes.len() as i64)?;
+            self.packet(packet, &mut words, padding + self.bytes.len() as i64)?;
         }
         self.take_notes(notes);
         Ok(())
@@ -85,7 +102,7 @@ impl Encoder<'_> {
         }
     }
 
-    fn packet(&mut self, packet: &[Inst], origin: i64) -> Result<(), String> {
+    fn packet(&mut self, packet: &[Inst], words: &mut &[Word], origin: i64) -> Result<(), String> {
         let (writer, tables) = (self.writer, self.writer.cpu.tables);
         let mut site = Site { address: origin, origin, continues: false };
         if let Some(Arg::Alternative(id, args)) = writer.data(&packet[0], &mut self.values) {
@@ -102,11 +119,8 @@ impl Encoder<'_> {
                 }
             }
         } else {
-            let mut codes = writer.codes(packet, &mut self.values);
-            let order = arrange(tables, &codes.iter().collect::<SmallVec<[_; 4]>>())?;
-            for (position, &(index, producer)) in order.iter().enumerate() {
-                (codes[index].producer, site.continues) = (producer, position + 1 < order.len());
-                site.address += self.instruction(&codes[index], site)?;
+            for word in next_packet(packet, words) {
+                site.address += self.instruction(&word.code, word.site(site.address, origin))?;
             }
         }
         Ok(())
@@ -125,10 +139,7 @@ impl Encoder<'_> {
     /// Gives its size.
     fn instruction(&mut self, code: &Code, site: Site) -> Result<i64, String> {
         let tables = self.writer.cpu.tables;
-        let known = |index: u32| match self.values[index as usize] {
-            Operand::Block(target) => Known::Near { address: self.starts[target], is_final: true },
-            _ => Known::Elsewhere,
-        };
+        let known = |index: u32| known(self.values[index as usize], &self.starts);
         match &encode(tables, code, site, &known) {
             Ok(encoded) => Ok(self.add(encoded)),
             Err(misfit) => {

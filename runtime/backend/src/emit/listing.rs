@@ -1,14 +1,14 @@
 //! A function's final code with one row for each instruction, for those who want to look into it.
 
-use tdc_ir::graph::BlockId;
-use tdc_mc::code::{Arg, Code, Known, Site, arrange, encode, print, print_distance, print_packet};
+use tdc_mc::code::{Arg, Code, Known, Site, encode, print, print_distance, print_packet};
 
 use super::instructions::{Values, Writer};
+use super::stored::{Stored, Word, known, next_packet};
 use crate::finish::measure::assembly_text;
 use crate::names::Names;
 use crate::optimise::schedule::cycles;
 use tdc_cpu::Cpu;
-use tdc_machine::{Function, Inst, Operand, as_written, packets};
+use tdc_machine::{Function, Inst, as_written, packets};
 
 pub struct Block {
     pub label: String,
@@ -24,7 +24,7 @@ pub struct Row {
     pub text: String,
     /// `None` for inline assembly and for data.
     pub code: Option<Code>,
-    /// Empty if they depend on the size of inline assembly.
+    /// Empty if they depend on the size of inline assembly, or are shared with another row.
     pub bytes: Vec<u8>,
     pub relocations: Vec<&'static str>,
     pub location: u32,
@@ -32,19 +32,22 @@ pub struct Row {
     pub cycle: u32,
 }
 
-pub(crate) fn listing(function: &Function, names: &Names, cpu: &Cpu) -> Vec<Block> {
-    let writer = Writer { function, names, cpu };
-    let starts = function.block_starts(|block| function.block_size(cpu, block));
+pub(crate) fn listing(function: &Function, names: &Names, cpu: &Cpu) -> Result<Vec<Block>, String> {
+    let (writer, mut values) = (Writer { function, names, cpu }, Values::new());
+    let Stored { words, starts } = writer.stored(&mut values)?;
     let has_assembly = function.has_assembly();
-    let start_of = |block| (!has_assembly).then(|| starts[block]);
+    let known = |index: u32| match has_assembly {
+        true => Known::Elsewhere,
+        false => known(values[index as usize], &starts),
+    };
     let mut blocks = Vec::new();
     for &id in &function.layout {
         let (own, mut rows, mut address) = (&function.blocks[id], Vec::new(), starts[id]);
+        let mut words = &words[id][..];
         for (packet, cycle) in packets(&own.insts).zip(cycles(function, cpu, &own.insts)) {
-            rows.extend(
-                writer.rows(packet, address, &start_of).into_iter().map(|row| Row { cycle, ..row }),
-            );
-            address += packet.iter().map(|inst| function.size(cpu, inst)).sum::<i64>();
+            let mut new = writer.rows(packet);
+            address = add_bytes(&mut new, next_packet(packet, &mut words), address, &known, cpu);
+            rows.extend(new.into_iter().map(|row| Row { cycle, ..row }));
         }
         let place = |to| function.layout.iter().position(|&other| other == to);
         let mut successors = Vec::from_iter(own.successors.iter().filter_map(|own| place(own.to)));
@@ -57,19 +60,38 @@ pub(crate) fn listing(function: &Function, names: &Names, cpu: &Cpu) -> Vec<Bloc
             rows,
         });
     }
-    blocks
+    Ok(blocks)
+}
+
+/// Gives the address after the packet.
+fn add_bytes(
+    rows: &mut [Row],
+    words: &[Word],
+    start: i64,
+    known: &dyn Fn(u32) -> Known,
+    cpu: &Cpu,
+) -> i64 {
+    let (tables, mut address) = (cpu.tables, start);
+    for word in words {
+        let site = match tables.packets {
+            Some(_) => word.site(address, start),
+            None => Site { address, origin: address, continues: false },
+        };
+        if let Ok(encoded) = encode(tables, &word.code, site, known) {
+            let row = &mut rows[word.index];
+            row.bytes = encoded.bytes.to_vec();
+            row.relocations =
+                encoded.fixups.iter().map(|own| tables[own.relocation].name).collect();
+        }
+        address += word.code.size(tables) as i64;
+    }
+    address
 }
 
 impl Writer<'_> {
-    fn rows(
-        &self,
-        packet: &[Inst],
-        origin: i64,
-        start_of: &dyn Fn(BlockId) -> Option<i64>,
-    ) -> Vec<Row> {
+    fn rows(&self, packet: &[Inst]) -> Vec<Row> {
         let (tables, mut values, mut text) = (self.cpu.tables, Values::new(), String::new());
-        let (data, mut codes) =
-            (self.data(&packet[0], &mut values), self.codes(packet, &mut values));
+        let (data, codes) = (self.data(&packet[0], &mut values), self.codes(packet, &mut values));
         let place = |out: &mut String, arg: &Arg| match *arg {
             Arg::Value(index) => self.print_value(out, values[index as usize]),
             _ => print_distance(out, tables, arg.number(tables).unwrap_or(0)),
@@ -97,32 +119,8 @@ impl Writer<'_> {
             let own = Vec::from_iter(
                 lines.by_ref().take(count).map(|line| line.trim_start_matches('\t')),
             );
-            rows.push(Row { text: own.join("; "), location: inst.location, ..Row::default() });
-        }
-        let known = |index: u32| match values[index as usize] {
-            Operand::Block(target) if let Some(address) = start_of(target) => {
-                Known::Near { address, is_final: true }
-            }
-            _ => Known::Elsewhere,
-        };
-        let order = match tables.packets {
-            Some(_) => {
-                arrange(tables, &Vec::from_iter(&codes)).map(|own| own.to_vec()).unwrap_or_default()
-            }
-            None => (0..codes.len()).map(|index| (index, 0)).collect(),
-        };
-        let mut site = Site { address: origin, origin, continues: false };
-        for (position, &(index, producer)) in order.iter().enumerate() {
-            let (code, row) = (&mut codes[index], &mut rows[index]);
-            (code.producer, site.continues) = (producer, position + 1 < order.len());
-            if let Ok(encoded) = encode(tables, code, site, &known) {
-                row.bytes = encoded.bytes.to_vec();
-                row.relocations =
-                    encoded.fixups.iter().map(|own| tables[own.relocation].name).collect();
-            }
-            row.code = Some(code.clone());
-            site.address += code.size(tables) as i64;
-            site.origin = if tables.packets.is_some() { origin } else { site.address };
+            let (text, code) = (own.join("; "), Some(code.clone()));
+            rows.push(Row { text, code, location: inst.location, ..Row::default() });
         }
         rows
     }

@@ -10,6 +10,7 @@ pub(crate) mod listing;
 mod neighbours;
 mod notes;
 mod sections;
+mod stored;
 mod unwind_index;
 
 use rustc_hash::FxHashMap;

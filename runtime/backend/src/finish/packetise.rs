@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 use tdc_ir::AccessKind;
-use tdc_mc::code::in_slots;
+use tdc_mc::code::fits_slots;
 use tdc_tables::{Form, InstructionId, Kind, Packets, Reg, Role};
 
 use crate::optimise::predicate::are_opposite;
@@ -126,7 +126,7 @@ pub(super) fn can_join(cpu: &Cpu, packet: &[InstructionId], new: InstructionId) 
     };
     let all: SmallVec<[InstructionId; 8]> = packet.iter().copied().chain([new]).collect();
     packet.iter().all(|&id| !class(new).apart_from.contains(&cpu.tables[id].schedule_class))
-        && in_slots(cpu.tables, &all, &[]).is_some()
+        && fits_slots(cpu.tables, &all)
 }
 
 pub(crate) fn needs(function: &Function, cpu: &Cpu, region: &[Inst]) -> Vec<Needs> {

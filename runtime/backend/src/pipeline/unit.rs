@@ -240,7 +240,7 @@ impl<'a> Unit<'a> {
                 story.add_stage((index, pass.name), code, (module, &self.objects), times[index]);
             }
         }
-        let blocks = listing(&self.code, &printer.names(id, &self.objects), cpu);
+        let blocks = listing(&self.code, &printer.names(id, &self.objects), cpu)?;
         Ok(Story { blocks, ..*self.story.expect("it was given one") })
     }
 

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use tdc_backend::Cpu;
 use tdc_backend::Target;
-use tdc_tables::{Processor, Request, Tables};
+use tdc_tables::{InstructionId, Processor, Request, Tables};
 
 use crate::rules::{Rule, Rules, Verdict};
 
@@ -95,8 +95,10 @@ pub fn notes(tables: &'static Tables) -> Vec<String> {
     }
     notes.sort();
     notes.dedup();
-    let unsaid = tables.instructions.iter().filter(|own| own.form.semantics.is_none());
-    let names: Vec<_> = unsaid.map(|own| own.form.name).collect();
+    let all = (0..tables.instructions.len() as u16).map(InstructionId);
+    let unsaid =
+        all.filter(|&id| tables[id].form.semantics.is_none() && tables.fusion(id).is_none());
+    let names: Vec<_> = unsaid.map(|id| tables[id].form.name).collect();
     if !names.is_empty() {
         notes.push(format!(
             "these have no semantics, so `tdc run` stops at them: {}",

@@ -26,7 +26,9 @@ pub(super) fn unreadable(
     for &(_, features) in configurations {
         let mut sampler = Sampler::new(tables, features);
         let mut assembler = Assembler::with_features(tables, features);
-        for id in sampler.instructions().filter(|&id| done.insert(id)) {
+        for id in
+            sampler.instructions().filter(|&id| done.insert(id) && tables.fusion(id).is_none())
+        {
             let form = &tables[id].form;
             for variant in 0..variants(tables, form).min(super::ambiguity::MAX_VARIANTS) {
                 let codes = sampler.example(id, variant, 0).unwrap_or_default();

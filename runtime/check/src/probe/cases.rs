@@ -1,6 +1,6 @@
 //! Draws a case of an instruction, and works out from its semantics what the machine should do.
 
-use tdc_mc::code::{Arg, Code, Known, encode};
+use tdc_mc::code::{Arg, Code, Known, encode, unfused};
 use tdc_sim::{Event, Node, Open, Packet, Store, Term};
 use tdc_tables::*;
 
@@ -70,7 +70,7 @@ impl Prober<'_> {
             )?;
         }
         let values: Vec<Term> = numbers.iter().map(|own| own.input).collect();
-        let (opening, closing) = self.link_copies(&codes);
+        let (opening, closing) = self.link_copies(&unfused(tables, &codes));
         let mut effects = Effects { accesses: Vec::new(), jumps: Vec::new(), stops: Vec::new() };
         let start = self.evaluate(&opening, site.code + START, &[], &mut effects)?;
         self.evaluate(&codes, start, &values, &mut effects)?;

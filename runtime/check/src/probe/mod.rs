@@ -5,6 +5,7 @@
 //! must be what its semantics say.
 
 mod aim;
+mod aliases;
 mod cases;
 mod program;
 mod state;

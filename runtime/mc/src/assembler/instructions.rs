@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
+use smallvec::SmallVec;
 use tdc_tables::{Feature, InstructionId};
 
 use super::Assembler;
 use super::matcher::Matcher;
-use crate::code::{Code, Known, Site, arrange, encode, print, slot_padding};
+use crate::code::{Code, Known, Placed, Site, arrange, encode, pairs, print, slot_padding};
 use crate::elf::build::Flexible;
 
 /// A bound on the work of backtracking.
@@ -156,10 +157,15 @@ impl Assembler<'_> {
     fn emit(&mut self, mut packet: Vec<Vec<Code>>) -> Result<(), String> {
         self.out.align_after_data()?;
         let (tables, origin) = (self.tables, self.out.position());
-        let order =
-            arrange(tables, &packet.iter().map(|readings| &readings[0]).collect::<Vec<_>>())?;
-        for (position, &(index, producer)) in order.iter().enumerate() {
-            let mut readings = std::mem::take(&mut packet[index]);
+        let all: SmallVec<[&[Code]; 4]> = packet.iter().map(Vec::as_slice).collect();
+        let is_local = |value| self.out.is_inner_place(value);
+        let mut pairs = pairs(tables, self.out.features, &all, &is_local);
+        let best: SmallVec<[&Code; 4]> = all.into_iter().map(|readings| &readings[0]).collect();
+        let order = arrange(tables, &best, &pairs)?;
+        drop(best);
+        for (position, &Placed { index, pair, producer }) in order.iter().enumerate() {
+            let mut readings =
+                std::mem::take(pair.map_or(&mut packet[index], |own| &mut pairs[own].readings));
             let continues = position + 1 < order.len();
             readings.iter_mut().for_each(|code| code.producer = producer);
             // Which of its words are marked depends on the sizes of those before it.

@@ -57,8 +57,9 @@ impl Syntax {
             longest_register,
         };
         let mut all: Vec<_> = (0..tables.instructions.len() as u16)
-            .filter(|&index| !tables[InstructionId(index)].is_pseudo)
-            .map(|index| Spelling::Own(InstructionId(index)))
+            .map(InstructionId)
+            .filter(|&id| !tables[id].is_pseudo && tables.fusion(id).is_none())
+            .map(Spelling::Own)
             .collect();
         let mut preferred = Vec::new();
         for alias in tables.aliases {

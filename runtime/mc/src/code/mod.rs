@@ -7,6 +7,7 @@
 mod decode;
 mod describe;
 mod encode;
+mod fusion;
 mod packet;
 mod print;
 mod suffix;
@@ -19,7 +20,8 @@ use tdc_tables::*;
 pub use decode::{Decoded, Reader, Relocated};
 pub use describe::describe;
 pub use encode::{Encoded, Fixup, Known, Site, encode, encode_data};
-pub use packet::{arrange, forwarded, in_slots};
+pub use fusion::{Pair, pairs, unfused};
+pub use packet::{Placed, arrange, fits_slots, forwarded};
 pub use print::{print, print_close, print_distance, print_packet};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,22 +3,93 @@
 use smallvec::SmallVec;
 use tdc_tables::{InstructionId, Kind, Reg, Role, Tables};
 
-use super::{Arg, Code};
+use super::{Arg, Code, Pair};
 
-/// For each position, the index of its instruction and how far back its forwarded value is written.
-pub type Arrangement = SmallVec<[(usize, u8); 4]>;
+/// What is at one position of a packet.
+#[derive(Clone, Copy)]
+pub struct Placed {
+    /// The index of its instruction, or of the first in its pair.
+    pub index: usize,
+    pub pair: Option<usize>,
+    /// How far back its forwarded value is written.
+    pub producer: u8,
+}
 
-pub fn arrange(tables: &Tables, packet: &[&Code]) -> Result<Arrangement, String> {
+/// One or two instructions that take one position.
+#[derive(Clone, Copy)]
+struct Word {
+    id: InstructionId,
+    /// The same twice, if it is one.
+    members: [usize; 2],
+    pair: Option<usize>,
+}
+
+type Words = SmallVec<[Word; 4]>;
+
+/// The instructions of a packet, each with the one that it counts back to, if any.
+struct Members<'a> {
+    tables: &'a Tables,
+    ids: &'a [InstructionId],
+    producers: &'a [Option<usize>],
+}
+
+struct Arranger<'a> {
+    members: Members<'a>,
+    packet: &'a [&'a Code],
+    pairs: &'a [Pair],
+    /// The sizes that the packet may have.
+    least: usize,
+    most: usize,
+}
+
+/// Takes as many of `pairs` as the rules allow.
+pub fn arrange(
+    tables: &Tables,
+    packet: &[&Code],
+    pairs: &[Pair],
+) -> Result<SmallVec<[Placed; 4]>, String> {
     let Some(rules) = tables.packets else {
-        return Ok((0..packet.len()).map(|index| (index, 0)).collect());
+        return Ok((0..packet.len())
+            .map(|index| Placed { index, pair: None, producer: 0 })
+            .collect());
     };
     let size: usize = packet.iter().map(|code| code.size(tables)).sum();
-    if size > rules.max_bytes.into() {
-        return Err(format!("this packet has {size} bytes, and may have {}", rules.max_bytes));
+    let most = usize::from(rules.max_bytes);
+    let too_long = || format!("this packet has {size} bytes, and may have {most}");
+    if size > 2 * most {
+        return Err(too_long());
     }
+    let producers = producers(tables, packet)?;
+    // A suffix comes last, and takes no slot.
+    let suffix = packet.last().and_then(|last| tables.suffix(last.id));
+    let slotted = &packet[..packet.len() - usize::from(suffix.is_some())];
+    let ids: SmallVec<[InstructionId; 4]> = slotted.iter().map(|code| code.id).collect();
+    let members = Members { tables, ids: &ids, producers: &producers };
+    let (apart, least) = (members.apart(), suffix.map_or(0, |own| own.least_packet(tables)));
+    let Some(words) = (Arranger { members, packet, pairs, least, most }).shortest(&apart, 0) else {
+        let crowded = || "the instructions of this packet do not fit its slots".to_owned();
+        return Err(if size > most { too_long() } else { crowded() });
+    };
+    let placed = |(position, word): (usize, &Word)| {
+        let (index, earlier) = (word.members[0], words[..position].iter().rev());
+        let back =
+            |producer| earlier.take_while(|own| own.members[0] != producer).count() as u8 + 1;
+        Placed { index, pair: word.pair, producer: producers[index].map_or(0, back) }
+    };
+    Ok(words.iter().enumerate().map(placed).collect())
+}
+
+/// Whether there is an order in memory that gives each instruction a slot.
+pub fn fits_slots(tables: &Tables, ids: &[InstructionId]) -> bool {
+    let members = Members { tables, ids, producers: &[] };
+    members.in_slots(members.apart()).is_some()
+}
+
+/// The one that each instruction counts back to, if they can all share a packet.
+fn producers(tables: &Tables, packet: &[&Code]) -> Result<SmallVec<[Option<usize>; 4]>, String> {
     let info = |index: usize| &tables[packet[index].id];
     let class = |index: usize| &tables.schedule_classes[usize::from(info(index).schedule_class)];
-    let mut producers = SmallVec::<[Option<usize>; 4]>::new();
+    let mut producers = SmallVec::new();
     for (index, code) in packet.iter().enumerate() {
         if let Some(other) =
             (0..index).find(|&other| class(index).apart_from.contains(&info(other).schedule_class))
@@ -51,67 +122,100 @@ pub fn arrange(tables: &Tables, packet: &[&Code]) -> Result<Arrangement, String>
         });
         producers.push(producer.transpose()?.filter(|_| info(index).forwards_by_distance));
     }
-    // A suffix comes last, and takes no slot.
-    let slotted = packet.iter().map(|code| code.id).filter(|&id| tables.suffix(id).is_none());
-    let ids: SmallVec<[InstructionId; 4]> = slotted.collect();
-    let order = in_slots(tables, &ids, &producers)
-        .ok_or("the instructions of this packet do not fit its slots")?;
-    let back = |position: usize, producer| {
-        order[..position].iter().rev().take_while(|&&other| other != producer).count() as u8 + 1
-    };
-    Ok(order
-        .iter()
-        .enumerate()
-        .map(|(position, &index)| {
-            (index, producers[index].map_or(0, |producer| back(position, producer)))
+    Ok(producers)
+}
+
+impl Arranger<'_> {
+    /// `words` in their order, with those of the pairs from `first` on that save the most.
+    fn shortest(&self, words: &Words, first: usize) -> Option<Words> {
+        let each = (first..self.pairs.len())
+            .filter_map(|index| self.shortest(&self.with_pair(words, index)?, index + 1));
+        each.min_by_key(|own| self.sizes(own).0).or_else(|| {
+            let (least, most) = self.sizes(words);
+            (least >= self.least && most <= self.most).then_some(())?;
+            self.members.in_slots(words.clone())
         })
-        .collect())
-}
-
-/// An order in memory that gives each instruction a slot, and keeps what the order of `packet`
-/// means. `producers` has the one that each counts back to, if any does.
-pub fn in_slots(
-    tables: &Tables,
-    packet: &[InstructionId],
-    producers: &[Option<usize>],
-) -> Option<SmallVec<[usize; 4]>> {
-    let info = |index: usize| &tables[packet[index]];
-    let must_precede = |a: usize, b: usize| {
-        let both = |test: &dyn Fn(usize) -> bool| a < b && test(a) && test(b);
-        producers.get(b) == Some(&Some(a))
-            || both(&|index| info(index).may_store)
-            || both(&|index| info(index).kind != Kind::Plain)
-            || info(a).may_load && !info(a).may_store && info(b).may_store
-    };
-    let mut preferred: SmallVec<[usize; 4]> = (0..packet.len()).collect();
-    preferred.sort_by_key(|&index| info(index).may_load || info(index).may_store);
-    let mut order = SmallVec::new();
-    let slots = |index| tables.schedule_classes[usize::from(info(index).schedule_class)].slots;
-    place(&preferred, &mut order, u16::MAX, &slots, &must_precede).then_some(order)
-}
-
-/// Extends `order` to all instructions, each in the highest slot that is left to it.
-fn place(
-    all: &[usize],
-    order: &mut SmallVec<[usize; 4]>,
-    free: u16,
-    slots: &dyn Fn(usize) -> u16,
-    must_precede: &dyn Fn(usize, usize) -> bool,
-) -> bool {
-    for &next in all {
-        let waits = all.iter().any(|other| !order.contains(other) && must_precede(*other, next));
-        let Some(slot) =
-            (slots(next) & free).checked_ilog2().filter(|_| !waits && !order.contains(&next))
-        else {
-            continue;
-        };
-        order.push(next);
-        if place(all, order, (1 << slot) - 1, slots, must_precede) {
-            return true;
-        }
-        order.pop();
     }
-    order.len() == all.len()
+
+    fn with_pair(&self, words: &Words, index: usize) -> Option<Words> {
+        let Pair { members: members @ [first, second], readings } = &self.pairs[index];
+        let mut rest = words.clone();
+        rest.retain(|word| word.pair.is_some() || !members.contains(&word.members[0]));
+        let is_counted = |&index: &usize| {
+            self.members.producers[index].is_some() || self.members.producers.contains(&Some(index))
+        };
+        if rest.len() + 2 != words.len()
+            || members.iter().any(is_counted)
+            || self.members.must_precede(*second, *first)
+        {
+            return None;
+        }
+        rest.push(Word { id: readings[0].id, members: *members, pair: Some(index) });
+        Some(rest)
+    }
+
+    /// With the first reading of each pair, and with the last.
+    fn sizes(&self, words: &Words) -> (usize, usize) {
+        let (tables, mut least, mut most) = (self.members.tables, 0, 0);
+        for word in words {
+            let own = std::slice::from_ref(self.packet[word.members[0]]);
+            let readings = word.pair.map_or(own, |index| &self.pairs[index].readings);
+            least += readings[0].size(tables);
+            most += readings[readings.len() - 1].size(tables);
+        }
+        (least, most)
+    }
+}
+
+impl Members<'_> {
+    fn apart(&self) -> Words {
+        let word = |(index, &id)| Word { id, members: [index; 2], pair: None };
+        self.ids.iter().enumerate().map(word).collect()
+    }
+
+    /// Whether the packet would otherwise mean something else.
+    fn must_precede(&self, a: usize, b: usize) -> bool {
+        let [first, second] = [a, b].map(|index| &self.tables[self.ids[index]]);
+        self.producers.get(b) == Some(&Some(a))
+            || a < b && first.may_store && second.may_store
+            || a < b && first.kind != Kind::Plain && second.kind != Kind::Plain
+            || first.may_load && !first.may_store && second.may_store
+    }
+
+    fn waits_for(&self, word: &Word, other: &Word) -> bool {
+        if word.pair.is_none() && other.pair.is_none() {
+            return self.must_precede(other.members[0], word.members[0]);
+        }
+        let precedes = |&a: &usize| word.members.iter().any(|&b| self.must_precede(a, b));
+        self.tables.fusion(word.id).is_some_and(|own| own.ends_packet)
+            || other.members.iter().any(precedes)
+    }
+
+    /// An order in memory that gives each a slot.
+    fn in_slots(&self, mut words: Words) -> Option<Words> {
+        words.sort_by_key(|word| self.tables[word.id].may_load || self.tables[word.id].may_store);
+        self.place(&mut words, u16::MAX).then_some(words)
+    }
+
+    /// Orders `words`, each in the highest slot that is left to it. Failing that, it leaves them be.
+    fn place(&self, words: &mut [Word], free: u16) -> bool {
+        for next in 0..words.len() {
+            let class = usize::from(self.tables[words[next].id].schedule_class);
+            let Some(slot) = (self.tables.schedule_classes[class].slots & free).checked_ilog2()
+            else {
+                continue;
+            };
+            words[..=next].rotate_right(1);
+            let (first, rest) = words.split_at_mut(1);
+            if !rest.iter().any(|other| self.waits_for(&first[0], other))
+                && self.place(rest, (1 << slot) - 1)
+            {
+                return true;
+            }
+            words[..=next].rotate_left(1);
+        }
+        words.is_empty()
+    }
 }
 
 fn results(tables: &Tables, code: &Code) -> impl Iterator<Item = Reg> {

@@ -155,6 +155,7 @@ impl Manual {
             entry.semantics =
                 format!("if {condition}:\n{}", entry.semantics).replace('\n', "\n    ");
         }
+        let is_fusion = self.tables.fusion(id).is_some();
         let notes = [
             (own.may_load, "It reads memory."),
             (own.may_store, "It writes memory."),
@@ -162,8 +163,18 @@ impl Manual {
             (own.has_delay_slot, "The next instruction runs before control leaves."),
             (own.is_pseudo, "It has no bits, and the compiler turns it into other instructions."),
             (own.is_assembler_only, "The assembler makes several instructions of it."),
-            (own.form.is_partial, "Its meaning comes from its pattern, which may leave some out."),
-            (own.form.semantics.is_none(), "The description does not say what it does."),
+            (
+                is_fusion,
+                "It is two instructions of a packet in one encoding, and does what they do.",
+            ),
+            (
+                own.form.is_partial && !is_fusion,
+                "Its meaning comes from its pattern, which may leave some out.",
+            ),
+            (
+                own.form.semantics.is_none() && !is_fusion,
+                "The description does not say what it does.",
+            ),
         ];
         let notes = Vec::from_iter(notes.iter().filter(|own| own.0).map(|own| own.1));
         entry.facts.extend([("Timing", self.timing(own)), ("Notes", notes.join(" "))]);

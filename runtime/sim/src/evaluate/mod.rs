@@ -11,7 +11,7 @@ mod values;
 mod widths;
 
 use rustc_hash::FxHashMap;
-use tdc_mc::code::{Arg, Code, is_forwarding};
+use tdc_mc::code::{Arg, Code, is_forwarding, unfused};
 use tdc_tables::*;
 
 use crate::state::{Purpose, State, Store};
@@ -59,8 +59,8 @@ pub enum Event {
 #[derive(Default)]
 pub struct Outcome {
     pub events: Vec<Event>,
-    /// One for each instruction.
-    pub usages: Vec<Usage>,
+    /// One for each instruction, and two for a fusion.
+    pub usages: Vec<(InstructionId, Usage)>,
 }
 
 /// What an intrinsic does, if its conditions hold.
@@ -131,18 +131,21 @@ impl State {
         {
             return self.run_delayed(packet);
         }
+        let codes = unfused(self.tables, packet.codes);
+        // The packet's size is that of its fused instructions.
         let mut run = Run::new(self, packet);
-        let mut order: Vec<usize> = (0..packet.codes.len()).collect();
-        order.sort_by_key(|&index| is_forwarding(run.tables, &packet.codes[index]));
+        run.packet.codes = &codes;
+        let mut order: Vec<usize> = (0..codes.len()).collect();
+        order.sort_by_key(|&index| is_forwarding(run.tables, &codes[index]));
         let mut each = vec![(Vec::new(), Usage::default()); order.len()];
         for index in order {
             run.instruction(index)?;
             each[index] = (std::mem::take(&mut run.events), std::mem::take(&mut run.usage));
         }
         let mut outcome = Outcome::default();
-        for (events, usage) in each {
+        for (code, (events, usage)) in codes.iter().zip(each) {
             outcome.events.extend(events);
-            outcome.usages.push(usage);
+            outcome.usages.push((code.id, usage));
         }
         run.commit(&outcome.events);
         Ok(outcome)

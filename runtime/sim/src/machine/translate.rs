@@ -154,12 +154,12 @@ impl Translator<'_> {
             first_uop: self.lowering.uops.len(),
             is_taken: false,
             has_jump: outcome.events.iter().any(|event| matches!(event, Event::Jump { .. })),
-            instructions: fetched.codes.iter().map(|code| code.id).zip(outcome.usages).collect(),
+            instructions: outcome.usages,
         };
         let after = std::mem::replace(&mut self.lowering.state.cells, before);
         self.accesses(&outcome.events, position);
         self.lowering.state.cells = after;
-        self.instructions += fetched.codes.len() as u32;
+        self.instructions += step.instructions.len() as u32;
         self.steps.push(step);
         Ok(self.control(&outcome.events, position, fetched.next, path))
     }

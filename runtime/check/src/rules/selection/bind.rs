@@ -142,7 +142,7 @@ impl Draft<'_, '_> {
                 let own = &tables.intrinsics[usize::from(index)];
                 return match own.interleaves {
                     Some((op, ways)) => self.interleaved(op, ways.into(), ty, operands, frame),
-                    None => self.intrinsic(own.name, ty, operands, frame),
+                    None => self.intrinsic(own.name, (ty, allowed(pattern)), operands, frame),
                 };
             }
         };

@@ -22,7 +22,7 @@ impl Draft<'_, '_> {
     pub(super) fn intrinsic(
         &mut self,
         name: &str,
-        ty: Ty,
+        (ty, types): (Ty, TypeSet),
         operands: &[Match],
         frame: &mut Frame,
     ) -> Built<Term> {
@@ -32,10 +32,23 @@ impl Draft<'_, '_> {
         if specifications.is_empty() {
             return Err(unknown(format!("`{name}` has no `Specification`")));
         }
+        let is_matched = |signature: &[Ty]| {
+            let mut pairs = operands.iter().zip(&signature[1..]);
+            signature.len() == 1 + operands.len()
+                && (signature[0] == Ty::Void || types.contains(signature[0]))
+                && pairs.all(|(operand, &own)| allowed(operand).contains(own))
+        };
+        if !specifications.iter().flat_map(|own| own.signatures).any(|own| is_matched(own)) {
+            return Err(refuted(format!("no signature of `{name}` has the types that it matches")));
+        }
+        // Only a constant can have a type that no register holds.
         let fits = |signature: &[Ty]| {
             let mut pairs = operands.iter().zip(&signature[1..]);
-            (signature[0], signature.len()) == (ty, 1 + operands.len())
-                && pairs.all(|(operand, &own)| (legal & allowed(operand)).contains(own))
+            signature[0] == ty
+                && is_matched(signature)
+                && pairs.all(|(operand, &own)| {
+                    legal.contains(own) || matches!(operand, Match::Constant { .. })
+                })
         };
         let mut options = Vec::new();
         for own in specifications {

@@ -153,6 +153,13 @@ impl Builder {
         self.symbols[id].kind == elf::STT_GNU_IFUNC
     }
 
+    /// Whether an operand counts from a label that stays out of the file.
+    pub(crate) fn is_inner_place(&self, operand: u32) -> bool {
+        let label = self.evaluate(self.operands[operand as usize]).ok().and_then(|sum| sum.plus);
+        let name = label.map(|id| &self.symbols[id].name);
+        name.is_some_and(|name| name.is_empty() || name.starts_with(super::TEMPORARY))
+    }
+
     pub(super) fn is_local(&self, id: SymbolId) -> bool {
         self.symbols[id].binding.is_none_or(|binding| binding == elf::STB_LOCAL)
     }
