@@ -76,7 +76,7 @@ fn catcher(
 }
 
 pub fn mutate(name: &str, root: &str) {
-    let (edited, mut noise) = (Edited::new(root), Noise(3));
+    let (edited, mut noise) = (Edited::new(root), Noise(4));
     let sound = edited.target().unwrap();
     let old = Digests::of(sound.tables());
     let (mut kinds, mut tally) =

@@ -146,7 +146,7 @@ fn field_count(range: Immediate) -> usize {
     }
 }
 
-/// What is wrong, if an alias takes a short number that it then cannot pass on.
+/// What is wrong, if an alias has a register or a short number that it cannot pass on.
 fn overflow(tables: &Tables, alias: &Form, result: &Emit) -> Option<String> {
     let (form, arguments) = match *result {
         Emit::Instruction(id, arguments) => (&tables[id].form, arguments),
@@ -154,8 +154,25 @@ fn overflow(tables: &Tables, alias: &Form, result: &Emit) -> Option<String> {
         _ => return None,
     };
     arguments.iter().zip(form.operands).find_map(|(argument, spec)| {
-        let Emit::Slot(slot) = *argument else { return overflow(tables, alias, argument) };
-        let (given, wanted) = (&alias.operands[usize::from(slot)], &tables[spec.ty]);
+        let wanted = &tables[spec.ty];
+        let (slot, given) = match (*argument, wanted.kind) {
+            (Emit::Slot(slot), _) => (slot, &alias.operands[usize::from(slot)]),
+            (Emit::Value(Expr::Constant(number)), OperandKind::Immediate(_))
+                if wanted.fit(number).is_none() =>
+            {
+                return Some(format!("{number} does not fit {}", shown(wanted)));
+            }
+            _ => return overflow(tables, alias, argument),
+        };
+
+        if let [Some(from), Some(to)] = [given.ty, spec.ty].map(|ty| tables[ty].kind.class()) {
+            let has_view = |&reg: &Reg| {
+                tables[to].members.iter().any(|&own| tables[own].storage == tables[reg].storage)
+            };
+            let is_apart = !tables[from].members.iter().any(has_view);
+            return is_apart
+                .then(|| format!("`${}` is never a member of {}", given.name, shown(wanted)));
+        }
         let is_limited = alias.valid.iter().any(|condition| condition.mentions(slot));
         let lost = lost_end(tables, given.ty, spec.ty).filter(|_| !is_limited)?;
         Some(format!("`${}` may be {lost}, which does not fit {}", given.name, shown(wanted)))
