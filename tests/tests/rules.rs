@@ -72,7 +72,7 @@ fn a_rule_that_could_never_apply_is_refused() {
     let swapped = ["(SD T6, (Offset $base, $offset))", "(SD T6, (Offset $offset, $base))"];
     expect_mistake(RV64, swapped, &["`$offset` does not fit"]);
     let swapped = ["\"fmv.x.s $d, $a\", (FMVXS $d, $a)", "\"fmv.x.s $d, $a\", (FMVXS $a, $d)"];
-    expect_mistake(RV64, swapped, &["`$a` is never a member of `GPR`"]);
+    expect_mistake(RV64, swapped, &["`$a` is never one of `GPR`"]);
     expect_mistake(RV64, ["\"($a)\", (mode $a, 0)", "\"($a)\", (mode $a, 1)"], &["1 does not fit"]);
     let wider =
         ["(pmpyw GPR:$s, GPR:$t)), (PMPYW $s,", "(pmpyw Pair:$s, GPR:$t)), (PMPYW (low $s),"];

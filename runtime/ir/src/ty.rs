@@ -201,7 +201,15 @@ impl TypeSet {
     }
 
     fn bit_of_vector(ty: Ty) -> u32 {
-        1 << TypeSet::NAMED.iter().position(|&own| own == ty).unwrap_or(27)
+        // Among the named vectors of one kind and length, the widths of the lanes double.
+        1 << match (ty, ty.bits()) {
+            (Ty::IntVector(lane @ (8 | 16), _), 32) => 8 + lane.ilog2(),
+            (Ty::IntVector(lane @ (8 | 16 | 32 | 64), _), 64) => 10 + lane.ilog2(),
+            (Ty::IntVector(lane @ (8 | 16 | 32 | 64), _), 128) => 14 + lane.ilog2(),
+            (Ty::FloatVector(lane @ (32 | 64), _), 64) => 16 + lane.ilog2(),
+            (Ty::FloatVector(lane @ (32 | 64), _), 128) => 18 + lane.ilog2(),
+            _ => 27,
+        }
     }
 
     pub fn is_empty(self) -> bool {
@@ -243,4 +251,12 @@ impl FromIterator<Ty> for TypeSet {
     fn from_iter<I: IntoIterator<Item = Ty>>(types: I) -> TypeSet {
         TypeSet(types.into_iter().fold(0, |set, ty| set | TypeSet::of(ty).0))
     }
+}
+
+#[test]
+fn each_named_type_has_the_bit_of_its_place() {
+    for (place, &ty) in TypeSet::NAMED.iter().enumerate() {
+        assert_eq!(TypeSet::of(ty), TypeSet(1 << place), "{ty:?}");
+    }
+    assert_eq!(TypeSet::of(Ty::IntVector(32, 1)), TypeSet(1 << 27));
 }

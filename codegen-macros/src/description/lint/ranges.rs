@@ -165,13 +165,16 @@ fn overflow(tables: &Tables, alias: &Form, result: &Emit) -> Option<String> {
             _ => return overflow(tables, alias, argument),
         };
 
-        if let [Some(from), Some(to)] = [given.ty, spec.ty].map(|ty| tables[ty].kind.class()) {
-            let has_view = |&reg: &Reg| {
-                tables[to].members.iter().any(|&own| tables[own].storage == tables[reg].storage)
+        if let Some(class) = tables[given.ty].kind.class() {
+            let can_pass = |&reg: &Reg| match wanted.kind {
+                OperandKind::Register(to) => {
+                    tables[to].members.iter().any(|&own| tables[own].storage == tables[reg].storage)
+                }
+                _ => false,
             };
-            let is_apart = !tables[from].members.iter().any(has_view);
+            let is_apart = !tables[class].members.iter().any(can_pass);
             return is_apart
-                .then(|| format!("`${}` is never a member of {}", given.name, shown(wanted)));
+                .then(|| format!("`${}` is never one of {}", given.name, shown(wanted)));
         }
         let is_limited = alias.valid.iter().any(|condition| condition.mentions(slot));
         let lost = lost_end(tables, given.ty, spec.ty).filter(|_| !is_limited)?;

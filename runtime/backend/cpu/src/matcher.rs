@@ -128,7 +128,15 @@ impl<'a> Matcher<'a> {
         self.best(self.cpu.tables.selector, self.root, Folding::Whole, wanted)
     }
 
-    /// The same, where `pattern` is known to be the best.
+    /// Whether there is any way.
+    pub fn can_select(&mut self) -> bool {
+        let (cpu, root) = (self.cpu, self.root);
+        let candidates = self.candidates(cpu.tables.selector, root).iter();
+        let mut usable = candidates.filter(|&&id| cpu.has(cpu.tables[id].requires));
+        usable.any(|&id| self.reselect(id, None).is_some())
+    }
+
+    /// The way of `pattern`, which is known to be the best.
     pub fn reselect(&mut self, pattern: PatternId, wanted: Option<PoolId>) -> Option<Found> {
         self.attempt(pattern, self.root, Folding::Whole, wanted)
     }

@@ -9,7 +9,7 @@ use crate::matcher::{Facts, Matcher, SAVED, Scratch};
 
 /// Whether some pattern makes `node`.
 pub fn has_pattern(cpu: &Cpu, dag: &Dag, node: NodeId) -> bool {
-    merit(cpu, dag, node).is_some()
+    Matcher::new(cpu, dag, &Facts::default(), &mut Scratch::default(), node).can_select()
 }
 
 /// What the best pattern for `node` saves, whoever else uses its operands.

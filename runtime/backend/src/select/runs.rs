@@ -4,11 +4,20 @@
 //! call do. Values are copied to and from them, and the allocator's hints remove most of the
 //! copies. Runs that are near each other get different registers while there are any.
 
+use smallvec::SmallVec;
 use tdc_cpu::failure::Result;
 use tdc_tables::{Form, OperandSpec, Reg, Role};
 
 use super::Selector;
 use tdc_machine::{Opcode, Operand, RegOperand, operand_range};
+
+/// What speaks against a register, the weightier first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Cost {
+    is_saved: bool,
+    /// Its place among those of the recent runs.
+    last_use: Option<usize>,
+}
 
 impl Selector<'_> {
     /// Puts real registers in the runs of the instruction whose operands start at `first`.
@@ -35,27 +44,49 @@ impl Selector<'_> {
     /// `taken` has the registers of the instruction's other runs.
     fn choose_run(&mut self, run: &[OperandSpec], taken: &mut Vec<Reg>) -> Result<Vec<Reg>> {
         let (cpu, pool) = (self.cpu, &self.cpu.tables[self.pool(&run[0])?]);
-        let meets = |reg: Reg, others: &[Reg]| others.iter().any(|&other| cpu.overlap(reg, other));
-        let is_usable =
-            |reg: &Reg| !cpu.lacks(*reg) && !cpu.is_reserved(*reg) && !meets(*reg, taken);
+        let costs = self.unit_costs(taken);
+        let with = |encoding| {
+            let reg = pool.order.iter().find(|&&reg| cpu.tables[reg].encoding == encoding)?;
+            (!cpu.lacks(*reg)).then_some(*reg)
+        };
         let from = |start: &Reg| {
             let encodings = (cpu.tables[*start].encoding..).take(run.len());
-            let with = |encoding| {
-                pool.order.iter().copied().find(|&reg| cpu.tables[reg].encoding == encoding)
-            };
-            encodings.map(|encoding| with(encoding).filter(is_usable)).collect::<Option<Vec<Reg>>>()
+            let regs: SmallVec<[Reg; 4]> = encodings.map(with).collect::<Option<_>>()?;
+            let mut total = Cost::default();
+            for &unit in regs.iter().flat_map(|&reg| cpu.tables[reg].units) {
+                let own = costs[usize::from(unit)]?;
+                total = Cost {
+                    is_saved: total.is_saved || own.is_saved,
+                    last_use: total.last_use.max(own.last_use),
+                };
+            }
+            Some((total, regs))
         };
-        let cost = |regs: &Vec<Reg>| {
-            let saved = cpu.tables[self.objects.convention].callee_saved;
-            let last_use = self.recent_runs.iter().rposition(|&reg| meets(reg, regs));
-            (regs.iter().any(|&reg| meets(reg, saved)), last_use)
-        };
-        let chosen = pool.order.iter().filter_map(from).min_by_key(cost);
+        let chosen =
+            pool.order.iter().filter_map(from).min_by_key(|own| own.0).map(|own| own.1.into_vec());
         let chosen = chosen
             .ok_or_else(|| format!("`{}` has no {} registers in a row", pool.name, run.len()))?;
         self.recent_runs.retain(|reg| !chosen.contains(reg));
         self.recent_runs.extend(&chosen);
         taken.extend(&chosen);
         Ok(chosen)
+    }
+
+    /// A unit that cannot be had has none.
+    fn unit_costs(&self, taken: &[Reg]) -> Vec<Option<Cost>> {
+        let tables = self.cpu.tables;
+        let units = |reg: &Reg| tables[*reg].units.iter().map(|&unit| usize::from(unit));
+        let mut costs = vec![Cost::default(); tables.registers.units.into()];
+        for unit in tables[self.objects.convention].callee_saved.iter().flat_map(units) {
+            costs[unit].is_saved = true;
+        }
+        for (place, reg) in self.recent_runs.iter().enumerate() {
+            units(reg).for_each(|unit| costs[unit].last_use = Some(place));
+        }
+        let mut costs = Vec::from_iter(costs.into_iter().map(Some));
+        for unit in taken.iter().chain(&self.cpu.reserved).flat_map(units) {
+            costs[unit] = None;
+        }
+        costs
     }
 }

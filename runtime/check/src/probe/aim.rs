@@ -155,10 +155,14 @@ impl World {
         let middle = (place.start() + (place.end() - place.start()) / 2) & !15;
         let wanted = (middle + 16 * noise.below(2) as u64 * u64::from(middle + 32 < *place.end()))
             .max(*place.start());
-        let [at_zero, at_step] = [0, 4].map(|value| {
+        let mut with = |value| {
             self.put(terms, input, value);
             self.value(terms, aim.term)
-        });
+        };
+        // The address may be any word of a wider input, as when a return loads a whole record.
+        let (at_zero, mut words) = (with(0), (0..terms.bits(input)).step_by(bits as usize));
+        let lowest = words.find(|lowest| with(4 << lowest) != at_zero).unwrap_or(0);
+        let at_step = with(4 << lowest);
         let (slope, needed) = (
             signed(at_step.wrapping_sub(at_zero), bits) / 4,
             signed(u128::from(wanted).wrapping_sub(at_zero), bits),
@@ -168,7 +172,7 @@ impl World {
             own.range
                 .or(self.tables[own.ty].range().filter(|_| self.tables[own.ty].distance.is_none()))
         });
-        self.put(terms, input, value as u128);
+        self.put(terms, input, (value as u128) << lowest);
         let is_solved = range.is_none_or(|range| range.fits(value as i64))
             && self.is_met(terms, aim)
             && self.is_in_reach(number, value);

@@ -1,7 +1,7 @@
 //! Operations on single registers: asking whether a pattern has one, and moving lanes and halves.
 
-use tdc_cpu::questions;
-use tdc_ir::{Access, Build, Data, Node, NodeId, Nodes};
+use tdc_cpu::{Cpu, questions};
+use tdc_ir::{Access, Build, Dag, Data, Node, NodeId, Nodes};
 use tdc_tables::{Op, Ty};
 
 use super::Lowerer;
@@ -9,10 +9,20 @@ use super::Lowerer;
 impl Lowerer<'_> {
     /// What the best pattern for this node would save, if there is one.
     pub(super) fn merit(&mut self, op: Op, ty: Ty, operands: &[NodeId], data: Data) -> Option<i32> {
-        let node = self.new.node(op, ty, operands, data);
-        let merit = questions::merit(self.cpu, &self.new.dag, node);
-        self.new.dag.nodes[node] = Node::new(Op::Nop, Ty::Void, &[], Data::None);
-        merit.filter(|_| ty == Ty::Void || self.cpu.holds(ty))
+        self.ask(Node::new(op, ty, operands, data), questions::merit)
+    }
+
+    /// The answer for a node that is there only to be asked about, if a register can hold that.
+    fn ask<T>(
+        &mut self,
+        node: Node,
+        question: impl Fn(&Cpu, &Dag, NodeId) -> Option<T>,
+    ) -> Option<T> {
+        (node.ty == Ty::Void || self.cpu.holds(node.ty)).then_some(())?;
+        let id = self.new.dag.nodes.push(node);
+        let answer = question(self.cpu, &self.new.dag, id);
+        self.new.dag.nodes[id] = Node::new(Op::Nop, Ty::Void, &[], Data::None);
+        answer
     }
 
     pub(super) fn matched(&mut self, op: Op, ty: Ty, operands: &[NodeId]) -> Option<NodeId> {
@@ -28,6 +38,12 @@ impl Lowerer<'_> {
         operands: &[NodeId],
         data: Data,
     ) -> Option<NodeId> {
+        if !operands.iter().any(|operand| self.splats.contains_key(operand)) {
+            let has_pattern =
+                |cpu: &Cpu, dag: &Dag, id| questions::has_pattern(cpu, dag, id).then_some(());
+            self.ask(Node::new(op, ty, operands, data), has_pattern)?;
+            return Some(self.new.node(op, ty, operands, data));
+        }
         let (mut best, mut operands) =
             (self.merit(op, ty, operands, data), Nodes::from_slice(operands));
         for index in 0..operands.len() {
