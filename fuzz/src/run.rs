@@ -31,10 +31,11 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if input.len() % 4 == 0 {
         machine.start_profile();
     }
-    // Random code soon faults, so it is taken up again a little further on.
-    for _ in 0..32 {
+    // Random code soon faults, so it is taken up again a little further on. Where it does not, it
+    // runs into zeros, each of which would be translated.
+    for _ in 0..16 {
         machine.step(&mut host);
-        if let Stop::Fault(_) = machine.run(&mut host, 2000) {
+        if let Stop::Fault(_) = machine.run(&mut host, 64) {
             machine.jump(machine.pc().wrapping_add(4) % 256);
         }
         host.output.clear();

@@ -65,7 +65,9 @@ pub fn disagreements(
     let mut found = compare_with_assembler(target, &machine.options(true), is_wanted, &mut other)
         .map_err(|error| error.to_string())?;
     // For these aliases, tdc has the instruction of GNU as, and `llvm-mc` one that does the same.
-    found.retain(|line| !line.contains("`uxtw x") && !line.contains("`muls r"));
+    let equals =
+        ["[e0, 03, 01, 2a], []) for `uxtw x0, w1`", "[91, 00, 10, e0], []) for `muls r0, r1`"];
+    found.retain(|line| !equals.iter().any(|own| line.ends_with(own)));
     Ok(found)
 }
 

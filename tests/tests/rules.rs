@@ -80,6 +80,19 @@ fn a_rule_that_could_never_apply_is_refused() {
 }
 
 #[test]
+fn peepholes_for_unusual_registers_are_tested() {
+    let invalid =
+        ["(seq ToSpare, (ADDL $r, $r, (AnyRegister", "(seq ToSpare, (SUBL $r, $r, (AnyRegister"];
+    expect_mistake(
+        "../targets/m68k/M68k.td",
+        invalid,
+        &["error[D042]", "`ADDAL` as `MOVEQ; SUBL`"],
+    );
+    let parts = ["1, n, !con(Left, LeftOn)", "0, n, !con(Left, LeftOn)"];
+    expect_mistake("../targets/avr/Avr.td", parts, &["error[D042]", "`LEFT1; SHL1`"]);
+}
+
+#[test]
 fn a_stated_list_must_have_what_the_semantics_imply() {
     let new = "let Defs = [R2], Semantics = [(set R3, $a)] in def OUT";
     let parts = ["error[D041]", "writes `r3`", "the list is stated here", "this says what it does"];

@@ -450,6 +450,7 @@ impl Emit {
             Emit::Instruction(_, parts) | Emit::Alternative(_, parts) | Emit::Sequence(parts) => {
                 parts.iter().any(|part| part.has(operand))
             }
+            Emit::Part(_, whole) => whole.has(operand),
             own => own == operand,
         }
     }

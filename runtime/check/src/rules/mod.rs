@@ -209,8 +209,15 @@ impl Rules {
     /// Tests each rule on values, varying one operand at a time.
     pub fn test(&self, rules: &[Rule]) -> Vec<Finding> {
         let fresh = || State::new(self.tables, Purpose::Reasoning);
-        let outcomes =
-            rules.par_iter().map_init(fresh, |state, &rule| self.cases(state, rule, None));
+        let outcomes = rules.par_iter().map_init(fresh, |state, &rule| {
+            // A recipe has few operands, and may be for only one pair of registers.
+            let outcomes = self.cases(state, rule, matches!(rule, Rule::Recipe(_)), None);
+            // A peephole may apply only where several operands are special at once.
+            if outcomes.is_empty() && matches!(rule, Rule::Peephole(_)) {
+                return self.cases(state, rule, true, None);
+            }
+            outcomes
+        });
         findings(rules, outcomes.flatten_iter().collect())
     }
 
@@ -219,7 +226,7 @@ impl Rules {
         let fresh = || State::new(self.tables, Purpose::Reasoning);
         let outcomes = rules.par_iter().with_max_len(1).map_init(fresh, |state, &rule| {
             let mut outcomes = Vec::new();
-            with_prover(&mut |prover| outcomes = self.cases(state, rule, Some(prover)));
+            with_prover(&mut |prover| outcomes = self.cases(state, rule, true, Some(prover)));
             outcomes
         });
         findings(rules, outcomes.flatten_iter().collect())
@@ -229,10 +236,9 @@ impl Rules {
         &self,
         state: &mut State,
         rule: Rule,
+        is_exhaustive: bool,
         mut prover: Option<&mut dyn Prover>,
     ) -> Vec<Outcome> {
-        // A recipe has few operands, and may be for only one pair of registers.
-        let is_exhaustive = prover.is_some() || matches!(rule, Rule::Recipe(_));
         let (mut choices, mut outcomes) = (Choices::new(is_exhaustive), Vec::new());
         let (mut tests, mut gaps) = (0, 0);
         for count in 1.. {

@@ -27,8 +27,8 @@ impl Case<'_> {
             self.draw_registers(&mut operands, &special, |case, operands| {
                 let mut conditions = Vec::new();
                 let old = case.instantiate(&matches, operands, &mut conditions)?;
-                // The allocator does not know what is `Valid`, so a rule may be there to mend that.
-                if rule.occasion == Occasion::Shortening {
+                // The allocator does not know what is `Valid`, and only a `Shorter` rule mends that.
+                if matches!(rule.occasion, Occasion::Joining | Occasion::Shortening) {
                     conditions.retain(|&holds| !case.terms().is(holds, false));
                 }
                 let new = case.instantiate(&rule.emits, operands, &mut conditions)?;
