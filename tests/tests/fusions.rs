@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use tdc_runtime::{Options, disassemble};
+use tdc_runtime::{Options, assemble, disassemble};
 
 use crate::edits::Edited;
 use crate::support::*;
@@ -42,6 +42,16 @@ fn packets_have_as_few_words_as_their_rules_allow() {
         assert_eq!(code(&HEXAGON, text).len(), 4 * words, "{text}");
     }
     assert_eq!(code(&UNFUSED_HEXAGON, packets[0].0).len(), 8);
+}
+
+#[test]
+fn a_packet_that_no_fusing_could_save_is_refused() {
+    for (count, expected) in [(6, "has 24 bytes"), (20_000, "has 80000 bytes")] {
+        let moves = String::from_iter((0..count).map(|n| format!("r{} = r7\n", n % 7)));
+        let result = assemble(targets(), &format!("{{ {moves} }}"), &HEXAGON.options(true));
+        let error = result.unwrap_err().to_string();
+        assert!(error.contains(expected), "{error}");
+    }
 }
 
 #[test]

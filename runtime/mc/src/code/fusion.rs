@@ -24,7 +24,9 @@ pub type IsLocal<'a> = &'a dyn Fn(u32) -> bool;
 
 /// Every pair in a packet, of which each instruction comes with its readings.
 pub fn pairs(tables: &Tables, features: u64, packet: &[&[Code]], is_local: IsLocal) -> Vec<Pair> {
-    let Some(rules) = tables.packets.filter(|_| packet.len() > 1) else { return Vec::new() };
+    // More than two for each slot, and a suffix, fit in no way.
+    let may_fuse = |rules: &Packets| (2..=2 * rules.slots.len() + 1).contains(&packet.len());
+    let Some(rules) = tables.packets.filter(may_fuse) else { return Vec::new() };
     let abbreviator = Abbreviator { tables, features, is_local };
     let halves: SmallVec<[_; 4]> =
         packet.iter().map(|readings| abbreviator.all(rules.abbreviations, readings)).collect();

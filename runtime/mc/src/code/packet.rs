@@ -5,6 +5,9 @@ use tdc_tables::{InstructionId, Kind, Reg, Role, Tables};
 
 use super::{Arg, Code, Pair};
 
+/// A wide packet has too many sets of pairs to try them all. Large sets come first.
+const MAX_SETS: usize = 256;
+
 /// What is at one position of a packet.
 #[derive(Clone, Copy)]
 pub struct Placed {
@@ -40,6 +43,8 @@ struct Arranger<'a> {
     /// The sizes that the packet may have.
     least: usize,
     most: usize,
+    /// How many sets of pairs have been tried.
+    tried: usize,
 }
 
 /// Takes as many of `pairs` as the rules allow.
@@ -66,7 +71,8 @@ pub fn arrange(
     let ids: SmallVec<[InstructionId; 4]> = slotted.iter().map(|code| code.id).collect();
     let members = Members { tables, ids: &ids, producers: &producers };
     let (apart, least) = (members.apart(), suffix.map_or(0, |own| own.least_packet(tables)));
-    let Some(words) = (Arranger { members, packet, pairs, least, most }).shortest(&apart, 0) else {
+    let mut arranger = Arranger { members, packet, pairs, least, most, tried: 0 };
+    let Some(words) = arranger.shortest(&apart, 0) else {
         let crowded = || "the instructions of this packet do not fit its slots".to_owned();
         return Err(if size > most { too_long() } else { crowded() });
     };
@@ -127,10 +133,17 @@ fn producers(tables: &Tables, packet: &[&Code]) -> Result<SmallVec<[Option<usize
 
 impl Arranger<'_> {
     /// `words` in their order, with those of the pairs from `first` on that save the most.
-    fn shortest(&self, words: &Words, first: usize) -> Option<Words> {
-        let each = (first..self.pairs.len())
-            .filter_map(|index| self.shortest(&self.with_pair(words, index)?, index + 1));
-        each.min_by_key(|own| self.sizes(own).0).or_else(|| {
+    fn shortest(&mut self, words: &Words, first: usize) -> Option<Words> {
+        let mut found = Vec::new();
+        self.tried += 1;
+        for index in first..self.pairs.len() {
+            if self.tried < MAX_SETS
+                && let Some(fewer) = self.with_pair(words, index)
+            {
+                found.extend(self.shortest(&fewer, index + 1));
+            }
+        }
+        found.into_iter().min_by_key(|own| self.sizes(own).0).or_else(|| {
             let (least, most) = self.sizes(words);
             (least >= self.least && most <= self.most).then_some(())?;
             self.members.in_slots(words.clone())
