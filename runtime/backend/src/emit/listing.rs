@@ -24,7 +24,9 @@ pub struct Row {
     pub text: String,
     /// `None` for inline assembly and for data.
     pub code: Option<Code>,
-    /// Empty if they depend on the size of inline assembly, or are shared with another row.
+    /// What the bytes encode, which may be a fusion with another row.
+    pub stored: Option<Code>,
+    /// Empty if they depend on the size of inline assembly.
     pub bytes: Vec<u8>,
     pub relocations: Vec<&'static str>,
     pub location: u32,
@@ -78,10 +80,12 @@ fn add_bytes(
             None => Site { address, origin: address, continues: false },
         };
         if let Ok(encoded) = encode(tables, &word.code, site, known) {
-            let row = &mut rows[word.index];
-            row.bytes = encoded.bytes.to_vec();
-            row.relocations =
-                encoded.fixups.iter().map(|own| tables[own.relocation].name).collect();
+            let relocations = encoded.fixups.iter().map(|own| tables[own.relocation].name);
+            for index in word.members {
+                let row = &mut rows[index];
+                (row.stored, row.bytes) = (Some(word.code.clone()), encoded.bytes.to_vec());
+                row.relocations = relocations.clone().collect();
+            }
         }
         address += word.code.size(tables) as i64;
     }

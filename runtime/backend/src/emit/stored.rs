@@ -16,8 +16,8 @@ pub(super) struct Word {
     pub(super) code: Code,
     /// Further readings, for a target that it cannot reach. The next comes last.
     longer: Vec<Code>,
-    /// Which instruction of its packet it is, or the first of the two that it holds.
-    pub(super) index: usize,
+    /// Which two instructions of its packet it holds, or the same twice.
+    pub(super) members: [usize; 2],
     /// Its packet goes on after it.
     pub(super) continues: bool,
 }
@@ -100,11 +100,11 @@ impl Writer<'_> {
         let order = arrange(tables, &codes.iter().collect::<SmallVec<[_; 4]>>(), &pairs)?;
         let mut saved = 0;
         for (position, &Placed { index, pair, producer }) in order.iter().enumerate() {
+            let members = pair.map_or([index; 2], |own| pairs[own].members);
             let mut longer = Vec::new();
             let code = match pair.map(|own| &mut pairs[own]) {
                 Some(pair) => {
-                    let apart: usize =
-                        pair.members.iter().map(|&own| codes[own].size(tables)).sum();
+                    let apart: usize = members.iter().map(|&own| codes[own].size(tables)).sum();
                     longer.extend(pair.readings.drain(1..).rev());
                     saved += apart as i64 - pair.readings[0].size(tables) as i64;
                     pair.readings.remove(0)
@@ -113,7 +113,7 @@ impl Writer<'_> {
                     Code { producer, args: std::mem::take(&mut codes[index].args), ..codes[index] }
                 }
             };
-            out.push(Word { code, longer, index, continues: position + 1 < order.len() });
+            out.push(Word { code, longer, members, continues: position + 1 < order.len() });
         }
         Ok(saved)
     }

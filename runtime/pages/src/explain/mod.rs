@@ -182,6 +182,8 @@ impl Builder {
             bits::gather(tables, &tables[code.id].form, &code.args, &mut alternatives);
             forms.push(&tables[code.id].form);
             forms.extend(alternatives.iter().map(|own| &own.form));
+        }
+        if let Some(code) = &row.stored {
             for word in bits::of_code(tables, code, &row.bytes) {
                 let fields =
                     word.fields.into_iter().map(|own| (self.text(&own.name), own.high, own.digits));
