@@ -14,6 +14,8 @@ use crate::noise::Noise;
 
 /// How often operands are drawn before a form's conditions are taken to rule them out.
 const TRIES: usize = 200;
+/// What a sample calls its symbol.
+pub(crate) const SYMBOL: &str = "elsewhere";
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -81,13 +83,18 @@ pub fn samples(target: &Target, options: &Options, rounds: usize) -> Result<Vec<
     Ok(all)
 }
 
+/// Writes an example's distances, and `symbol` for each of its values.
+pub(crate) fn print_place(tables: &Tables, symbol: &str) -> impl Fn(&mut String, &Arg) {
+    move |out, arg| match arg {
+        Arg::Number(distance) => print_distance(out, tables, *distance),
+        _ => out.push_str(symbol),
+    }
+}
+
 /// An example on one line, for a message.
 pub fn example_text(tables: &Tables, code: &Code) -> String {
     let mut text = String::new();
-    print(&mut text, tables, &tables[code.id].form, &code.args, &|out, arg| match arg {
-        Arg::Number(distance) => print_distance(out, tables, *distance),
-        _ => out.push_str("symbol"),
-    });
+    print(&mut text, tables, &tables[code.id].form, &code.args, &print_place(tables, "symbol"));
     text.replace('\t', " ")
 }
 
@@ -110,10 +117,7 @@ pub(crate) fn sample(
     codes: &[Code],
 ) -> Result<Sample, Error> {
     let (mut text, mut bytes, mut relocations) = (String::new(), Vec::new(), Vec::new());
-    let place = |out: &mut String, arg: &Arg| match arg {
-        Arg::Number(distance) => print_distance(out, tables, *distance),
-        _ => out.push_str("elsewhere"),
-    };
+    let place = print_place(tables, SYMBOL);
     let packets: Vec<_> =
         if tables.packets.is_some() { vec![codes] } else { codes.chunks(1).collect() };
     let encoded = |code: &Code, site| {
@@ -373,8 +377,10 @@ impl Sampler {
                     let mut producer = Code::new(id, self.args(form, 0)?);
                     producer.args[0] = Arg::Register(reg);
                     let pair = [&producer, &code];
-                    let placed =
-                        |own: &Placed| Code { producer: own.producer, ..pair[own.index].clone() };
+                    let placed = |own: &Placed| Code {
+                        producer: own.producer,
+                        ..pair[own.members[0]].clone()
+                    };
                     Some(arrange(tables, &pair, &[]).ok()?.iter().map(placed).collect())
                 });
         }

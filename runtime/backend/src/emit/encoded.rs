@@ -2,7 +2,6 @@
 //! to come between them, so a block that only branches go to needs no label.
 
 use cranelift_entity::SecondaryMap;
-
 use tdc_ir::graph::BlockId;
 use tdc_mc::code::{Arg, Code, Encoded, Fixup, Site, encode, encode_data};
 use tdc_mc::statement::Statement;

@@ -99,8 +99,7 @@ impl Writer<'_> {
         drop(readings);
         let order = arrange(tables, &codes.iter().collect::<SmallVec<[_; 4]>>(), &pairs)?;
         let mut saved = 0;
-        for (position, &Placed { index, pair, producer }) in order.iter().enumerate() {
-            let members = pair.map_or([index; 2], |own| pairs[own].members);
+        for (position, &Placed { members, pair, producer }) in order.iter().enumerate() {
             let mut longer = Vec::new();
             let code = match pair.map(|own| &mut pairs[own]) {
                 Some(pair) => {
@@ -110,7 +109,8 @@ impl Writer<'_> {
                     pair.readings.remove(0)
                 }
                 None => {
-                    Code { producer, args: std::mem::take(&mut codes[index].args), ..codes[index] }
+                    let own = &mut codes[members[0]];
+                    Code { producer, args: std::mem::take(&mut own.args), ..*own }
                 }
             };
             out.push(Word { code, longer, members, continues: position + 1 < order.len() });

@@ -3,15 +3,14 @@
 //! None names a symbol, since assemblers differ in the room that they leave for one.
 
 use tdc_mc::assembler::Assembler;
-use tdc_mc::code::{Arg, print, print_distance};
+use tdc_mc::code::{Arg, print};
 use tdc_tables::*;
 
 use super::syntax::{Line, ROUNDS};
-use crate::samples::{Sampler, variants};
+use crate::samples::{SYMBOL, Sampler, print_place, variants};
 
 /// Later variants of an alias only show again what its instruction's own examples do.
 const MAX_VARIANTS: usize = 3;
-const SYMBOL: &str = "elsewhere";
 
 /// Those that tdc's assembler takes, for the aliases of the forms that are wanted.
 pub(super) fn lines(
@@ -70,9 +69,6 @@ fn example(
 
 fn text(tables: &Tables, form: &Form, args: &[Arg]) -> String {
     let mut text = String::new();
-    print(&mut text, tables, form, args, &|out, arg| match arg {
-        Arg::Number(distance) => print_distance(out, tables, *distance),
-        _ => out.push_str(SYMBOL),
-    });
+    print(&mut text, tables, form, args, &print_place(tables, SYMBOL));
     text
 }

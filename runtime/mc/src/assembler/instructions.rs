@@ -7,7 +7,9 @@ use tdc_tables::{Feature, InstructionId};
 
 use super::Assembler;
 use super::matcher::Matcher;
-use crate::code::{Code, Known, Placed, Site, arrange, encode, pairs, print, slot_padding};
+use crate::code::{
+    Code, Known, Placed, Site, arrange, encode, keep_shortest, pairs, print, slot_padding,
+};
 use crate::elf::build::Flexible;
 
 /// A bound on the work of backtracking.
@@ -149,8 +151,7 @@ impl Assembler<'_> {
                 .first()
                 .ok_or_else(|| format!("this instruction has no encoding of {size} bytes"))?;
         }
-        readings.sort_by_key(|code| (code.size(tables), code.has_values()));
-        readings.truncate(readings.iter().take_while(|code| code.has_values()).count() + 1);
+        keep_shortest(tables, &mut readings);
         Ok(readings)
     }
 
@@ -163,7 +164,8 @@ impl Assembler<'_> {
         let best: SmallVec<[&Code; 4]> = all.into_iter().map(|readings| &readings[0]).collect();
         let order = arrange(tables, &best, &pairs)?;
         drop(best);
-        for (position, &Placed { index, pair, producer }) in order.iter().enumerate() {
+        for (position, &Placed { members: [index, _], pair, producer }) in order.iter().enumerate()
+        {
             let mut readings =
                 std::mem::take(pair.map_or(&mut packet[index], |own| &mut pairs[own].readings));
             let continues = position + 1 < order.len();

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 use tdc_tables::*;
 
-use super::{Arg, Code, is_valid, view};
+use super::{Arg, Code, is_valid, keep_shortest, view};
 
 /// Two instructions that could be stored as one.
 pub struct Pair {
@@ -168,8 +168,7 @@ impl Abbreviator<'_> {
                 }
             }
         }
-        readings.sort_by_key(|code| code.size(tables));
-        readings.truncate(readings.iter().take_while(|code| code.has_values()).count() + 1);
+        keep_shortest(tables, &mut readings);
         let reach_of = |code: &Code| reach(tables, &tables[code.id].form, &code.args);
         let reached = reach_of(readings.last()?);
         originals.iter().any(|code| reach_of(code) <= reached).then_some(readings)

@@ -198,6 +198,12 @@ pub fn view(tables: &Tables, class: ClassId, reg: Reg) -> Option<Reg> {
     own.or_else(|| members.find(|&member| tables[member].storage == tables[reg].storage))
 }
 
+/// Puts the readings of an instruction shortest first, and drops those after one that is sure to fit.
+pub(crate) fn keep_shortest(tables: &Tables, readings: &mut Vec<Code>) {
+    readings.sort_by_key(|code| (code.size(tables), code.has_values()));
+    readings.truncate(readings.iter().take_while(|code| code.has_values()).count() + 1);
+}
+
 /// Whether it reads what its own packet writes.
 pub fn is_forwarding(tables: &Tables, code: &Code) -> bool {
     packet::forwarded(tables, tables[code.id].form.operands, &code.args).is_some()

@@ -11,8 +11,8 @@ const MAX_SETS: usize = 256;
 /// What is at one position of a packet.
 #[derive(Clone, Copy)]
 pub struct Placed {
-    /// The index of its instruction, or of the first in its pair.
-    pub index: usize,
+    /// The indices of the two instructions of its pair, or that of its one twice.
+    pub members: [usize; 2],
     pub pair: Option<usize>,
     /// How far back its forwarded value is written.
     pub producer: u8,
@@ -55,7 +55,7 @@ pub fn arrange(
 ) -> Result<SmallVec<[Placed; 4]>, String> {
     let Some(rules) = tables.packets else {
         return Ok((0..packet.len())
-            .map(|index| Placed { index, pair: None, producer: 0 })
+            .map(|index| Placed { members: [index; 2], pair: None, producer: 0 })
             .collect());
     };
     let size: usize = packet.iter().map(|code| code.size(tables)).sum();
@@ -80,7 +80,11 @@ pub fn arrange(
         let (index, earlier) = (word.members[0], words[..position].iter().rev());
         let back =
             |producer| earlier.take_while(|own| own.members[0] != producer).count() as u8 + 1;
-        Placed { index, pair: word.pair, producer: producers[index].map_or(0, back) }
+        Placed {
+            members: word.members,
+            pair: word.pair,
+            producer: producers[index].map_or(0, back),
+        }
     };
     Ok(words.iter().enumerate().map(placed).collect())
 }
