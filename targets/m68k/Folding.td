@@ -1,10 +1,16 @@
 // Values that pass through a register which nothing needs afterwards. Most are reloads and spills,
 // which the allocator adds after operands have been chosen.
 
+// Where `$r` is an address register, only the first of the old instructions has set the flags.
+multiclass IntoEitherKind<dag old, dag new> {
+  def : Peephole<old, new, [(setlt $r, 8)]>;
+  let AltersFlags = true in def : Peephole<old, new, [(setge $r, 8)]>;
+}
+
 defvar Passing = (AnyRegister $t);
 def : Peephole<(seq (MOVEL $t, $src), (STOREL Passing, $at)), (STOREL $src, $at)>;
 defvar Source = (AnyRegister $s);
-def : Peephole<(seq (MOVEL $t, Source), (MOVEL $r, Passing)), (MOVEL $r, Source)>;
+defm : IntoEitherKind<(seq (MOVEL $t, Source), (MOVEL $r, Passing)), (MOVEL $r, Source)>;
 let AltersFlags = true in
   def : Peephole<(seq (MOVEL $t, Source), (MOVEL $s, Passing)), (MOVEL $t, Source)>;
 def : Peephole<(seq (MOVEQ $t, 0), (STOREL Passing, $at)), (CLRmL $at)> {
@@ -27,8 +33,9 @@ foreach at = [(AtZero $base, $offset), (Displaced $base, $offset)] in {
   defvar value = (MemoryL at);
   defvar get = (MOVEL $t, value);
   defvar put = (STOREL Passing, at);
-  def : Peephole<(seq get, (MOVEL $r, Passing)), (MOVEL $r, value)>;
-  foreach op = [ADDL, SUBL] in def : Peephole<(seq get, (op $r, $r, Passing)), (op $r, $r, value)>;
+  defm : IntoEitherKind<(seq get, (MOVEL $r, Passing)), (MOVEL $r, value)>;
+  foreach op = [ADDL, SUBL] in
+    defm : IntoEitherKind<(seq get, (op $r, $r, Passing)), (op $r, $r, value)>;
   foreach op = [ANDL, ORL, MULS] in
     def : Peephole<(seq get, (op $r, $r, (DataRegister $t))), (op $r, $r, value)>;
 

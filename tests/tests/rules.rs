@@ -93,6 +93,14 @@ fn peepholes_for_unusual_registers_are_tested() {
 }
 
 #[test]
+fn a_pattern_is_tested_with_each_kind_of_register_that_its_semantics_tell_apart() {
+    let odd = "def XOR : Binary<4, xor> {
+        let Semantics = [(set $d, (select (setlt (encoding_of $b), 9), (xor $a, $b), $a))];
+    }";
+    expect_mistake(PEBBLE, ["def XOR : Binary<4, xor>;", odd], &["error[D042]", "after `xor "]);
+}
+
+#[test]
 fn a_stated_list_must_have_what_the_semantics_imply() {
     let new = "let Defs = [R2], Semantics = [(set R3, $a)] in def OUT";
     let parts = ["error[D041]", "writes `r3`", "the list is stated here", "this says what it does"];

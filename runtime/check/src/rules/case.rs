@@ -6,12 +6,14 @@ use tdc_tables::*;
 use super::Verdict;
 use super::choices::Choices;
 use super::claim::Claim;
+use super::kinds::Kinds;
 use crate::noise::Noise;
 
 pub(super) struct Case<'a> {
     pub(super) tables: &'static Tables,
     pub(super) state: &'a mut State,
     pub(super) choices: &'a mut Choices,
+    pub(super) kinds: &'a Kinds,
     pub(super) noise: Noise,
     /// What all that it has used so far needs of the processor.
     requires: Requires,
@@ -57,10 +59,14 @@ pub(super) fn features_for(tables: &Tables, requires: Requires) -> Option<u64> {
 }
 
 impl<'a> Case<'a> {
-    pub(super) fn new(state: &'a mut State, choices: &'a mut Choices) -> Case<'a> {
+    pub(super) fn new(
+        state: &'a mut State,
+        choices: &'a mut Choices,
+        kinds: &'a Kinds,
+    ) -> Case<'a> {
         state.reset();
         let (tables, requires) = (state.tables, Requires::default());
-        Case { tables, state, choices, noise: Noise(1), requires, claim: Claim::default() }
+        Case { tables, state, choices, kinds, noise: Noise(1), requires, claim: Claim::default() }
     }
 
     pub(super) fn terms(&mut self) -> &mut Terms {

@@ -1,8 +1,8 @@
 //! A description's rules, as claims about the semantics of their instructions.
 //!
-//! A rule has a case for each way of giving it types, alternatives and registers that may be the
-//! same. Within a case all values are terms, so one [`Claim`] serves both for a test on chosen values
-//! and for a proof on all.
+//! A rule has a case for each way of giving it types, alternatives, kinds of register and registers
+//! that may be the same. Within a case all values are terms, so one [`Claim`] serves both for a test
+//! on chosen values and for a proof on all.
 
 mod algebra;
 mod case;
@@ -10,6 +10,7 @@ mod choices;
 mod claim;
 mod expansions;
 mod instructions;
+mod kinds;
 mod loops;
 mod numbers;
 mod operands;
@@ -30,6 +31,7 @@ use tdc_tables::*;
 use case::{Case, Skip};
 use choices::Choices;
 pub use claim::{Claim, Question};
+
 pub use recipes::recipe_code;
 use selection::Selection;
 pub use test::Assignment;
@@ -242,7 +244,7 @@ impl Rules {
         let (mut choices, mut outcomes) = (Choices::new(is_exhaustive), Vec::new());
         let (mut tests, mut gaps) = (0, 0);
         for count in 1.. {
-            let mut case = Case::new(state, &mut choices);
+            let mut case = Case::new(state, &mut choices, &self.selection.kinds);
             let built = match rule {
                 Rule::Instruction(id) => case.instruction_rule(id),
                 Rule::Pattern(id) => self.selection.pattern_rule(&mut case, id),

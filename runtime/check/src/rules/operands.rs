@@ -41,7 +41,8 @@ pub(super) struct Operands {
 /// How a register is related to those before it.
 #[derive(Clone, Copy)]
 enum Relation {
-    Apart,
+    /// It is of the same kind as this one.
+    Apart(Reg),
     /// With the flag, one of the two is the second part of the other.
     Overlaps(usize, bool),
     Is(Reg),
@@ -156,14 +157,14 @@ impl Case<'_> {
         let mut relations = Vec::new();
         for (index, candidates) in operands.candidates.iter().enumerate() {
             let may_overlap = |&other: &usize| {
-                matches!(relations[other], Relation::Apart)
+                matches!(relations[other], Relation::Apart(_))
                     && candidates
                         .iter()
                         .any(|&a| operands.candidates[other].iter().any(|&b| self.overlap(a, b)))
             };
             let is_ordinary = |reg: &Reg| !special.contains(reg);
-            let mut options =
-                Vec::from_iter(candidates.iter().any(is_ordinary).then_some(Relation::Apart));
+            let kinds = self.kinds.among(candidates.iter().copied().filter(is_ordinary));
+            let mut options = Vec::from_iter(kinds.into_iter().map(Relation::Apart));
             for other in (0..index).filter(may_overlap) {
                 let theirs = &operands.candidates[other];
                 let has_second =
@@ -209,8 +210,9 @@ impl Case<'_> {
         for (index, relation) in relations.iter().enumerate() {
             let earlier = &operands.registers[..index];
             let suits = |&reg: &Reg| match *relation {
-                Relation::Apart => {
-                    !earlier.iter().chain(special).any(|&other| self.overlap(reg, other))
+                Relation::Apart(like) => {
+                    self.kinds.are_alike(reg, like)
+                        && !earlier.iter().chain(special).any(|&other| self.overlap(reg, other))
                 }
                 Relation::Overlaps(other, is_second) => {
                     self.overlap(reg, earlier[other])

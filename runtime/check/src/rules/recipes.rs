@@ -9,6 +9,7 @@ use tdc_tables::*;
 
 use super::case::{Built, Case, Skip, possible};
 use super::choices::Choices;
+use super::kinds::Kinds;
 use super::operands::{Given, Operands, slot_types};
 
 /// The jobs that put registers away, and for each the one that brings them back.
@@ -30,7 +31,9 @@ pub fn recipe_code(
     offset: i64,
 ) -> Option<Vec<Code>> {
     let (mut state, mut choices) = (State::new(tables, Purpose::Reasoning), Choices::new(false));
-    let (mut case, mut operands) = (Case::new(&mut state, &mut choices), Operands::default());
+    let kinds = Kinds::default();
+    let (mut case, mut operands) =
+        (Case::new(&mut state, &mut choices, &kinds), Operands::default());
     operands.slots =
         vec![Given::Register(0), Given::Register(1), Given::Value(Arg::Number(offset))];
     operands.registers = registers.map(|reg| tables[reg].storage).to_vec();

@@ -14,6 +14,9 @@ use crate::rules::numbers::{Place, Symbol};
 
 pub(super) type Virtual = usize;
 
+/// It is above the group of any choice of an alternative.
+const FIRST_REGISTER_GROUP: usize = 1 << 30;
+
 #[derive(Clone, Copy)]
 pub(super) enum Contents {
     /// A matched value, and 128 bits to take those above it from.
@@ -220,7 +223,7 @@ impl Draft<'_, '_> {
     }
 
     /// `fixed`, or else a member that the step does not have yet.
-    fn take(&self, step: &mut Step, class: ClassId, fixed: Option<Reg>) -> Reg {
+    fn take(&mut self, step: &mut Step, class: ClassId, fixed: Option<Reg>) -> Reg {
         let (tables, members) = (self.tables, self.tables[class].members);
         let is_free = |reg: &&Reg| {
             let others = step.taken.iter().chain(&self.pinned).chain(&tables.frame.return_address);
@@ -232,9 +235,21 @@ impl Draft<'_, '_> {
             let mut pools = tables.registers.pools.iter().filter(|pool| pool.order.len() <= 2);
             pools.any(|pool| pool.order.iter().any(|&other| self.case.overlap(**reg, other)))
         };
-        let reg = fixed
-            .or(members.iter().filter(is_free).min_by_key(is_scarce).copied())
-            .unwrap_or(members[0]);
+        let mut free = Vec::from_iter(members.iter().filter(is_free));
+        free.sort_by_key(is_scarce);
+        let reg = match (fixed, &self.case.kinds.among(free.into_iter().copied())[..]) {
+            (Some(fixed), _) => fixed,
+            (_, []) => members[0],
+            (_, [only]) => *only,
+            (_, firsts) => {
+                // Each operand departs from its first kind by itself.
+                let own = FIRST_REGISTER_GROUP + self.virtuals.len() + step.taken.len();
+                let outer = std::mem::replace(&mut self.case.choices.group, own);
+                let index = self.case.choices.choose(firsts.len());
+                self.case.choices.group = outer;
+                firsts[index]
+            }
+        };
         step.taken.push(reg);
         reg
     }

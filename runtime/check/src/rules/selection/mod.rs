@@ -19,6 +19,7 @@ use tdc_tables::*;
 
 use super::case::{Built, Case, Skip};
 use super::choices::Choices;
+use super::kinds::Kinds;
 use super::numbers::Symbol;
 use super::{Verdict, decide};
 use emit::{Step, Virtual};
@@ -29,6 +30,7 @@ pub(super) struct Selection {
     /// The patterns that give each alternative.
     patterns: Vec<Vec<PatternId>>,
     inexact: FxHashSet<PatternId>,
+    pub(super) kinds: Kinds,
     /// The alternatives that some operand's pattern has in its result.
     selectable: FxHashSet<AlternativeId>,
     /// The types that are kept with their sign above them, by what that needs of the processor.
@@ -105,6 +107,7 @@ impl Selection {
             tables,
             patterns: vec![Vec::new(); tables.alternatives.len()],
             inexact: FxHashSet::default(),
+            kinds: Kinds::new(tables),
             selectable: FxHashSet::default(),
             sign_extended: tables
                 .patterns
@@ -147,7 +150,7 @@ impl Selection {
         }
         let (mut choices, mut tests) = (Choices::new(false), 0);
         loop {
-            let mut case = Case::new(state, &mut choices);
+            let mut case = Case::new(state, &mut choices, &self.kinds);
             let (built, claim) = (self.pattern_rule(&mut case, id), case.claim);
             let verdict = match built {
                 Ok(()) => decide(state, &claim, &mut tests, &mut None),
