@@ -125,5 +125,7 @@ foreach op = [UBFX, t2UBFX] in {
   let When = [IsLowMask] in def : Pat<(and GPR:$n, imm:$mask), (op $n, 0, (ctpop $mask))>;
   let When = [IsLowMask, (setule (add $by, (ctpop $mask)), 32)] in
     def : Pat<(and (srl GPR:$n, amount:$by), imm:$mask), (op $n, $by, (ctpop $mask))>;
+  let When = [IsLowMask] in
+    def : Pat<(srl (and GPR:$n, imm:$mask), amount:$by), (op $n, $by, (sub (ctpop $mask), $by))>;
   def : ShiftedOut<srl, op>;
 }

@@ -27,6 +27,28 @@ class Retested<Repertoire isa, Instruction move, RegisterClass rc>
     : Pat<(select GPR:$c, rc:$x, rc:$other),
           (seq (isa.Cmp $c, (isa.Const 0)), (otherwise (move $x, NE), $other))>;
 
+// In Thumb-2 a shift that sets the flags has a narrow form, and a test of a mask has none.
+defvar IsOneBit = (seteq (ctpop (u32 $mask)), 1);
+multiclass TestedByShift<Instruction shift, Condition clear, Condition any, dag left> {
+  defvar shifted = (shift $n, left, Always, SetFlags);
+  def : OperandPat<(seteq (and GPR:$n, imm:$mask), 0), (seq shifted, clear)>;
+  def : OperandPat<(setne (and GPR:$n, imm:$mask), 0), (seq shifted, any)>;
+}
+let When = [IsLowMask] in defm : TestedByShift<t2LSLi, EQ, NE, (sub 32, (ctpop $mask))>;
+let When = [IsOneBit] in defm : TestedByShift<t2LSLi, PL, MI, (sub 31, (cttz $mask))>;
+def : OperandPat<(and GPR:$n, 1), (seq (t2LSLi $n, 31, Always, SetFlags), NE)>;
+def : OperandPat<(and GPR:$n, 1), (seq (TST $n, (Number 1)), NE)>;
+
+foreach shift = [LSLi, t2LSLi] in {
+  defvar shifted = (shift $n, $by, Always, SetFlags);
+  def : OperandPat<(setlt (shl GPR:$n, amount:$by), 0), (seq shifted, MI)>;
+  def : OperandPat<(setge (shl GPR:$n, amount:$by), 0), (seq shifted, PL)>;
+}
+
+// Only 0 has 32 leading zeros.
+def : Pat<(i32 (seteq GPR:$n, 0)), (LSRi (CLZ $n), 5)>;
+def : Pat<(i32 (seteq GPR:$n, 0)), (t2LSRi (t2CLZ $n), 5)>;
+
 foreach isa = Repertoires in {
   foreach test = IntegerTests in {
     def : OperandPat<(test.Op GPR:$n, isa.Flexible:$m), (seq (isa.Cmp $n, $m), test.Direct)>;
@@ -40,7 +62,10 @@ foreach isa = Repertoires in {
                        (seq (isa.Tst $n, $m), test.Direct)>;
   }
 
+  
   def : Pat<(i32 cond:$cc), (otherwise (isa.MoveNumber 1, $cc), 0)>;
+  def : Pat<(i32 (setne GPR:$n, 0)),
+            (seq (isa.Cmp $n, (isa.Const 0)), (otherwise (isa.MoveNumber 1, NE), $n))>;
   def : Pat<(xor (i32 cond:$cc), 1), (otherwise (isa.MoveNumber 1, (opposite $cc)), 0)>;
   def : Pat<(add GPR:$n, cond:$cc), (otherwise (isa.Add $n, (isa.Const 1), $cc), $n)>;
 

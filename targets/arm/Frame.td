@@ -6,6 +6,8 @@ def : Frame {
   let ReturnAddress = LR;
   let Alignment = 8;
   let Reach = 255;
+  let Fillers = [R0, R1, R2, R3];
+  let ReturnsByPopping = true;
   let Scratch = [R12];
   let CallTemporaries = [R12];
   let ExceptionRegisters = [R0, R1];

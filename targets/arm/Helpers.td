@@ -18,6 +18,10 @@ def : Helper<udiv, i64, i64, "uldivmod">;
 def : Helper<srem, i64, i64, "ldivmod", 1>;
 def : Helper<urem, i64, i64, "uldivmod", 1>;
 
+def : Helper<shl, i64, i64, "llsl">;
+def : Helper<srl, i64, i64, "llsr">;
+def : Helper<sra, i64, i64, "lasr">;
+
 def : Helper<fpextend, f64, f32, "f2d">;
 def : Helper<fpround, f32, f64, "d2f">;
 

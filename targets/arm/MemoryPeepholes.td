@@ -17,6 +17,20 @@ foreach access = SingleAccesses in {
   defm : Stepped<access, !if(access.Set.T, t2SUB, SUB), (ineg $by)>;
 }
 
+// For a float, that takes a list of one.
+class SteppedFloat<Binary step, Instruction access, FloatBlock block, int bytes>
+    : Peephole<(seq (access $d, (WordsOffset $base, 0)),
+                    (step $base, $base, (step.Set.Const bytes))),
+               (block $base, (shl 1, $d))>;
+def : SteppedFloat<ADD, VLDRS, VLDMSup, 4>;
+def : SteppedFloat<ADD, VSTRS, VSTMSup, 4>;
+def : SteppedFloat<ADD, VLDRD, VLDMDup, 8>;
+def : SteppedFloat<ADD, VSTRD, VSTMDup, 8>;
+def : SteppedFloat<t2ADD, t2VLDRS, t2VLDMSup, 4>;
+def : SteppedFloat<t2ADD, t2VSTRS, t2VSTMSup, 4>;
+def : SteppedFloat<t2ADD, t2VLDRD, t2VLDMDup, 8>;
+def : SteppedFloat<t2ADD, t2VSTRD, t2VSTMDup, 8>;
+
 // Two accesses to neighbouring words are a pair, whichever comes first. An ARMv6 may be set up to
 // need more alignment.
 multiclass Paired<Single single, Pair pair> {

@@ -95,6 +95,17 @@ foreach op = [UMULL, t2UMULL] in
 foreach op = [SMULL, t2SMULL] in
   def : Pat<(mulhs GPR:$n, GPR:$m), (provides (mul $n, $m), (op $n, $m))>;
 
+// The top word of a wide sum, one of whose terms is a product.
+multiclass Accumulating<SDNode top, AccumulateLong op> {
+  
+  defvar carries = (uaddo (mul $n, $m):$p, GPR:$low);
+  foreach sum = [(add_carry (top GPR:$n, GPR:$m), GPR:$high, carries),
+                 (add_carry GPR:$high, (top GPR:$n, GPR:$m), carries)] in
+    def : Pat<sum, (provides (add $p, $low), (op $n, $m, $high, $low))>;
+}
+foreach op = [UMLAL, t2UMLAL] in defm : Accumulating<mulhu, op>;
+foreach op = [SMLAL, t2SMLAL] in defm : Accumulating<mulhs, op>;
+
 // One more or one less than a power of two.
 class ByNearPower<Binary op, dag power>
     : Pat<(mul GPR:$n, imm:$v), (op $n, (op.Set.Left $n, (cttz power)))> {

@@ -57,12 +57,14 @@ foreach op = [QSUB, t2QSUB] in def : Pat<(ssubsat GPR:$m, GPR:$n), (op $n, $m)>;
 defvar IsAllOnes = [(setgt $high, 0), (seteq (and $high, (add $high, 1)), 0)];
 multiclass ClampsToBits<Saturate signed, Saturate unsigned> {
   defvar width = (ctpop $high);
-  foreach clamp = [(smin (smax GPR:$n, imm:$low), imm:$high),
-                   (smax (smin GPR:$n, imm:$high), imm:$low)] in {
-    let When = IsAllOnes # [(seteq $low, (not $high))] in
-      def : Pat<(i32 clamp), (signed (add width, 1), $n, Unshifted)>;
-    let When = IsAllOnes # [(seteq $low, 0)] in def : Pat<(i32 clamp), (unsigned width, $n, Unshifted)>;
-  }
+  foreach given = [[(node GPR:$n), (Unshifted)], [(sra GPR:$n, amount:$by), (ShiftedRight $by)]] in
+    foreach clamp = [(smin (smax given[0], imm:$low), imm:$high),
+                     (smax (smin given[0], imm:$high), imm:$low)] in {
+      let When = IsAllOnes # [(seteq $low, (not $high))] in
+        def : Pat<(i32 clamp), (signed (add width, 1), $n, given[1])>;
+      let When = IsAllOnes # [(seteq $low, 0)] in
+        def : Pat<(i32 clamp), (unsigned width, $n, given[1])>;
+    }
 }
 defm : ClampsToBits<SSAT, USAT>;
 defm : ClampsToBits<t2SSAT, t2USAT>;

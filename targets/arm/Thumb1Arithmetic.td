@@ -47,7 +47,7 @@ let Predicates = Thumb1 in {
 
   // Two shifts take a field out of a word, and need no register for a mask.
   defvar above = (sub 32, (ctpop $mask));
-  let When = [IsLowMask, (setgt $mask, 255)], AddedComplexity = 1 in
+  let When = [IsLowMask, (setgt $mask, 255), (setne $mask, 0xffff)], AddedComplexity = 1 in
     def : Pat<(and Low:$n, imm:$mask), (tLSRi (tLSLi $n, above), above)>;
   let When = [IsLowMask, (setgt $mask, 0), (setne $mask, 255)] in
     def : Pat<(and (srl Low:$n, amount:$by), imm:$mask),

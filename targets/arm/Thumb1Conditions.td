@@ -19,6 +19,9 @@ let Predicates = Thumb1 in {
   let When = [IsLowMask] in defm : ShiftedTest<EQ, NE, (sub 32, (ctpop $mask))>;
   let When = [(seteq (ctpop $mask), 1)] in defm : ShiftedTest<PL, MI, (sub 31, (cttz $mask))>;
 
+  def : OperandPat<(and Low:$n, 1), (seq (tLSLi $n, 31), NE)>;
+  def : OperandPat<(setlt (shl Low:$n, amount:$by), 0), (seq (tLSLi $n, $by), MI)>;
+  def : OperandPat<(setge (shl Low:$n, amount:$by), 0), (seq (tLSLi $n, $by), PL)>;
   def : Pat<(brcond Low:$c, thumb_near:$to), (seq (tCMPi $c, 0), (tBcc NE, $to))>;
 
   defvar move = (otherwise (tMOVS $no), $yes);

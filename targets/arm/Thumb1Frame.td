@@ -11,6 +11,8 @@ def : Frame {
   let Alignment = 8;
   let Reach = 1020;
   let ReachesDown = false;
+  let Fillers = [R0, R1, R2, R3];
+  let ReturnsByPopping = true;
   let Scratch = [R6, R12];
   let CallTemporaries = [R12];
   let ExceptionRegisters = [R0, R1];

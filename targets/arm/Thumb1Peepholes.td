@@ -16,6 +16,12 @@ let Predicates = Thumb1 in {
     defm : SetsFlags<(op $d, $n, $m)>;
   defm : SetsFlags<(tMOV $d, $m), (tMOVS $d, $m)>;
 
+  // A register that a value only passes through.
+  def : Peephole<(seq (tMOV $t, $m), (tSTRsp $t, $n, $v)), (tSTRsp $m, $n, $v)>;
+  def : Peephole<(seq (tLDRsp $t, $n, $v), (tMOV $d, $t)), (tLDRsp $d, $n, $v)>;
+  foreach op = [tAND, tORR, tEOR, tMUL] in
+    def : Peephole<(seq (op $t, $n, $d), (tMOV $d, $t)), (op $d, $d, $n), [(setne $d, $t)]>;
+
   // A step after an access to a word makes that a list of one.
   let Alignment = 4, AltersFlags = true in {
     def : Peephole<(seq (tLDR $d, $n, 0), (tADDi3 $n, $n, 4)), (tLDMupdate $n, (shl 1, $d)),

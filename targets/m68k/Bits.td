@@ -128,6 +128,28 @@ defvar InX = (DataRegister $x);
 def : Pat<(ctlz DR:$x), (BFFFO InX, (Offset 0), (Width 32))>;
 def : Pat<(srl DR:$x, uimm5:$by), (BFEXTU InX, (Offset 0), (Width (sub 32, $by)))>;
 def : Pat<(sra DR:$x, uimm5:$by), (BFEXTS InX, (Offset 0), (Width (sub 32, $by)))>;
-let When = [(seteq (and $mask, (add $mask, 1)), 0)] in
+defvar MaskWidth = (ctpop $mask);
+defvar IsLowMask = (seteq (and $mask, (add $mask, 1)), 0);
+let When = [IsLowMask] in {
   def : Pat<(and (srl DR:$x, uimm5:$by), uimm32:$mask),
-            (BFEXTU InX, (Offset (sub (sub 32, $by), (ctpop $mask))), (Width (ctpop $mask)))>;
+            (BFEXTU InX, (Offset (sub (sub 32, $by), MaskWidth)), (Width MaskWidth))>;
+  def : Pat<(srl (and DR:$x, uimm32:$mask), uimm5:$by),
+            (BFEXTU InX, (Offset (sub 32, MaskWidth)), (Width (sub MaskWidth, $by)))>;
+}
+// It is shorter than a long mask, though no faster.
+let When = [IsLowMask, (setge $mask, 255)] in
+  def : Pat<(and DR:$x, uimm32:$mask),
+            (BFEXTU InX, (Offset (sub 32, MaskWidth)), (Width MaskWidth))>;
+
+class ShiftedOut<SDNode right, Instruction extract>
+    : Pat<(right (shl DR:$x, uimm5:$left), uimm5:$by),
+          (extract InX, (Offset $left), (Width (sub 32, $by)))> {
+  let When = [(setlt $left, $by)];
+}
+def : ShiftedOut<srl, BFEXTU>;
+def : ShiftedOut<sra, BFEXTS>;
+
+// The low word of a pair that is shifted right.
+let When = [(seteq (add $by, $rest), 32)] in
+  def : Pat<(or (srl DR:$x, uimm5:$by):$low, (shl DR:$high, uimm5:$rest)),
+            (BFINS $low, $high, (Offset 0), (Width $by))>;

@@ -92,6 +92,8 @@ multiclass Comparisons<Size size, Operand tested, Operand compared> {
 }
 
 foreach size = [Word, Long] in def CMPA#size.Letter : Compare<"cmpa", size, AR, size.Constant>;
+// So only a data register serves to compare words.
+def CMPWdata : Compare<"cmp", Word, DR, variableW>;
 defm B : Comparisons<Byte, testedB, comparedB>;
 defm W : Comparisons<Word, testedW, comparedW>;
 defm L : Comparisons<Long, testedL, comparedL>;
@@ -102,6 +104,16 @@ multiclass NarrowTest<SDNode op, Condition holds, Size size, Operand value, Oper
   def : OperandPat<(op value:$a, 0), (seq (test $a), holds)>;
   def : OperandPat<(op value:$a, range:$v),
                    (seq (compare $a, (size.Immediate (size.Type $v))), holds)>;
+}
+
+// Two narrow values, each of which is `extended` in a register or else loaded by `get`.
+multiclass NarrowPair<SDNode op, Condition holds, Size size, PatFrag extended, SDNode get,
+                      Instruction compare, Instruction move> {
+  defvar held = !if(!eq(size, Byte), (DataRegister $b), (AnyRegister $b));
+  foreach first = [[(extended DR:$a), (node $a)], [(i32 (get ?):$a), (node $a)],
+                   [(i32 (get address:$from)), (move IMPLICIT_DEF, (size.Memory $from))]] in
+    foreach second = [[(extended DR:$b), held], [(i32 (get address:$at)), (size.Memory $at)]] in
+      def : OperandPat<(op first[0], second[0]), (seq (compare first[1], second[1]), holds)>;
 }
 
 // `swapped` holds when the operands are exchanged, and `unsigned` for values extended with zeros.
@@ -117,6 +129,10 @@ multiclass Test<SDNode op, Condition direct, Condition swapped, Condition unsign
     def : OperandPat<(op (and DR:$a, uimm32:$mask), 0),
                      (seq (BTSTi (DataRegister $a), (ImmediateB (cttz $mask))), direct)>;
 
+  defm : NarrowPair<op, unsigned, Byte, ZExtInReg<i32, 8>, zextloadi8, CMPB, MOVEintoB>;
+  defm : NarrowPair<op, direct, Byte, sext8, sextloadi8, CMPB, MOVEintoB>;
+  defm : NarrowPair<op, unsigned, Word, ZExtInReg<i32, 16>, zextloadi16, CMPWdata, MOVEintoW>;
+  defm : NarrowPair<op, direct, Word, sext16, sextloadi16, CMPWdata, MOVEintoW>;
   defm : NarrowTest<op, unsigned, Byte, unsignedB, uimm8, TSTB, CMPIB>;
   defm : NarrowTest<op, direct, Byte, signedB, simm8, TSTB, CMPIB>;
   defm : NarrowTest<op, unsigned, Word, unsignedW, uimm16, TSTW, CMPIW>;
@@ -134,6 +150,17 @@ defm : Test<setule, LS, CC>;
 defm : Test<setugt, HI, CS>;
 defm : Test<setuge, CC, LS>;
 
+// A lowest bit is its own test.
+def : OperandPat<(and DR:$a, 1), (seq (BTSTi (DataRegister $a), (ImmediateB 0)), NE)>;
+
+// The sign of a low byte or word.
+multiclass NarrowSign<int above, Instruction test, Alternative low> {
+  def : OperandPat<(setlt (shl DR:$a, above), 0), (seq (test (low $a)), MI)>;
+  def : OperandPat<(setge (shl DR:$a, above), 0), (seq (test (low $a)), PL)>;
+}
+defm : NarrowSign<24, TSTB, SignedB>;
+defm : NarrowSign<16, TSTW, SignedW>;
+
 // Sets the low byte to all ones or all zeros.
 class SetIf {
   bits<4> cc;
@@ -142,7 +169,9 @@ class SetIf {
 defm Scc : Changes<"s$cc\t", (ins any_cond:$cc), Byte, (set $operand, (sext $cc))>, SetIf;
 def : Pat<(i32 cond:$cc), (ANDIL (Scc IMPLICIT_DEF, $cc), (ImmediateL 1))>;
 def : Pat<(xor (i32 cond:$cc), 1), (ANDIL (Scc IMPLICIT_DEF, (opposite $cc)), (ImmediateL 1))>;
-def : Pat<(sub 0, (i32 cond:$cc)), (EXTB (Scc IMPLICIT_DEF, $cc))>;
+defvar AllOnesIf = (EXTB (Scc IMPLICIT_DEF, $cc));
+def : Pat<(sub 0, (i32 cond:$cc)), AllOnesIf>;
+def : Pat<(add XR:$x, cond:$cc), (SUBL $x, (AnyRegister AllOnesIf))>;
 
 // These leave the flags as a test of their result would.
 defvar Retest = (TSTL (DataRegister $r));

@@ -98,6 +98,9 @@ let Predicates = [HasFPU] in {
     def FBccN : FloatBranch;
   }
 }
-def : Pat<(brcond float_cond:$cc, word:$to), (FBccW $cc, $to)>;
 def : Pat<(i32 float_cond:$cc), (ANDIL (FScc IMPLICIT_DEF, $cc), (ImmediateL 1))>;
-def : Pat<(select float_cond:$cc, XR:$yes, XR:$no), (seq (FBccW $cc, 6), Otherwise)>;
+// These save the two instructions that put a condition in a register.
+let AddedComplexity = 2 in {
+  def : Pat<(brcond float_cond:$cc, word:$to), (FBccW $cc, $to)>;
+  def : Pat<(select float_cond:$cc, XR:$yes, XR:$no), (seq (FBccW $cc, 6), Otherwise)>;
+}

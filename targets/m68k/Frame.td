@@ -85,32 +85,30 @@ foreach mode = [AtZero, Displaced, Far] in {
 }
 def : AddOffset<(seq (MOVEL $dst, (AnyRegister $src)), (ADDAL $dst, $dst, (ImmediateL $offset)))>;
 
-// Making room and then saving is a push, and restoring and then releasing is a pop.
-defvar Top = (AtZero SP, 0);
-defvar Adjust = (LEA SP, (Displaced SP, $size));
-defvar ListSize = (mul (ctpop $regs), 4);
-def : Peephole<(seq Adjust, (MOVEMstoreL $regs, Top)), (MOVEMpushL $regs, (PreDecrement SP)),
-               [(seteq (ineg $size), ListSize)]>;
-def : Peephole<(seq (MOVEMloadL $regs, Top), Adjust), (MOVEMloadL $regs, (PostIncrement SP)),
-               [(seteq $size, ListSize)]>;
-def : Peephole<(seq (LEA SP, (Displaced SP, -4)), (STOREL (AnyRegister $r), Top)),
-               (STOREL (AnyRegister $r), (PreDecrement SP)), [(setne $r, 15)]>;
-def : Peephole<(seq (MOVEL $r, (MemoryL Top)), (LEA SP, (Displaced SP, 4))),
-               (MOVEL $r, (MemoryL (PostIncrement SP))), [(setne $r, 15)]>;
+defvar Down = (PreDecrement SP);
+defvar Up = (PostIncrement SP);
+def : Push<(STOREL (AnyRegister $regs), Down)>;
+def : Pop<(MOVEL $regs, (MemoryL Up))>;
+foreach push = [MOVEMpushL, FMOVEMpush] in def : Push<(push $regs, Down)>;
+foreach pop = [MOVEMloadL, FMOVEMload] in def : Pop<(pop $regs, Up)>;
+let Only = FPSR in {
+  def : Push<(FMOVEfromControlm (FloatStatus), Down)>;
+  def : Pop<(FMOVEtoControl (FloatStatus), (MemoryL Up))>;
+}
 
 // Arguments.
-defvar Push = (PreDecrement SP);
 multiclass Pushed<int bytes, dag below, dag pushed> {
   def : Pushing<(seq below, (LEA SP, (Displaced SP, !sub(0, bytes)))), pushed>;
 }
-defm : Pushed<4, (STOREL $src, (Displaced SP, -4)), (STOREL $src, Push)>;
-defm : Pushed<4, (CLRmL (Displaced SP, -4)), (CLRmL Push)>;
-defm : Pushed<4, (FSTORES $r, (Displaced SP, -4)), (FSTORES $r, Push)>;
-defm : Pushed<8, (FSTORED $r, (Displaced SP, -8)), (FSTORED $r, Push)>;
+defm : Pushed<4, (STOREL $src, (Displaced SP, -4)), (STOREL $src, Down)>;
+defm : Pushed<2, (STOREW $src, (Displaced SP, -2)), (STOREW $src, Down)>;
+defm : Pushed<4, (CLRmL (Displaced SP, -4)), (CLRmL Down)>;
+defm : Pushed<4, (FSTORES $r, (Displaced SP, -4)), (FSTORES $r, Down)>;
+defm : Pushed<8, (FSTORED $r, (Displaced SP, -8)), (FSTORED $r, Down)>;
 let AltersFlags = true in {
-  def : Peephole<(seq (LEA $t, $at), (STOREL (AnyRegister $t), Push)), (PEA $at)>;
-  def : Peephole<(seq (MOVEQ $t, $v), (STOREL (AnyRegister $t), Push)), (PEA (ShortNumber $v))>;
-  def : Shorter<(STOREL (ImmediateL $v), Push), (PEA (ShortNumber $v))>;
+  def : Peephole<(seq (LEA $t, $at), (STOREL (AnyRegister $t), Down)), (PEA $at)>;
+  def : Peephole<(seq (MOVEQ $t, $v), (STOREL (AnyRegister $t), Down)), (PEA (ShortNumber $v))>;
+  def : Shorter<(STOREL (ImmediateL $v), Down), (PEA (ShortNumber $v))>;
 }
 // They are dropped together with the frame.
 def : Peephole<(seq (LEA SP, (Displaced SP, $a)), (LEA SP, (Displaced SP, $b))),

@@ -49,13 +49,18 @@ def MULUW : MultiplyWords<Unsigned>;
 def DIVSW : DivideByWord<Signed>;
 def DIVUW : DivideByWord<Unsigned>;
 def : Pat<(mul (sext16 DR:$x), (sext16 DR:$y)), (MULSW $x, (DataRegister $y))>;
+def : Pat<(mul (sext16 DR:$x), simm16:$v), (MULSW $x, (ImmediateW $v))>;
+// A signed word need not be extended, or even loaded.
+foreach x = [[(sext16 DR:$x), (node $x)], [(i32 (sextloadi16 ?):$x), (node $x)],
+             [(i32 (sextloadi16 address:$from)), (MOVEintoW IMPLICIT_DEF, (MemoryW $from))]] in
+  def : Pat<(mul x[0], (sextloadi16 address:$at)), (MULSW x[1], (MemoryW $at))>;
 def : Pat<(mul (and DR:$x, 0xffff), (and DR:$y, 0xffff)), (MULUW $x, (DataRegister $y))>;
 
 // A 68000 has only these, so it pays to know more kinds of value that fit a word.
 let Predicates = [Without<Has68020>] in {
-  foreach x = [(sext16 DR:$x), (i32 (sextloadi16 ?):$x), (i32 (sextloadi8 ?):$x)] in {
-    def : Pat<(mul x, simm16:$v), (MULSW $x, (ImmediateW $v))>;
-    foreach load = [sextloadi16, sextloadi8] in
+  foreach load = [sextloadi16, sextloadi8] in {
+    def : Pat<(mul (i32 (load ?):$x), simm16:$v), (MULSW $x, (ImmediateW $v))>;
+    foreach x = [(sext16 DR:$x), (i32 (sextloadi16 ?):$x), (i32 (sextloadi8 ?):$x)] in
       def : Pat<(mul x, (load ?):$y), (MULSW $x, (DataRegister $y))>;
   }
   foreach x = [(i32 (and ?, uimm16):$x), (i32 (srl ?, 16):$x), (i32 (zextloadi16 ?):$x),

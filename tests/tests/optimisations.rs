@@ -244,3 +244,55 @@ fn a_branch_on_two_comparisons_is_one_where_the_cpu_chains_them() {
     assert_eq!((count(&chained, "ccmp"), count(&chained, "b.")), (1, 1), "{chained:?}");
     assert_eq!((count(&apart, "ccmp"), count(&apart, "cbz")), (0, 1), "{apart:?}");
 }
+
+#[test]
+fn bytes_are_loaded_together_unless_memory_changes_between_them() {
+    let loads = |kind: &str, between: &str| {
+        let ir = format!(
+            "define i16 @f(ptr %p, ptr %q) {{
+               %next = getelementptr i8, ptr %p, i32 1
+               %a = load {kind} i8, ptr %p  {between}  %b = load {kind} i8, ptr %next
+               %low = zext i8 %a to i16  %wide = zext i8 %b to i16  %high = shl i16 %wide, 8
+               %both = or i16 %low, %high  ret i16 %both
+             }}"
+        );
+        [AARCH64, CORTEX_M0].map(|machine| count(&code(&machine, &ir), "ldr"))
+    };
+    // A Cortex-M0 cannot load from an odd address.
+    assert_eq!(loads("", ""), [1, 2]);
+    assert_eq!(loads("volatile", ""), [2, 2]);
+    assert_eq!(loads("", "store i8 0, ptr %q"), [2, 2]);
+}
+
+#[test]
+fn a_small_frame_is_pushed_with_the_registers_that_hold_no_result() {
+    let frame = |result: &str| {
+        let ir = format!(
+            "declare {result} @g(ptr)
+             define {result} @f() minsize {{
+               %room = alloca i64  %r = call {result} @g(ptr %room)  ret {result} %r
+             }}"
+        );
+        count(&code(&THUMB2, &ir), "sub")
+    };
+    assert_eq!([frame("i32"), frame("i64")], [0, 1]);
+}
+
+#[test]
+fn a_value_is_not_copied_back_to_where_it_still_is() {
+    let ir = "declare i32 @get()
+        declare void @put(i32)
+        define i32 @f() { %x = call i32 @get()  call void @put(i32 %x)  ret i32 %x }";
+    for machine in [AARCH64, ARMV7, THUMB2] {
+        assert_eq!(count(&code(&machine, ir), "mov"), 2, "{}", machine.cpu);
+    }
+}
+
+#[test]
+fn arguments_move_along_with_one_copy_each() {
+    let ir = "declare void @g(i32, i32, i32)
+        define void @f(i32 %a, i32 %b) { tail call void @g(i32 7, i32 %a, i32 %b)  ret void }";
+    for machine in [AARCH64, ARMV7, THUMB2] {
+        assert_eq!(count(&code(&machine, ir), "mov"), 3, "{}", machine.cpu);
+    }
+}

@@ -79,15 +79,17 @@ fn the_m_profile() {
     let host_of_m0 = Machine { qemu: ARMV7.qemu, ..ARMV6 };
     let cases = [(CORTEX_M0, "armv6s-m", host_of_m0), (CORTEX_M4, "armv7e-m", THUMB2)];
     for (machine, architecture, host) in cases {
-        for name in ["branches", "calls", "floats", "frames", "int64", "structs", "varargs"] {
-            let ir = ir(&machine, &format!("stress/{name}"), "-O2");
+        let stress = ["branches", "calls", "floats", "frames", "int64", "structs", "varargs"];
+        let stress = stress.map(|name| (format!("stress/{name}"), "-O2"));
+        for (name, level) in stress.into_iter().chain([("idioms".to_owned(), "-Oz")]) {
+            let ir = ir(&machine, &name, level);
             assert!(!machine.object(&ir, true).is_empty());
             for optimise in [false, true] {
                 let assembly = machine.compile(&ir, optimise);
                 machine.assemble(&assembly, tempfile::tempdir().unwrap().path());
                 assert_eq!(
                     host.run(&assembly.replace(architecture, "armv7-a\n.arch_extension idiv"), &[]),
-                    read(&format!("programs/stress/{name}.expected")),
+                    read(&format!("programs/{name}.expected")),
                     "{name} on {}, optimise: {optimise}",
                     machine.cpu
                 );
@@ -133,6 +135,13 @@ fn corners_of_c() {
 fn loops_and_branches() {
     for machine in EVERYWHERE.into_iter().chain([MIPSEL]) {
         check(&machine, "loops", &[], "loops");
+    }
+}
+
+#[test]
+fn idioms_and_their_near_misses() {
+    for machine in EVERYWHERE.into_iter().chain([MIPSEL]) {
+        check(&machine, "idioms", &[], "idioms");
     }
 }
 

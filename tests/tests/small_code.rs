@@ -99,3 +99,16 @@ fn a_struct_of_any_size_is_passed_whole() {
         machine.expect_success(&ir.replace("i64", "i32"));
     }
 }
+
+#[test]
+fn a_wide_shift_is_a_call_only_for_the_least_size() {
+    let calls = |attribute: &str, mask: u32| {
+        let ir = format!(
+            "define i64 @f(i64 %x, i64 %n) {attribute} {{
+               %by = and i64 %n, {mask}  %r = lshr i64 %x, %by  ret i64 %r
+             }}"
+        );
+        CORTEX_M0.compile(&ir, true).contains("__aeabi_llsr")
+    };
+    assert_eq!([calls("minsize", 63), calls("minsize", 31), calls("", 63)], [true, false, false]);
+}

@@ -28,8 +28,7 @@ if true then {
 defvar IntModes = [MachineMode<i16, "hi">, MachineMode<i32, "si">, MachineMode<i64, "di">,
                    MachineMode<i128, "ti">];
 defvar FloatModes = [MachineMode<f32, "sf", "f">, MachineMode<f64, "df">,
-                     MachineMode<f80, "xf", "l">,
-                       MachineMode<f128, "tf", "l">];
+                     MachineMode<f80, "xf", "l">, MachineMode<f128, "tf", "l">];
 
 foreach mode = IntModes in {
   def : GccCall<mul, mode, "mul">;
@@ -39,15 +38,16 @@ foreach mode = IntModes in {
   def : GccCall<urem, mode, "umod">;
 }
 
-// Only a shift of one register is ever a call.
-  foreach mode = IntModes[0...1] in {
-    def : GccCall<shl, mode, "ashl">;
-    def : GccCall<srl, mode, "lshr">;
-    def : GccCall<sra, mode, "ashr">;
-  }
-  foreach type = [i16, i32, i64] in def : Libcall<tls_address, type, type, "__tls_get_addr">;
+// A shift of several registers is done inline. A target may name functions for `i64`, which take the
+// amount as an `int`, and serve code that is to be as small as it can.
+foreach mode = IntModes[0...1] in {
+  def : GccCall<shl, mode, "ashl">;
+  def : GccCall<srl, mode, "lshr">;
+  def : GccCall<sra, mode, "ashr">;
+}
+foreach type = [i16, i32, i64] in def : Libcall<tls_address, type, type, "__tls_get_addr">;
 
-  foreach mode = FloatModes in {
+foreach mode = FloatModes in {
   def : GccCall<fadd, mode, "add">;
   def : GccCall<fsub, mode, "sub">;
   def : GccCall<fmul, mode, "mul">;

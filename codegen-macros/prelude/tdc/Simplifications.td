@@ -98,9 +98,20 @@ foreach op = [add, mul, and, or, xor] in
 
 // The low bits of a sum depend only on the low bits of its terms.
   def : Simplify<(and (add (and $x, imm:$wide), imm:$step), imm:$c), (and (add $x, $step), $c),
-                 [(seteq (and $c, (add $c, 1)), 0), (seteq (and $c, (not $wide)), 0)]>;
+               [(seteq (and $c, (add $c, 1)), 0), (seteq (and $c, (not $wide)), 0)]>;
 
-  // Shifts.
+// A field needs no mask that keeps all of it.
+def : Simplify<(and (srl (and $x, imm:$wide), imm:$by), imm:$c), (and (srl $x, $by), $c),
+               [(setult $by, type_width),
+                (seteq (and (and (shl $c, $by), AllBits), (not $wide)), 0)]>;
+
+// Any bits of a sign are as good as those at the top.
+def : Simplify<(srl (and $x, imm:$mask), imm:$c),
+               (srl $x, (add (sub type_width, (ctpop $mask)), $c)),
+               [(is_extended $x, 1), (setgt $mask, 0), (seteq (and $mask, (add $mask, 1)), 0),
+                (setult $c, (ctpop $mask))]>;
+
+// Shifts.
 defvar AreAmounts = [IsAmount, (setult $first, type_width)];
 foreach op = [shl, srl, sra] in
   def : Simplify<(op $x, imm:$c), (node 0), [(setuge $c, type_width)]>;
@@ -126,9 +137,9 @@ foreach op = [rotl, rotr] in
 
 // Shifting right keeps the sign.
   foreach test = [setlt, setge] in
-    def : Simplify<(test (sra $x, imm:$c), 0), (test $x, 0), [IsAmount]>;
+  def : Simplify<(test (sra $x, imm:$c), 0), (test $x, 0), [IsAmount]>;
 
-  // Booleans.
+// Booleans.
 def : Simplify<(setne $x, 0), (node $x), [(is_boolean $x)]>;
 def : Simplify<(seteq $x, 1), (node $x), [(is_boolean $x)]>;
 def : Simplify<(seteq $x, 0), (xor $x, 1), [(is_boolean $x)]>;

@@ -125,6 +125,12 @@ class Frame : Conditional {
   // A frame within `Reach` takes one change of the stack pointer. Otherwise the saved registers
   // have their own, which suits a peephole that joins it to a store.
   bit AllocatesAtOnce = false;
+  // Registers that a callee need not save, and that one `Push` can take below those that it must.
+  // Pushing some makes room for a small frame, in place of two changes of the stack pointer.
+  list<Register> Fillers = [];
+  // A peephole joins the `Pop` of the `ReturnAddress` to the return. So a function that pushes
+  // anything pushes that too.
+  bit ReturnsByPopping = false;
   // The register that a call writes. Leave it unset if a call pushes the return address.
   Register ReturnAddress = ?;
   // The pointer of another stack, if calls push the return address there. Frames then have none. It

@@ -232,6 +232,8 @@ impl<'a> Description<'a> {
             is_based: def.get("IsBased")?,
             records_in_callers: def.get("RecordsInCallers")?,
             allocates_at_once: def.get("AllocatesAtOnce")?,
+            fillers: self.storage_list(def, "Fillers")?,
+            returns_by_popping: def.get("ReturnsByPopping")?,
             alignment: alignment(def, "Alignment")?,
             reach: def.get("Reach")?,
             reaches_down: def.get("ReachesDown")?,

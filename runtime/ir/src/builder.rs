@@ -107,6 +107,7 @@ impl Builder {
         Function { dag: self.dag, objects: self.objects }
     }
 
+    #[inline]
     pub fn new_block(&mut self) -> BlockId {
         self.dag.blocks.push(Block::default())
     }
@@ -124,6 +125,7 @@ impl Builder {
     }
 
     /// Goes on in `block`. The one before must have been ended.
+    #[inline]
     pub fn start(&mut self, block: BlockId) {
         self.block = block;
         let start = self.dag.nodes.len();

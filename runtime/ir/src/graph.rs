@@ -67,6 +67,7 @@ impl Graph {
     }
 
     /// One for each edge.
+    #[inline]
     pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
         &self.sources[self.ends[block.index()] as usize..self.ends[block.index() + 1] as usize]
     }
@@ -139,6 +140,7 @@ impl Dominators {
     }
 
     /// The nearest block that dominates both.
+    #[inline]
     pub fn common(&self, mut a: BlockId, b: BlockId) -> BlockId {
         if self.dominates(b, a) {
             return b;
@@ -250,11 +252,13 @@ impl Loops {
         std::iter::successors(self.innermost[block], |&id| self.all[id].parent)
     }
 
+    #[inline]
     pub fn contains(&self, id: LoopId, block: BlockId) -> bool {
         self.around(block).find(|&outer| outer >= id) == Some(id)
     }
 
     /// How many loops an edge leaves.
+    #[inline]
     pub fn exits(&self, from: BlockId, to: BlockId) -> usize {
         self.around(from).take_while(|&id| !self.contains(id, to)).count()
     }

@@ -176,6 +176,10 @@ impl Op {
         Op::ALL.iter().copied().find(|op| op.name() == name)
     }
 
+    pub fn is_shift(self) -> bool {
+        matches!(self, Op::Shl | Op::Srl | Op::Sra)
+    }
+
     /// Whether it gives a boolean, whatever type its operands have.
     #[inline]
     pub fn is_compare(self) -> bool {

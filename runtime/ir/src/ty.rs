@@ -128,6 +128,7 @@ impl Ty {
     }
 
     /// Ones in the bits that this type has, or in all 64.
+    #[inline]
     pub fn mask(self) -> u64 {
         u64::MAX >> (64 - self.bits().clamp(1, 64))
     }

@@ -126,6 +126,7 @@ fn function(tables: &Tables, calls: &[&Libcall], int: Ty) -> Option<String> {
     let from = spelt(call.signature.from);
     let bits = call.signature.from.to_int();
     let mut result = spelt(if op.is_compare() { int } else { call.signature.ty });
+    let counts_in_int = op.is_shift() && bits.bits() > 32;
     let mut body = String::new();
     let instruction = match op {
         Op::Srl => "lshr",
@@ -153,6 +154,9 @@ fn function(tables: &Tables, calls: &[&Libcall], int: Ty) -> Option<String> {
             put!(body, "%r = insertvalue {result} %h, {from} %{second}, 1");
         }
         _ if call.skipped_results > 0 => return None,
+        _ if counts_in_int => {
+            put!(body, "%n = zext {int} %b to {from}\n%r = {instruction} {from} %a, %n")
+        }
         Op::Mul | Op::SDiv | Op::UDiv | Op::SRem | Op::URem | Op::Shl | Op::Srl | Op::Sra => {
             put!(body, "%r = {instruction} {from} %a, %b")
         }
@@ -176,7 +180,11 @@ fn function(tables: &Tables, calls: &[&Libcall], int: Ty) -> Option<String> {
         }
         _ => return None,
     }
-    let second = if op.shape().arity() == 2 { format!(", {from} %b") } else { String::new() };
+    let second = match op.shape().arity() {
+        2 if counts_in_int => format!(", {int} %b"),
+        2 => format!(", {from} %b"),
+        _ => String::new(),
+    };
     let mut conventions = tables.conventions.iter();
     let packs = conventions.any(|own| own.packs_results && own.keywords.contains(&call.convention));
     let apart = if packs && call.skipped_results > 0 { "inreg " } else { "" };

@@ -145,6 +145,10 @@ data! {
         pub records_in_callers: bool,
         /// One step makes room for the saved registers and all below them, if they stay in reach.
         pub allocates_at_once: bool,
+        /// Pushed below the saved registers, to make room for a small frame.
+        pub fillers: &'static [Reg],
+        /// Popping the return address makes the return free.
+        pub returns_by_popping: bool,
         pub alignment: u32,
         /// Every offset up to this is within reach of any instruction that can address the frame.
         pub reach: u32,

@@ -167,10 +167,12 @@ impl Suffix {
 }
 
 impl Tables {
+    #[inline]
     pub fn suffixes(&self) -> &'static [Suffix] {
         self.packets.map_or(&[], |own| own.suffixes)
     }
 
+    #[inline]
     pub fn suffix(&self, id: InstructionId) -> Option<&'static Suffix> {
         self.suffixes().iter().find(|own| own.id == id)
     }
@@ -180,6 +182,7 @@ impl Tables {
     }
 
     /// Whether `Unfold` rules must replace it.
+    #[inline]
     pub fn unfolds(&self, id: InstructionId) -> bool {
         self[id].is_pseudo && self.suffix(id).is_none()
     }

@@ -377,6 +377,7 @@ impl Encoding {
     }
 
     /// The bits that one operand's field gives.
+    #[inline]
     pub fn place(&self, operand: u8, field: u128) -> u128 {
         let own = self.fields.iter().filter(|run| run.operand == operand);
         own.fold(0, |bits, run| bits | run.place(field))
@@ -454,6 +455,7 @@ impl Form {
         self.syntax.iter().map(text).collect()
     }
 
+    #[inline]
     pub fn results(&self) -> usize {
         self.operands.iter().take_while(|operand| !operand.role.reads()).count()
     }
@@ -525,6 +527,7 @@ impl Immediate {
         }
     }
 
+    #[inline]
     pub fn fits(&self, value: i64) -> bool {
         self.encode(value).is_some()
     }

@@ -17,6 +17,7 @@ impl Cpu {
     }
 
     /// Pushing saves bytes, but takes a further instruction to drop the arguments.
+    #[inline]
     pub fn pushes_arguments(&self) -> bool {
         self.prefers_size()
             && self.tables.has_peepholes(Occasion::Pushing)

@@ -124,6 +124,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// The best way to compute the root, preferably in a register of `wanted`.
+    #[inline]
     pub fn select(&mut self, wanted: Option<PoolId>) -> Option<Found> {
         self.best(self.cpu.tables.selector, self.root, Folding::Whole, wanted)
     }
@@ -240,11 +241,9 @@ impl<'a> Matcher<'a> {
     fn merit_of_step(&self, emits: &Emit, base: usize, wanted: Option<PoolId>) -> i32 {
         let overwriting = |emit: &Emit| match *emit {
             Emit::Slot(slot)
-                if self.scratch.captures[base + usize::from(slot)]
-                    .node()
-                    .is_some_and(|node| self.facts.uses[node] == 1) =>
+                if let Some(node) = self.scratch.captures[base + usize::from(slot)].node() =>
             {
-                OVERWRITES_LAST_USE
+                self.merit_of_overwriting(node)
             }
             _ => 0,
         };
@@ -264,6 +263,19 @@ impl<'a> Matcher<'a> {
             .filter(|(operand, _)| matches!(operand.role, Role::Tied(_)));
         result.map_or(0, |result| self.class_merit(result.ty, wanted))
             + tied.map(|(_, argument)| overwriting(argument)).sum::<i32>()
+    }
+
+    /// How likely the root can take the register of `id`, with no copy before or after.
+    fn merit_of_overwriting(&self, id: NodeId) -> i32 {
+        let Some(node) = self.dag.nodes.get(id) else { return 0 };
+        if node.op == Op::Param && self.facts.is_step[self.root] {
+            OVERWRITES_LAST_USE + 1
+        } else if self.facts.uses[id] == 1 {
+            OVERWRITES_LAST_USE
+        } else {
+            // Its other users come earlier. A constant may yet be shared, or leave a loop.
+            i32::from(self.facts.wanted[id].is_none() && !node.floating)
+        }
     }
 
     #[inline(always)]

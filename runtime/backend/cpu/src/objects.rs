@@ -171,6 +171,7 @@ impl Objects {
     }
 
     /// What it returns with, if that is not the pattern for `ret`.
+    #[inline]
     pub fn own_return(&self, cpu: &Cpu) -> Option<Emit> {
         let convention = &cpu.tables[self.convention];
         convention.returns.filter(|_| convention.window.is_empty() || !self.attributes.is_naked)

@@ -30,19 +30,35 @@ pub fn folds_index(cpu: &Cpu, access: Option<Ty>, shift: u32) -> bool {
     let scaled = if shift == 0 { index } else { node(Op::Shl, &[index, amount]) };
     let mut roots = [node(Op::Add, &[base, index]), node(Op::Add, &[base, scaled])];
     if let Some(ty) = access {
-        let held = cpu.parts(ty).0;
-        let data = Data::Memory(Access::aligned(ty));
-        let op = if held == ty { Op::Load } else { Op::ZExtLoad };
-        roots =
-            [base, roots[1]].map(|address| dag.nodes.push(Node::new(op, held, &[address], data)));
+        roots = [base, roots[1]].map(|address| push_load(cpu, &mut dag, ty, address));
     }
-    let facts = Facts { uses: SecondaryMap::with_default(1), ..Facts::default() };
-    let [plain, indexed] = roots
-        .map(|root| Matcher::new(cpu, &dag, &facts, &mut Scratch::default(), root).select(None));
     // A shift's amount counts as a node too.
-    let saved = SAVED * (i32::from(access.is_some()) + 2 * i32::from(shift > 0));
-    plain.zip(indexed).is_some_and(|(plain, indexed)| {
-        indexed.score - plain.score > saved - INSTRUCTION_COST * 3 / 4
+    saves(cpu, &dag, roots, i32::from(access.is_some()) + 2 * i32::from(shift > 0))
+}
+
+/// Whether a load of `ty` from `base + offset` needs nothing more than one from `base`.
+pub fn folds_offset(cpu: &Cpu, ty: Ty, offset: i64) -> bool {
+    let (mut dag, pointer) = (Dag::default(), cpu.tables.pointer);
+    let base = dag.nodes.push(Node::new(Op::Param, pointer, &[], Data::None));
+    let offset = dag.push_constant(pointer, offset);
+    let sum = dag.nodes.push(Node::new(Op::Add, pointer, &[base, offset], Data::None));
+    let roots = [base, sum].map(|address| push_load(cpu, &mut dag, ty, address));
+    saves(cpu, &dag, roots, 2)
+}
+
+fn push_load(cpu: &Cpu, dag: &mut Dag, ty: Ty, address: NodeId) -> NodeId {
+    let held = cpu.parts(ty).0;
+    let op = if held == ty { Op::Load } else { Op::ZExtLoad };
+    dag.nodes.push(Node::new(op, held, &[address], Data::Memory(Access::aligned(ty))))
+}
+
+/// Whether the pattern for the second root covers so many more `nodes`, at no further cost.
+fn saves(cpu: &Cpu, dag: &Dag, roots: [NodeId; 2], nodes: i32) -> bool {
+    let facts = Facts { uses: SecondaryMap::with_default(1), ..Facts::default() };
+    let [plain, larger] = roots
+        .map(|root| Matcher::new(cpu, dag, &facts, &mut Scratch::default(), root).select(None));
+    plain.zip(larger).is_some_and(|(plain, larger)| {
+        larger.score - plain.score > SAVED * nodes - INSTRUCTION_COST * 3 / 4
     })
 }
 

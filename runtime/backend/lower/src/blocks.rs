@@ -134,7 +134,8 @@ impl Builder<'_> {
         mut access: Access,
     ) {
         let stride = 4 * self.pieces(0, self.cpu.word.bytes(), access)[0].1.ty.bytes();
-        if !self.is_short(size.into(), access) && size >= 2 * stride {
+        // The loop has one round's accesses and as many instructions again.
+        if !self.is_short(size.into(), access) && size >= 3 * stride {
             let end = self.with(Op::Add, from, (size / stride * stride).into());
             let body = self.new_block(&[self.pointer; 2]);
             self.jump(Exit::new(body, &[to, from]));
@@ -147,7 +148,13 @@ impl Builder<'_> {
             self.leave_if(more, Exit::new(body, &[to, from]));
             size %= stride;
         }
-        self.copy_inline(to, from, size, access, self.copy_batch());
+        if !self.cpu.pushes_arguments() {
+            return self.copy_inline(to, from, size, access, self.copy_batch());
+        }
+        for (offset, piece) in self.pieces(0, size, access).into_iter().rev() {
+            let value = self.load_piece(from, offset, piece, None, Op::AnyExt);
+            self.store(value, to, offset, piece);
+        }
     }
 
     /// `None`, with nothing done, unless vector registers do this block better than words do.

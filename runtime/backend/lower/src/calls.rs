@@ -143,30 +143,45 @@ impl<'a> Builder<'a> {
         mut parts: &[NodeId],
         area: SlotId,
     ) -> Site {
-        let (mut site, mut stores) = (Site::default(), Vec::new());
+        let (mut site, mut pushed) = (Site::default(), Vec::new());
         for (value, placement) in values.iter().zip(placements) {
-            let mut passed = self.outgoing(value, placement, &mut parts);
-            if let Some(size) = value.by_value {
-                passed = self.pass_bytes(passed[0], size, value.alignment, placement);
-            }
-            for (part, &place) in passed.into_iter().zip(&placement.places) {
-                match place {
-                    Place::Register(reg) => {
-                        site.registers.extend([reg].into_iter().chain(placement.also));
-                        site.values.resize(site.registers.len(), part);
-                    }
-                    Place::Stack(offset) if self.cpu.pushes_arguments() => {
-                        stores.push((part, placement, offset))
-                    }
-                    Place::Stack(offset) => self.store_argument(part, placement, area, offset),
-                }
+            let passed = self.outgoing(value, placement, &mut parts);
+            match self.cpu.pushes_arguments() {
+                true => pushed.push((value, placement, passed)),
+                false => self.pass_one(value, placement, passed, area, &mut site),
             }
         }
         // The last is pushed first.
-        for (part, placement, offset) in stores.into_iter().rev() {
-            self.store_argument(part, placement, area, offset);
+        for (value, placement, passed) in pushed.into_iter().rev() {
+            self.pass_one(value, placement, passed, area, &mut site);
         }
         site
+    }
+
+    fn pass_one(
+        &mut self,
+        value: &Passed,
+        placement: &Placement,
+        mut passed: Nodes,
+        area: SlotId,
+        site: &mut Site,
+    ) {
+        if let Some(size) = value.by_value {
+            passed = self.pass_bytes(passed[0], size, value.alignment, placement);
+        }
+        let mut all: SmallVec<[_; 4]> = passed.into_iter().zip(&placement.places).collect();
+        if self.cpu.pushes_arguments() {
+            all.reverse();
+        }
+        for (part, &place) in all {
+            match place {
+                Place::Register(reg) => {
+                    site.registers.extend([reg].into_iter().chain(placement.also));
+                    site.values.resize(site.registers.len(), part);
+                }
+                Place::Stack(offset) => self.store_argument(part, placement, area, offset),
+            }
+        }
     }
 
     fn store_argument(&mut self, part: NodeId, placement: &Placement, area: SlotId, offset: u32) {

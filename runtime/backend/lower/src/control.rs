@@ -97,7 +97,7 @@ impl Rebuild<'_> {
 
     pub(super) fn switch(&mut self, node: NodeId, edges: &[Exit]) {
         let (old, mut value) = (self.old, self.single(self.old[node].args()[0]));
-        let cases = &old.switches[old[node].index()];
+        let mut cases = &old.switches[old[node].index()][..];
         let is_dead = |edge: &Exit| old.body(edge.to).all(|node| old[node].op == Op::Unreachable);
         let has_default = edges.len() == 1 || !is_dead(&edges[0]);
         let exits = edges
@@ -111,8 +111,13 @@ impl Rebuild<'_> {
         let mut bounds = if ty.bits() <= 64 { (!top, top) } else { (i128::MIN, i128::MAX) };
         // Extending it once serves every comparison, and the index of a table.
         let held = self.new.cpu.parts(ty).0;
+        let mut unsigned = Vec::new();
         if (2..held.bits()).contains(&ty.bits()) {
-            let is_signed = cases.iter().any(|case| case.0 < 0);
+            unsigned.extend(cases.iter().map(|&(value, edge)| (value & ty.mask() as i64, edge)));
+            unsigned.sort_unstable();
+            let span = |all: &[(i64, u32)]| Some(all.last()?.0 - all.first()?.0);
+            let is_signed = span(cases) < span(&unsigned);
+            cases = if is_signed { cases } else { &unsigned };
             value = self.new.resize(value, held, if is_signed { Op::SExt } else { Op::ZExt });
             bounds = if is_signed { bounds } else { (0, ty.mask().into()) };
         }
@@ -241,7 +246,11 @@ impl Builder<'_> {
             })
         });
         let entries: Vec<u32> = entries.collect();
-        let index = self.resize(index, self.pointer, Op::ZExt);
+        // The index is within the table, so it seldom has a sign.
+        let is_short = (entries.len() as u64) <= self.ty(index).mask() >> 1;
+        let extension =
+            if is_short { self.cpu.cheaper_extension(self.ty(index)) } else { Op::ZExt };
+        let index = self.resize(index, self.pointer, extension);
         // Each entry may need a jump of its own, which the table must reach.
         let reach = self.cpu.table_jumps.last().map_or(0, |&jump| self.cpu.table_reach(jump));
         if entries.len() <= MAX_INLINE_ENTRIES

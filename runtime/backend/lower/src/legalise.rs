@@ -58,6 +58,7 @@ impl Rebuild<'_> {
         {
             let vote = match node.op {
                 Store | Trunc | AnyExt | Add | Sub | Mul | Shl => continue,
+                And if self.old.constant(node.args()[1]).is_some_and(|mask| mask >= 0) => continue,
                 SExt | Sra | Lt | Le | Gt | Ge => 2,
                 Eq | Ne => -1,
                 _ => -2,

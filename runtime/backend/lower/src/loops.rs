@@ -43,7 +43,7 @@ impl Builder<'_> {
     /// Whether this is a shift of several words by a variable, where even one word needs a loop.
     pub(super) fn shifts_in_a_loop(&self, op: Op, operands: &[NodeId]) -> bool {
         let word = self.cpu.word;
-        matches!(op, Op::Shl | Op::Srl | Op::Sra)
+        op.is_shift()
             && self.ty(operands[0]).bits() > word.bits()
             && self.dag.constant(operands[1]).is_none()
             && !self.cpu.is_legal(op, word, word)

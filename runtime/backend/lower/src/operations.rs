@@ -5,7 +5,7 @@
 //! lacks is done in a loop, or on a float's bits.
 
 use smallvec::SmallVec;
-use tdc_ir::{Build, NodeId, Nodes, Passed};
+use tdc_ir::{Build, Goal, NodeId, Nodes, Passed};
 use tdc_tables::{Expr, Libcall, Op, Shape, Signature, Ty};
 
 use super::builder::{Builder, Stage};
@@ -35,7 +35,9 @@ impl Builder<'_> {
                 // The legaliser lets several selections share a branch.
                 op == Op::Select || is_named && self.can_wait(op, ty, from)
             } else {
-                works_in_parts(op) && !self.shifts_in_a_loop(op, operands)
+                works_in_parts(op)
+                    && !self.shifts_in_a_loop(op, operands)
+                    && !self.shifts_by_call(op, operands)
                     || self.overflows_by_chain(op, from)
             }
         };
@@ -186,18 +188,42 @@ impl Builder<'_> {
         })
     }
 
+    /// Whether this is a shift of several words that may move whole ones, and a call is shorter.
+    fn shifts_by_call(&self, op: Op, operands: &[NodeId]) -> bool {
+        let (&[value, amount], Goal::LeastSize) = (operands, self.cpu.goal) else { return false };
+        let ty = self.ty(value);
+        op.is_shift()
+            && ty.bits() == 64
+            && self.dag.constant(amount).is_none()
+            && self.ones(amount) >= self.cpu.word.bits().into()
+            && self.libcall(op, ty, ty).is_some()
+    }
+
     fn library_call(&mut self, op: Op, ty: Ty, from: Ty, operands: &[NodeId]) -> Option<NodeId> {
         let call = self.libcall(op, ty, from)?;
         let extension =
             if matches!(op, Op::UDiv | Op::URem | Op::UIntToFp) { Op::ZExt } else { Op::SExt };
-        let parameters = vec![Passed { extension, ..Passed::scalar(from) }; operands.len()];
+        let mut operands = Nodes::from_slice(operands);
+        if op.is_shift() && from.bits() > 32 {
+            operands[1] = self.resize(operands[1], self.cpu.c_int(), Op::ZExt);
+        }
+        // A result often comes in the register of the first argument.
+        if let [first, second] = operands[..]
+            && op.swapped() == Some(op)
+            && second > first
+            && self.dag.op(second) == Op::Result
+        {
+            operands.swap(0, 1);
+        }
+        let passed = |&own: &NodeId| Passed { extension, ..Passed::scalar(self.ty(own)) };
+        let parameters = Vec::from_iter(operands.iter().map(passed));
         let result = match op {
             Op::ThreadPointer | Op::TlsAddress => Passed::pointer(ty),
             _ if op.is_compare() => Passed::scalar(call.tested.unwrap_or(self.cpu.c_int())),
             _ => Passed::scalar(ty),
         };
         let start = self.dag.nodes.next_key();
-        let result = self.call_function(call, &parameters, operands, result)[0];
+        let result = self.call_function(call, &parameters, &operands, result)[0];
         if let Some(site) = self.dag.sites.last_mut()
             && !site.result_registers.is_empty()
         {

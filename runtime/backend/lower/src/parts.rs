@@ -132,6 +132,12 @@ impl Builder<'_> {
         if count == 1 {
             return smallvec![self.binary(op, parts[0], amount)];
         }
+        if op == Op::Shl
+            && self.dag.constant(amount) == Some(1)
+            && self.cpu.names(Op::AddCarry, self.ty(parts[0]))
+        {
+            return self.add_parts(Op::Add, &parts, &parts);
+        }
         // From here on, bits move towards the start of `parts`.
         let filler = self.filler(parts[count - 1], op == Op::Sra);
         let (along, against) = if op == Op::Shl { (Op::Shl, Op::Srl) } else { (Op::Srl, Op::Shl) };
@@ -148,6 +154,13 @@ impl Builder<'_> {
         let rest = self.with(Op::And, amount, bits - 1);
         let complement = self.with(Op::Xor, rest, bits - 1);
         for index in 0..count - 1 {
+            if op == Op::Sra
+                && parts[index + 1] == filler
+                && filler == self.filler(parts[index], true)
+            {
+                parts[index] = self.binary(op, parts[index], rest);
+                continue;
+            }
             // In two steps, so that no shift is by a whole word.
             let own = self.binary(along, parts[index], rest);
             let next = self.with(against, parts[index + 1], 1);

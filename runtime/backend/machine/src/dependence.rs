@@ -60,6 +60,7 @@ impl History {
     }
 
     /// Notes a read, and gives the writer that it must wait for.
+    #[inline]
     pub fn read(&mut self, resource: Resource, index: usize) -> u64 {
         let users = self.users(resource);
         users.readers |= 1 << index;
@@ -67,6 +68,7 @@ impl History {
     }
 
     /// Notes a write, and gives those that it must not overtake.
+    #[inline]
     pub fn write(&mut self, resource: Resource, index: usize) -> u64 {
         let old = std::mem::replace(self.users(resource), Users { writer: 1 << index, readers: 0 });
         old.writer | old.readers

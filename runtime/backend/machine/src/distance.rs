@@ -38,6 +38,7 @@ impl Function {
             .any(|inst| matches!(inst.opcode, Opcode::Assembly(_)))
     }
 
+    #[inline]
     pub fn block_size(&self, cpu: &Cpu, block: BlockId) -> i64 {
         if let Some(sizes) = &self.sizes {
             return sizes[block];

@@ -69,6 +69,7 @@ impl Memory {
     }
 
     /// Whether the two must stay in order.
+    #[inline]
     pub fn conflicts(&self, other: &Memory) -> bool {
         match (self.kind.min(other.kind), self.kind.max(other.kind)) {
             (AccessKind::Invariant, _) => false,
@@ -124,12 +125,14 @@ impl Function {
         alternatives.chain(inst.real().map(|id| &tables[id].form))
     }
 
+    #[inline]
     pub fn memory(&self, inst: &Inst) -> Option<&Memory> {
         inst.memory.map(|id| &self.accesses[id])
     }
 
     /// The same after allocation, when recipes have made instructions of whose accesses nothing is
     /// known.
+    #[inline]
     pub fn possible_memory(&self, cpu: &Cpu, inst: &Inst) -> Option<Memory> {
         let info = &cpu.tables[inst.real()?];
         let unknown = Memory {
@@ -172,6 +175,25 @@ impl Function {
             && registers
                 .all(|register| !register.role.writes() && register.phys().is_none_or(is_constant)))
         .then_some(result)
+    }
+
+    /// Whether several glued instructions compute virtual registers from others, and do nothing
+    /// else. Flags are live only among them.
+    #[inline]
+    pub fn is_pure_group(&self, cpu: &Cpu, group: &[Inst]) -> bool {
+        let is_pure = |inst: &Inst| {
+            let mut is_private = true;
+            self.effects(cpu, inst, |resource, _| {
+                is_private &= matches!(resource, Resource::Virtual(_)) || resource.is_flag(cpu);
+            });
+            is_private
+                && !inst.is_pinned
+                && (inst.kind(cpu) == Kind::Plain || self.inner_distance(cpu, inst).is_some())
+                && inst.memory.is_none()
+                && self.possible_memory(cpu, inst).is_none()
+                && !self.has_hidden_effects(cpu, inst)
+        };
+        group.len() > 1 && group.iter().all(is_pure)
     }
 }
 

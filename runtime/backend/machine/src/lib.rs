@@ -179,6 +179,7 @@ pub enum Opcode {
 
 impl Block {
     /// Whether an instruction chooses its successor, so that nothing can be put after that.
+    #[inline]
     pub fn branches(&self) -> bool {
         self.successors.len() > 1 || self.table.is_some()
     }
@@ -190,6 +191,7 @@ impl Block {
 }
 
 impl Successor {
+    #[inline]
     pub fn new(to: BlockId, weight: Option<f32>) -> Successor {
         Successor { to, args: SmallVec::new(), weight }
     }
@@ -209,6 +211,7 @@ impl Inst {
         if let Opcode::Real(id) = self.opcode { Some(id) } else { None }
     }
 
+    #[inline]
     pub fn kind(&self, cpu: &Cpu) -> Kind {
         self.real().map_or(Kind::Plain, |id| cpu.tables[id].kind)
     }
@@ -224,6 +227,7 @@ pub fn packets(insts: &[Inst]) -> impl DoubleEndedIterator<Item = &[Inst]> {
 }
 
 /// The instructions of a packet, as they lie in memory.
+#[inline]
 pub fn as_written<'a>(
     tables: &Tables,
     packet: &'a [Inst],
@@ -236,6 +240,7 @@ pub fn as_written<'a>(
 
 impl Function {
     /// An instruction that is in no block yet.
+    #[inline]
     pub fn inst(&mut self, opcode: Opcode, operands: &[Operand]) -> Inst {
         let span = Span::new(self.operands.len()..self.operands.len() + operands.len());
         self.operands.extend_from_slice(if operands.is_empty() {
@@ -267,18 +272,22 @@ impl Function {
         }
     }
 
+    #[inline]
     pub fn operands(&self, inst: &Inst) -> &[Operand] {
         &self.operands[inst.range()]
     }
 
+    #[inline]
     pub fn operands_mut(&mut self, inst: &Inst) -> &mut [Operand] {
         &mut self.operands[inst.range()]
     }
 
+    #[inline]
     pub fn registers(&self, inst: &Inst) -> impl Iterator<Item = RegOperand> + use<'_> {
         self.operands(inst).iter().filter_map(|operand| operand.register())
     }
 
+    #[inline]
     pub fn registers_mut(
         &mut self,
         inst: &Inst,
@@ -295,6 +304,7 @@ impl Function {
     }
 
     /// The result and the source, if `inst` is a copy of a whole register.
+    #[inline]
     pub fn as_copy(&self, inst: &Inst) -> Option<(RegOperand, RegOperand)> {
         match (inst.opcode, self.operands(inst)) {
             (Opcode::Copy, &[Operand::Reg(to), Operand::Reg(from)]) if from.part.is_none() => {
@@ -305,11 +315,13 @@ impl Function {
     }
 
     /// Narrows the pool of `virt` to fit within `pool`, and says whether that was possible.
+    #[inline]
     pub fn constrain(&mut self, cpu: &Cpu, virt: VReg, pool: PoolId) -> bool {
         cpu.meet(self.pools[virt], pool).map(|meet| self.pools[virt] = meet).is_some()
     }
 
     /// Each listed operand with what the description says of it, those of alternatives included.
+    #[inline]
     pub fn described(
         &self,
         cpu: &Cpu,
@@ -412,6 +424,7 @@ impl Function {
     }
 
     /// Whether `inst` is a call that ends its block, because it may go to a landing pad.
+    #[inline]
     pub fn unwinds(&self, inst: &Inst) -> bool {
         matches!(self.operands(inst).last(), Some(Operand::Pad(_)))
     }

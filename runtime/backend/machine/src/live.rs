@@ -20,6 +20,7 @@ impl Units {
         1u128.unbounded_shl(unit.into())
     }
 
+    #[inline]
     pub fn overlaps(self, cpu: &Cpu, reg: Reg) -> bool {
         cpu.tables[reg].units.iter().any(|&unit| self.has(unit))
     }

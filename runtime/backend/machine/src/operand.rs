@@ -84,6 +84,7 @@ impl RegOperand {
         RegOperand { part: Some(index), ..self }
     }
 
+    #[inline]
     pub fn virt(self) -> Option<VReg> {
         self.virt.expand()
     }

@@ -12,6 +12,7 @@ use tdc_cpu::Cpu;
 /// What a name stands for: one operand, an alternative with its operands, or registers for a list.
 pub type Binding = SmallVec<[Operand; 3]>;
 
+#[inline]
 pub fn register(reg: Reg) -> Binding {
     smallvec![Operand::physical(reg, Role::Use)]
 }

@@ -12,6 +12,7 @@ pub type Replacement = SmallVec<[Inst; 2]>;
 
 impl Function {
     /// A quick test of the opcode and the first alternative, which rules out most.
+    #[inline]
     pub fn may_match(&self, step: &Emit, inst: &Inst) -> bool {
         let Emit::Instruction(id, arguments) = *step else { return false };
         if inst.opcode != Opcode::Real(id) {

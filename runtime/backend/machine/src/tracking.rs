@@ -80,6 +80,7 @@ impl Function {
         self.tracking.as_ref()?.tag(inst)
     }
 
+    #[inline]
     pub fn source_location(&self, inst: &Inst) -> u32 {
         self.tag(inst).map_or(inst.location, |tag| tag.locations[0])
     }

@@ -31,6 +31,7 @@ pub struct Unwinding {
 
 impl Function {
     /// How far `insts` lower the stack pointer, by pushing and dropping arguments.
+    #[inline]
     pub fn bytes_pushed(&self, insts: &[Inst]) -> i64 {
         let mut total = 0;
         for operand in insts.iter().flat_map(|inst| self.operands(inst)) {

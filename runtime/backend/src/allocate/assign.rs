@@ -99,6 +99,7 @@ pub(super) fn assign(
     }
     let fixed = framed.map_or(&liveness.fixed, |own| &own.fixed);
     let mut state = Assigner {
+        wanted: wanted_registers(liveness, fixed, cpu),
         fixed,
         framed: framed.map(|own| own.span),
         price_of_saving: cpu.price_of_saving(framed.map_or(1.0, |own| own.runs)),
@@ -177,6 +178,26 @@ pub(super) fn assign(
     Ok(Assignment { pieces, firsts, taken: state.taken, is_reserved: state.is_reserved, crowded })
 }
 
+/// Where each unit would save a copy for a whole variable that can have it.
+fn wanted_registers(liveness: &Liveness, fixed: &Points, cpu: &Cpu) -> Points {
+    let (mut wanted, mut tests) = (fixed.clone(), Vec::new());
+    for variable in &liveness.variables {
+        for &(_, hint) in &variable.hints {
+            let Hint::Fixed(reg, _) = hint else { continue };
+            tests.clear();
+            variable.spans.iter().for_each(|&span| fixed.add_tests(span, &mut tests));
+            let units = cpu.tables[reg].units;
+            if units.iter().all(|&unit| !fixed.meets(unit, &tests)) {
+                for &unit in units {
+                    variable.spans.iter().for_each(|&span| wanted.insert(unit, span));
+                }
+                break;
+            }
+        }
+    }
+    wanted
+}
+
 /// Pieces, longest first and then oldest first. One number for both makes comparing quick.
 struct Queue(BinaryHeap<u64>);
 
@@ -198,6 +219,8 @@ struct Assigner<'a> {
     queue: Queue,
     /// Where each unit cannot be had, whatever is evicted.
     fixed: &'a Points,
+    /// Where a piece with a choice leaves each unit to a variable that is copied to or from it.
+    wanted: Points,
     framed: Option<Span>,
     price_of_saving: f32,
     /// What pieces have lost by not saving a register, since the last was saved.
@@ -281,6 +304,15 @@ impl Assigner<'_> {
             unsaved = unsaved.or(Some(reg));
         }
 
+        if let Some(first) = ready.filter(|&reg| !self.is_clear(&self.wanted, reg)) {
+            let is_as_good = |&reg: &Reg| {
+                self.is_clear(&self.wanted, reg)
+                    && self.is_clear(&self.taken, reg)
+                    && !self.needs_saving(reg)
+                    && (compact.contains(&reg) || !compact.contains(&first))
+            };
+            ready = self.candidates(piece).find(is_as_good).or(ready);
+        }
         if ready.is_some() && cpu.tables.packets.is_some() {
             ready = self.roomy(piece).or(ready);
         }
@@ -339,12 +371,18 @@ impl Assigner<'_> {
     /// A free register that saves a copy, and needs no saving.
     fn hinted(&self, piece: &Piece) -> Option<Reg> {
         let mut hints = SmallVec::<[(f32, Reg); 8]>::new();
-        if let Some(reg) = self.latest[piece.variable.index()] {
+        // A piece that starts with a reload saves no copy by it, so it must not cost bytes.
+        let compact = self.cpu.tables.tuning.compact_registers;
+        let suits =
+            |reg: &Reg| piece.scope < Scope::Region || compact.is_empty() || compact.contains(reg);
+        if let Some(reg) = self.latest[piece.variable.index()].filter(suits) {
             hints.push((0.0, reg));
         }
         for &(price, hint) in &self.liveness.variable(piece.variable).hints {
             let reg = match hint {
-                Hint::Fixed(reg) => Some(reg),
+                Hint::Fixed(reg, point) => {
+                    (piece.span.from <= point + 1 && point < piece.span.to).then_some(reg)
+                }
                 Hint::Virtual(other) => self.latest[self.liveness.leader(other).index()],
                 Hint::PartOf(whole, index) => self.latest[self.liveness.leader(whole).index()]
                     .and_then(|reg| self.part(reg, index)),

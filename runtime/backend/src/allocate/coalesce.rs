@@ -54,7 +54,7 @@ pub(super) fn coalesce(
                     is_visit: inst.is_pinned,
                 }),
                 (_, Some((virt, reg))) => {
-                    liveness.variables[virt.index()].hints.push((price, Hint::Fixed(reg)))
+                    liveness.variables[virt.index()].hints.push((price, Hint::Fixed(reg, point)))
                 }
                 _ => {}
             }

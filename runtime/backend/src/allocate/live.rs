@@ -31,7 +31,8 @@ pub(super) struct Use {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Hint {
-    Fixed(Reg),
+    /// With the point of the copy.
+    Fixed(Reg, Point),
     Virtual(VReg),
     PartOf(VReg, u8),
     WholeOf(VReg, u8),

@@ -178,7 +178,7 @@ fn untie(function: &mut Function, cpu: &Cpu) {
                         if let Some((from, to)) = source.virt().zip(result.virt())
                             && source.part.is_none()
                             && result.role == Role::Def
-                            && !function.is_measured(cpu, group)
+                            && !goes_back(function, cpu, group)
                         {
                             new[start..]
                                 .iter()
@@ -192,6 +192,11 @@ fn untie(function: &mut Function, cpu: &Cpu) {
         }
         function.blocks[block].insts = new;
     }
+}
+
+/// Whether a branch within `group` makes some of it run again.
+fn goes_back(function: &Function, cpu: &Cpu, group: &[Inst]) -> bool {
+    group.iter().any(|inst| function.inner_distance(cpu, inst).is_some_and(|bytes| bytes <= 0))
 }
 
 fn read_instead(function: &mut Function, cpu: &Cpu, inst: &Inst, from: VReg, to: VReg) {

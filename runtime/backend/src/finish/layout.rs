@@ -4,11 +4,13 @@
 //! order of the flow graph, except that cold ones go last.
 
 use cranelift_entity::SecondaryMap;
+use tdc_ir::Goal;
 use tdc_ir::graph::{BlockId, ENTRY, LoopId, table};
+use tdc_tables::Occasion;
 
 use super::duplicate::duplicate_tails;
 use tdc_cpu::Cpu;
-use tdc_machine::{Flow, Function, Opcode, Operand};
+use tdc_machine::{Flow, Function, Inst, Opcode, Operand};
 
 /// What not taking a branch is worth, beside not running a jump.
 const NOT_TAKEN: f32 = 0.1;
@@ -42,7 +44,15 @@ pub(crate) fn lay_out(function: &mut Function, flow: &Flow, cpu: &Cpu, may_dupli
             let runs = flow.frequency[from] * (jumps + NOT_TAKEN * chance);
             // A branch needs only one of its successors to follow.
             let room = if successors.len() == 1 { 0.0 } else { 0.4 * cpu.price(0.0) };
-            edges.push((cpu.price(runs) - room, from, successor.to));
+            // A `ShorterBranch` may reach only forwards, so a loop's test is best left at its top.
+            let stays_on_top = cpu.goal == Goal::LeastSize
+                && flow.dominators.dominates(successor.to, from)
+                && has_shorter_branch(function, cpu, &function.blocks[successor.to].insts);
+            edges.push((
+                if stays_on_top { 0.0 } else { cpu.price(runs) - room },
+                from,
+                successor.to,
+            ));
         }
     }
     // Positive floats are in the order of their bits.
@@ -60,13 +70,16 @@ pub(crate) fn lay_out(function: &mut Function, flow: &Flow, cpu: &Cpu, may_dupli
                 (Some(to), true, Some(tail), Some(head));
         }
     }
+    let chain = |head| std::iter::successors(Some(head), |&block| next[block]);
+    let mut places = table::<BlockId, usize>(function.blocks.len());
+    blocks.iter().enumerate().for_each(|(place, &block)| places[block] = place);
     let mut heads: Vec<BlockId> =
         blocks.into_iter().filter(|&block| !has_previous[block]).collect();
-    heads.sort_by_key(|&head| head != ENTRY && flow.cold[head]);
-    function.layout = heads
-        .into_iter()
-        .flat_map(|head| std::iter::successors(Some(head), |&block| next[block]))
-        .collect();
+    // A chain is as early as the earliest of its blocks, so that the cases of a switch follow it.
+    heads.sort_by_cached_key(|&head| {
+        (head != ENTRY && flow.cold[head], chain(head).map(|block| places[block]).min())
+    });
+    function.layout = heads.into_iter().flat_map(chain).collect();
     let mut chances = flow.chances.clone();
     // A jump in a packet takes no time of its own.
     if may_duplicate && cpu.tables.packets.is_none() {
@@ -85,6 +98,15 @@ pub(crate) fn lay_out(function: &mut Function, flow: &Flow, cpu: &Cpu, may_dupli
     if cpu.tables.tuning.loop_alignment > 1 && !cpu.prefers_size() {
         align_loops(function, flow, cpu.tables.tuning.loop_alignment);
     }
+}
+
+/// Whether `insts` end in a comparison and a branch for which there is a `ShorterBranch`.
+fn has_shorter_branch(function: &Function, cpu: &Cpu, insts: &[Inst]) -> bool {
+    let last = insts.last().and_then(Inst::real);
+    last.into_iter().flat_map(|id| cpu.peepholes(id, Occasion::Branching)).any(|rule| {
+        let start = insts.len().checked_sub(rule.matches.len());
+        start.is_some_and(|start| function.applies(cpu, rule, &insts[start..]))
+    })
 }
 
 /// Aligns the first block of each loop, wherever layout has put that.

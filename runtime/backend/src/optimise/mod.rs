@@ -8,5 +8,6 @@ pub(crate) mod prune;
 pub(crate) mod retests;
 pub(crate) mod reuse;
 pub(crate) mod schedule;
+mod steps;
 pub(crate) mod tails;
 pub(crate) mod wrap;

@@ -15,7 +15,9 @@ use tdc_machine::{Flow, Function, Inst, RegOperand, VReg, groups};
 
 /// Sinking makes operands live longer, so it must save at least this share of the runs.
 const WORTH_SINKING: f32 = 0.9;
-/// And more where it would make an empty block need a jump.
+/// Where that does no harm, it need save nothing.
+const ALWAYS_WORTH: f32 = 1.01;
+/// It must save more where it would make an empty block need a jump, unless it leaves a loop.
 const WORTH_FILLING_AN_EDGE: f32 = 0.3;
 
 /// Making a value once for two places keeps it alive in between, so that must save something.
@@ -208,10 +210,20 @@ pub(crate) fn sink(function: &mut Function, flow: &Flow, cpu: &Cpu) {
         arguments.for_each(|&argument| need(&mut needed[argument], block));
         reversed[block].reserve(function.blocks[block].insts.len());
         for group in groups(&function.blocks[block].insts).rev() {
-            let home = match function.pure_result(cpu, group).map(|result| needed[result]) {
+            let user = match function.pure_result(cpu, group) {
+                Some(result) => Some(needed[result]),
+                None if function.is_pure_group(cpu, group) => {
+                    let all = group.iter().flat_map(|inst| function.registers(inst));
+                    let results = all.filter(|own| own.role.writes()).filter_map(RegOperand::virt);
+                    let users = results.filter_map(|result| needed[result]);
+                    users.reduce(|a, b| flow.dominators.common(a, b)).map(Some)
+                }
+                None => None,
+            };
+            let home = match user {
                 Some(None) => continue,
                 Some(Some(user)) if user != block => {
-                    destination(function, flow, &group[0], block, user)
+                    destination(function, flow, group, block, user)
                 }
                 _ => block,
             };
@@ -231,17 +243,19 @@ pub(crate) fn sink(function: &mut Function, flow: &Flow, cpu: &Cpu) {
 fn destination(
     function: &Function,
     flow: &Flow,
-    inst: &Inst,
+    group: &[Inst],
     from: BlockId,
     mut to: BlockId,
 ) -> BlockId {
     while let Some(id) = flow.loops.innermost[to].filter(|&id| !flow.loops.contains(id, from)) {
         to = flow.dominators.parent(flow.loops.all[id].header).unwrap_or(from);
     }
-    let limit = match function.registers(inst).count() {
+    let limit = match function.registers(&group[0]).count() {
+        _ if group.len() > 1 => WORTH_SINKING,
+        _ if flow.loops.innermost[to] != flow.loops.innermost[from] => ALWAYS_WORTH,
         _ if function.blocks[to].insts.is_empty() => WORTH_FILLING_AN_EDGE,
         // With at most one operand, no more registers are live than before.
-        ..=2 => 1.01,
+        ..=2 => ALWAYS_WORTH,
         _ => WORTH_SINKING,
     };
     if flow.price[to] < limit * flow.price[from] { to } else { from }

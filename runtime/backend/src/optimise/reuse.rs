@@ -1,10 +1,12 @@
-//! Drops reloads and constants that a register holds already, or copies them from there.
+//! Drops copies, reloads and constants that a register holds already, or copies them from there.
 //!
-//! It runs between allocation and the frame. What is known passes to blocks with one way in.
+//! It runs between allocation and the frame. A block starts with what is known on every way in.
+//! A loop's header is done twice: first with nothing known, and again once its latches are done.
 
+use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 use tdc_ir::SlotId;
-use tdc_ir::graph::{BlockId, table};
+use tdc_ir::graph::{BlockId, ENTRY, table};
 use tdc_tables::{Reg, Role};
 
 use tdc_cpu::Cpu;
@@ -18,22 +20,40 @@ enum Content {
     Slot(SlotId),
     /// The result of an instruction that reads no register.
     Made(Inst),
+    /// What another register holds.
+    Copied(Reg),
+}
+
+impl Content {
+    /// Whether a copy is better than making it again.
+    fn is_dear(self, cpu: &Cpu) -> bool {
+        match self {
+            Content::Slot(_) => true,
+            Content::Made(_) => cpu.prefers_size(),
+            Content::Copied(_) => false,
+        }
+    }
 }
 
 type Known = SmallVec<[(Reg, Content); 4]>;
 
 pub(crate) fn reuse_registers(function: &mut Function, flow: &Flow, cpu: &Cpu) {
-    let (mut arriving, mut out) = (table::<BlockId, Known>(function.blocks.len()), Vec::new());
-    for &id in &flow.graph.order {
-        let mut known = std::mem::take(&mut arriving[id]);
+    let (mut leaving, mut out) = (table::<BlockId, Known>(function.blocks.len()), Vec::new());
+    let headers = flow.loops.all.values().map(|own| (own.header, true));
+    for (id, is_again) in flow.graph.order.iter().map(|&id| (id, false)).chain(headers) {
+        let mut known = arriving(function, flow, &leaving, id);
+        if is_again && known.is_empty() {
+            continue;
+        }
         let mut insts = std::mem::take(&mut function.blocks[id].insts);
         for group in groups(&insts) {
             let loaded = loaded(function, cpu, group);
+
             match loaded.and_then(|(to, content)| {
                 Some((to, content, holder(function, &known, to, content)?))
             }) {
                 Some((to, _, from)) if from == to => continue,
-                Some((to, Content::Slot(_), from)) if is_like(cpu, to, from) => {
+                Some((to, content, from)) if content.is_dear(cpu) && is_like(cpu, to, from) => {
                     let operands =
                         [Operand::physical(to, Role::Def), Operand::physical(from, Role::Use)];
                     out.push(function.inst(Opcode::Copy, &operands).located(group[0].location));
@@ -58,21 +78,40 @@ pub(crate) fn reuse_registers(function: &mut Function, flow: &Flow, cpu: &Cpu) {
         insts.clear();
         insts.append(&mut out);
         function.blocks[id].insts = insts;
-        for edge in function.blocks[id]
-            .successors
-            .iter()
-            .filter(|edge| flow.graph.predecessors(edge.to).len() == 1)
-        {
-            arriving[edge.to].clone_from(&known);
-        }
+        leaving[id] = known;
     }
 }
 
-/// The register that `group` fills without reading any, and with what.
+/// What is known at the end of each predecessor. A prologue may change registers that are dead.
+fn arriving(
+    function: &Function,
+    flow: &Flow,
+    leaving: &SecondaryMap<BlockId, Known>,
+    id: BlockId,
+) -> Known {
+    let has_prologue = id == ENTRY || Some(id) == function.frame_head;
+    let ([first, others @ ..], false) = (flow.graph.predecessors(id), has_prologue) else {
+        return Known::new();
+    };
+    let mut known = leaving[*first].clone();
+    known.retain(|&mut (reg, content)| {
+        others.iter().all(|&other| holder(function, &leaving[other], reg, content) == Some(reg))
+    });
+    known
+}
+
+/// The register that `group` fills without computing on any, and with what.
 fn loaded(function: &Function, cpu: &Cpu, group: &[Inst]) -> Option<(Reg, Content)> {
     let mut registers = function.registers(&group[0]);
     let to = registers.next()?.phys()?;
-    if registers.any(|other| other.phys().is_some_and(|reg| cpu.tables[reg].constant.is_none())) {
+    if let [only] = group
+        && let Some(from) = function.as_copy(only).and_then(|(_, from)| from.phys())
+    {
+        let is_plain = from == to || is_like(cpu, to, from) && !cpu.tables[from].reserved;
+        return is_plain.then_some((to, Content::Copied(from)));
+    } else if registers
+        .any(|other| other.phys().is_some_and(|reg| cpu.tables[reg].constant.is_none()))
+    {
         return None;
     }
     match (group[0].opcode, function.operands(&group[0])) {
@@ -86,12 +125,22 @@ fn loaded(function: &Function, cpu: &Cpu, group: &[Inst]) -> Option<(Reg, Conten
 
 /// A register with this content, and `wanted` if that is one.
 fn holder(function: &Function, known: &Known, wanted: Reg, content: Content) -> Option<Reg> {
+    if let Content::Copied(from) = content {
+        let links = |entry: &(Reg, Content)| match *entry {
+            (a, Content::Copied(b)) => [a, b] == [wanted, from] || [a, b] == [from, wanted],
+            _ => false,
+        };
+        return (from == wanted || known.iter().any(links)).then_some(wanted);
+    }
     let has = |entry: &&(Reg, Content)| match (entry.1, content) {
         (Content::Slot(a), Content::Slot(b)) => a == b,
-        (Content::Made(a), Content::Made(b)) => function.are_alike(&a, &b),
+        (Content::Made(a), Content::Made(b)) => {
+            let inputs = |inst| function.operands(inst)[1..].iter().map(|&own| own.placed());
+            a.opcode == b.opcode && inputs(&a).eq(inputs(&b))
+        }
         _ => false,
     };
-    known.iter().filter(has).map(|entry| entry.0).max_by_key(|&reg| reg == wanted)
+    known.iter().filter(has).map(|entry| entry.0).rev().max_by_key(|&reg| reg == wanted)
 }
 
 /// Whether the allocator might have copied between the two itself.
@@ -106,7 +155,11 @@ fn forget(function: &Function, cpu: &Cpu, known: &mut Known, inst: &Inst) {
     } else if !known.is_empty() {
         function.effects(cpu, inst, |resource, role| {
             if let (Resource::Unit(unit), true) = (resource, role.writes()) {
-                known.retain(|entry| !cpu.tables[entry.0].units.contains(&unit));
+                let is_safe = |reg: Reg| !cpu.tables[reg].units.contains(&unit);
+                known.retain(|&mut (reg, content)| match content {
+                    Content::Copied(from) => is_safe(reg) && is_safe(from),
+                    _ => is_safe(reg),
+                });
             }
         });
     }

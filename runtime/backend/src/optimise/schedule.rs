@@ -5,15 +5,14 @@
 
 use std::cmp::Reverse;
 
-use cranelift_entity::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
-use tdc_ir::graph::BlockId;
 use tdc_tables::{Kind, Model, Timing};
 
+use super::steps::{self, Becomes};
 use tdc_cpu::Cpu;
 use tdc_ir::OUTGOING;
 use tdc_machine::dependence::{Footprint, MAX_REGION, dependences, members};
-use tdc_machine::{Function, Inst, Operand, Resource, VReg, groups, packets};
+use tdc_machine::{Function, Inst, Operand, Resource, groups, packets};
 
 /// The look-ahead is one instruction for this many registers.
 const REGISTERS_PER_LOOKAHEAD: usize = 4;
@@ -21,16 +20,7 @@ const REGISTERS_PER_LOOKAHEAD: usize = 4;
 const PACKETS_OF_LOOKAHEAD: usize = 3;
 
 pub(crate) fn schedule(function: &mut Function, cpu: &Cpu) {
-    // A value that becomes a parameter should be made after that parameter's last use, to share its
-    // register.
-    let mut becomes = SecondaryMap::<VReg, Option<VReg>>::new();
-    for successor in function.blocks.values().flat_map(|block| &block.successors) {
-        successor
-            .args
-            .iter()
-            .zip(&function.blocks[successor.to].params)
-            .for_each(|(&argument, &param)| becomes[argument] = Some(param));
-    }
+    let becomes = steps::parameters_to_be(function);
     let registers = cpu.home(cpu.tables.pointer).map_or(0, |pool| cpu.tables[pool].order.len());
     let least = cpu.tables.packets.map_or(2, |own| PACKETS_OF_LOOKAHEAD * own.slots.len());
     let scheduler = Scheduler { cpu, lookahead: (registers / REGISTERS_PER_LOOKAHEAD).max(least) };
@@ -39,7 +29,7 @@ pub(crate) fn schedule(function: &mut Function, cpu: &Cpu) {
         if function.blocks[block].insts.len() < 2 {
             continue;
         }
-        delay_steps(function, cpu, block, &becomes);
+        steps::place_steps(function, cpu, block, &becomes);
         let insts = &function.blocks[block].insts;
         let (body, terminator) = insts.split_at(function.terminator_start(cpu, insts));
         // Moves of fixed registers stay beside their calls, so that those registers are free
@@ -121,46 +111,9 @@ pub(crate) fn cycles(function: &Function, cpu: &Cpu, insts: &[Inst]) -> Vec<u32>
     cycles
 }
 
-/// Moves the step of a parameter down to that parameter's last use, if its own first use is later.
-fn delay_steps(
-    function: &mut Function,
-    cpu: &Cpu,
-    block: BlockId,
-    becomes: &SecondaryMap<VReg, Option<VReg>>,
-) {
-    let mut insts = std::mem::take(&mut function.blocks[block].insts);
-    let reads =
-        |inst: &Inst, virt| function.registers(inst).any(|register| register.virt() == Some(virt));
-    for at in (0..insts.len()).rev() {
-        let Some(result) = function.registers(&insts[at]).next().and_then(|first| first.virt())
-        else {
-            continue;
-        };
-        let Some(param) = becomes[result].filter(|&param| reads(&insts[at], param)) else {
-            continue;
-        };
-        let mut later =
-            groups(&insts[at..function.terminator_start(cpu, &insts).max(at)]).take(MAX_REGION);
-        if insts[at].is_glued
-            || later.next().and_then(|own| function.pure_result(cpu, own)).is_none()
-        {
-            continue;
-        }
-        let (mut end, mut last_use) = (at, at);
-        for group in later.take_while(|group| {
-            group.iter().all(|inst| !reads(inst, result) && !function.has_hidden_effects(cpu, inst))
-        }) {
-            end += group.len();
-            last_use = if group.iter().any(|inst| reads(inst, param)) { end } else { last_use };
-        }
-        insts[at..=last_use].rotate_left(1);
-    }
-    function.blocks[block].insts = insts;
-}
-
 /// Drops writes of fixed registers that nothing reads, such as unused flags, and adds the wish
 /// about parameters. No fixed register is live out of a region.
-fn refine(footprints: &mut [Footprint], becomes: &SecondaryMap<VReg, Option<VReg>>) {
+fn refine(footprints: &mut [Footprint], becomes: &Becomes) {
     let is_fixed = |resource: &Resource| matches!(resource, Resource::Unit(_));
     let read: SmallVec<[Resource; 8]> = footprints
         .iter()

@@ -1,8 +1,8 @@
 //! Makes blocks that end alike, and go to the same places, share one copy of that end.
 //!
 //! Blocks are visited last to first. One that equals an earlier one whole is replaced by it, which
-//! may make its predecessors equal too. Returns are left alone, since unwind tables follow their
-//! epilogues.
+//! may make its predecessors equal too. What is left of two blocks that now share an end is visited
+//! again. Returns are left alone, since unwind tables follow their epilogues.
 
 use std::hash::{Hash, Hasher};
 
@@ -22,7 +22,8 @@ pub(crate) fn merge_tails(function: &mut Function, flow: &Flow, cpu: &Cpu) -> bo
     let (mut seen, mut changed) = (FxHashMap::<u64, Vec<BlockId>>::default(), false);
     let (mut beyond, mut frequency) =
         (SecondaryMap::<BlockId, Option<BlockId>>::new(), flow.frequency.clone());
-    for &id in flow.graph.order.iter().rev().filter(|&&id| id != ENTRY) {
+    let mut waiting = Vec::from_iter(flow.graph.order.iter().copied().filter(|&id| id != ENTRY));
+    while let Some(id) = waiting.pop() {
         let block = &mut function.blocks[id];
         block.successors.iter_mut().for_each(|edge| edge.to = beyond[edge.to].unwrap_or(edge.to));
         let block = &function.blocks[id];
@@ -67,6 +68,7 @@ pub(crate) fn merge_tails(function: &mut Function, flow: &Flow, cpu: &Cpu) -> bo
                 .find(|own| **own == rival)
                 .into_iter()
                 .for_each(|own| *own = tail);
+            waiting.push(rival);
             tail
         } else {
             rival
@@ -88,6 +90,7 @@ pub(crate) fn merge_tails(function: &mut Function, flow: &Flow, cpu: &Cpu) -> bo
         let block = &mut function.blocks[id];
         (block.successors, block.is_dead_end) =
             ([Successor::new(tail, None)].into_iter().collect(), false);
+        waiting.extend((kept > 0).then_some(id));
         (beyond[id], changed) = (Some(tail).filter(|_| kept == 0), true);
     }
     changed

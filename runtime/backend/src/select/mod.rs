@@ -15,7 +15,7 @@ use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 use tdc_ir::graph::{BlockId, table};
 use tdc_ir::{DYNAMIC, Dag, Data, Manner, NodeId, OUTGOING, Symbol, Table, count_uses};
-use tdc_tables::{Op, PatternId, PoolId, Role};
+use tdc_tables::{Op, PatternId, PoolId, Reg, Role};
 
 use tdc_cpu::Cpu;
 use tdc_cpu::failure::Result;
@@ -138,7 +138,7 @@ struct Selector<'a> {
     /// The nodes whose values are further results of a node that has yet to be selected.
     other_results: Vec<NodeId>,
     /// The registers of the latest runs, oldest first.
-    recent_runs: Vec<tdc_tables::Reg>,
+    recent_runs: Vec<Reg>,
     trace: Option<&'a mut Vec<Choice>>,
 }
 
@@ -341,10 +341,16 @@ impl Selector<'_> {
     fn transfer(&mut self, id: NodeId) -> Result<()> {
         let index = self.dag[id].index();
         let site = std::mem::take(&mut self.dag.sites[index]);
-        site.registers
-            .iter()
-            .zip(&site.values)
-            .try_for_each(|(&reg, &value)| self.write(reg, value))?;
+        let mut waiting: SmallVec<[_; 8]> = site.registers.iter().zip(&site.values).collect();
+        while !waiting.is_empty() {
+            // A value can stay in the register that it came in, if that is written later.
+            let is_free = |&(&reg, _): &(&Reg, _)| {
+                let mut others = waiting.iter().filter(|other| *other.0 != reg);
+                others.all(|other| self.dag[*other.1].data != Data::Reg(reg))
+            };
+            let (&reg, &value) = waiting.remove(waiting.iter().position(is_free).unwrap_or(0));
+            self.write(reg, value)?;
+        }
         self.compute(id, None)?;
         if let Some([callee]) = self.dag.unpack(id, Op::TailCall) {
             self.function.tail_callees.push(match self.dag[callee].data {
@@ -383,7 +389,7 @@ impl Selector<'_> {
         Ok(())
     }
 
-    fn write(&mut self, reg: tdc_tables::Reg, value: NodeId) -> Result<()> {
+    fn write(&mut self, reg: Reg, value: NodeId) -> Result<()> {
         let source = self.copy_source(value, self.cpu.narrowest_pools[reg.index()])?;
         self.pseudo(Opcode::Copy, &[Operand::physical(reg, Role::Def), Operand::read(source)]);
         Ok(())

@@ -171,6 +171,7 @@ pub struct Exit {
 
 impl Alignment {
     /// The largest power of two that divides `bytes`, within reason.
+    #[inline]
     pub fn of(bytes: u64) -> Alignment {
         Alignment(bytes.trailing_zeros().min(30) as u8)
     }
@@ -180,6 +181,7 @@ impl Alignment {
     }
 
     /// That of an address `offset` bytes further on.
+    #[inline]
     pub fn at(self, offset: i64) -> Alignment {
         self.min(Alignment::of(offset as u64))
     }
@@ -197,12 +199,14 @@ impl Access {
     }
 
     /// The part of this access that moves a `ty` at `offset`.
+    #[inline]
     pub fn part(self, ty: Ty, offset: i64) -> Access {
         Access { ty, alignment: self.alignment.at(offset), ..self }
     }
 }
 
 impl Exit {
+    #[inline]
     pub fn new(to: BlockId, args: &[NodeId]) -> Exit {
         Exit { to, args: args.into(), weight: None, rounds: None }
     }
@@ -219,6 +223,7 @@ impl Hash for Node {
 }
 
 impl Node {
+    #[inline]
     pub fn new(op: Op, ty: Ty, operands: &[NodeId], data: Data) -> Node {
         let args = std::array::from_fn(|index| operands.get(index).copied().unwrap_or_default());
         Node {
@@ -233,14 +238,17 @@ impl Node {
     }
 
     /// An operation that the next rebuild makes wherever it is used.
+    #[inline]
     pub fn floating(op: Op, ty: Ty, operands: &[NodeId]) -> Node {
         Node { floating: true, ..Node::new(op, ty, operands, Data::None) }
     }
 
+    #[inline]
     pub fn args(&self) -> &[NodeId] {
         &self.args[..self.arity.into()]
     }
 
+    #[inline]
     pub fn args_mut(&mut self) -> &mut [NodeId] {
         &mut self.args[..self.arity.into()]
     }
@@ -252,6 +260,7 @@ impl Node {
         }
     }
 
+    #[inline]
     pub fn index(&self) -> usize {
         match self.data {
             Data::Index(index) => index as usize,
@@ -369,14 +378,17 @@ impl Address {
 }
 
 impl Dag {
+    #[inline]
     pub fn op(&self, node: NodeId) -> Op {
         self[node].op
     }
 
+    #[inline]
     pub fn ty(&self, node: NodeId) -> Ty {
         self[node].ty
     }
 
+    #[inline]
     pub fn operands(&self, node: NodeId) -> &[NodeId] {
         self[node].args()
     }
@@ -411,11 +423,13 @@ impl Dag {
     }
 
     /// `x` and `c` if `node` is `x op c`.
+    #[inline]
     pub fn with_constant(&self, node: NodeId, op: Op) -> Option<(NodeId, i64)> {
         let [value, constant] = self.unpack(node, op)?;
         Some((value, self.constant(constant)?))
     }
 
+    #[inline]
     pub fn push_constant(&mut self, ty: Ty, value: i64) -> NodeId {
         self.nodes.push(Node::new(Op::Const, ty, &[], Data::Int(ty.lane().wrap(value))))
     }
@@ -464,10 +478,12 @@ impl Dag {
     }
 
     /// The nodes that have their place in `block`, in order.
+    #[inline]
     pub fn body(&self, block: BlockId) -> impl DoubleEndedIterator<Item = NodeId> {
         self.blocks[block].range.clone().map(NodeId::new).filter(|&id| self.is_placed(id))
     }
 
+    #[inline]
     pub fn is_placed(&self, node: NodeId) -> bool {
         !self[node].floating && !matches!(self[node].op, Op::Param | Op::Nop | Op::Forward)
     }
@@ -480,6 +496,7 @@ impl Dag {
 impl Index<NodeId> for Dag {
     type Output = Node;
 
+    #[inline]
     fn index(&self, id: NodeId) -> &Node {
         &self.nodes[id]
     }

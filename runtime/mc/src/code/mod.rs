@@ -53,6 +53,7 @@ impl Code {
         Code { id, args, producer: 0, excess: 0, marks: 0 }
     }
 
+    #[inline]
     pub fn size(&self, tables: &Tables) -> usize {
         self.own_size(tables) + self.added(tables, |one| one.size().into())
     }

@@ -90,6 +90,7 @@ pub fn arrange(
 }
 
 /// Whether there is an order in memory that gives each instruction a slot.
+#[inline]
 pub fn fits_slots(tables: &Tables, ids: &[InstructionId]) -> bool {
     let members = Members { tables, ids, producers: &[] };
     members.in_slots(members.apart()).is_some()

@@ -280,6 +280,7 @@ impl Cpu {
     }
 
     /// What a pattern that matches `displace` can take as its base.
+    #[inline]
     pub fn bases(&self, pattern: &Pattern) -> Bases {
         let any = Bases { frame: true, values: true };
         let Emit::Alternative(id, _) = pattern.emits else { return any };
@@ -318,11 +319,13 @@ impl Cpu {
         self.named[op as usize].contains(if op.is_compare() { self.tables.boolean } else { ty })
     }
 
+    #[inline]
     pub fn home(&self, ty: Ty) -> Option<PoolId> {
         self.homes.iter().find(|home| home.0 == ty).map(|home| home.1)
     }
 
     /// Whether a register would change the bits of some values of type `ty`.
+    #[inline]
     pub fn alters(&self, ty: Ty) -> bool {
         ty.is_float() && self.altered.contains(ty)
     }
@@ -371,6 +374,7 @@ impl Cpu {
     }
 
     /// Whether one access can move `bytes` at an address with this alignment.
+    #[inline]
     pub fn can_access(&self, bytes: u32, alignment: u32) -> bool {
         alignment >= bytes.min(self.alignment)
     }

@@ -87,6 +87,9 @@ impl Builder<'_> {
             (Op::And, _) => (ones(0) & ones(1), copies(0).min(copies(1))),
             (Op::Or | Op::Xor, _) => (ones(0) | ones(1), copies(0).min(copies(1))),
             (Op::Select, _) => (ones(1) | ones(2), copies(1).min(copies(2))),
+            (Op::SMin | Op::SMax, _) if let Some(other) = self.other_limit(node) => {
+                (ones(1) | ones(0), copies(1).min(self.known[other].sign_copies))
+            }
             (Op::SMin | Op::SMax | Op::UMax, _) => (ones(0) | ones(1), copies(0).min(copies(1))),
             (Op::UMin, _) => (up_to(ones(0).min(ones(1))), copies(0).min(copies(1))),
             (Op::Abs, _) => (up_to(1 << (bits - 1 - copies(0))), 0),
@@ -122,6 +125,12 @@ impl Builder<'_> {
             _ => (!0, 0),
         };
         known(node.ty, ones, copies)
+    }
+
+    /// The first limit of a clamp, whose second is that of `node`. The result is between the two.
+    fn other_limit(&self, node: &Node) -> Option<NodeId> {
+        let opposite = if node.op == Op::SMin { Op::SMax } else { Op::SMin };
+        self.dag.unpack(node.args()[0], opposite).map(|[_, limit]| limit)
     }
 }
 

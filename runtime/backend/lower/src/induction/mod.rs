@@ -16,7 +16,7 @@ use tdc_tables::{Op, Ty};
 
 use linear::Linear;
 use tdc_cpu::Cpu;
-use tdc_cpu::questions::folds_index;
+use tdc_cpu::questions::{folds_index, folds_offset};
 
 /// A loop gets a pointer for at most one in this many registers.
 const REGISTERS_PER_POINTER: usize = 3;
@@ -77,7 +77,7 @@ pub fn reduce_strength(dag: &mut Dag, cpu: &Cpu) {
                 has_one_exit,
                 suits_hardware,
             }
-            .reduce(&members[id], is_invariant);
+            .reduce(&members[id], |block| loops.contains(id, block), is_invariant);
         }
     }
 }
@@ -103,8 +103,17 @@ struct Counter {
     /// The uses of it, and of what follows from it, that would not go away.
     other_uses: i64,
     streams: Vec<Stream>,
-    /// The comparison with a limit, the constant that is added before it, and the limit.
-    test: Option<(NodeId, i64, NodeId)>,
+    test: Option<Test>,
+}
+
+/// The comparison of a counter that ends its loop, when the counter and `ahead` come to `limit`.
+#[derive(Clone, Copy)]
+struct Test {
+    node: NodeId,
+    ahead: i64,
+    limit: NodeId,
+    /// It ends the latch, and not the header.
+    is_last: bool,
 }
 
 /// Accesses at constant distances from one another.
@@ -115,7 +124,23 @@ struct Stream {
 }
 
 impl Reducer<'_> {
-    fn reduce(&mut self, blocks: &[BlockId], is_invariant: impl Fn(NodeId) -> bool) {
+    /// Whether `block` is the latch or the header, and its branch on `op` goes on in the loop
+    /// unless two values are equal.
+    fn leaves_if_equal(&self, block: BlockId, op: Op, is_inside: impl Fn(BlockId) -> bool) -> bool {
+        let [unequal, equal] = [op == Op::Eq, op != Op::Eq]
+            .map(|index| self.dag.blocks[block].edges[usize::from(index)].to);
+        match block == self.latch {
+            true => unequal == self.header,
+            false => block == self.header && is_inside(unequal) && !is_inside(equal),
+        }
+    }
+
+    fn reduce(
+        &mut self,
+        blocks: &[BlockId],
+        is_inside: impl Fn(BlockId) -> bool,
+        is_invariant: impl Fn(NodeId) -> bool,
+    ) {
         let (dag, params) = (&*self.dag, self.dag.blocks[self.header].params.clone());
         let is_integer = |ty: Ty| {
             let is_countable = ty.bits() == self.cpu.tables.tuning.counter_bits;
@@ -174,13 +199,14 @@ impl Reducer<'_> {
                         && form.is_beside(&Linear::of(form.variable))
                         && dag.body(block).next_back().and_then(|last| dag.unpack(last, Op::Branch))
                             == Some([node])
-                        && block == self.latch
                         && self.uses[node] == 1
-                        && dag.blocks[block].edges[usize::from(dag.op(node) == Op::Eq)].to
-                            == self.header
+                        && self.leaves_if_equal(block, dag.op(node), &is_inside)
                     {
-                        counters[at].test = Some((node, form.offset, limit));
-                        counters[at].other_uses -= 1;
+                        let is_last = block == self.latch;
+                        let test = Test { node, ahead: form.offset, limit, is_last };
+                        // Only one test can be replaced.
+                        counters[at].other_uses -= i64::from(counters[at].test.is_none());
+                        counters[at].test = Some(test);
                     }
                 }
                 _ => {}
@@ -213,8 +239,7 @@ impl Reducer<'_> {
             if stream.address.is_beside(&Linear::of(stream.address.variable)) {
                 continue;
             }
-            // The last access is where a step can join it.
-            let anchor = Linear { offset: stream.last().2, ..stream.address.clone() };
+            let anchor = Linear { offset: self.anchor(stream), ..stream.address.clone() };
             let address = if goes || has_room && stepped < indexed {
                 let pointer = self.add_counter(counter, &anchor);
                 stand_in = stand_in
@@ -228,23 +253,37 @@ impl Reducer<'_> {
                 self.dag.nodes[access].args_mut().last_mut().into_iter().for_each(|old| *old = own);
             }
         }
-        let Some((test, ahead, limit)) = counter.test else { return };
+        let Some(Test { node: test, ahead, limit, is_last }) = counter.test else { return };
+        // A test of this round's value would keep that alive beside the next round's.
+        let step = counter.next.offset;
+        let is_early = is_last && ahead != step && counter.next.terms.is_empty();
+        let stepped = |own: &mut Self| match is_early {
+            true => (step, own.with(Op::Add, limit, step.wrapping_sub(ahead))),
+            false => (ahead, limit),
+        };
         let operands = match stand_in {
             _ if self.suits_hardware
+                && is_last
                 && let Some(operands) = self.count_rounds(counter, ahead, limit) =>
             {
                 operands
             }
+            _ if !goes && is_early && ahead == 0 => {
+                [self.with(Op::Add, counter.next.variable, step), stepped(self).1]
+            }
             _ if !goes => return,
-            _ if let Some(operands) = self.count_down(counter, ahead, limit) => operands,
-            Some((pointer, form)) => [
-                self.with(Op::Add, pointer, ahead.wrapping_mul(form.scale)),
-                self.evaluate(&form, limit),
-            ],
-            None if !self.cpu.holds(self.ty(limit)) => return,
-            None if self.dag.constant(limit) == Some(0) || !counter.next.terms.is_empty() => return,
-            None => {
-                let (variable, step) = (counter.next.variable, counter.next.offset);
+            _ if is_last && let Some(operands) = self.count_down(counter, ahead, limit) => operands,
+            Some((pointer, form)) if is_last => {
+                let (ahead, limit) = stepped(self);
+                let tested = self.with(Op::Add, pointer, ahead.wrapping_mul(form.scale));
+                [tested, self.evaluate(&form, limit)]
+            }
+            _ if !self.cpu.holds(self.ty(limit)) => return,
+            _ if self.dag.constant(limit) == Some(0) || !counter.next.terms.is_empty() => return,
+            _ => {
+                // At the end of a round, the test is of the value for the next.
+                let step = if is_last { step } else { 0 };
+                let variable = counter.next.variable;
                 let terms = [(limit, 1)].into_iter().collect();
                 let left = Linear {
                     scale: -1,
@@ -257,6 +296,23 @@ impl Reducer<'_> {
             }
         };
         self.dag.nodes[test].args_mut().copy_from_slice(&operands);
+    }
+
+    /// The offset at which a stream's pointer points. The last access is where a step can join it,
+    /// but some CPUs reach only forwards.
+    fn anchor(&self, stream: &Stream) -> i64 {
+        let last = stream.last().2;
+        match stream.accesses.iter().min_by_key(|access| access.2) {
+            Some(&(access, _, lowest))
+                if lowest != last
+                    && let Some(access) = self.dag[access].access()
+                    && access.ty.is_int()
+                    && !folds_offset(self.cpu, access.ty, lowest.wrapping_sub(last)) =>
+            {
+                lowest
+            }
+            _ => last,
+        }
     }
 
     /// Instructions in each round to get a stream's address from the counter.

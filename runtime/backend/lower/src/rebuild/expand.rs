@@ -73,6 +73,7 @@ impl Rebuild<'_> {
             {
                 self.new.with(Op::Add, base, i64::from(at) + i64::from(offset))
             }
+            (Op::Or | Op::Add, _) if let Some(whole) = self.merged_loads(id) => whole,
             (Op::Add, _) if let Some(sum) = self.with_constant_last(id) => sum,
             _ if self.new.cpu.branches_to_select
                 && let Some(chosen) = self.within_selection(id) =>

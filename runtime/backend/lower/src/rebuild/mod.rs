@@ -6,6 +6,7 @@
 pub(crate) mod assembly;
 pub(crate) mod entry;
 pub(crate) mod expand;
+mod loads;
 pub(crate) mod protector;
 mod selections;
 

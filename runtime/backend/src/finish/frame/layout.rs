@@ -8,10 +8,10 @@ use cranelift_entity::SecondaryMap;
 use tdc_ir::{Area, DYNAMIC, MAX_FRAME_BYTES, OUTGOING, SlotId};
 use tdc_tables::{Immediate, Job, Kind, Reg};
 
+use super::saved::{fillers, registers_to_save};
 use tdc_cpu::Cpu;
 use tdc_cpu::objects::Objects;
-use tdc_machine::recipe::{number, register};
-use tdc_machine::{Function, Inst, Opcode, Operand, Resource};
+use tdc_machine::{Function, Inst, Opcode, Operand};
 
 /// Whether some offset might be out of reach, whichever registers turn out to be saved.
 pub(crate) fn may_need_scratch(function: &Function, objects: &Objects, cpu: &Cpu) -> bool {
@@ -90,6 +90,8 @@ pub(super) struct Layout {
     /// Each with its offset from the lowest.
     pub(super) saved: Vec<(Reg, i64)>,
     pub(super) saved_size: i64,
+    /// Pushed and popped with them, in place of making room for the body.
+    pub(super) fillers: Vec<Reg>,
     /// Between the saved registers and the caller's frame.
     pub(super) above: i64,
     /// Where among them the frame pointer points, if there is one.
@@ -144,6 +146,16 @@ impl Layout {
         } else {
             registers_to_save(function, objects, cpu)
         };
+        let all = cpu.tables[objects.convention].callee_saved;
+        if frame.returns_by_popping
+            && saving == Saving::Pushed
+            && function.tail_callees.is_empty()
+            && function.frame_head.is_none()
+            && argument_room(objects, cpu) == 0
+            && needed.iter().any(|&reg| cpu.is_home(reg))
+        {
+            needed.extend(frame.return_address.filter(|reg| !needed.contains(reg)));
+        }
         let size = |registers: &[Reg]| {
             registers.iter().map(|&reg| u64::from(cpu.tables.save_size(reg))).sum::<u64>()
         };
@@ -152,7 +164,6 @@ impl Layout {
             || objects.needs.dynamic_stack
             || !own.is_empty()
             || saving == Saving::Stored && !needed.is_empty();
-        let all = cpu.tables[objects.convention].callee_saved;
         if saving == Saving::Pushed && needs_alignment && end == 0 {
             // Pushing one more register saves moving the stack pointer twice.
             let filler = all.iter().find(|&&reg| {
@@ -199,7 +210,10 @@ impl Layout {
         if objects.uses_frame_pointer() && frame_pointer.is_none() {
             return Err("the calling convention does not save the frame pointer".to_owned());
         }
+        let is_simple = saving == Saving::Pushed && frame_pointer.is_none();
+        let fillers = is_simple.then(|| fillers(function, objects, cpu, &saved, body));
         Ok(Layout {
+            fillers: fillers.flatten().unwrap_or_default(),
             offsets,
             body: body as i64,
             saved,
@@ -224,62 +238,4 @@ fn red_zone(function: &Function, objects: &Objects, cpu: &Cpu) -> u64 {
     };
     let mut insts = function.blocks.values().flat_map(|block| &block.insts);
     if insts.any(may_push) { 0 } else { frame.red_zone.into() }
-}
-
-/// For each unit, whether `insts` may change it.
-fn mark_written<'a>(
-    function: &Function,
-    insts: impl Iterator<Item = &'a Inst>,
-    cpu: &Cpu,
-    written: &mut [bool],
-) {
-    for inst in insts {
-        function.effects(cpu, inst, |resource, role| {
-            if let Resource::Unit(unit) = resource {
-                written[usize::from(unit)] |= role.writes();
-            }
-        });
-    }
-}
-
-fn registers_to_save(function: &Function, objects: &Objects, cpu: &Cpu) -> Vec<Reg> {
-    let (tables, frame) = (cpu.tables, cpu.frame);
-    if !objects.window(cpu).is_empty() {
-        return Vec::from_iter(objects.uses_frame_pointer().then_some(frame.frame_pointer));
-    }
-    let mut written = vec![objects.needs.saves_all; tables.registers.units.into()];
-    mark_written(
-        function,
-        function.blocks.values().flat_map(|block| &block.insts),
-        cpu,
-        &mut written,
-    );
-    let is_written = |reg: Reg, written: &[bool]| {
-        tables[reg].units.iter().any(|&unit| written[usize::from(unit)])
-    };
-    let kept = tables[objects.convention].callee_saved;
-    for class in tables.registers.classes {
-        let Some(status) = class.status.filter(|status| kept.contains(status)) else { continue };
-        if is_written(status, &written)
-            || class.members.iter().any(|&reg| is_written(reg, &written))
-        {
-            for &unit in tables[status].units {
-                written[usize::from(unit)] = true;
-            }
-            // Its recipe may move it through another register, which is saved first.
-            let (mut draft, mut insts) = (Function::default(), Vec::new());
-            let place = [register(status), register(frame.stack_pointer), number(0)];
-            draft.follow_recipe(cpu, Job::Push, &place[..1], &mut insts);
-            draft.follow_recipe(cpu, Job::Save, &place, &mut insts);
-            mark_written(&draft, insts.iter(), cpu, &mut written);
-        }
-    }
-    let is_needed = |&reg: &Reg| {
-        is_written(reg, &written) && !cpu.is_reserved(reg)
-            || objects.uses_frame_pointer()
-                && (reg == frame.frame_pointer || Some(reg) == frame.return_address)
-            || function.scratch.iter().any(|&own| cpu.overlap(own, reg))
-            || function.jump_temporaries.iter().any(|&own| cpu.overlap(own, reg))
-    };
-    kept.iter().copied().filter(is_needed).collect()
 }

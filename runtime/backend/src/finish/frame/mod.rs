@@ -5,6 +5,7 @@ mod far;
 mod layout;
 mod protections;
 mod pushes;
+mod saved;
 mod saves;
 mod states;
 mod vacate;

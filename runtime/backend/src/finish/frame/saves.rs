@@ -38,10 +38,11 @@ impl Writer<'_> {
     fn joined_body(&self) -> i64 {
         let frame = self.cpu.frame;
         let Layout { body, saved_size, above, .. } = &self.layout;
-        let joins = frame.allocates_at_once
-            && self.layout.saving == Saving::Stored
-            && body + saved_size + above <= frame.reach.into()
-            && !self.needs_probes();
+        let joins = !self.layout.fillers.is_empty()
+            || frame.allocates_at_once
+                && self.layout.saving == Saving::Stored
+                && body + saved_size + above <= frame.reach.into()
+                && !self.needs_probes();
         if joins { *body } else { 0 }
     }
 
@@ -143,7 +144,9 @@ impl Writer<'_> {
 
     /// Pushes from the highest or pops from the lowest, as many at once as a recipe takes.
     fn push_saved(&mut self, job: Job) -> Result<()> {
-        let saved: Binding = self.layout.saved.iter().flat_map(|entry| register(entry.0)).collect();
+        let Layout { fillers, saved, .. } = &self.layout;
+        let all = fillers.iter().copied().chain(saved.iter().map(|entry| entry.0));
+        let saved: Binding = all.flat_map(register).collect();
         let mut rest = &saved[..];
         while !rest.is_empty() {
             let split = |count: usize| match job {
