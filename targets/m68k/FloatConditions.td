@@ -1,14 +1,14 @@
 // Comparisons of floats, and their users. The numbers of two opposite conditions add up to 15.
 
-// For equal zeros and infinities, N is the sign of the register.
+// For equal zeros and infinities the manual has the register's sign in N, and QEMU has 0. No
+// condition depends on which.
 def FCMP : General<(outs), (ins FPR:$dst), "fcmp", 0x38> {
   let Semantics = [
     (set $is_equal, (setfoeq $dst, $from)),
     (set $is_unordered, (setfuno $dst, $from)),
     (set $is_extreme, (or (is_float_zero $dst), (not (is_finite $dst)))),
-    (set FloatNegative, (select $is_unordered, (i1 (undefined)),
-                                (select $is_equal, (and $is_extreme, (is_negative $dst)),
-                                        (setfolt $dst, $from)))),
+    (set $is_open, (or $is_unordered, (and (and $is_equal, $is_extreme), (is_negative $dst)))),
+    (set FloatNegative, (select $is_open, (i1 (undefined)), (setfolt $dst, $from))),
     (set FloatZero, $is_equal),
     (set FloatInfinite, 0),
     (set FloatNaN, $is_unordered)];
