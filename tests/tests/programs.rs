@@ -12,7 +12,7 @@ pub fn ir(machine: &Machine, program: &str, level: &str) -> String {
         "-fno-vectorize",
         "-fno-slp-vectorize",
     ]);
-    output(clang.args([level, "-o", "-"]).arg(path(&format!("programs/{program}.c"))))
+    String::from_utf8(compiled(clang.arg(level), &path(&format!("programs/{program}.c")))).unwrap()
 }
 
 fn check(machine: &Machine, program: &str, partners: &[&str], expected: &str) {

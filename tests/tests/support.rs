@@ -1,9 +1,11 @@
 //! Compiling with the verifiers on, and running the result under QEMU.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
+use std::sync::Mutex;
 
 use tdc_runtime::{FileType, Options, Target};
 
@@ -188,6 +190,21 @@ pub fn output(command: &mut Command) -> String {
     stdout
 }
 
+/// What `compiler` makes of the C file `source`. Many tests ask for the same, so it is kept.
+pub fn compiled(compiler: &mut Command, source: &Path) -> Vec<u8> {
+    type Key = (String, Vec<u8>);
+    static KEPT: Mutex<BTreeMap<Key, Vec<u8>>> = Mutex::new(BTreeMap::new());
+    let key = (format!("{:?}", compiler.arg(source)), fs::read(source).unwrap());
+    if let Some(bytes) = KEPT.lock().unwrap().get(&key) {
+        return bytes.clone();
+    }
+    let result = tempfile::NamedTempFile::new().unwrap();
+    output(compiler.arg("-o").arg(result.path()));
+    let bytes = fs::read(result.path()).unwrap();
+    KEPT.lock().unwrap().insert(key, bytes.clone());
+    bytes
+}
+
 /// A section of an ELF file. Each relocation has its offset, and its type, symbol and addend as
 /// text.
 pub struct Contents {
@@ -358,36 +375,32 @@ impl Machine {
         let mut objects = vec![folder.path().join("code.o")];
         let program = folder.path().join("program");
         fs::write(&objects[0], object).unwrap();
-        if self.triple == HEXAGON.triple {
-            for source in partners.iter().chain(
-                &["hexagon/system", "hexagon/numbers", "bare/text"]
-                    .map(|name| path(&format!("programs/{name}.c"))),
-            ) {
-                if source.extension().is_some_and(|own| own == "o") {
-                    objects.push(source.clone());
-                    continue;
-                }
-                objects.push(folder.path().join(format!("{}.o", objects.len())));
-                output(
-                    self.clang()
-                        .args(["-O1", "-fno-builtin", "-c"])
-                        .arg(source)
-                        .arg("-o")
-                        .arg(&objects[objects.len() - 1]),
-                );
+        let is_bare = self.triple == HEXAGON.triple;
+        let compiler = || {
+            let mut own = if is_bare { self.clang() } else { self.tool("gcc") };
+            match self.triple {
+                _ if is_bare => own.args(["-O1", "-fno-builtin"]),
+                triple if triple == M68040.triple => own.args(M68040.compiler),
+                _ => own.args(self.compiler),
+            };
+            own.args(if is_bare { Vec::new() } else { [flags, &["-O2", "-w"]].concat() });
+            own
+        };
+        let library = ["hexagon/system", "hexagon/numbers", "bare/text"];
+        let library = library.map(|name| path(&format!("programs/{name}.c")));
+        for source in partners.iter().chain(library.iter().filter(|_| is_bare)) {
+            if source.extension().is_some_and(|own| own == "c") {
+                let object = folder.path().join(format!("{}.o", objects.len()));
+                fs::write(&object, compiled(compiler().arg("-c"), source)).unwrap();
+                objects.push(object);
+            } else {
+                objects.push(source.clone());
             }
+        }
+        if is_bare {
             output(Command::new("ld.lld-22").arg("-static").args(objects).arg("-o").arg(&program));
         } else {
-            let mut link = self.tool("gcc");
-            link.args(if self.triple == M68040.triple { M68040.compiler } else { self.compiler });
-            output(
-                link.args(flags)
-                    .args(["-O2", "-w"])
-                    .args(objects)
-                    .args(partners)
-                    .args(["-lm", "-latomic", "-o"])
-                    .arg(&program),
-            );
+            output(compiler().args(objects).args(["-lm", "-latomic", "-o"]).arg(&program));
         }
         let libraries = ["-L", &format!("/usr/{}", self.triple)];
         output(Command::new("timeout").arg("60").args(self.qemu).args(libraries).arg(program))
