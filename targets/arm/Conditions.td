@@ -62,7 +62,6 @@ foreach isa = Repertoires in {
                        (seq (isa.Tst $n, $m), test.Direct)>;
   }
 
-  
   def : Pat<(i32 cond:$cc), (otherwise (isa.MoveNumber 1, $cc), 0)>;
   def : Pat<(i32 (setne GPR:$n, 0)),
             (seq (isa.Cmp $n, (isa.Const 0)), (otherwise (isa.MoveNumber 1, NE), $n))>;

@@ -97,7 +97,6 @@ foreach op = [SMULL, t2SMULL] in
 
 // The top word of a wide sum, one of whose terms is a product.
 multiclass Accumulating<SDNode top, AccumulateLong op> {
-  
   defvar carries = (uaddo (mul $n, $m):$p, GPR:$low);
   foreach sum = [(add_carry (top GPR:$n, GPR:$m), GPR:$high, carries),
                  (add_carry GPR:$high, (top GPR:$n, GPR:$m), carries)] in

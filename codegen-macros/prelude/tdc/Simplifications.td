@@ -136,7 +136,7 @@ foreach op = [rotl, rotr] in
                  [(setuge (and $c, AllBits), type_width)]>;
 
 // Shifting right keeps the sign.
-  foreach test = [setlt, setge] in
+foreach test = [setlt, setge] in
   def : Simplify<(test (sra $x, imm:$c), 0), (test $x, 0), [IsAmount]>;
 
 // Booleans.

@@ -29,6 +29,39 @@ fn instructions_do_what_they_do_in_simavr() {
     assert_eq!(ours, theirs);
 }
 
+/// The third `long` goes in `r14` to `r17`, which an epilogue restores.
+#[test]
+fn a_last_call_keeps_its_arguments_in_callee_saved_registers() {
+    let shell = Shell::new();
+    shell.write(
+        "main.c",
+        "__attribute__((noinline)) int last(long a, long b, long c) { return a - b + c; }
+         __attribute__((noinline)) int turned(long a, long b, long c) { return last(c, a, b); }
+         int main(void) { return turned(1, 20, 100); }",
+    );
+    assert_eq!(shell.run(&format!("{TDC} -O2 main.c; tdc run a.out || echo $?")), "119\n");
+}
+
+#[test]
+fn musttail_may_pass_on_a_callee_saved_register_but_not_change_it() {
+    let shell = Shell::new();
+    let write = |third: &str| {
+        let source = format!(
+            "__attribute__((noinline)) int last(long a, long b, long c) {{ return a - b + c; }}
+             __attribute__((noinline)) int first(long a, long b, long c) {{
+               __attribute__((musttail)) return last(b, a, {third});
+             }}
+             int main(void) {{ return first(1, 20, 100); }}"
+        );
+        shell.write("main.c", &source);
+    };
+    write("c");
+    assert_eq!(shell.run(&format!("{TDC} -O2 main.c; tdc run a.out || echo $?")), "119\n");
+    write("c + 1");
+    let error = shell.failure(&format!("{TDC} -O2 main.c"));
+    assert!(error.contains("`@first`") && error.contains("which is callee-saved"), "{error}");
+}
+
 /// All sixteen bytes are in registers at once, though fewer can take a constant.
 #[test]
 fn long_values_are_compared() {

@@ -423,8 +423,30 @@ impl<'a> Builder<'a> {
                 || self.dag.prototype.results.iter().all(|own| own.ty.is_int() && own.count == 1))
             && self.result_assigner(prototype).assign(&prototype.results).is_some()
             && prototype.parameters.iter().all(|own| own.by_value.is_none())
-            && assigner.assign(&prototype.parameters).is_some()
+            && assigner.assign(&prototype.parameters).is_some_and(|placements| {
+                registers(&placements).all(|(_, reg)| !self.is_restored(reg))
+            })
             && assigner.stack == 0
+    }
+
+    /// Whether `reg` has its first value again when the function is left, whatever was put there.
+    fn is_restored(&self, reg: Reg) -> bool {
+        let kept = self.cpu.tables[self.objects.convention].callee_saved;
+        kept.iter().any(|&other| self.cpu.overlap(reg, other))
+    }
+
+    /// Leaves the function. It fails if the epilogue would undo one of the values of `site`.
+    fn leave(&mut self, op: Op, callee: &[NodeId], site: Site) {
+        for (&reg, &value) in site.registers.iter().zip(&site.values) {
+            let is_as_it_came =
+                self.dag.op(value) == Op::ReadReg && self.dag[value].data == Data::Reg(reg);
+            if self.is_restored(reg) && !is_as_it_came {
+                let what = if op == Op::Return { "a result" } else { "a `musttail` argument" };
+                let name = self.cpu.tables[reg].name;
+                self.fail(Ty::Void, format!("{what} goes in `{name}`, which is callee-saved"));
+            }
+        }
+        self.push_site(op, callee, site);
     }
 
     /// A jump would skip a convention's own way to return.
@@ -468,7 +490,7 @@ impl<'a> Builder<'a> {
         );
         self.count_registers(prototype, &mut call);
         let callee = self.reachable(callee, prototype, &mut call);
-        self.push_site(Op::TailCall, &[callee], call);
+        self.leave(Op::TailCall, &[callee], call);
         self.close([]);
     }
 
@@ -536,7 +558,7 @@ impl<'a> Builder<'a> {
         let mut placements = self.result_places(&prototype).unwrap_or_default();
         self.see_through_window(&mut placements);
         let site = self.pass(&prototype.results, &placements, parts, OUTGOING);
-        self.push_site(Op::Return, &[], site);
+        self.leave(Op::Return, &[], site);
     }
 }
 

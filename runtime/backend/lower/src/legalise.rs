@@ -133,7 +133,12 @@ impl Rebuild<'_> {
             }
             (Op::Undef, ..) => {
                 let (ty, count) = cpu.parts(node.ty);
-                smallvec![self.new.push(Op::Undef, ty, &[], Data::None); count]
+                // Not every content of a register is a value of a type that is kept extended.
+                let part = match cpu.cheaper_extension(ty) {
+                    Op::SExt => self.new.zero(ty),
+                    _ => self.new.push(Op::Undef, ty, &[], Data::None),
+                };
+                smallvec![part; count]
             }
             (Op::Load, Data::Memory(access), &[address]) if !is_whole(access) => {
                 let extension = self.votes[id]

@@ -189,7 +189,6 @@ impl Function {
             is_private
                 && !inst.is_pinned
                 && (inst.kind(cpu) == Kind::Plain || self.inner_distance(cpu, inst).is_some())
-                && inst.memory.is_none()
                 && self.possible_memory(cpu, inst).is_none()
                 && !self.has_hidden_effects(cpu, inst)
         };

@@ -19,6 +19,8 @@ use tdc_machine::{Flow, VReg};
 /// Keeps very short pieces from outweighing everything.
 const LENGTH_BIAS: f32 = 50.0;
 
+/// How many of the registers that a variable is copied to or from are tried as the one it wants.
+const MAX_WANTED: usize = 4;
 /// A piece is split rather than take a register from more spans than this.
 const MAX_RIVALS: usize = 256;
 /// A piece of more points than this evicts only those that are lighter by a margin. Taking a
@@ -182,10 +184,15 @@ pub(super) fn assign(
 fn wanted_registers(liveness: &Liveness, fixed: &Points, cpu: &Cpu) -> Points {
     let (mut wanted, mut tests) = (fixed.clone(), Vec::new());
     for variable in &liveness.variables {
-        for &(_, hint) in &variable.hints {
-            let Hint::Fixed(reg, _) = hint else { continue };
-            tests.clear();
-            variable.spans.iter().for_each(|&span| fixed.add_tests(span, &mut tests));
+        tests.clear();
+        let named = variable.hints.iter().filter_map(|&(_, hint)| match hint {
+            Hint::Fixed(reg, _) => Some(reg),
+            _ => None,
+        });
+        for reg in named.take(MAX_WANTED) {
+            if tests.is_empty() {
+                variable.spans.iter().for_each(|&span| fixed.add_tests(span, &mut tests));
+            }
             let units = cpu.tables[reg].units;
             if units.iter().all(|&unit| !fixed.meets(unit, &tests)) {
                 for &unit in units {

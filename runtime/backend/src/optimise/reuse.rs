@@ -82,17 +82,21 @@ pub(crate) fn reuse_registers(function: &mut Function, flow: &Flow, cpu: &Cpu) {
     }
 }
 
-/// What is known at the end of each predecessor. A prologue may change registers that are dead.
+/// What is known at the end of each predecessor, unless a prologue or an epilogue lies between.
+/// Those may change registers that are dead.
 fn arriving(
     function: &Function,
     flow: &Flow,
     leaving: &SecondaryMap<BlockId, Known>,
     id: BlockId,
 ) -> Known {
-    let has_prologue = id == ENTRY || Some(id) == function.frame_head;
-    let ([first, others @ ..], false) = (flow.graph.predecessors(id), has_prologue) else {
+    let has_frame =
+        |block| function.frame_head.is_none_or(|head| flow.dominators.dominates(head, block));
+    let predecessors = flow.graph.predecessors(id);
+    if id == ENTRY || predecessors.iter().any(|&other| has_frame(other) != has_frame(id)) {
         return Known::new();
-    };
+    }
+    let [first, others @ ..] = predecessors else { return Known::new() };
     let mut known = leaving[*first].clone();
     known.retain(|&mut (reg, content)| {
         others.iter().all(|&other| holder(function, &leaving[other], reg, content) == Some(reg))
@@ -107,7 +111,8 @@ fn loaded(function: &Function, cpu: &Cpu, group: &[Inst]) -> Option<(Reg, Conten
     if let [only] = group
         && let Some(from) = function.as_copy(only).and_then(|(_, from)| from.phys())
     {
-        let is_plain = from == to || is_like(cpu, to, from) && !cpu.tables[from].reserved;
+        let is_plain = from == to
+            || is_like(cpu, to, from) && !cpu.tables[from].reserved && !cpu.overlap(to, from);
         return is_plain.then_some((to, Content::Copied(from)));
     } else if registers
         .any(|other| other.phys().is_some_and(|reg| cpu.tables[reg].constant.is_none()))

@@ -40,7 +40,7 @@ pub(super) fn registers_to_save(function: &Function, objects: &Objects, cpu: &Cp
         }
     }
     let is_needed = |&reg: &Reg| {
-        is_written(reg, &written) && !cpu.is_reserved(reg)
+        is_written(reg, &written) && !cpu.is_reserved(reg) && !cpu.lacks(reg)
             || objects.uses_frame_pointer()
                 && (reg == frame.frame_pointer || Some(reg) == frame.return_address)
             || function.scratch.iter().any(|&own| cpu.overlap(own, reg))

@@ -137,6 +137,10 @@ impl Builder<'_> {
         };
         for (choice, own) in choices.iter().zip(&shown) {
             if let Choice::Flag(_, text) = choice {
+                // The text that reads the flag would run only on the way that takes no label.
+                if jumps {
+                    return Err("`asm goto` cannot have a flag as an output".into());
+                }
                 assembly.fragments.push(Fragment::Text("\n\t".into()));
                 assembly.fragments.extend(template.fragments(text, &[*own])?);
             }
