@@ -107,6 +107,8 @@ def : Pat<(call OnlyZ:$p), (ICALL $p)>;
 def : Pat<(call symbol:$to), (CALL $to)>;
 def : Pat<(tail_call symbol:$to), (TAIL $to)>;
 def : Pat<(ret), (RET)>;
+def : ShorterCall<(CALL $to), (RCALL $to)>;
+def : ShorterCall<(TAIL $to), (RTAIL $to)>;
 let Predicates = [Without<HasJumps>] in {
   def : Pat<(call symbol:$to), (RCALL $to)>;
   def : Pat<(tail_call symbol:$to), (RTAIL $to)>;

@@ -22,6 +22,13 @@ APART uint32_t backwards(int rows, int column) {
     return sum;
 }
 
+// `n - 1 - i` becomes `n + ~i`.
+APART uint32_t mirrored(const uint8_t *p, long n) {
+    uint32_t sum = 0;
+    for (long i = 0; i < n; i++) sum = sum * 7 + p[i] - p[n - 1 - i];
+    return sum;
+}
+
 // The index wraps, so an address that only steps would leave the array.
 APART uint32_t wrapping(uint8_t from, uint8_t to) {
     uint32_t sum = 0;
@@ -61,7 +68,7 @@ int main(void) {
     }
     for (int n = zero; n < 12; n++) {
         hash[0] = hash[0] * 3 + strided(items + 4, n - 4, 30, n + 1);
-        hash[1] = hash[1] * 3 + backwards(n, 12 - n);
+        hash[1] = hash[1] * 3 + backwards(n, 12 - n) + mirrored(bytes + n, 5 * n);
         hash[2] = hash[2] * 3 + wrapping(200 + n, 7 * n);
         hash[3] = hash[3] * 3 + used_after(bytes, 12 * n, bytes[20 * n + 1]);
         hash[4] = hash[4] * 3 + divided(0x80000000u - n) + divided(n - 6) + divided(seed *= 69069);

@@ -42,7 +42,8 @@ def : AgainstZero<"blez", (BGE ZERO, $a, $to)>;
 
 // What `jal` and `jalr` do to the flow of control depends on their registers, so each use has its
 // own record.
-class Direct<dag results, string syntax> : Wide<0b11011, results, (ins far:$to), syntax> {
+class Direct<dag results, string syntax, Operand target = far>
+    : Wide<0b11011, results, (ins target:$to), syntax> {
   bits<20> to;
   let Inst{31-7} = {to{19}, to{9-0}, to{10}, to{18-11}, d};
   let Relocation = R_RISCV_JAL;
@@ -97,6 +98,12 @@ let isCall = true, Uses = [SP] in {
     def CALLR : Indirect<(outs), (ins GPR:$a), "jalr\t$a", [(call $a)]>;
   def CALL : Far<"call", RA, RA, [(call $to)]>;
 }
+
+// A function that is near needs no `auipc`.
+let Distance = far in def near_function : Symbol;
+let isCall = true, Uses = [SP], d = 1, Semantics = [(set RA, next_pc), (br $to)] in
+  def NEARCALL : Direct<(outs), "jal\t$to", near_function>, SpecialCase;
+def : ShorterCall<(CALL $to), (NEARCALL $to)>;
 
 def : Alias<(ins far:$to), "jal $to", (JAL RA, $to)>;
 def : Alias<(ins Zero:$d, far:$to), "jal $d, $to", (J $to)>;

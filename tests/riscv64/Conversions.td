@@ -13,6 +13,13 @@ def : Pat<(i64 (zext GPR:$a)), (SRLI (SLLI $a, 32), 32)>;
 foreach word = [(zext GPR:$a), (and GPR:$a, 0xffffffff)] in
   def : Pat<(i64 (shl word, uimm5:$v)), (SRLI (SLLI $a, 32), (sub 32, $v))>;
 
+// Words that are raised to the top have their whole product in the high half.
+let Predicates = [HasM] in {
+  def : Pat<(i64 (mul (zext GPR:$a), (zext GPR:$b))), (MULHU (SLLI $a, 32), (SLLI $b, 32))>;
+  let When = [(setgt $v, 0xffff), (setle $v, 0xffffffff)] in
+    def : Pat<(i64 (mul (zext GPR:$a), imm:$v)), (MULHU (SLLI $a, 32), (i64 (shl $v, 32)))>;
+}
+
 // Operations that can give a truncated result.
 def : Pat<(i32 (trunc (add GPR:$a, simm12:$v))), (ADDIW $a, $v)>;
 def : Pat<(i32 (trunc (add GPR:$a, GPR:$b))), (ADDW $a, $b)>;

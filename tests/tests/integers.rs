@@ -68,9 +68,9 @@ fn evaluate(op: &str, a: Int, b: Int) -> Option<u128> {
         "shl" => x << amount,
         "lshr" => x >> amount,
         "ashr" => (sx >> amount) as u128,
-        "udiv" => x.checked_div(y)?,
+        "udiv" | "udiv.exact" => x.checked_div(y)?,
         "urem" => x.checked_rem(y)?,
-        "sdiv" => divides.then(|| sx / sy)? as u128,
+        "sdiv" | "sdiv.exact" => divides.then(|| sx / sy)? as u128,
         "srem" => divides.then(|| sx % sy)? as u128,
         "eq" => (x == y).into(),
         "ne" => (x != y).into(),
@@ -133,7 +133,7 @@ fn compute(op: &str, ty: &str, n: usize, a: &str, b: &str) -> String {
         _ if op.contains("min") || op.contains("max") || op.contains("sat") => {
             call(ty, format!("{ty} {a}, {ty} {b}"))
         }
-        _ => format!("{op} {ty} {a}, {b}"),
+        _ => format!("{} {ty} {a}, {b}", op.replace('.', " ")),
     };
     format!("%r{n} = {value}")
 }
@@ -147,9 +147,12 @@ fn program(ops: &str) -> String {
     for (op, bits) in ops.split(' ').flat_map(|op| WIDTHS.map(|bits| (op, bits))) {
         let (ty, mut body) = (format!("i{bits}"), String::new());
         for _ in 0..CASES {
-            let (a, mut b) = (operand(bits, &mut state), operand(bits, &mut state));
+            let (mut a, mut b) = (operand(bits, &mut state), operand(bits, &mut state));
             if matches!(op, "shl" | "lshr" | "ashr") {
                 b.value %= u128::from(bits);
+            } else if let Some(division) = op.strip_suffix("div.exact") {
+                let rest = evaluate(&format!("{division}rem"), a, b).unwrap_or(0);
+                a = Int::new(bits, a.value.wrapping_sub(rest));
             }
             let Some(expected) = evaluate(op, a, b).map(|value| Int::new(bits, value).signed())
             else {
@@ -204,7 +207,7 @@ fn check(ops: &str) {
 
 #[test]
 fn arithmetic() {
-    check("add sub mul udiv urem sdiv srem abs");
+    check("add sub mul udiv urem sdiv srem abs udiv.exact sdiv.exact");
 }
 
 #[test]

@@ -61,9 +61,7 @@ fn a_recipe_that_works_in_place_copies_first() {
 fn a_result_that_the_epilogue_would_undo_is_refused() {
     let edited =
         pebble(&[("Results = [CCAssignToReg<[R1, R2,", "Results = [CCAssignToReg<[R1, R8,")], "");
-    let compile = |ir| tdc_runtime::compile(&[checked(&edited)], ir, &verifying());
-    assert!(compile("define i16 @f() { ret i16 1 }").is_ok());
-    let error = compile("define i32 @f() { ret i32 1 }").err().unwrap().to_string();
+    let error = edited.check().err().unwrap().to_string();
     assert!(error.contains("a result goes in `r8`, which is callee-saved"), "{error}");
 }
 

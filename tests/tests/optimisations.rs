@@ -192,6 +192,14 @@ fn selections_with_one_condition_take_one_branch() {
     assert_eq!(count(&code(&RISCV64, ir), "b"), 1);
 }
 
+#[test]
+fn what_only_one_side_of_a_selection_needs_is_skipped_with_it() {
+    let ir = "define i64 @f(i64 %a, i64 %b) {
+        %c = icmp ult i64 %a, %b  %x = mul i64 %a, %b  %y = select i1 %c, i64 %a, i64 %x  ret i64 %y }";
+    let code = code(&RISCV64, ir);
+    assert!(code[0].starts_with('b') && count(&code, "mv") == 0, "{code:?}");
+}
+
 /// Matching a long chain must not take time that grows with its powers.
 #[test]
 fn conditions_are_chained() {

@@ -112,3 +112,29 @@ fn a_wide_shift_is_a_call_only_for_the_least_size() {
     };
     assert_eq!([calls("minsize", 63), calls("minsize", 31), calls("", 63)], [true, false, false]);
 }
+
+/// A call of `@callee`, with so many stores between the two.
+fn call_across(stores: usize, linkage: &str) -> String {
+    let filler = "store volatile i8 1, ptr @byte\n".repeat(stores);
+    format!(
+        "@byte = global i8 0
+         define {linkage} void @callee() optsize noinline {{ ret void }}
+         define void @filler() optsize {{ {filler} ret void }}
+         define i32 @main() optsize {{ call void @callee()\n ret i32 0 }}"
+    )
+}
+
+#[test]
+fn a_call_is_shortened_if_its_function_is_sure_to_be_near() {
+    let is_short = |machine: &Machine, short: &str, ir: String| {
+        machine.object(&ir, true);
+        instructions(&machine.compile(&ir, true)).iter().any(|line| line.starts_with(short))
+    };
+    for (machine, short) in [(AVR, "rcall"), (M68040, "bsr"), (RISCV64, "jal")] {
+        assert!(is_short(&machine, short, call_across(900, "internal")), "{short}");
+        assert!(!is_short(&machine, short, call_across(1, "weak")), "{short}");
+    }
+    // Each store takes four bytes.
+    assert!(!is_short(&AVR, "rcall", call_across(1024, "internal")));
+    RISCV64.expect_success(&call_across(900, "internal"));
+}

@@ -432,7 +432,8 @@ impl<'a> Builder<'a> {
     /// Whether `reg` has its first value again when the function is left, whatever was put there.
     fn is_restored(&self, reg: Reg) -> bool {
         let kept = self.cpu.tables[self.objects.convention].callee_saved;
-        kept.iter().any(|&other| self.cpu.overlap(reg, other))
+        self.objects.window(self.cpu).is_empty()
+            && kept.iter().any(|&other| self.cpu.overlap(reg, other))
     }
 
     /// Leaves the function. It fails if the epilogue would undo one of the values of `site`.

@@ -38,6 +38,33 @@ impl Builder<'_> {
         Some(self.binary(Op::Sub, value, multiple))
     }
 
+    /// A division that leaves no remainder, such as that of a difference of pointers, undoes a
+    /// product. Modulo a power of two, an odd factor has an inverse that does the same.
+    pub(super) fn exact_quotient(
+        &mut self,
+        op: Op,
+        value: NodeId,
+        divisor: NodeId,
+    ) -> Option<NodeId> {
+        let (ty, divisor) = (self.ty(value), self.dag.constant(divisor)?);
+        let is_shorter = self.cpu.prefers_size() && self.cpu.is_legal(op, ty, ty);
+        if divisor == 0 || !ty.is_int() || ty.bits() > 64 || is_shorter {
+            return None;
+        }
+        let zeros = divisor.trailing_zeros();
+        let (down, odd) = match op {
+            Op::SDiv => (Op::Sra, divisor >> zeros),
+            _ => (Op::Srl, ((divisor as u64 & ty.mask()) >> zeros) as i64),
+        };
+        // An odd number is its own inverse modulo 8, and each of Newton's steps doubles the bits.
+        let mut inverse = odd;
+        for _ in 0..5 {
+            inverse = inverse.wrapping_mul(2i64.wrapping_sub(odd.wrapping_mul(inverse)));
+        }
+        let multiple = self.with(down, value, zeros.into());
+        Some(self.with(Op::Mul, multiple, inverse))
+    }
+
     fn unsigned_quotient(&mut self, value: NodeId, divisor: u64) -> NodeId {
         let (bits, used) = (self.ty(value).bits(), 64 - self.ones(value).leading_zeros());
         // A small dividend may do without the high half of a product, and needs a smaller factor.

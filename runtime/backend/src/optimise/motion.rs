@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use tdc_ir::Goal;
 use tdc_ir::graph::{BlockId, ENTRY, table};
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use tdc_cpu::Cpu;
 use tdc_machine::{Flow, Function, Inst, RegOperand, VReg, groups};
 
@@ -210,23 +210,16 @@ pub(crate) fn sink(function: &mut Function, flow: &Flow, cpu: &Cpu) {
         arguments.for_each(|&argument| need(&mut needed[argument], block));
         reversed[block].reserve(function.blocks[block].insts.len());
         for group in groups(&function.blocks[block].insts).rev() {
-            let user = match function.pure_result(cpu, group) {
-                Some(result) => Some(needed[result]),
-                None if function.is_pure_group(cpu, group) => {
-                    let all = group.iter().flat_map(|inst| function.registers(inst));
-                    let results = all.filter(|own| own.role.writes()).filter_map(RegOperand::virt);
-                    let users = results.filter_map(|result| needed[result]);
-                    users.reduce(|a, b| flow.dominators.common(a, b)).map(Some)
+            let mut home = block;
+            if let Some(results) = pure_results(function, cpu, group) {
+                let users = results.into_iter().filter_map(|result| needed[result]);
+                let Some(user) = users.reduce(|a, b| flow.dominators.common(a, b)) else {
+                    continue;
+                };
+                if user != block {
+                    home = destination(function, flow, group, block, user);
                 }
-                None => None,
-            };
-            let home = match user {
-                Some(None) => continue,
-                Some(Some(user)) if user != block => {
-                    destination(function, flow, group, block, user)
-                }
-                _ => block,
-            };
+            }
             for inst in group.iter().rev() {
                 let reads = function.registers(inst).filter(|register| register.role.reads());
                 reads.filter_map(RegOperand::virt).for_each(|virt| need(&mut needed[virt], home));
@@ -238,6 +231,16 @@ pub(crate) fn sink(function: &mut Function, flow: &Flow, cpu: &Cpu) {
         reversed[block].reverse();
         function.blocks[block].insts = std::mem::take(&mut reversed[block]);
     }
+}
+
+/// What `group` computes, if it does nothing else.
+fn pure_results(function: &Function, cpu: &Cpu, group: &[Inst]) -> Option<SmallVec<[VReg; 4]>> {
+    if let Some(result) = function.pure_result(cpu, group) {
+        return Some(smallvec![result]);
+    }
+    let all = group.iter().flat_map(|inst| function.registers(inst));
+    let results = all.filter(|own| own.role.writes()).filter_map(RegOperand::virt);
+    function.is_pure_group(cpu, group).then(|| results.collect())
 }
 
 fn destination(
@@ -253,10 +256,23 @@ fn destination(
     let limit = match function.registers(&group[0]).count() {
         _ if group.len() > 1 => WORTH_SINKING,
         _ if flow.loops.innermost[to] != flow.loops.innermost[from] => ALWAYS_WORTH,
+        _ if is_choice(function, flow, to) => WORTH_SINKING,
         _ if function.blocks[to].insts.is_empty() => WORTH_FILLING_AN_EDGE,
         // With at most one operand, no more registers are live than before.
         ..=2 => ALWAYS_WORTH,
         _ => WORTH_SINKING,
     };
     if flow.price[to] < limit * flow.price[from] { to } else { from }
+}
+
+/// Whether `side` is one of two empty ways from a branch to a join. One of those is sure to get a
+/// copy, and an instruction can take its place.
+fn is_choice(function: &Function, flow: &Flow, side: BlockId) -> bool {
+    let join = |block: BlockId| match &function.blocks[block].successors[..] {
+        [only] if function.blocks[block].insts.is_empty() => Some(only.to),
+        _ => None,
+    };
+    let &[fork] = flow.graph.predecessors(side) else { return false };
+    let [first, second] = &function.blocks[fork].successors[..] else { return false };
+    join(side).is_some() && join(first.to) == join(second.to)
 }

@@ -112,6 +112,7 @@ impl Flags {
     ];
     pub const DISJOINT: Flags = Flags(1);
     pub const NOT_NEGATIVE: Flags = Flags(2);
+    pub const EXACT: Flags = Flags(1 << 4);
     pub const REASSOCIATE: Flags = Flags(1 << 12);
     pub const FAST: Flags = Flags(0x7f << 6);
 

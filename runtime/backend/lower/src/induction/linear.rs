@@ -69,7 +69,7 @@ impl Linear {
         known: &FxHashMap<NodeId, Linear>,
         is_invariant: impl Fn(NodeId) -> bool,
     ) -> Option<Linear> {
-        let (op @ (Op::Add | Op::Sub | Op::Mul | Op::Shl), &[left, right]) =
+        let (op @ (Op::Add | Op::Sub | Op::Mul | Op::Shl | Op::Xor), &[left, right]) =
             (dag.op(node), dag.operands(node))
         else {
             return None;
@@ -86,6 +86,7 @@ impl Linear {
         let derived = match (op, dag.constant(right)) {
             (Op::Add, _) => first.plus(second)?,
             (Op::Sub, _) => first.plus(second.times(-1))?,
+            (Op::Xor, Some(-1)) => second.plus(first.times(-1))?,
             (Op::Mul, Some(by)) => first.times(by),
             (Op::Shl, Some(by @ 0..64)) => first.times(1 << by),
             (Op::Mul, None) => {

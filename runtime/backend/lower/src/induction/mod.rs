@@ -253,49 +253,56 @@ impl Reducer<'_> {
                 self.dag.nodes[access].args_mut().last_mut().into_iter().for_each(|old| *old = own);
             }
         }
-        let Some(Test { node: test, ahead, limit, is_last }) = counter.test else { return };
+        if let Some(test) = counter.test
+            && let Some(operands) = self.better_test(counter, test, goes, stand_in)
+        {
+            self.dag.nodes[test.node].args_mut().copy_from_slice(&operands);
+        }
+    }
+
+    /// New operands for the test that ends the loop. If nothing else needs the counter, it `goes`
+    /// when the test is of another. `stand_in` is a pointer that could be tested, with its form.
+    fn better_test(
+        &mut self,
+        counter: &Counter,
+        Test { ahead, limit, is_last, .. }: Test,
+        goes: bool,
+        stand_in: Option<(NodeId, Linear)>,
+    ) -> Option<[NodeId; 2]> {
+        if self.suits_hardware
+            && is_last
+            && let Some(operands) = self.count_rounds(counter, ahead, limit)
+        {
+            return Some(operands);
+        }
         // A test of this round's value would keep that alive beside the next round's.
-        let step = counter.next.offset;
-        let is_early = is_last && ahead != step && counter.next.terms.is_empty();
-        let stepped = |own: &mut Self| match is_early {
-            true => (step, own.with(Op::Add, limit, step.wrapping_sub(ahead))),
-            false => (ahead, limit),
-        };
-        let operands = match stand_in {
-            _ if self.suits_hardware
-                && is_last
-                && let Some(operands) = self.count_rounds(counter, ahead, limit) =>
-            {
-                operands
-            }
-            _ if !goes && is_early && ahead == 0 => {
-                [self.with(Op::Add, counter.next.variable, step), stepped(self).1]
-            }
-            _ if !goes => return,
-            _ if is_last && let Some(operands) = self.count_down(counter, ahead, limit) => operands,
-            Some((pointer, form)) if is_last => {
-                let (ahead, limit) = stepped(self);
-                let tested = self.with(Op::Add, pointer, ahead.wrapping_mul(form.scale));
-                [tested, self.evaluate(&form, limit)]
-            }
-            _ if !self.cpu.holds(self.ty(limit)) => return,
-            _ if self.dag.constant(limit) == Some(0) || !counter.next.terms.is_empty() => return,
-            _ => {
-                // At the end of a round, the test is of the value for the next.
-                let step = if is_last { step } else { 0 };
-                let variable = counter.next.variable;
-                let terms = [(limit, 1)].into_iter().collect();
-                let left = Linear {
-                    scale: -1,
-                    terms,
-                    offset: step.wrapping_sub(ahead),
-                    ..Linear::of(variable)
-                };
-                let left = self.add_counter(counter, &left);
-                [self.with(Op::Sub, left, step), self.int(self.ty(limit), 0)]
-            }
-        };
-        self.dag.nodes[test].args_mut().copy_from_slice(&operands);
+        let Linear { variable, offset: step, ref terms, .. } = counter.next;
+        let is_early = is_last && ahead != step && terms.is_empty();
+        if !goes {
+            return (is_early && ahead == 0)
+                .then(|| [variable, limit].map(|own| self.with(Op::Add, own, step)));
+        }
+        if is_last && let Some(operands) = self.count_down(counter, ahead, limit) {
+            return Some(operands);
+        }
+        if is_last && let Some((pointer, form)) = stand_in {
+            let (ahead, limit) = match is_early {
+                true => (step, self.with(Op::Add, limit, step.wrapping_sub(ahead))),
+                false => (ahead, limit),
+            };
+            let tested = self.with(Op::Add, pointer, ahead.wrapping_mul(form.scale));
+            return Some([tested, self.evaluate(&form, limit)]);
+        }
+        let ty = self.ty(limit);
+        if !self.cpu.holds(ty) || self.dag.constant(limit) == Some(0) || !terms.is_empty() {
+            return None;
+        }
+        // A new counter has what is left. At the end of a round, the test is of its next value.
+        let step = if is_last { step } else { 0 };
+        let (terms, offset) = ([(limit, 1)].into_iter().collect(), step.wrapping_sub(ahead));
+        let left = Linear { scale: -1, terms, offset, ..Linear::of(variable) };
+        let left = self.add_counter(counter, &left);
+        Some([self.with(Op::Sub, left, step), self.int(ty, 0)])
     }
 
     /// The offset at which a stream's pointer points. The last access is where a step can join it,

@@ -188,6 +188,12 @@ impl Builder<'_> {
             }
             // As an addition it can become part of an address.
             (Op::Or, ..) if node.flags.has(Flags::DISJOINT) => self.op(Op::Add, node.ty, operands),
+            (Op::SDiv | Op::UDiv, _, &[value, divisor])
+                if node.flags.has(Flags::EXACT)
+                    && let Some(quotient) = self.exact_quotient(node.op, value, divisor) =>
+            {
+                quotient
+            }
             (Op::ZExt, _, &[value]) if node.flags.has(Flags::NOT_NEGATIVE) => {
                 self.op(self.cpu.cheaper_extension(self.ty(value)), node.ty, operands)
             }

@@ -12,7 +12,13 @@ pub(super) fn registers_to_save(function: &Function, objects: &Objects, cpu: &Cp
     if !objects.window(cpu).is_empty() {
         return Vec::from_iter(objects.uses_frame_pointer().then_some(frame.frame_pointer));
     }
-    let mut written = vec![objects.needs.saves_all; tables.registers.units.into()];
+    let mut written = vec![false; tables.registers.units.into()];
+    if objects.needs.saves_all {
+        let classes = tables.registers.classes.iter().filter(|own| cpu.has(own.requires));
+        for &reg in classes.flat_map(|own| own.members).filter(|&&reg| !cpu.lacks(reg)) {
+            tables[reg].units.iter().for_each(|&unit| written[usize::from(unit)] = true);
+        }
+    }
     mark_written(
         function,
         function.blocks.values().flat_map(|block| &block.insts),
@@ -40,7 +46,7 @@ pub(super) fn registers_to_save(function: &Function, objects: &Objects, cpu: &Cp
         }
     }
     let is_needed = |&reg: &Reg| {
-        is_written(reg, &written) && !cpu.is_reserved(reg) && !cpu.lacks(reg)
+        is_written(reg, &written) && !cpu.is_reserved(reg)
             || objects.uses_frame_pointer()
                 && (reg == frame.frame_pointer || Some(reg) == frame.return_address)
             || function.scratch.iter().any(|&own| cpu.overlap(own, reg))
