@@ -62,6 +62,25 @@ fn musttail_may_pass_on_a_callee_saved_register_but_not_change_it() {
     assert!(error.contains("`@first`") && error.contains("which is callee-saved"), "{error}");
 }
 
+/// The stack pointer is read and written as memory, and a call would move it.
+#[test]
+fn code_that_reaches_the_stack_pointer_is_not_outlined() {
+    let (mut source, mut calls) = ("#define SP (*(volatile unsigned *)0x5d)\n".to_owned(), vec![]);
+    for n in 0..8 {
+        source += &format!(
+            "__attribute__((noinline)) int framed{n}(int x) {{
+               volatile int kept[{n} + 1] = {{x}};
+               return kept[0] + {n};
+             }}
+             __attribute__((noinline)) int depth{n}(unsigned above) {{ return (above - SP) * 3 + {n}; }}\n"
+        );
+        calls.push(format!("framed{n}(1) + depth{n}(SP)"));
+    }
+    let shell = Shell::new();
+    shell.write("main.c", &format!("{source}int main(void) {{ return {}; }}", calls.join(" + ")));
+    assert_eq!(shell.run(&format!("{TDC} -Oz main.c; tdc run a.out || echo $?")), "112\n");
+}
+
 /// All sixteen bytes are in registers at once, though fewer can take a constant.
 #[test]
 fn long_values_are_compared() {

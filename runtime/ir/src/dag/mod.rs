@@ -355,6 +355,8 @@ pub enum Base {
     Slot(SlotId),
     Symbol(Symbol),
     Value(NodeId),
+    /// The offset is the whole address.
+    Zero,
     /// No pointer can reach these two.
     Spill(SlotId),
     SavedRegisters,

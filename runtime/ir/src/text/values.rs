@@ -335,7 +335,7 @@ text_of_enum!(Manner { Plain, MayBeTail, MustBeTail, Unwinds(pad), Assembly(inde
 text_of_enum!(Update { Exchange, Apply(op), Nand, Maximum, Minimum, MaximumNum, MinimumNum, IncrementWrap, DecrementWrap, SubtractIfPossible });
 text_of_enum!(AccessKind { Invariant, Plain, Volatile });
 text_of_enum!(Ordering { Relaxed, Acquire, Release, AcquireRelease, Sequential });
-text_of_enum!(Base { Slot(slot), Symbol(symbol), Value(node), Spill(slot), SavedRegisters });
+text_of_enum!(Base { Slot(slot), Symbol(symbol), Value(node), Zero, Spill(slot), SavedRegisters });
 
 text_of_struct!(Objects {
     names,

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use tdc_cpu::Cpu;
-use tdc_ir::Symbol;
 use tdc_ir::graph::{BlockId, ENTRY};
+use tdc_ir::{Address, Base, Symbol};
 use tdc_tables::{Kind, Reg};
 
 use super::{Donor, Links, Setting};
@@ -178,7 +178,26 @@ fn sees_call(code: &Function, inst: &Inst, spoiled: &[Reg], cpu: &Cpu) -> bool {
             || spoiled.iter().chain(&cpu.frame.return_stack).any(|reg| has(reg, unit));
     });
     let moved = see_past_return_address(code, inst, &mut code.operands(inst).to_vec(), cpu);
-    sees || cpu.tables.pushed_by_call() > 0 && moved < reads_of_stack
+    let sees_push = moved < reads_of_stack || may_access_stack_pointer(code, inst, cpu);
+    sees || cpu.tables.pushed_by_call() > 0 && sees_push
+}
+
+/// Where the stack pointer is also memory, a recipe or a fixed address may reach it there.
+fn may_access_stack_pointer(code: &Function, inst: &Inst, cpu: &Cpu) -> bool {
+    let Some(memory) = code.possible_memory(cpu, inst) else { return false };
+    let whole = cpu.frame.stack_pointer;
+    let mut all = [whole].into_iter().chain(cpu.tables[whole].parts.iter().copied());
+    all.any(|reg| match (cpu.tables[reg].address, memory.place) {
+        (None, _) => false,
+        (Some(_), None) => true,
+        (Some(at), Some((address, size))) => {
+            // A constant is sign-extended.
+            let offset = address.offset & cpu.tables.pointer.mask() as i64;
+            let own = Address { base: Base::Zero, offset: at as i64 };
+            address.base == Base::Zero
+                && own.may_overlap(cpu.tables[reg].bits() / 8, Address { offset, ..address }, size)
+        }
+    })
 }
 
 /// Moves each address in the frame by what a call pushes, if it can be. Gives how many it has moved.
