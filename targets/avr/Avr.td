@@ -33,7 +33,9 @@ def Avr : Target {
   let DataLayout = "e-P1-p:16:8-i8:8-i16:8-i32:8-i64:8-f32:8-f64:8-n8:16-a:8";
   let BooleanType = i8;
   let CodeUnit = 2;
-  let FunctionAlignment = 2;
+  // As in avr-gcc's output, no directive aligns a function: `avr-ld --relax` 2.26 misplaces the
+  // labels that follow one.
+  let FunctionAlignment = 1;
   let WordSize = 2;
   let Comments = [";"];
   let DotOffset = 2;

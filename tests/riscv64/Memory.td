@@ -66,6 +66,8 @@ multiclass Extends<SDNode anyhow, SDNode withSign, SDNode withZeros, Load signed
 defm : Extends<extloadi8, sextloadi8, zextloadi8, LB, LBU>;
 defm : Extends<extloadi16, sextloadi16, zextloadi16, LH, LHU>;
 defm : Extends<extloadi32, sextloadi32, zextloadi32, LW, LWU>;
+// A load extends for nothing, so its word need not be raised for `mulhu`.
+def : Pat<(i64 (mul (zext (i32 (load address:$at))), GPR:$b)), (MUL (LWU $at), $b)>;
 
 foreach value = [(i64 GPR:$b), (i32 GPR:$b), (i32 (trunc GPR:$b))] in {
   def : Pat<(truncstorei8 value, address:$at), (SB $b, $at)>;

@@ -304,3 +304,9 @@ fn arguments_move_along_with_one_copy_each() {
         assert_eq!(count(&code(&machine, ir), "mov"), 3, "{}", machine.cpu);
     }
 }
+
+#[test]
+fn an_exact_division_by_a_power_of_two_is_one_shift_in_small_code() {
+    let ir = "define i32 @f(i32 %x) minsize { %q = sdiv exact i32 %x, 4  ret i32 %q }";
+    assert_eq!(code(&AARCH64, ir), ["asr w0, w0, #2", "ret"]);
+}

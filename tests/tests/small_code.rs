@@ -42,8 +42,8 @@ fn repeated_code_is_outlined_only_for_the_least_size() {
         let is_outlined =
             |attribute| machine.compile(&repetitive(attribute), true).contains("outlined.");
         assert_eq!(
-            ["", "optsize", "minsize"].map(is_outlined),
-            [false, false, true],
+            ["", "optsize", "minsize", "minsize nooutline"].map(is_outlined),
+            [false, false, true, false],
             "{}",
             machine.triple
         );

@@ -60,7 +60,8 @@ fn outline_for<'a>(
         std::ptr::eq(unit.context.cpu, cpu)
             && global.section.is_none()
             && (printer.is_in_text(unit.context.id) || cpu.frame.call_temporaries.is_some())
-            && !(own.is_naked || own.marks_branch_targets || unit.objects.resumes)
+            && !(own.forbids_outlining || own.is_naked)
+            && !(own.marks_branch_targets || unit.objects.resumes)
             && own.signing == Signing::Never
             && own.patch_entry + own.patch_prefix == 0
     };

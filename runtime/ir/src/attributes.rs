@@ -18,6 +18,7 @@ pub struct Attributes {
     pub goal: Goal,
     pub forbids_tail_calls: bool,
     pub forbids_jump_tables: bool,
+    pub forbids_outlining: bool,
     /// Vector registers are used only for what is a vector in the IR.
     pub forbids_vectors: bool,
 

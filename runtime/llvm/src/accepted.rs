@@ -102,7 +102,8 @@ table! {
         Honoured "Keeps values safe for a second return.": "returns_twice";
         Honoured "Prefers short code.": "optsize" "minsize";
         Honoured "Leaves that kind of code out.":
-            r#""disable-tail-calls"="true""# r#""no-jump-tables"="true""# "noimplicitfloat";
+            r#""disable-tail-calls"="true""# r#""no-jump-tables"="true""# "noimplicitfloat"
+            "nooutline";
         Honoured "Adds a stack protector.":
             "ssp" "sspstrong" "sspreq" r#""stack-protector-buffer-size"="4""#;
         Honoured "Touches each page as the stack grows.":
@@ -129,7 +130,7 @@ table! {
         Harmless "It steers the optimiser, which has already run.":
             "alwaysinline" "inlinehint" "noinline" "builtin" "nobuiltin" r#""no-builtins""#
             r#""no-builtin-*""# "convergent" "noduplicate" "optdebug" "optforfuzzing" "optnone"
-            "nooutline" "null_pointer_is_valid" "coro_only_destroy_when_complete" "coro_elide_safe"
+            "null_pointer_is_valid" "coro_only_destroy_when_complete" "coro_elide_safe"
             r#""profile-sample-accurate""# r#""use-sample-profile""# r#""vector-function-abi-variant"="""#
             r#""function-inline-*""#;
         Harmless "The optimiser has already added the checks or counters, or left them out.":

@@ -20,6 +20,15 @@ fn firmware_links_with_avr_libc() {
     }
 }
 
+/// With `-mrelax`, avr-ld misplaces the labels that follow such a directive.
+#[test]
+fn no_directive_aligns_a_function() {
+    let shell = Shell::new();
+    shell.write("main.c", "int first(void) { return 1; } int second(void) { return 2; }");
+    let assembly = shell.run(&format!("{TDC} -Oz -S main.c -o -"));
+    assert!(assembly.contains("second:") && !assembly.contains("align"), "{assembly}");
+}
+
 #[test]
 fn instructions_do_what_they_do_in_simavr() {
     let shell = Shell::new();

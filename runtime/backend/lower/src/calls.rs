@@ -436,8 +436,8 @@ impl<'a> Builder<'a> {
             && kept.iter().any(|&other| self.cpu.overlap(reg, other))
     }
 
-    /// Leaves the function. It fails if the epilogue would undo one of the values of `site`.
-    fn leave(&mut self, op: Op, callee: &[NodeId], site: Site) {
+    /// Adds a return or a tail call, or fails if the epilogue would undo one of its values.
+    fn push_exit(&mut self, op: Op, callee: &[NodeId], site: Site) {
         for (&reg, &value) in site.registers.iter().zip(&site.values) {
             let is_as_it_came =
                 self.dag.op(value) == Op::ReadReg && self.dag[value].data == Data::Reg(reg);
@@ -491,7 +491,7 @@ impl<'a> Builder<'a> {
         );
         self.count_registers(prototype, &mut call);
         let callee = self.reachable(callee, prototype, &mut call);
-        self.leave(Op::TailCall, &[callee], call);
+        self.push_exit(Op::TailCall, &[callee], call);
         self.close([]);
     }
 
@@ -559,7 +559,7 @@ impl<'a> Builder<'a> {
         let mut placements = self.result_places(&prototype).unwrap_or_default();
         self.see_through_window(&mut placements);
         let site = self.pass(&prototype.results, &placements, parts, OUTGOING);
-        self.leave(Op::Return, &[], site);
+        self.push_exit(Op::Return, &[], site);
     }
 }
 

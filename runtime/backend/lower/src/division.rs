@@ -47,7 +47,8 @@ impl Builder<'_> {
         divisor: NodeId,
     ) -> Option<NodeId> {
         let (ty, divisor) = (self.ty(value), self.dag.constant(divisor)?);
-        let is_shorter = self.cpu.prefers_size() && self.cpu.is_legal(op, ty, ty);
+        let is_shift = divisor > 0 && divisor.count_ones() == 1;
+        let is_shorter = self.cpu.prefers_size() && self.cpu.is_legal(op, ty, ty) && !is_shift;
         if divisor == 0 || !ty.is_int() || ty.bits() > 64 || is_shorter {
             return None;
         }

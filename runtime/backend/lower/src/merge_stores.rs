@@ -35,7 +35,7 @@ pub fn merge_stores(dag: &mut Dag, attributes: &Attributes, cpu: &Cpu) {
             let plain = node.access().filter(|access| access.kind == AccessKind::Plain);
             let place = plain
                 .zip(node.args().last())
-                .map(|(access, &address)| (dag.address(address), access));
+                .map(|(access, &address)| (dag.place(address, access), access));
             let constant = dag.unpack(id, Op::Store).and_then(|[value, _]| dag.constant(value));
             let store = place.zip(constant).map(|((address, access), value)| Store {
                 node: id,

@@ -3,7 +3,7 @@
 //! Every pass learns this from [`Function::effects`], so none can miss an implicit operand or a
 //! clobber, or depend on the order in which operands are listed.
 
-use tdc_ir::{AccessKind, Address, Alignment, Base, Dag, NodeId};
+use tdc_ir::{AccessKind, Address, Alignment, Dag, NodeId};
 use tdc_tables::{Form, Kind, Reg, Role, Shape};
 
 use crate::{Function, Inst, Opcode, Operand, VReg};
@@ -37,11 +37,7 @@ impl Memory {
     pub fn of(dag: &Dag, id: NodeId) -> Option<Memory> {
         let (node, shape) = (&dag[id], dag[id].op.shape());
         let (access, address) = (node.access()?, node.args()[usize::from(shape == Shape::Store)]);
-        let address = match dag.constant(address).filter(|_| access.space == 0) {
-            Some(offset) => Address { base: Base::Zero, offset },
-            None => dag.address(address),
-        };
-        let place = Some((address, access.ty.bytes()));
+        let place = Some((dag.place(address, access), access.ty.bytes()));
         Some(Memory {
             loads: shape != Shape::Store,
             stores: shape != Shape::Load,

@@ -19,7 +19,7 @@ use tdc_machine::{Flow, VReg};
 /// Keeps very short pieces from outweighing everything.
 const LENGTH_BIAS: f32 = 50.0;
 
-/// How many of the registers that a variable is copied to or from are tried as the one it wants.
+/// Only a variable's first few copies to or from a register are tried as the one that it wants.
 const MAX_WANTED: usize = 4;
 /// A piece is split rather than take a register from more spans than this.
 const MAX_RIVALS: usize = 256;

@@ -182,6 +182,7 @@ text_of_struct!(Attributes {
     goal,
     forbids_tail_calls,
     forbids_jump_tables,
+    forbids_outlining,
     forbids_vectors,
     protection,
     least_buffer,

@@ -140,6 +140,7 @@ impl Requests {
             "returns_twice" => own.returns_twice = true,
             "naked" => own.is_naked = true,
             "noredzone" => own.forbids_red_zone = true,
+            "nooutline" => own.forbids_outlining = true,
             "noimplicitfloat" => own.forbids_vectors = true,
             "optsize" => own.goal = own.goal.max(Goal::Size),
             "minsize" => own.goal = Goal::LeastSize,
