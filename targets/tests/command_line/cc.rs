@@ -233,6 +233,7 @@ fn the_examples_run_c() {
                 format!(">-3 hello 299997\n1099511627784\nback\n{number}\nno newline 3\n");
             assert_eq!(run("library.c"), expected, "{file} {level}");
             assert_eq!(run("arithmetic.c"), "6ff85522\n", "{file} {level}");
+            assert_eq!(run("large-frame.c"), " 25\n", "{file} {level}");
         }
     }
 }

@@ -11,7 +11,7 @@ mod states;
 mod vacate;
 
 use tdc_ir::graph::{Dominators, ENTRY};
-use tdc_ir::{Address, Alignment, Base, DYNAMIC, OUTGOING, SlotId};
+use tdc_ir::{Address, Alignment, Base, DYNAMIC, OUTGOING, SlotId, Ty};
 use tdc_tables::{Emit, Job, Kind, Reg};
 
 use layout::Layout;
@@ -178,7 +178,14 @@ impl Writer<'_> {
         Ok(())
     }
 
+    /// `offset` as it is added to `base`. Addresses wrap around, so a frame may be larger than the
+    /// greatest signed offset.
+    fn wrapped(&self, base: Reg, offset: i64) -> i64 {
+        Ty::int(self.cpu.tables.pointer.bits().max(self.cpu.tables[base].bits())).wrap(offset)
+    }
+
     fn add_offset(&mut self, to: Reg, from: Reg, offset: i64) -> Result<()> {
+        let offset = self.wrapped(from, offset);
         let done = to == from && offset == 0
             || self.attempt(Job::AddOffset, &[register(to), register(from), number(offset)]);
         done.then_some(()).ok_or_else(|| {
@@ -206,7 +213,7 @@ impl Writer<'_> {
     fn address(&self, slot: SlotId, offset: i64) -> (Reg, i64) {
         let (frame, offset) = (self.cpu.frame, self.layout.offsets[slot] + offset);
         let is_dynamic = self.objects.needs.dynamic_stack;
-        match self.layout.frame_pointer {
+        let (base, offset) = match self.layout.frame_pointer {
             _ if !self.has_frame => {
                 let Layout { body, saved_size, above, .. } = self.layout;
                 (frame.stack_pointer, offset - body - saved_size - above)
@@ -217,7 +224,8 @@ impl Writer<'_> {
                 offset - self.layout.body - anchor - i64::from(frame.frame_pointer_bias),
             ),
             _ => (frame.base(), offset + self.pushes.shift(slot == OUTGOING)),
-        }
+        };
+        (base, self.wrapped(base, offset))
     }
 
     fn expand(&mut self, inst: Inst) -> Result<()> {
