@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::LazyLock;
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 
 use tdc_runtime::{FileType, Options, Target};
 
@@ -377,14 +376,15 @@ impl Machine {
         fs::write(&objects[0], object).unwrap();
         let is_bare = self.triple == HEXAGON.triple;
         let compiler = || {
-            let mut own = if is_bare { self.clang() } else { self.tool("gcc") };
-            match self.triple {
-                _ if is_bare => own.args(["-O1", "-fno-builtin"]),
-                triple if triple == M68040.triple => own.args(M68040.compiler),
-                _ => own.args(self.compiler),
-            };
-            own.args(if is_bare { Vec::new() } else { [flags, &["-O2", "-w"]].concat() });
-            own
+            if is_bare {
+                let mut clang = self.clang();
+                clang.args(["-O1", "-fno-builtin"]);
+                return clang;
+            }
+            let mut gcc = self.tool("gcc");
+            gcc.args(if self.triple == M68040.triple { M68040.compiler } else { self.compiler });
+            gcc.args(flags).args(["-O2", "-w"]);
+            gcc
         };
         let library = ["hexagon/system", "hexagon/numbers", "bare/text"];
         let library = library.map(|name| path(&format!("programs/{name}.c")));

@@ -475,14 +475,13 @@ impl Dag {
     /// Where `access` reaches through the pointer `node`. Addresses wrap around and offsets do not,
     /// so an access that would pass the greatest offset is known only by its pointer.
     pub fn place(&self, node: NodeId, access: Access) -> Address {
-        let greatest = (self.ty(node).mask() >> 1) as i64;
         let address = match self.constant(node) {
             Some(offset) if access.space == 0 => Address { base: Base::Zero, offset },
             _ => self.address(node),
         };
-        match (!greatest..=greatest - i64::from(access.ty.bytes().saturating_sub(1)))
-            .contains(&address.offset)
-        {
+        let fits = |offset| self.ty(node).wrap(offset) == offset;
+        let last = address.offset.checked_add(access.ty.bytes().saturating_sub(1).into());
+        match fits(address.offset) && last.is_some_and(fits) {
             true => address,
             false => Address { base: Base::Value(node), offset: 0 },
         }

@@ -178,8 +178,8 @@ fn sees_call(code: &Function, inst: &Inst, spoiled: &[Reg], cpu: &Cpu) -> bool {
             || spoiled.iter().chain(&cpu.frame.return_stack).any(|reg| has(reg, unit));
     });
     let moved = see_past_return_address(code, inst, &mut code.operands(inst).to_vec(), cpu);
-    let sees_push = moved < reads_of_stack || may_access_stack_pointer(code, inst, cpu);
-    sees || cpu.tables.pushed_by_call() > 0 && sees_push
+    sees || cpu.tables.pushed_by_call() > 0
+        && (moved < reads_of_stack || may_access_stack_pointer(code, inst, cpu))
 }
 
 /// Where the stack pointer is also memory, a recipe or a fixed address may reach it there.
