@@ -83,6 +83,7 @@ foreach mode = [AtZero, Displaced, Far] in {
   def : SaveMultiple<(FMOVEMstore $regs, slot)>;
   def : RestoreMultiple<(FMOVEMload $regs, slot)>;
 }
+def : AddOffset<(ADDAL $dst, $src, (ImmediateL $offset))>;
 def : AddOffset<(seq (MOVEL $dst, (AnyRegister $src)), (ADDAL $dst, $dst, (ImmediateL $offset)))>;
 
 defvar Down = (PreDecrement SP);
