@@ -125,6 +125,24 @@ impl Liveness {
         &self.variables[leader.index()]
     }
 
+    /// A lower bound on the bytes of spill slots, from the most variables that are live at once.
+    pub(super) fn least_spilled(&self, cpu: &Cpu) -> u64 {
+        let (mut changes, mut least_size) = (vec![0i32; self.places_by_index.len()], u32::MAX);
+        for variable in self.variables.iter().filter(|own| own.remake.is_none()) {
+            for span in &variable.spans {
+                changes[span.from.div_ceil(2) as usize] += 1;
+                changes[span.to.div_ceil(2) as usize] -= 1;
+                least_size = least_size.min(cpu.tables[variable.pool].spill_size);
+            }
+        }
+        let (mut live, mut most) = (0, 0);
+        for change in changes {
+            live += change;
+            most = most.max(live);
+        }
+        (most as u64).saturating_sub(cpu.tables.registers.units.into()) * u64::from(least_size)
+    }
+
     /// Gives each register that a block mentions one span there, from its definition or the block's
     /// start. The defining block comes first in the order, so its span is the first.
     fn scan(

@@ -56,6 +56,11 @@ pub(crate) fn allocate(
     function.reserved = [&cpu.reserved[..], &function.jump_temporaries].concat();
     ask_for_base(function, objects, cpu);
     function.reserved.extend(objects.uses_frame_pointer().then_some(frame.frame_pointer));
+    // A first attempt without the scratch registers would be in vain.
+    if needs_reserving && frame::may_outgrow_reach(objects, cpu, liveness.least_spilled(cpu)) {
+        (needs_reserving, function.frame_head) = (false, None);
+        reserve_scratch(function, cpu);
+    }
     let slots = objects.slots.clone();
     loop {
         let head = function.frame_head.filter(|_| function.jump_temporaries.is_empty());
@@ -107,10 +112,14 @@ pub(crate) fn allocate(
             return Ok(());
         }
         (needs_reserving, objects.slots) = (false, slots.clone());
-        let others = cpu.kept_scratch.as_ref().filter(|_| leaves_through_register(function, cpu));
-        function.scratch.clone_from(others.unwrap_or(&cpu.scratch));
-        function.reserved.extend(&function.scratch);
+        reserve_scratch(function, cpu);
     }
+}
+
+fn reserve_scratch(function: &mut Function, cpu: &Cpu) {
+    let others = cpu.kept_scratch.as_ref().filter(|_| leaves_through_register(function, cpu));
+    function.scratch.clone_from(others.unwrap_or(&cpu.scratch));
+    function.reserved.extend(&function.scratch);
 }
 
 /// Gives the function a frame pointer if it now needs one to reach its frame, and says so.

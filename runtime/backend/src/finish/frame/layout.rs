@@ -31,6 +31,13 @@ pub(crate) fn may_need_scratch(function: &Function, objects: &Objects, cpu: &Cpu
         let zeros = (offset | start).trailing_zeros();
         matches!(range, Some(Immediate::Linear { shift, .. }) if zeros < shift.into())
     };
+    may_outgrow_reach(objects, cpu, 0)
+        || function.operands.windows(3).any(is_between_steps)
+        || objects.needs.dynamic_stack && !cpu.frame.reaches_down
+}
+
+/// Whether the frame might be larger than an offset reaches, once it has `spilled` bytes more.
+pub(crate) fn may_outgrow_reach(objects: &Objects, cpu: &Cpu, spilled: u64) -> bool {
     let saved = cpu.tables[objects.convention]
         .callee_saved
         .iter()
@@ -48,9 +55,7 @@ pub(crate) fn may_need_scratch(function: &Function, objects: &Objects, cpu: &Cpu
         + 2 * cpu.frame.home_area
         + argument_room(objects, cpu)
         + if cpu.pushes_arguments() { super::pushes::MAX_LEFT } else { 0 };
-    saved.chain(slots).sum::<u64>() + u64::from(padding) > cpu.frame.reach.into()
-        || function.operands.windows(3).any(is_between_steps)
-        || objects.needs.dynamic_stack && !cpu.frame.reaches_down
+    saved.chain(slots).sum::<u64>() + u64::from(padding) + spilled > cpu.frame.reach.into()
 }
 
 /// Whether the function has anything in its frame, or reaches into its caller's.

@@ -21,7 +21,7 @@ use tdc_cpu::objects::Objects;
 use tdc_machine::recipe::{Binding, number, register};
 use tdc_machine::{Function, Inst, Memory, Opcode, Operand, State};
 
-pub(crate) use layout::{has_objects, may_need_scratch};
+pub(crate) use layout::{has_objects, may_need_scratch, may_outgrow_reach};
 
 pub(crate) fn build_frame(function: &mut Function, objects: &mut Objects, cpu: &Cpu) -> Result<()> {
     let is_pushing = pushes::plan(function, objects, cpu);
