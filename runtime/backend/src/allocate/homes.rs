@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use tdc_tables::PoolId;
 
@@ -17,9 +18,11 @@ type Slots = BinaryHeap<Reverse<(Point, VReg)>>;
 
 /// For each of the `spilled` variables, the one whose slot it uses.
 pub(super) fn share_homes(mut spilled: Vec<VReg>, liveness: &Liveness) -> FxHashMap<VReg, VReg> {
-    spilled.retain(|&id| liveness.variable(id).remake.is_none());
-    spilled.sort_unstable_by_key(|&id| (liveness.variable(id).spans[0].from, id));
-    spilled.dedup();
+    let mut is_seen = vec![false; liveness.variables.len()];
+    spilled.retain(|&id| {
+        !std::mem::replace(&mut is_seen[id.index()], true) && liveness.variable(id).remake.is_none()
+    });
+    spilled.sort_by_cached_key(|&id| (liveness.variable(id).spans[0].from, id));
     let (mut hosts, mut pools) = (FxHashMap::default(), FxHashMap::<PoolId, Slots>::default());
     for id in spilled {
         let variable = liveness.variable(id);

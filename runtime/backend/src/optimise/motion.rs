@@ -5,7 +5,8 @@
 use std::hash::BuildHasher;
 
 use cranelift_entity::SecondaryMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use tdc_ir::Goal;
 use tdc_ir::graph::{BlockId, ENTRY, table};
 
@@ -34,7 +35,7 @@ pub(crate) fn hoist(function: &mut Function, flow: &Flow, cpu: &Cpu) {
         flow,
         cpu,
         values: table(count),
-        available: FxHashMap::with_capacity_and_hasher(count / 2, FxBuildHasher),
+        available: IndexMap::with_capacity_and_hasher(count / 2, FxBuildHasher),
         position: 0,
         has_leavers: table(function.blocks.len()),
     };
@@ -69,7 +70,7 @@ struct Hoister<'a> {
     cpu: &'a Cpu,
     values: SecondaryMap<VReg, Value>,
     /// The latest instruction with each hash.
-    available: FxHashMap<u64, Available>,
+    available: IndexMap<u64, Available, FxBuildHasher>,
     /// How many instructions it has seen.
     position: usize,
     has_leavers: SecondaryMap<BlockId, bool>,

@@ -8,6 +8,7 @@ use std::hash::{Hash, Hasher};
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHasher};
+use smallvec::SmallVec;
 use tdc_ir::graph::{BlockId, ENTRY};
 use tdc_tables::Kind;
 
@@ -19,10 +20,11 @@ const MAX_RIVALS: usize = 16;
 
 /// Says whether the control-flow graph changed.
 pub(crate) fn merge_tails(function: &mut Function, flow: &Flow, cpu: &Cpu) -> bool {
-    let (mut seen, mut changed) = (FxHashMap::<u64, Vec<BlockId>>::default(), false);
+    let (mut seen, mut changed) = (FxHashMap::<u64, SmallVec<[BlockId; 4]>>::default(), false);
     let (mut beyond, mut frequency) =
         (SecondaryMap::<BlockId, Option<BlockId>>::new(), flow.frequency.clone());
     let mut waiting = Vec::from_iter(flow.graph.order.iter().copied().filter(|&id| id != ENTRY));
+    seen.reserve(waiting.len());
     while let Some(id) = waiting.pop() {
         let block = &mut function.blocks[id];
         block.successors.iter_mut().for_each(|edge| edge.to = beyond[edge.to].unwrap_or(edge.to));

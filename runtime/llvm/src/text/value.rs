@@ -4,7 +4,8 @@
 //! at the end.
 
 use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::smallvec;
 use tdc_ir::graph::{BlockId, ENTRY, table};
 use tdc_ir::{Build, Builder, Data, Fault, NodeId, Nodes, Op, Result, Symbol, Ty};
@@ -17,7 +18,8 @@ use super::types::Type;
 #[derive(Default)]
 pub(super) struct Locals<'a> {
     numbered: Vec<Local>,
-    named: FxHashMap<&'a str, Local>,
+    /// In the order of the text, so that the names of nearby values are in the cache.
+    named: IndexMap<&'a str, Local, FxBuildHasher>,
     next_number: usize,
     /// Numbers may skip, so one that is not below this is kept as a name.
     number_limit: usize,

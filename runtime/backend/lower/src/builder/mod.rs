@@ -3,8 +3,9 @@
 pub(crate) mod known;
 pub(crate) mod unexpanded;
 
-use cranelift_entity::{EntityRef, SecondaryMap};
-use rustc_hash::FxHashMap;
+use cranelift_entity::SecondaryMap;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use tdc_ir::graph::{BlockId, ENTRY, table};
 use tdc_ir::{
     Access, AccessKind, Alignment, Area, Block, Build, Dag, Data, Exit, Keyword, Node, NodeId,
@@ -18,6 +19,12 @@ use crate::builder::unexpanded::Unexpanded;
 use tdc_cpu::Cpu;
 use tdc_cpu::failure::Failure;
 use tdc_cpu::objects::Objects;
+
+/// Only a small index is visited at random, which keeps a huge function within the caches.
+type Shared = IndexMap<Node, NodeId, FxBuildHasher>;
+
+/// The room for the nodes of a block that is always kept.
+const USUAL_BLOCK: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {
@@ -47,7 +54,9 @@ pub(super) struct Builder<'a> {
     /// The other form of each value that is, or is computed from, an expansion.
     pub(super) unexpanded: FxHashMap<NodeId, Unexpanded>,
     block: BlockId,
-    shared: FxHashMap<Node, NodeId>,
+    /// The pure nodes that serve every block, and those of the current one.
+    floating: Shared,
+    in_block: Shared,
 }
 
 impl Build for Builder<'_> {
@@ -99,7 +108,11 @@ impl<'a> Builder<'a> {
             landing: None,
             unexpanded: FxHashMap::default(),
             block: ENTRY,
-            shared: FxHashMap::with_capacity_and_hasher(old.nodes.len() / 2, Default::default()),
+            floating: Shared::with_capacity_and_hasher(old.nodes.len() / 6, FxBuildHasher),
+            in_block: Shared::with_capacity_and_hasher(
+                old.nodes.len() / old.blocks.len().max(2),
+                FxBuildHasher,
+            ),
         }
     }
 
@@ -112,13 +125,11 @@ impl<'a> Builder<'a> {
     pub(super) fn push(&mut self, op: Op, ty: Ty, operands: &[NodeId], data: Data) -> NodeId {
         let (node, id) = (Node::new(op, ty, operands, data), self.dag.nodes.next_key());
         if node.is_pure() {
-            let equal = self.shared.entry(node).or_insert(id);
-            if *equal != id
-                && (node.floating || equal.index() >= self.dag.blocks[self.block].range.start)
-            {
-                return *equal;
+            let shared = if node.floating { &mut self.floating } else { &mut self.in_block };
+            let equal = *shared.entry(node).or_insert(id);
+            if equal != id {
+                return equal;
             }
-            *equal = id;
         }
         if self.location != 0 {
             self.dag.locations[id] = self.location;
@@ -304,6 +315,10 @@ impl<'a> Builder<'a> {
 
     /// Makes `block` the one that nodes go to, and gives its parameters.
     pub(super) fn start(&mut self, block: BlockId) -> &[NodeId] {
+        // Clearing takes time for all its room, which one large block must not leave behind.
+        let room = USUAL_BLOCK.max(4 * self.in_block.len());
+        self.in_block.clear();
+        self.in_block.shrink_to(room);
         self.block = block;
         self.dag.blocks[block].range.start = self.dag.nodes.len();
         &self.dag.blocks[block].params
